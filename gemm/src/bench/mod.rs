@@ -1,0 +1,17 @@
+//! One harness for every back end: the same data, the same check, the same timer.
+
+mod backend;
+mod buffer;
+mod operands;
+mod registry;
+mod statistics;
+mod timer;
+mod verify;
+
+pub use backend::{Backend, Job};
+pub use buffer::HostBuffer;
+pub use operands::Operands;
+pub use registry::{BACKENDS, BackendOptions, open_backend};
+pub use statistics::{Average, Samples, geometric_mean};
+pub use timer::{Timer, Verdict};
+pub use verify::{Mismatch, Verifier};

@@ -1,0 +1,7 @@
+//! Safe GEMM on CPUs and GPUs, with one benchmark harness for every back end.
+
+pub mod bench;
+mod problem;
+
+pub use gemmsmith_gemm_core::*;
+pub use problem::{Batching, GemmProblem, Level3Problem, Problem, Routine, Storage};

@@ -1,0 +1,193 @@
+//! A general product, in hipblaslt-bench's terms.
+
+use crate::{Activation, DataType, Error, Layout, Result, Transpose};
+
+/// How one column-major operand is stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Storage {
+    /// The type of its elements.
+    pub data_type: DataType,
+    /// Elements from a column to the next.
+    pub ld: usize,
+    /// Elements from a matrix of the batch to the next.
+    pub stride: usize,
+}
+
+impl Storage {
+    /// A `rows` by `cols` matrix with no gaps.
+    pub fn tight(data_type: DataType, rows: usize, cols: usize) -> Self {
+        Self {
+            data_type,
+            ld: rows.max(1),
+            stride: rows.saturating_mul(cols),
+        }
+    }
+}
+
+/// Which of portBLAS's GEMM benchmarks a problem is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Batching {
+    /// `Gemm` for one matrix, `Gemm_batched_strided` for more.
+    #[default]
+    Automatic,
+    /// `Gemm_batched`, with one matrix after another.
+    Consecutive,
+    /// `Gemm_batched`, with the batch as the innermost axis. Batch strides are ignored.
+    Interleaved,
+    /// `Gemm_batched_strided`.
+    Strided,
+}
+
+/// `D = activation(alpha * op(A) * op(B) + beta * C + bias)`, where D is `m` by `n`.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct GemmProblem {
+    /// Rows of op(A) and D.
+    pub m: usize,
+    /// Columns of op(B) and D.
+    pub n: usize,
+    /// Columns of op(A), rows of op(B).
+    pub k: usize,
+    /// Products in the batch.
+    pub batch: usize,
+    /// Whether A is stored `k` by `m`.
+    pub trans_a: Transpose,
+    /// Whether B is stored `n` by `k`.
+    pub trans_b: Transpose,
+    /// The left operand.
+    pub a: Storage,
+    /// The right operand.
+    pub b: Storage,
+    /// The addend.
+    pub c: Storage,
+    /// The output.
+    pub d: Storage,
+    /// The type of the sums.
+    pub compute_type: DataType,
+    /// The factor of the product.
+    pub alpha: f64,
+    /// The factor of C. With 0, C is not read.
+    pub beta: f64,
+    /// The type of the bias, if there is one: `m` values, shared by the batch.
+    pub bias: Option<DataType>,
+    /// Applied last.
+    pub activation: Activation,
+    /// Whether A and B each come with a scalar factor, as 8-bit floats do.
+    pub scale_ab: bool,
+    /// How the batch is arranged and named.
+    pub batching: Batching,
+}
+
+impl GemmProblem {
+    /// The plain product of tightly stored matrices.
+    pub fn new(
+        [m, n, k]: [usize; 3],
+        [trans_a, trans_b]: [Transpose; 2],
+        input: DataType,
+        output: DataType,
+    ) -> Self {
+        let stored = |trans, rows, cols| match trans {
+            Transpose::No => Storage::tight(input, rows, cols),
+            Transpose::Yes => Storage::tight(input, cols, rows),
+        };
+        Self {
+            m,
+            n,
+            k,
+            batch: 1,
+            trans_a,
+            trans_b,
+            a: stored(trans_a, m, k),
+            b: stored(trans_b, k, n),
+            c: Storage::tight(output, m, n),
+            d: Storage::tight(output, m, n),
+            compute_type: input.accumulator(),
+            alpha: 1.0,
+            beta: 0.0,
+            bias: None,
+            activation: Activation::None,
+            scale_ab: false,
+            batching: Batching::Automatic,
+        }
+    }
+
+    /// The layout of op(A), which is `m` by `k`.
+    pub fn a_layout(&self) -> Layout {
+        self.layout(self.a, self.trans_a, self.m, self.k)
+    }
+
+    /// The layout of op(B), which is `k` by `n`.
+    pub fn b_layout(&self) -> Layout {
+        self.layout(self.b, self.trans_b, self.k, self.n)
+    }
+
+    /// The layout of C.
+    pub fn c_layout(&self) -> Layout {
+        self.layout(self.c, Transpose::No, self.m, self.n)
+    }
+
+    /// The layout of D.
+    pub fn d_layout(&self) -> Layout {
+        self.layout(self.d, Transpose::No, self.m, self.n)
+    }
+
+    fn layout(&self, storage: Storage, trans: Transpose, rows: usize, cols: usize) -> Layout {
+        let (step, stride) = match self.batching {
+            Batching::Interleaved => (self.batch, 1),
+            _ => (1, storage.stride),
+        };
+        let ld = storage.ld.saturating_mul(step);
+        let matrix = match trans {
+            Transpose::No => Layout::strided(rows, cols, step, ld),
+            Transpose::Yes => Layout::strided(rows, cols, ld, step),
+        };
+        matrix.batched(self.batch, stride)
+    }
+
+    /// Each operand's letter, storage, and rows and columns as stored.
+    pub(super) fn stored(&self) -> [(char, Storage, usize, usize); 4] {
+        let stored = |letter, storage, trans, rows, cols| match trans {
+            Transpose::No => (letter, storage, rows, cols),
+            Transpose::Yes => (letter, storage, cols, rows),
+        };
+        [
+            stored('a', self.a, self.trans_a, self.m, self.k),
+            stored('b', self.b, self.trans_b, self.k, self.n),
+            ('c', self.c, self.m, self.n),
+            ('d', self.d, self.m, self.n),
+        ]
+    }
+
+    /// Checks leading dimensions, strides and sizes.
+    pub fn validate(&self) -> Result<()> {
+        super::check_scalars(self.alpha, self.beta)?;
+        for (letter, Storage { ld, .. }, rows, _) in self.stored() {
+            if ld < rows {
+                return Err(Error::InvalidArgument(format!(
+                    "ld{letter} is {ld}, but a column has {rows} elements"
+                )));
+            }
+        }
+        for input in [self.a_layout(), self.b_layout(), self.c_layout()] {
+            input.required_len()?;
+        }
+        self.d_layout().check_output(usize::MAX)
+    }
+
+    pub(super) fn flops(&self) -> f64 {
+        2.0 * self.m as f64 * self.n as f64 * self.k as f64 * self.batch as f64
+    }
+
+    pub(super) fn bytes(&self) -> f64 {
+        let used = self
+            .stored()
+            .into_iter()
+            .filter(|&(letter, ..)| letter != 'c' || self.beta != 0.0);
+        let bytes = used.map(|(_, storage, rows, cols)| {
+            rows as f64 * cols as f64 * storage.data_type.size() as f64
+        });
+        bytes.sum::<f64>() * self.batch as f64
+    }
+}
