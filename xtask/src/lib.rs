@@ -1,6 +1,7 @@
 //! The command line: arguments, files, processes, progress and rendering.
 
 mod commands;
+mod problems;
 
 use std::io;
 use std::process::ExitCode;

@@ -2,6 +2,7 @@
 
 mod backend;
 mod buffer;
+mod host;
 mod operands;
 mod registry;
 mod statistics;

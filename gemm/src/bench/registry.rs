@@ -1,6 +1,7 @@
 //! Back ends by name.
 
 use super::Backend;
+use super::host::OpenBlasBackend;
 use crate::{Error, Result};
 
 /// The names that [`open_backend`] knows.
@@ -17,9 +18,15 @@ pub struct BackendOptions {
 }
 
 /// Opens a back end. One whose device or library is absent gives [`Error::Unavailable`].
-pub fn open_backend(name: &str, _options: &BackendOptions) -> Result<Box<dyn Backend>> {
-    Err(Error::InvalidArgument(format!(
-        "unknown back end `{name}`; the back ends are {}",
-        BACKENDS.join(", ")
-    )))
+pub fn open_backend(name: &str, options: &BackendOptions) -> Result<Box<dyn Backend>> {
+    let threads = options
+        .threads
+        .unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+    match name {
+        "openblas" => Ok(Box::new(OpenBlasBackend::open(threads)?)),
+        _ => Err(Error::InvalidArgument(format!(
+            "unknown back end `{name}`; the back ends are {}",
+            BACKENDS.join(", ")
+        ))),
+    }
 }

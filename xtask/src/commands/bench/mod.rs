@@ -1,0 +1,114 @@
+//! `bench`: verifies and times problems on several back ends in one run.
+
+mod chart;
+mod compare;
+mod csv;
+mod json;
+mod markdown;
+mod output;
+mod report;
+mod table;
+pub mod timing;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, ensure};
+use clap::builder::PossibleValuesParser;
+use gemmsmith_gemm::DataType;
+use gemmsmith_gemm::bench::{BACKENDS, Backend, BackendOptions, open_backend};
+
+use crate::Outcome;
+use crate::problems::ProblemArgs;
+use compare::Baseline;
+use output::OutputArgs;
+use report::{Column, Report, Row};
+use timing::TimingArgs;
+
+/// Verify and time GEMM and the other level 3 routines, on several back ends side by side
+#[derive(clap::Args)]
+pub struct Args {
+    /// The back ends. Ratios are the first one's speed over each other one's
+    #[arg(long, value_delimiter = ',', default_value = "cpu", value_parser = PossibleValuesParser::new(BACKENDS))]
+    backend: Vec<String>,
+
+    /// Threads of the CPU back ends [default: one for each core]
+    #[arg(long, value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+
+    /// The ordinal of the GPU
+    #[arg(long, default_value_t = 0)]
+    device: usize,
+
+    /// Fail if a benchmark is slower than in this earlier JSON output, beyond the noise of both
+    #[arg(long, value_name = "OLD.json")]
+    compare: Option<PathBuf>,
+
+    #[command(flatten)]
+    output: OutputArgs,
+
+    #[command(flatten)]
+    timing: TimingArgs,
+
+    #[command(flatten)]
+    problems: ProblemArgs,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    // hipblaslt-bench's default is f16, which OpenBLAS lacks.
+    let precision = if args.backend.iter().any(|name| name == "openblas") {
+        DataType::F32
+    } else {
+        DataType::F16
+    };
+    let problems = args.problems.problems(precision)?;
+    let baseline = args.compare.as_deref().map(Baseline::read).transpose()?;
+    let opened = args.open_backends()?;
+    let backends: Vec<&dyn Backend> = opened.iter().map(Box::as_ref).collect();
+
+    let column = |(name, backend): (&String, &&dyn Backend)| Column {
+        name: name.clone(),
+        description: backend.description(),
+    };
+    let mut report = Report::new(
+        args.backend.iter().zip(&backends).map(column).collect(),
+        args.timing.average,
+    );
+    let names: Vec<String> = problems.iter().map(|problem| problem.name()).collect();
+    let mut output = args.output.start(&report, &names)?;
+    let timer = args.timing.timer();
+    let mut failure = None;
+    for (problem, name) in problems.iter().zip(names) {
+        match timer.run(problem, &backends).with_context(|| name.clone()) {
+            Ok(verdicts) => report.rows.push(Row::new(problem, verdicts)),
+            // What was measured so far is still reported.
+            Err(error) if !report.rows.is_empty() => {
+                failure = Some(error);
+                break;
+            }
+            Err(error) => return Err(error),
+        }
+        output.show_last_row(&report)?;
+    }
+    output.finish(&report)?;
+    failure.map_or(Ok(()), Err)?;
+
+    let wrong = report.wrong_results();
+    ensure!(
+        wrong > 0 || report.timed().next().is_some(),
+        "no back end could run any of the problems"
+    );
+    let regressions = baseline.map_or(Ok(0), |baseline| baseline.count_regressions(&report))?;
+    Ok(Outcome::passed_if(wrong == 0 && regressions == 0))
+}
+
+impl Args {
+    fn open_backends(&self) -> anyhow::Result<Vec<Box<dyn Backend>>> {
+        let mut options = BackendOptions::default();
+        options.threads = self.threads.map(usize::from);
+        options.device = self.device;
+        let open = |name: &String| {
+            open_backend(name, &options).with_context(|| format!("cannot use the back end {name}"))
+        };
+        self.backend.iter().map(open).collect()
+    }
+}

@@ -1,0 +1,164 @@
+//! Where a report goes, and in which formats.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail, ensure};
+use gemmsmith_gemm::bench::Verdict;
+use indicatif::ProgressBar;
+
+use super::report::Report;
+use super::table::Table;
+use super::{chart, csv, json, markdown};
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    #[value(alias = "text")]
+    Table,
+    Csv,
+    /// Google Benchmark's
+    Json,
+    Markdown,
+    /// A bar chart
+    Svg,
+}
+
+impl Format {
+    fn of_file(path: &Path) -> anyhow::Result<Self> {
+        Ok(
+            match path
+                .extension()
+                .unwrap_or_default()
+                .to_ascii_lowercase()
+                .to_str()
+            {
+                Some("txt") => Self::Table,
+                Some("csv") => Self::Csv,
+                Some("json") => Self::Json,
+                Some("md") => Self::Markdown,
+                Some("svg") => Self::Svg,
+                _ => bail!(
+                    "cannot tell the format of {}: end it in .json, .csv, .svg, .md or .txt",
+                    path.display()
+                ),
+            },
+        )
+    }
+
+    fn render(self, report: &Report, table: &Table) -> String {
+        match self {
+            Self::Table => table.whole(report),
+            Self::Csv => csv::render(report),
+            Self::Json => json::render(report),
+            Self::Markdown => markdown::render(report),
+            Self::Svg => chart::render(report),
+        }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct OutputArgs {
+    /// The format of standard output
+    #[arg(long, default_value = "table")]
+    pub format: Format,
+
+    /// Also write the results to this file: .json, .csv, .svg, .md or .txt. May be repeated
+    #[arg(long, value_name = "FILE")]
+    out: Vec<PathBuf>,
+}
+
+/// A table is printed row by row as the run goes; other formats wait behind a progress bar.
+pub struct Output<'a> {
+    format: Format,
+    files: Vec<(&'a Path, Format)>,
+    table: Table,
+    progress: ProgressBar,
+}
+
+impl OutputArgs {
+    /// Checks the files now, so that a long run is not lost to a typing error.
+    pub fn start(&self, report: &Report, names: &[String]) -> anyhow::Result<Output<'_>> {
+        let mut files = Vec::new();
+        for path in &self.out {
+            ensure!(
+                folder_of(path).is_dir() && !path.is_dir(),
+                "cannot write {}: no such folder, or it is one",
+                path.display()
+            );
+            files.push((path.as_path(), Format::of_file(path)?));
+        }
+        for column in &report.columns {
+            eprintln!("{}: {}", column.name, column.description);
+        }
+        let table = Table::new(report, names);
+        let progress = match self.format {
+            Format::Table => {
+                write!(io::stdout(), "{}", table.header(report))?;
+                ProgressBar::hidden()
+            }
+            _ => ProgressBar::new(names.len() as u64),
+        };
+        progress.tick();
+        Ok(Output {
+            format: self.format,
+            files,
+            table,
+            progress,
+        })
+    }
+}
+
+impl Output<'_> {
+    pub fn show_last_row(&mut self, report: &Report) -> io::Result<()> {
+        let Some(row) = report.rows.last() else {
+            return Ok(());
+        };
+        if self.format == Format::Table {
+            write!(io::stdout(), "{}", self.table.row(report, row))?;
+        }
+        for (verdict, column) in row.verdicts.iter().zip(&report.columns) {
+            let message = match verdict {
+                Verdict::Wrong(mismatch) => format!(
+                    "error: {} is wrong on {}: {mismatch}",
+                    row.name, column.name
+                ),
+                Verdict::Skipped(reason) if self.format != Format::Table => {
+                    format!("skipped {} on {}: {reason}", row.name, column.name)
+                }
+                _ => continue,
+            };
+            self.progress.suspend(|| eprintln!("{message}"));
+        }
+        self.progress.inc(1);
+        Ok(())
+    }
+
+    pub fn finish(self, report: &Report) -> anyhow::Result<()> {
+        self.progress.finish_and_clear();
+        for (path, format) in &self.files {
+            replace(path, &format.render(report, &self.table))
+                .with_context(|| format!("cannot write {}", path.display()))?;
+        }
+        if self.format == Format::Table {
+            write!(io::stdout(), "{}", Table::footer(report))?;
+        } else {
+            write!(io::stdout(), "{}", self.format.render(report, &self.table))?;
+            eprint!("{}", Table::footer(report));
+        }
+        Ok(())
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent()
+        .filter(|parent| !parent.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
+}
+
+fn replace(path: &Path, text: &str) -> io::Result<()> {
+    let mut file = tempfile::Builder::new()
+        .make_in(folder_of(path), |path| std::fs::File::create_new(path))?;
+    file.write_all(text.as_bytes())?;
+    file.persist(path)?;
+    Ok(())
+}

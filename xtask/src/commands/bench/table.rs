@@ -1,0 +1,101 @@
+//! The report for a terminal: one line for each problem on each back end.
+
+use gemmsmith_gemm::bench::Verdict;
+
+use super::report::{Report, Row, duration, figure};
+use super::timing::average_name;
+
+pub struct Table {
+    name_width: usize,
+    backend_width: usize,
+}
+
+impl Table {
+    pub fn new(report: &Report, names: &[String]) -> Self {
+        Self {
+            name_width: names
+                .iter()
+                .map(String::len)
+                .fold("benchmark".len(), usize::max),
+            backend_width: report
+                .columns
+                .iter()
+                .map(|column| column.name.len())
+                .fold("backend".len(), usize::max),
+        }
+    }
+
+    pub fn whole(&self, report: &Report) -> String {
+        let rows: String = report
+            .rows
+            .iter()
+            .map(|row| self.row(report, row))
+            .collect();
+        self.header(report) + &rows + &Self::footer(report)
+    }
+
+    pub fn header(&self, report: &Report) -> String {
+        let ratio = if report.columns.len() > 1 {
+            "ratio"
+        } else {
+            ""
+        };
+        self.line(
+            "benchmark",
+            "backend",
+            &numbers([
+                average_name(report.average),
+                "spread",
+                "GFLOP/s",
+                "GB/s",
+                ratio,
+            ]),
+        )
+    }
+
+    pub fn row(&self, report: &Report, row: &Row) -> String {
+        let line = |(number, verdict): (usize, &Verdict)| {
+            let rest = match (report.figures(row, number), verdict) {
+                (Some(figures), _) => numbers([
+                    &duration(figures.seconds),
+                    &format!("{:.1}%", figures.samples.spread() * 100.0),
+                    &figure(figures.gflops),
+                    &figure(figures.gigabytes_per_second),
+                    &figures
+                        .ratio
+                        .map_or_else(String::new, |ratio| format!("{ratio:.2}")),
+                ]),
+                (None, Verdict::Skipped(reason)) => format!("skipped, not supported: {reason}"),
+                (None, _) => "WRONG RESULT".to_owned(),
+            };
+            self.line(&row.name, &report.columns[number].name, &rest)
+        };
+        row.verdicts.iter().enumerate().map(line).collect()
+    }
+
+    pub fn footer(report: &Report) -> String {
+        let ours = &report.columns[0].name;
+        let lines = report.standings().map(|standing| {
+            format!(
+                "speed of {ours} over {}: geometric mean {:.3}, lowest {:.3}, of {} compared\n",
+                standing.peer, standing.geometric_mean, standing.lowest, standing.count
+            )
+        });
+        lines.collect()
+    }
+
+    fn line(&self, name: &str, backend: &str, rest: &str) -> String {
+        let Self {
+            name_width,
+            backend_width,
+        } = *self;
+        format!(
+            "{name:name_width$}  {backend:backend_width$}  {}\n",
+            rest.trim_end()
+        )
+    }
+}
+
+fn numbers([time, spread, gflops, bandwidth, ratio]: [&str; 5]) -> String {
+    format!("{time:>8} {spread:>7} {gflops:>8} {bandwidth:>6} {ratio:>6}")
+}
