@@ -1,0 +1,97 @@
+//! The msgpack library that upstream's C++ runtime loads.
+//!
+//! Keys are written in the order of the fields. An `Option` is a key that the loader does not
+//! require. Integer types are the loader's own, so a value that it would refuse cannot be held.
+
+mod names;
+mod predicate;
+mod solution;
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+
+use crate::values::Number;
+use predicate::Predicate;
+use solution::Solution;
+
+/// One `.dat` file.
+#[derive(JsonSchema)]
+pub(crate) struct Library {
+    /// The solutions that this file's tables refer to.
+    solutions: Vec<Solution>,
+    /// The tree that leads from a device and a problem to a solution.
+    library: Node,
+    /// A version, if the build asked for one.
+    version: Option<String>,
+}
+
+/// A node of the selection tree.
+#[derive(JsonSchema)]
+#[schemars(tag = "type")]
+enum Node {
+    /// Tries the rows whose predicate the device meets, in order.
+    Hardware { rows: Vec<Row> },
+    /// Tries the rows whose predicate the problem meets, in order.
+    Problem { rows: Vec<Row> },
+    /// Goes on by a property of the problem.
+    ProblemMap {
+        property: Property,
+        map: BTreeMap<String, Node>,
+    },
+    /// Goes on in the file with this stem, which is loaded on demand.
+    Placeholder { value: String },
+    /// Searches a table of sizes.
+    Matching {
+        properties: Vec<Property>,
+        table: Vec<MatchingRow>,
+        distance: String,
+    },
+    /// Holds solutions that are only reached by index.
+    FreeSize { table: Vec<FreeSizeRow> },
+    /// Offers one solution.
+    Single { index: i32 },
+}
+
+/// A branch of the tree.
+#[derive(JsonSchema)]
+struct Row {
+    /// When the branch is taken.
+    predicate: Predicate,
+    /// Where it leads.
+    library: Node,
+}
+
+/// Something that is read off a problem.
+#[derive(JsonSchema)]
+#[schemars(tag = "type")]
+enum Property {
+    /// The index pattern, which tells the transposes.
+    OperationIdentifier,
+    /// M.
+    FreeSizeA { index: u64 },
+    /// N.
+    FreeSizeB { index: u64 },
+    /// The batch count.
+    BatchSize { index: u64 },
+    /// K.
+    BoundSize { index: u64 },
+}
+
+/// A tuned size.
+#[derive(JsonSchema)]
+struct MatchingRow {
+    /// The value of each of the table's properties.
+    key: Vec<i64>,
+    /// The solution's index.
+    index: i32,
+    /// Its measured speed.
+    speed: Option<Number>,
+}
+
+/// A solution outside any size table.
+#[derive(JsonSchema)]
+struct FreeSizeRow {
+    /// The solution's index.
+    index: i32,
+}

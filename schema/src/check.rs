@@ -1,0 +1,194 @@
+//! The type check, shared by the linter and the library build.
+
+use std::fmt;
+
+use crate::yaml::{Dialect, Node, Scalar};
+use crate::{Field, Literal, Shape, Type, WrongType};
+
+/// A value whose type is not one that its place allows.
+#[derive(Clone, Copy)]
+pub struct Mismatch<'d> {
+    /// The value.
+    pub node: Node<'d>,
+    /// Its type.
+    pub found: Type,
+    /// What its place allows.
+    pub shape: &'static Shape,
+    /// Its place.
+    pub place: Place,
+}
+
+/// Where a value stands.
+#[derive(Clone, Copy)]
+pub struct Place {
+    /// The innermost key or named item above the value; empty at the root.
+    pub name: &'static str,
+    /// That key's entry in the tables.
+    pub field: Option<&'static Field>,
+    /// The name of the innermost scope.
+    pub scope: &'static str,
+    /// Whether the value is inside a list or map under `name`, and not the value of `name` itself.
+    pub is_item: bool,
+    /// What a wrong type leads to here.
+    pub wrong_type: Option<WrongType>,
+}
+
+/// Reports every mismatch at or below `root`, in the order of the text but for aliases.
+pub fn mismatches<'d>(
+    root: Node<'d>,
+    shape: &'static Shape,
+    report: &mut impl FnMut(Mismatch<'d>),
+) {
+    let place = Place {
+        name: "",
+        field: None,
+        scope: "",
+        is_item: false,
+        wrong_type: None,
+    };
+    check(root, shape, || place, report);
+}
+
+/// `place` is only worked out for a mismatch or a collection, since most values are neither.
+#[inline(always)]
+fn check<'d>(
+    node: Node<'d>,
+    shape: &'static Shape,
+    place: impl Fn() -> Place,
+    report: &mut impl FnMut(Mismatch<'d>),
+) {
+    let Some(found) = node.value_type() else {
+        return;
+    };
+    let place = || {
+        let place = place();
+        Place {
+            wrong_type: shape.wrong_type.or(place.wrong_type),
+            ..place
+        }
+    };
+    if !shape.types.contains(found) {
+        report(Mismatch {
+            node,
+            found,
+            shape,
+            place: place(),
+        });
+    } else if found == Type::List {
+        check_items(node, shape, place(), report);
+    } else if found == Type::Map {
+        check_entries(node, shape, place(), report);
+    }
+}
+
+fn check_items<'d>(
+    list: Node<'d>,
+    shape: &'static Shape,
+    place: Place,
+    report: &mut impl FnMut(Mismatch<'d>),
+) {
+    let Some(mut items) = list.items() else {
+        return;
+    };
+    for (&(name, leading), item) in shape.leading_items.iter().zip(&mut items) {
+        check(
+            item,
+            leading,
+            || Place {
+                name,
+                field: None,
+                is_item: false,
+                ..place
+            },
+            report,
+        );
+    }
+    if let Some(each) = shape.items {
+        items.for_each(|item| {
+            check(
+                item,
+                each,
+                || Place {
+                    is_item: true,
+                    ..place
+                },
+                report,
+            )
+        });
+    }
+}
+
+fn check_entries<'d>(
+    map: Node<'d>,
+    shape: &'static Shape,
+    place: Place,
+    report: &mut impl FnMut(Mismatch<'d>),
+) {
+    map.for_each_entry(&mut |key, _, value| {
+        if let Some(scope) = shape.scope
+            && let Some(index) = scope.find(key)
+        {
+            let field = &scope.fields[index];
+            let place = || Place {
+                name: field.name,
+                field: Some(field),
+                scope: scope.name,
+                is_item: false,
+                wrong_type: None,
+            };
+            check(value, field.shape, place, report);
+        } else if let Some(each) = shape.values {
+            check(
+                value,
+                each,
+                || Place {
+                    is_item: true,
+                    ..place
+                },
+                report,
+            );
+        }
+    });
+}
+
+impl<'d> Mismatch<'d> {
+    /// The same value in a type that is allowed, if there is one.
+    pub fn converted(&self) -> Option<Scalar<'d>> {
+        let value = self.node.scalar()?;
+        self.shape.types.iter().find_map(|wanted| match wanted {
+            Type::Bool if !self.shape.types.contains(Type::Int) => {
+                value.to_bool().map(Scalar::Bool)
+            }
+            Type::Int if self.found != Type::Bool || !self.shape.types.contains(Type::Str) => {
+                value.to_int().map(Scalar::Int)
+            }
+            Type::Float => value.to_float().map(Scalar::Float),
+            Type::Str if self.is_unquoted_version() => self.node.text().map(Scalar::Str),
+            _ => None,
+        })
+    }
+
+    /// A number only makes sense as text for a key whose own default is one, such as `"4"`.
+    fn is_unquoted_version(&self) -> bool {
+        let default = self.place.field.and_then(|field| field.default);
+        matches!(default, Some(Literal::Str(text)) if text.starts_with(|first: char| first.is_ascii_digit()))
+            && matches!(self.found, Type::Int | Type::Float)
+            && self.node.dialect() != Dialect::Build
+    }
+}
+
+/// What was found and what is wanted, without the value, so that repeats read alike.
+impl fmt::Display for Mismatch<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.place {
+            Place { name: "", .. } => write!(f, "the document")?,
+            Place {
+                name,
+                is_item: true,
+                ..
+            } => write!(f, "an item of `{name}`")?,
+            Place { name, .. } => write!(f, "`{name}`")?,
+        }
+        write!(f, " is {}, but {} is wanted", self.found, self.shape.types)
+    }
+}

@@ -1,0 +1,127 @@
+//! One view of a logic file, whichever its layout.
+
+use crate::keys::{ChipVariant, LogicDict, Version};
+use crate::yaml::{Error, Node};
+use crate::{Readable, Record};
+
+/// The keys that the items of the list layout stand for. Items 0 and 2 may wrap theirs in a map.
+const LIST_ITEMS: [usize; 13] = [
+    LogicDict::MinimumRequiredVersion.index(),
+    LogicDict::ScheduleName.index(),
+    LogicDict::ArchitectureName.index(),
+    LogicDict::DeviceNames.index(),
+    LogicDict::ProblemType.index(),
+    LogicDict::Solutions.index(),
+    LogicDict::IndexOrder.index(),
+    LogicDict::ExactLogic.index(),
+    LogicDict::RangeLogic.index(),
+    LogicDict::TileSelectionIndices.index(),
+    LogicDict::PerfMetric.index(),
+    LogicDict::LibraryType.index(),
+    LogicDict::DefaultSolution.index(),
+];
+
+/// A logic file, under the keys of the dict layout.
+pub struct Logic<'d> {
+    /// The file's parts. Those that a short list lacks are absent.
+    pub parts: Record<'d, LogicDict>,
+}
+
+/// A row of the size table.
+pub struct TableRow<'d> {
+    /// The list of sizes.
+    pub size: Node<'d>,
+    /// The position of the winner among the solutions.
+    pub solution: Node<'d>,
+    /// Its speed.
+    pub speed: Option<Node<'d>>,
+}
+
+impl<'d> Logic<'d> {
+    /// Finds the parts of the logic at `root`.
+    pub fn read(root: Node<'d>) -> Result<Self, Error> {
+        let Some(items) = root.items() else {
+            return Ok(Self {
+                parts: Record::read(root)?,
+            });
+        };
+        let mut parts = Record::empty(root);
+        LIST_ITEMS
+            .into_iter()
+            .zip(items)
+            .for_each(|(index, item)| parts.set(index, item));
+        if let Ok(Some(version)) = parts.nested::<Version, _>(LogicDict::MinimumRequiredVersion)
+            && let Some(version) = version.node(Version::MinimumRequiredVersion)
+        {
+            parts.set(LogicDict::MinimumRequiredVersion.index(), version);
+        }
+        if let Ok(Some(variant)) = parts.nested::<ChipVariant, _>(LogicDict::ArchitectureName) {
+            let name = variant.node(ChipVariant::Architecture);
+            parts.set(
+                LogicDict::ArchitectureName.index(),
+                name.ok_or_else(|| variant.map().error("`Architecture` is missing"))?,
+            );
+            if let Some(count) = variant.node(ChipVariant::CUCount) {
+                parts.set(LogicDict::CUCount.index(), count);
+            }
+        }
+        Ok(Self { parts })
+    }
+
+    /// Whether the file has the list layout.
+    pub fn is_list(&self) -> bool {
+        self.parts.map().items().is_some()
+    }
+
+    /// The solutions, in the order that table rows count them.
+    pub fn solutions(&self) -> impl Iterator<Item = Node<'d>> + use<'d> {
+        self.parts
+            .node(LogicDict::Solutions)
+            .and_then(Node::items)
+            .into_iter()
+            .flatten()
+    }
+}
+
+impl<'d> TableRow<'d> {
+    /// Splits a row into its parts.
+    pub fn read(row: Node<'d>) -> Result<Self, Error> {
+        let split = || {
+            let mut halves = row.items()?;
+            let (size, mut winner) = (halves.next()?, halves.next()?.items()?);
+            size.items()?;
+            Some(Self {
+                size,
+                solution: winner.next()?,
+                speed: winner.next(),
+            })
+        };
+        split()
+            .ok_or_else(|| row.error("a table row must be `[[M, N, batch, K], [solution, speed]]`"))
+    }
+
+    /// The numbers of the size.
+    pub fn numbers(&self) -> Result<Vec<i64>, Error> {
+        Vec::<i64>::read(self.size).map_err(|wrong| wrong.error("a size must be a list of ints"))
+    }
+
+    /// The winner's position among `count` solutions. As in Python, a negative one counts from
+    /// the end.
+    pub fn position(&self, count: usize) -> Result<usize, Error> {
+        let written = i64::read(self.solution)
+            .map_err(|wrong| wrong.error("a row's solution must be an int"))?;
+        let position = if written < 0 {
+            written + count as i64
+        } else {
+            written
+        };
+        usize::try_from(position)
+            .ok()
+            .filter(|&position| position < count)
+            .ok_or_else(|| {
+                self.solution.error(format!(
+                    "this row names the solution at position {written}, but the file has {count}"
+                ))
+            })
+    }
+}

@@ -1,0 +1,139 @@
+//! Typed access to a map's keys.
+
+use std::marker::PhantomData;
+
+use crate::yaml::{Error, Node};
+use crate::{Field, Readable, Scope};
+
+/// A kind of map, such as a solution. The implementations are generated.
+pub trait Keys: 'static {
+    /// One node handle for each key.
+    type Slots: AsRef<[u32]> + AsMut<[u32]> + Clone;
+    /// No key present.
+    const EMPTY: Self::Slots;
+
+    /// The table of the keys.
+    fn scope() -> &'static Scope;
+}
+
+/// A key of `K` whose value is read as `T`.
+pub struct Key<K, T> {
+    index: usize,
+    types: PhantomData<fn() -> (K, T)>,
+}
+
+impl<K, T> Clone for Key<K, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<K, T> Copy for Key<K, T> {}
+
+impl<K: Keys, T: Readable> Key<K, T> {
+    pub(crate) const fn new(index: usize) -> Self {
+        Self {
+            index,
+            types: PhantomData,
+        }
+    }
+
+    /// The key's place in its scope's fields.
+    pub const fn index(self) -> usize {
+        self.index
+    }
+
+    /// What the model says about the key.
+    pub fn field(self) -> &'static Field {
+        &K::scope().fields[self.index]
+    }
+
+    /// Reads `node` as this key's value.
+    #[inline]
+    pub fn read(self, node: Node<'_>) -> Result<T::Value<'_>, Error> {
+        T::read(node)
+            .map_err(|wrong| wrong.error(format!("`{}` must be {}", self.field().name, T::WANTED)))
+    }
+}
+
+/// A map with its known keys looked up. Of a repeated key the last counts, as upstream has it.
+#[derive(Clone)]
+pub struct Record<'d, K: Keys> {
+    node: Node<'d>,
+    slots: K::Slots,
+    unknown: Vec<(Node<'d>, Node<'d>)>,
+}
+
+impl<'d, K: Keys> Record<'d, K> {
+    /// Looks up the keys of the map `node`.
+    pub fn read(node: Node<'d>) -> Result<Self, Error> {
+        if node.entries().is_none() {
+            return Err(node.error(format!("{} must be a mapping", K::scope().name)));
+        }
+        let (scope, mut record) = (K::scope(), Self::empty(node));
+        node.for_each_entry(&mut |name, key, value| match scope.find(name) {
+            Some(index) => record.slots.as_mut()[index] = value.handle(),
+            None => record.unknown.push((key, value)),
+        });
+        Ok(record)
+    }
+
+    pub(crate) fn empty(node: Node<'d>) -> Self {
+        Self {
+            node,
+            slots: K::EMPTY,
+            unknown: Vec::new(),
+        }
+    }
+
+    pub(crate) fn set(&mut self, index: usize, value: Node<'d>) {
+        self.slots.as_mut()[index] = value.handle();
+    }
+
+    /// The map itself.
+    pub fn map(&self) -> Node<'d> {
+        self.node
+    }
+
+    /// The value of the field at `index` as written, null included.
+    #[inline]
+    pub fn node_at(&self, index: usize) -> Option<Node<'d>> {
+        self.node.sibling(self.slots.as_ref()[index])
+    }
+
+    /// A key's value as written, null included.
+    #[inline]
+    pub fn node<T>(&self, key: Key<K, T>) -> Option<Node<'d>> {
+        self.node_at(key.index)
+    }
+
+    /// A key's value, converted if that loses nothing. Null counts as absent.
+    #[inline]
+    pub fn get<T: Readable>(&self, key: Key<K, T>) -> Result<Option<T::Value<'d>>, Error> {
+        self.node(key)
+            .filter(|node| !node.is_null())
+            .map(|node| key.read(node))
+            .transpose()
+    }
+
+    /// The value of a key that must be present.
+    pub fn require<T: Readable>(&self, key: Key<K, T>) -> Result<T::Value<'d>, Error> {
+        self.get(key)?.ok_or_else(|| {
+            self.node
+                .error(format!("`{}` is missing", key.field().name))
+        })
+    }
+
+    /// The map under a key, as a record.
+    pub fn nested<N: Keys, T>(&self, key: Key<K, T>) -> Result<Option<Record<'d, N>>, Error> {
+        self.node(key)
+            .filter(|node| !node.is_null())
+            .map(Record::read)
+            .transpose()
+    }
+
+    /// The keys that the model does not know, with their values.
+    pub fn unknown(&self) -> &[(Node<'d>, Node<'d>)] {
+        &self.unknown
+    }
+}

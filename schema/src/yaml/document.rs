@@ -1,0 +1,205 @@
+//! The flat tree that both readers build.
+
+use std::ops::Range;
+
+use super::text::BYTE_ORDER_MARK;
+use super::{Dialect, Error, Node, general, scanner};
+
+/// A range of bytes in a file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    /// The bytes from `start` up to `end`, which [`MAX_BYTES`](super::MAX_BYTES) keeps in 32 bits.
+    #[inline]
+    pub fn new(start: usize, end: usize) -> Self {
+        Self {
+            start: start as u32,
+            end: end as u32,
+        }
+    }
+
+    /// The offset of the first byte.
+    #[inline]
+    pub fn start(self) -> usize {
+        self.start as usize
+    }
+
+    /// The offset after the last byte.
+    #[inline]
+    pub fn end(self) -> usize {
+        self.end as usize
+    }
+
+    /// The span as a range to slice with.
+    #[inline]
+    pub fn range(self) -> Range<usize> {
+        self.start()..self.end()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    Plain,
+    /// Quoted, or a block scalar.
+    Quoted,
+    List,
+    Map,
+    Alias,
+    /// An alias whose anchor is not in this file.
+    UnresolvedAlias,
+}
+
+/// One node. A collection is followed by its children; a map's alternate keys and values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Slot {
+    pub span: Span,
+    /// A collection: the number of its descendants. An alias: its target. A scalar: 0, or one more
+    /// than its index in `decoded`.
+    pub link: u32,
+    pub kind: Kind,
+    pub anchored: bool,
+    /// Whether this map has a `<<` key.
+    pub merges: bool,
+    pub tag: Tag,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Tag {
+    None,
+    Str,
+    Float,
+    Other,
+}
+
+impl Slot {
+    #[inline]
+    pub fn new(kind: Kind, span: Span) -> Self {
+        Self {
+            span,
+            link: 0,
+            kind,
+            anchored: false,
+            merges: false,
+            tag: Tag::None,
+        }
+    }
+
+    /// How many slots the node takes, with its descendants.
+    #[inline]
+    pub fn extent(&self) -> u32 {
+        if matches!(self.kind, Kind::List | Kind::Map) {
+            self.link + 1
+        } else {
+            1
+        }
+    }
+}
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(super) struct Tree {
+    pub slots: Vec<Slot>,
+    /// The text of scalars that differs from their bytes.
+    pub decoded: Vec<String>,
+}
+
+impl Tree {
+    /// Ends the block collection at `index`, which has no brackets: it spans its children.
+    #[inline]
+    pub fn close_block(&mut self, index: usize, last_child: usize) {
+        let span = Span::new(
+            self.slots[index + 1].span.start(),
+            self.slots[last_child].span.end(),
+        );
+        self.close(index, span);
+    }
+
+    #[inline]
+    pub fn close(&mut self, index: usize, span: Span) {
+        self.slots[index].link = (self.slots.len() - index - 1) as u32;
+        self.slots[index].span = span;
+    }
+}
+
+/// The YAML documents of one text.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Document<'t> {
+    pub(super) text: &'t str,
+    pub(super) tree: Tree,
+    pub(super) dialect: Dialect,
+}
+
+impl<'t> Document<'t> {
+    /// Reads all of `text`, which is at most [`MAX_BYTES`](super::MAX_BYTES) long.
+    pub fn parse(text: &'t str) -> Result<Self, Error> {
+        Self::parse_part(text, Span::new(0, text.len()))
+    }
+
+    /// Reads whole lines out of `text`. Spans count from the start of `text`.
+    pub fn parse_part(text: &'t str, part: Span) -> Result<Self, Error> {
+        Self::scan(text, part).map_or_else(|| Self::parse_generally(text, part), Ok)
+    }
+
+    /// Reads with the scanner alone; `None` where it is not sure.
+    pub fn scan(text: &'t str, part: Span) -> Option<Self> {
+        let tree = scanner::scan(&text[..part.end()], content_start(text, part))?;
+        Some(Self {
+            text,
+            tree,
+            dialect: Dialect::PyYaml,
+        })
+    }
+
+    /// Reads with the general parser alone.
+    pub fn parse_generally(text: &'t str, part: Span) -> Result<Self, Error> {
+        let tree = general::parse(&text[..part.end()], content_start(text, part))?;
+        Ok(Self {
+            text,
+            tree,
+            dialect: Dialect::PyYaml,
+        })
+    }
+
+    /// Types scalars as `dialect` does, instead of as PyYAML.
+    #[must_use]
+    pub fn with_dialect(self, dialect: Dialect) -> Self {
+        Self { dialect, ..self }
+    }
+
+    /// The text that spans refer to.
+    pub fn text(&self) -> &'t str {
+        self.text
+    }
+
+    /// The root of each document.
+    pub fn roots(&self) -> super::Items<'_> {
+        super::Items::between(self, 0, self.tree.slots.len() as u32)
+    }
+
+    /// The root of the first document, unless the text holds none.
+    pub fn root(&self) -> Option<Node<'_>> {
+        self.roots().next()
+    }
+
+    /// Where each alias stands, and whether its anchor is in this file.
+    pub fn aliases(&self) -> impl Iterator<Item = (Span, bool)> {
+        let aliases = self
+            .tree
+            .slots
+            .iter()
+            .filter(|slot| matches!(slot.kind, Kind::Alias | Kind::UnresolvedAlias));
+        aliases.map(|slot| (slot.span, slot.kind == Kind::Alias))
+    }
+}
+
+fn content_start(text: &str, part: Span) -> usize {
+    let has_mark = part.start() == 0 && text[part.range()].starts_with(BYTE_ORDER_MARK);
+    if has_mark {
+        BYTE_ORDER_MARK.len()
+    } else {
+        part.start()
+    }
+}

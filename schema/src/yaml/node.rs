@@ -1,0 +1,260 @@
+//! Walking a document.
+
+use std::fmt;
+
+use super::document::{Kind, Slot, Tag};
+use super::{Dialect, Document, Error, Scalar, Span};
+use crate::Type;
+
+/// A scalar, list or map of a document. An alias stands for its anchor's node.
+#[derive(Clone, Copy)]
+pub struct Node<'d> {
+    document: &'d Document<'d>,
+    index: u32,
+}
+
+impl<'d> Node<'d> {
+    #[inline]
+    fn at(document: &'d Document<'d>, index: u32) -> Self {
+        let slot = &document.tree.slots[index as usize];
+        Self {
+            document,
+            index: if slot.kind == Kind::Alias {
+                slot.link
+            } else {
+                index
+            },
+        }
+    }
+
+    #[inline]
+    fn slot(self) -> &'d Slot {
+        &self.document.tree.slots[self.index as usize]
+    }
+
+    /// A handle from which [`Self::sibling`] gives this node back; never 0.
+    #[inline]
+    pub(crate) fn handle(self) -> u32 {
+        self.index + 1
+    }
+
+    #[inline]
+    pub(crate) fn sibling(self, handle: u32) -> Option<Self> {
+        Some(Self {
+            index: handle.checked_sub(1)?,
+            ..self
+        })
+    }
+
+    /// The node's bytes, with quotes and brackets but without anchor and tag.
+    #[inline]
+    pub fn span(self) -> Span {
+        self.slot().span
+    }
+
+    /// The node as it is written.
+    pub fn source(self) -> &'d str {
+        &self.document.text[self.span().range()]
+    }
+
+    /// How this document types its scalars.
+    #[inline]
+    pub fn dialect(self) -> Dialect {
+        self.document.dialect
+    }
+
+    /// A scalar's text, whatever its type.
+    #[inline]
+    pub fn text(self) -> Option<&'d str> {
+        let slot = self.slot();
+        match (slot.kind, slot.link) {
+            (Kind::Plain, 0) => Some(&self.document.text[slot.span.range()]),
+            (Kind::Quoted, 0) => {
+                Some(&self.document.text[slot.span.start() + 1..slot.span.end() - 1])
+            }
+            (Kind::Plain | Kind::Quoted, link) => {
+                Some(&self.document.tree.decoded[link as usize - 1])
+            }
+            _ => None,
+        }
+    }
+
+    /// A scalar's value.
+    #[inline]
+    pub fn scalar(self) -> Option<Scalar<'d>> {
+        self.scalar_in(self.dialect())
+    }
+
+    /// A scalar's value as another loader would read it.
+    #[inline]
+    pub fn scalar_in(self, dialect: Dialect) -> Option<Scalar<'d>> {
+        let (text, slot) = (self.text()?, self.slot());
+        Some(match slot.tag {
+            _ if slot.tag == Tag::None || dialect == Dialect::Build => {
+                if slot.kind == Kind::Plain {
+                    dialect.plain(text)
+                } else {
+                    dialect.quoted(text)
+                }
+            }
+            Tag::Str => Scalar::Str(text),
+            Tag::Float => text
+                .parse()
+                .map_or_else(|_| dialect.plain(text), Scalar::Float),
+            _ => dialect.plain(text),
+        })
+    }
+
+    /// The node's type; `None` for an alias whose anchor is in another file.
+    #[inline]
+    pub fn value_type(self) -> Option<Type> {
+        match self.slot().kind {
+            Kind::List => Some(Type::List),
+            Kind::Map => Some(Type::Map),
+            _ => self.scalar().map(Scalar::value_type),
+        }
+    }
+
+    /// Whether this is null.
+    #[inline]
+    pub fn is_null(self) -> bool {
+        self.scalar() == Some(Scalar::Null)
+    }
+
+    /// Whether this is a quoted or a block scalar.
+    pub fn is_quoted(self) -> bool {
+        self.slot().kind == Kind::Quoted
+    }
+
+    /// Whether replacing the node's bytes changes this value and nothing else: it has no anchor
+    /// that other values share, no tag that overrides its type, and no escapes or line breaks.
+    pub fn is_rewritable(self) -> bool {
+        let slot = self.slot();
+        matches!(slot.kind, Kind::Plain | Kind::Quoted)
+            && slot.link == 0
+            && !slot.anchored
+            && slot.tag == Tag::None
+    }
+
+    /// A list's items.
+    #[inline]
+    pub fn items(self) -> Option<Items<'d>> {
+        (self.slot().kind == Kind::List).then(|| self.children())
+    }
+
+    /// A map's keys and values as written, repeats and merge keys included.
+    #[inline]
+    pub fn entries(self) -> Option<Entries<'d>> {
+        (self.slot().kind == Kind::Map).then(|| Entries(self.children()))
+    }
+
+    #[inline]
+    fn children(self) -> Items<'d> {
+        Items::between(
+            self.document,
+            self.index + 1,
+            self.index + self.slot().extent(),
+        )
+    }
+
+    /// Visits a map's scalar keys with their values, so that the last visit of a key is the one
+    /// that counts: maps merged in with `<<` come first.
+    #[inline]
+    pub fn for_each_entry(self, visit: &mut impl FnMut(&'d str, Node<'d>, Node<'d>)) {
+        let Some(entries) = self.entries() else {
+            return;
+        };
+        let is_merge = |key: Node<'_>| key.text() == Some("<<") && !key.is_quoted();
+        if self.slot().merges {
+            for (_, merged) in entries.clone().filter(|(key, _)| is_merge(*key)) {
+                let maps: Vec<_> = merged
+                    .items()
+                    .map_or_else(|| vec![merged], Iterator::collect);
+                maps.into_iter()
+                    .rev()
+                    .for_each(|map| map.for_each_entry(visit));
+            }
+        }
+        for (key, value) in entries {
+            if let Some(name) = key
+                .text()
+                .filter(|_| !(self.slot().merges && is_merge(key)))
+            {
+                visit(name, key, value);
+            }
+        }
+    }
+
+    /// The value of a map's key.
+    pub fn get(self, key: &str) -> Option<Node<'d>> {
+        let mut found = None;
+        self.for_each_entry(&mut |name, _, value| {
+            if name == key {
+                found = Some(value);
+            }
+        });
+        found
+    }
+
+    /// An error at this node.
+    pub fn error(self, message: impl Into<String>) -> Error {
+        Error::new(self.span(), message)
+    }
+}
+
+impl fmt::Debug for Node<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.scalar(), self.items(), self.entries()) {
+            (Some(scalar), ..) => scalar.fmt(f),
+            (_, Some(items), _) => f.debug_list().entries(items).finish(),
+            (.., Some(entries)) => f.debug_map().entries(entries).finish(),
+            _ => f.write_str(self.source()),
+        }
+    }
+}
+
+/// The items of a list.
+#[derive(Clone)]
+pub struct Items<'d> {
+    document: &'d Document<'d>,
+    next: u32,
+    end: u32,
+}
+
+impl<'d> Items<'d> {
+    #[inline]
+    pub(super) fn between(document: &'d Document<'d>, next: u32, end: u32) -> Self {
+        Self {
+            document,
+            next,
+            end,
+        }
+    }
+}
+
+impl<'d> Iterator for Items<'d> {
+    type Item = Node<'d>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Node<'d>> {
+        let index = self.next;
+        if index >= self.end {
+            return None;
+        }
+        self.next += self.document.tree.slots[index as usize].extent();
+        Some(Node::at(self.document, index))
+    }
+}
+
+/// The keys and values of a map.
+#[derive(Clone)]
+pub struct Entries<'d>(Items<'d>);
+
+impl<'d> Iterator for Entries<'d> {
+    type Item = (Node<'d>, Node<'d>);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        Some((self.0.next()?, self.0.next()?))
+    }
+}

@@ -1,0 +1,374 @@
+//! The fast reader for regular YAML.
+//!
+//! It knows block and flow collections, one-line ASCII scalars without escapes, comments, and one
+//! document's markers. `None` means "not sure", never "invalid": the general parser then decides.
+
+use super::document::{Kind, Slot, Tree};
+use super::{MAX_DEPTH, Span};
+
+/// YAML's limit on a key without `?`, less a margin for the ways that parsers count.
+const MAX_KEY_BYTES: usize = 1000;
+/// The column of the end of the document: left of all content.
+const END: isize = -1;
+/// Real files take about 12 bytes for each node.
+const BYTES_PER_NODE: usize = 10;
+
+/// A byte that continues a plain scalar anywhere.
+const WORD: u8 = 1;
+/// A byte that may begin a plain scalar.
+const FIRST: u8 = 2;
+
+static CLASSES: [u8; 256] = {
+    let mut classes = [0; 256];
+    let mut byte = b'!';
+    while byte <= b'~' {
+        classes[byte as usize] = match byte {
+            b':' | b',' | b'[' | b']' | b'{' | b'}' => 0,
+            b'0'..=b'9'
+            | b'a'..=b'z'
+            | b'A'..=b'Z'
+            | b'_'
+            | b'.'
+            | b'+'
+            | b'/'
+            | b'~'
+            | b'('
+            | b'$' => WORD | FIRST,
+            _ => WORD,
+        };
+        byte += 1;
+    }
+    classes
+};
+
+#[inline]
+fn is(byte: u8, class: u8) -> bool {
+    CLASSES[usize::from(byte)] & class != 0
+}
+
+pub(super) fn scan(text: &str, start: usize) -> Option<Tree> {
+    let slots = Vec::with_capacity((text.len() - start) / BYTES_PER_NODE);
+    let tree = Tree {
+        slots,
+        decoded: Vec::new(),
+    };
+    let mut scanner = Scanner {
+        text,
+        bytes: text.as_bytes(),
+        at: start,
+        line_start: start,
+        column: 0,
+        tree,
+    };
+    scanner.document()?;
+    Some(scanner.tree)
+}
+
+struct Scanner<'t> {
+    text: &'t str,
+    bytes: &'t [u8],
+    at: usize,
+    line_start: usize,
+    /// The column of the first content of the current line, or `END`.
+    column: isize,
+    tree: Tree,
+}
+
+impl Scanner<'_> {
+    fn document(&mut self) -> Option<()> {
+        self.find_content()?;
+        if self.column == END {
+            self.marker("---")?;
+        }
+        (self.column != END).then(|| self.block_node(0))??;
+        if self.column == END && self.at < self.bytes.len() {
+            self.marker("...")?;
+        }
+        (self.at == self.bytes.len()).then_some(())
+    }
+
+    fn marker(&mut self, marker: &str) -> Option<()> {
+        self.bytes[self.at..]
+            .starts_with(marker.as_bytes())
+            .then_some(())?;
+        self.at += marker.len();
+        self.is_blank(self.at).then(|| self.next_line())?
+    }
+
+    /// The byte at `at`; the end of the text reads as a line break.
+    #[inline]
+    fn byte(&self, at: usize) -> u8 {
+        self.bytes.get(at).copied().unwrap_or(b'\n')
+    }
+
+    #[inline]
+    fn is_blank(&self, at: usize) -> bool {
+        matches!(self.byte(at), b' ' | b'\n' | b'\r')
+    }
+
+    #[inline]
+    fn skip_spaces(&mut self) {
+        while self.byte(self.at) == b' ' {
+            self.at += 1;
+        }
+    }
+
+    /// Whether only a comment or the line break is left. Spaces must have been skipped.
+    #[inline]
+    fn is_at_line_end(&self) -> bool {
+        matches!(self.byte(self.at), b'\n' | b'\r' | b'#')
+    }
+
+    /// Leaves a line that has nothing more on it, for the next content.
+    #[inline]
+    fn next_line(&mut self) -> Option<()> {
+        self.end_line()?;
+        self.find_content()
+    }
+
+    #[inline]
+    fn end_line(&mut self) -> Option<()> {
+        if self.byte(self.at) != b'\n' {
+            self.skip_to_line_feed()?;
+        }
+        self.at = (self.at + 1).min(self.bytes.len());
+        self.line_start = self.at;
+        Some(())
+    }
+
+    fn skip_to_line_feed(&mut self) -> Option<()> {
+        self.skip_spaces();
+        self.is_at_line_end().then_some(())?;
+        let rest = self.text.get(self.at..)?;
+        let rest = &rest[..memchr::memchr(b'\n', rest.as_bytes()).unwrap_or(rest.len())];
+        self.at += rest.len();
+        let printable = |letter| matches!(letter, '\t' | ' '..='~' | '\u{a0}'..='\u{2027}' | '\u{202a}'..='\u{d7ff}');
+        rest.strip_suffix('\r')
+            .unwrap_or(rest)
+            .chars()
+            .all(printable)
+            .then_some(())
+    }
+
+    /// From the start of a line, passes blank lines and comments and sets `column`.
+    #[inline]
+    fn find_content(&mut self) -> Option<()> {
+        loop {
+            self.skip_spaces();
+            if !self.is_at_line_end() {
+                let is_marker = self.at == self.line_start
+                    && matches!(self.bytes.get(self.at..self.at + 3), Some(b"---" | b"..."));
+                self.column = if is_marker {
+                    END
+                } else {
+                    (self.at - self.line_start) as isize
+                };
+                return Some(());
+            }
+            if self.at == self.bytes.len() {
+                self.column = END;
+                return Some(());
+            }
+            self.end_line()?;
+        }
+    }
+
+    #[inline]
+    fn is_at_dash(&self) -> bool {
+        self.byte(self.at) == b'-' && self.is_blank(self.at + 1)
+    }
+
+    #[inline]
+    fn is_at_colon(&self) -> bool {
+        self.byte(self.at) == b':' && self.is_blank(self.at + 1)
+    }
+
+    #[inline]
+    fn open(&mut self, kind: Kind, depth: usize) -> Option<usize> {
+        self.tree.slots.push(Slot::new(kind, Span::default()));
+        (depth < MAX_DEPTH).then(|| self.tree.slots.len() - 1)
+    }
+
+    /// Reads any node, and goes on to the content after it.
+    fn block_node(&mut self, depth: usize) -> Option<()> {
+        let (start, column) = (self.at, (self.at - self.line_start) as isize);
+        if self.is_at_dash() {
+            return self.block_list(column, depth);
+        }
+        let is_scalar = !matches!(self.byte(start), b'[' | b'{');
+        self.inline_node(depth)?;
+        if is_scalar && self.is_at_colon() {
+            self.tree.slots.pop();
+            self.at = start;
+            return self.block_map(column, depth);
+        }
+        self.next_line()
+    }
+
+    fn block_list(&mut self, column: isize, depth: usize) -> Option<()> {
+        let list = self.open(Kind::List, depth)?;
+        loop {
+            let item = self.tree.slots.len();
+            self.at += 1;
+            self.skip_spaces();
+            if self.is_at_line_end() {
+                self.next_line()?;
+                (self.column > column).then_some(())?;
+            }
+            self.block_node(depth + 1)?;
+            if self.column != column || !self.is_at_dash() {
+                self.tree.close_block(list, item);
+                return (self.column <= column).then_some(());
+            }
+        }
+    }
+
+    fn block_map(&mut self, column: isize, depth: usize) -> Option<()> {
+        let map = self.open(Kind::Map, depth)?;
+        loop {
+            let key_end = self.key(false)?;
+            let value = self.tree.slots.len();
+            self.skip_spaces();
+            if self.is_at_line_end() {
+                self.next_line()?;
+                if self.column > column || (self.column == column && self.is_at_dash()) {
+                    self.block_node(depth + 1)?;
+                } else {
+                    self.tree
+                        .slots
+                        .push(Slot::new(Kind::Plain, Span::new(key_end, key_end)));
+                }
+            } else {
+                self.inline_node(depth + 1)?;
+                self.next_line()?;
+            }
+            if self.column != column {
+                self.tree.close_block(map, value);
+                return (self.column < column).then_some(());
+            }
+        }
+    }
+
+    /// Reads a key and its colon, and gives the key's end.
+    #[inline]
+    fn key(&mut self, in_flow: bool) -> Option<usize> {
+        let start = self.at;
+        self.scalar(in_flow)?;
+        let end = self.at;
+        (self.is_at_colon() && end - start <= MAX_KEY_BYTES).then_some(())?;
+        self.at += 1;
+        Some(end)
+    }
+
+    #[inline]
+    fn inline_node(&mut self, depth: usize) -> Option<()> {
+        match self.byte(self.at) {
+            b'[' | b'{' => self.flow_collection(depth),
+            _ => self.scalar(false),
+        }
+    }
+
+    fn flow_collection(&mut self, depth: usize) -> Option<()> {
+        let start = self.at;
+        let (kind, closer) = if self.byte(start) == b'[' {
+            (Kind::List, b']')
+        } else {
+            (Kind::Map, b'}')
+        };
+        let collection = self.open(kind, depth)?;
+        self.at += 1;
+        self.skip_flow_space()?;
+        while self.byte(self.at) != closer {
+            if kind == Kind::Map {
+                self.key(true)?;
+                self.skip_flow_space()?;
+            }
+            match self.byte(self.at) {
+                b'[' | b'{' => self.flow_collection(depth + 1)?,
+                _ => self.scalar(true)?,
+            }
+            self.skip_flow_space()?;
+            if self.byte(self.at) != closer {
+                (self.byte(self.at) == b',').then_some(())?;
+                self.at += 1;
+                self.skip_flow_space()?;
+            }
+        }
+        self.at += 1;
+        self.tree.close(collection, Span::new(start, self.at));
+        Some(())
+    }
+
+    /// Like upstream's parser, this does not mind the indentation inside brackets.
+    #[inline]
+    fn skip_flow_space(&mut self) -> Option<()> {
+        self.skip_spaces();
+        if self.is_at_line_end() {
+            self.next_line()?;
+            return (self.column != END).then_some(());
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn scalar(&mut self, in_flow: bool) -> Option<()> {
+        let start = self.at;
+        let first = self.byte(start);
+        if !(is(first, FIRST) || first == b'-' && is(self.byte(start + 1), FIRST)) {
+            return self.quoted(first);
+        }
+        let mut end = self.word_end(start + 1);
+        if !(self.byte(end) == b'\n' || self.byte(end) == b':' && self.is_blank(end + 1)) {
+            end = self.phrase_end(end, in_flow);
+        }
+        self.at = end;
+        self.tree
+            .slots
+            .push(Slot::new(Kind::Plain, Span::new(start, end)));
+        Some(())
+    }
+
+    #[inline(always)]
+    fn word_end(&self, mut at: usize) -> usize {
+        while is(self.byte(at), WORD) {
+            at += 1;
+        }
+        at
+    }
+
+    /// The end of a plain scalar that may go on with more words and, outside brackets, punctuation.
+    fn phrase_end(&self, mut end: usize, in_flow: bool) -> usize {
+        loop {
+            let mut next = end;
+            while self.byte(next) == b' ' {
+                next += 1;
+            }
+            let continues = match self.byte(next) {
+                b'#' => next == end,
+                b':' => !in_flow && is(self.byte(next + 1), WORD),
+                b',' | b'[' | b']' | b'{' | b'}' => !in_flow,
+                byte if in_flow => is(byte, FIRST),
+                byte => is(byte, WORD),
+            };
+            if !continues {
+                return end;
+            }
+            end = self.word_end(next + 1);
+        }
+    }
+
+    fn quoted(&mut self, quote: u8) -> Option<()> {
+        matches!(quote, b'\'' | b'"').then_some(())?;
+        let start = self.at;
+        let mut end = start + 1;
+        while self.byte(end) != quote {
+            matches!(self.byte(end), b' '..=b'[' | b']'..=b'~').then_some(())?;
+            end += 1;
+        }
+        self.at = end + 1;
+        self.tree
+            .slots
+            .push(Slot::new(Kind::Quoted, Span::new(start, self.at)));
+        Some(())
+    }
+}
