@@ -1,0 +1,140 @@
+//! The metadata of hand-written kernels, which overrides the solutions that name them.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use gemmsmith_schema::keys::{self, InternalSupportParams, KernelMetadata, Solution};
+use gemmsmith_schema::yaml::{self, Document, Node};
+use gemmsmith_schema::{File, Record, metadata_blocks};
+
+use super::types::count_conversions;
+use crate::{Error, is_own_kernel, read_source};
+
+/// The custom kernels that a build can use. Each is read when a solution first names it.
+pub struct CustomKernels {
+    by_name: HashMap<String, Kernel>,
+}
+
+struct Kernel {
+    paths: Vec<PathBuf>,
+    metadata: OnceLock<Result<Metadata, Error>>,
+}
+
+struct Metadata {
+    yaml: String,
+    conversions: u64,
+}
+
+pub(super) enum Lookup<'k> {
+    Found(Document<'k>),
+    NotNeeded,
+    Missing,
+}
+
+impl CustomKernels {
+    /// None: a solution that names one is an error.
+    pub fn none() -> Self {
+        Self::from_files(Vec::new())
+    }
+
+    /// These assembly files, each named by its stem.
+    pub fn from_files(paths: Vec<PathBuf>) -> Self {
+        let mut by_name = HashMap::new();
+        for path in paths {
+            let name = path
+                .file_stem()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned();
+            let kernel = by_name.entry(name).or_insert_with(|| Kernel {
+                paths: Vec::new(),
+                metadata: OnceLock::new(),
+            });
+            kernel.paths.push(path);
+        }
+        Self { by_name }
+    }
+
+    pub(super) fn find(&self, name: &str) -> Result<Lookup<'_>, Error> {
+        if is_own_kernel(name) {
+            return Ok(Lookup::NotNeeded);
+        }
+        let Some(kernel) = self.by_name.get(name) else {
+            return Ok(Lookup::Missing);
+        };
+        let metadata = kernel
+            .metadata
+            .get_or_init(|| kernel.read())
+            .as_ref()
+            .map_err(Error::clone)?;
+        Document::parse(&metadata.yaml)
+            .map(Lookup::Found)
+            .map_err(|error| Error::about(&kernel.paths[0], error))
+    }
+
+    /// Values converted in the kernels read so far.
+    pub(super) fn conversions(&self) -> u64 {
+        let read = self
+            .by_name
+            .values()
+            .filter_map(|kernel| kernel.metadata.get()?.as_ref().ok());
+        read.map(|metadata| metadata.conversions).sum()
+    }
+}
+
+impl Kernel {
+    fn read(&self) -> Result<Metadata, Error> {
+        let first = Metadata::read(&self.paths[0])?;
+        for other in &self.paths[1..] {
+            if Metadata::read(other)?.yaml != first.yaml {
+                let cause = format!(
+                    "{} has the same name and other metadata",
+                    self.paths[0].display()
+                );
+                return Err(Error::about(other, cause));
+            }
+        }
+        Ok(first)
+    }
+}
+
+impl Metadata {
+    fn read(path: &Path) -> Result<Self, Error> {
+        let bytes = read_source(path).map_err(|error| Error::about(path, error))?;
+        Self::parse(&bytes).map_err(|error| Error::within(path, &bytes, error))
+    }
+
+    fn parse(bytes: &[u8]) -> Result<Self, yaml::Error> {
+        let text = yaml::decode(bytes)?;
+        let file = File::assembly(text)?;
+        if let Some(error) = file.dangling_alias() {
+            return Err(error);
+        }
+        for (block, part) in metadata_blocks(text)?.into_iter().zip(&file.parts) {
+            let Some(root) = part.root() else { continue };
+            let Some(config) = config(root)? else {
+                continue;
+            };
+            let conversions = count_conversions(root, keys::KERNEL_METADATA)?;
+            let support: Option<Record<InternalSupportParams>> =
+                config.nested(Solution::InternalSupportParams)?;
+            let support =
+                support.ok_or_else(|| config.map().error("`InternalSupportParams` is missing"))?;
+            support.require(InternalSupportParams::KernArgsVersion)?;
+            return Ok(Self {
+                yaml: text[block.range()].to_owned(),
+                conversions,
+            });
+        }
+        Err(yaml::Error::new(
+            yaml::Span::default(),
+            "a solution names this kernel, but it has no `custom.config`",
+        ))
+    }
+}
+
+/// The `custom.config` of a kernel's metadata.
+pub(super) fn config(metadata: Node<'_>) -> Result<Option<Record<'_, Solution>>, yaml::Error> {
+    Record::<KernelMetadata>::read(metadata)?.nested(KernelMetadata::custom_config)
+}

@@ -1,0 +1,62 @@
+//! From logic to libraries.
+//!
+//! Each logic file is read on its own into a [`Unit`]. Names and indices depend on the whole
+//! build, so they are given when the units are linked, in the order of their paths.
+
+mod custom_kernels;
+mod geometry;
+mod link;
+mod naming;
+mod options;
+mod parameters;
+mod predicates;
+mod problem;
+mod resolve;
+mod solution;
+mod table;
+mod tree;
+mod types;
+mod unit;
+
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+
+pub use custom_kernels::CustomKernels;
+pub use link::{Build, LibraryFile};
+pub use options::{HipccVersion, Layout, Options, Runtime};
+use unit::Unit;
+
+use crate::Error;
+
+/// Reads the logic among `paths` on rayon's threads, calling `on_file` after each.
+///
+/// YAML of another kind is passed over. The errors are the first of each file that has any.
+pub fn build(
+    paths: &[PathBuf],
+    options: &Options,
+    on_file: impl Fn() + Sync,
+) -> Result<Build, Vec<Error>> {
+    let mut paths: Vec<_> = paths.iter().collect();
+    paths.sort_by_key(|path| path.as_os_str().as_encoded_bytes());
+    let read = |path: &&PathBuf| {
+        let unit = Unit::read(path, options);
+        on_file();
+        unit
+    };
+    let results: Vec<_> = paths.par_iter().with_max_len(1).map(read).collect();
+    let (mut units, mut passed_over, mut errors) = (Vec::new(), Vec::new(), Vec::new());
+    for (path, result) in paths.into_iter().zip(results) {
+        match result {
+            Ok(Some(unit)) => units.push(unit),
+            Ok(None) => passed_over.push(path.clone()),
+            // Every user of a broken custom kernel reports the same error.
+            Err(error) if errors.contains(&error) => {}
+            Err(error) => errors.push(error),
+        }
+    }
+    if !errors.is_empty() {
+        return Err(errors);
+    }
+    Build::link(units, passed_over, options).map_err(|error| vec![error])
+}

@@ -1,0 +1,266 @@
+//! Names of solutions and kernels.
+//!
+//! A name lists the parameters that vary anywhere in the build, so each solution keeps the
+//! abbreviation of every candidate until the build is linked.
+
+mod problem;
+
+use std::fmt::Write;
+use std::sync::LazyLock;
+
+use gemmsmith_schema::Keys;
+use gemmsmith_schema::keys::Solution;
+use gemmsmith_schema::yaml::{Error, Scalar};
+
+pub(super) use problem::{file_stem, problem_name};
+
+use super::predicates::kernel_language;
+use super::resolve::{Accumulation, Resolved};
+
+const END_OF_VALUE: char = ' ';
+
+/// When a parameter appears in a name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Listed {
+    IfItVaries,
+    /// Whenever the solution has a value for it.
+    Always,
+    /// A launch setting: in every solution's name, and in no kernel's.
+    InSolutionName,
+}
+
+struct Candidate {
+    field: usize,
+    letters: String,
+    listed: Listed,
+}
+
+static CANDIDATES: LazyLock<Vec<Candidate>> = LazyLock::new(|| {
+    const ALWAYS: [usize; 3] = [
+        Solution::Kernel.index(),
+        Solution::MIWaveTile.index(),
+        Solution::ThreadTile.index(),
+    ];
+    const NEVER: [usize; 4] = [
+        Solution::CustomKernelName.index(),
+        Solution::DepthU.index(),
+        Solution::MatrixInstruction.index(),
+        Solution::WaveSeparateGlobalReadMetadata.index(),
+    ];
+    const LAUNCH_SETTINGS: [usize; 9] = [
+        Solution::GlobalSplitU.index(),
+        Solution::GlobalSplitUCoalesced.index(),
+        Solution::GlobalSplitUWorkGroupMappingRoundRobin.index(),
+        Solution::StaggerU.index(),
+        Solution::StaggerUMapping.index(),
+        Solution::StaggerUStride.index(),
+        Solution::WorkGroupMapping.index(),
+        Solution::WorkGroupMappingXCC.index(),
+        Solution::WorkGroupMappingXCCGroup.index(),
+    ];
+    let candidate = |(field, entry): (usize, &gemmsmith_schema::Field)| {
+        let listed = match field {
+            _ if ALWAYS.contains(&field) => Listed::Always,
+            _ if LAUNCH_SETTINGS.contains(&field) => Listed::InSolutionName,
+            _ if NEVER.contains(&field) => return None,
+            _ if entry.default_2024_10.is_some() || field == Solution::ISA.index() => {
+                Listed::IfItVaries
+            }
+            _ => return None,
+        };
+        Some(Candidate {
+            field,
+            letters: capitals(entry.name).collect(),
+            listed,
+        })
+    };
+    Solution::scope()
+        .fields
+        .iter()
+        .enumerate()
+        .filter_map(candidate)
+        .collect()
+});
+
+fn capitals(text: &str) -> impl Iterator<Item = char> {
+    text.chars().filter(char::is_ascii_uppercase)
+}
+
+pub(super) enum NameParts {
+    Custom(Box<str>),
+    Generated {
+        /// As in `MT64x32x16_MI16x16x1`.
+        tile: Box<str>,
+        /// The abbreviated value of each candidate.
+        values: Box<str>,
+        /// A kernel without a split-K factor is another kernel.
+        split_is_compiled_in: bool,
+    },
+}
+
+impl NameParts {
+    pub fn new(
+        solution: &Resolved<'_, '_, '_>,
+        custom_name: &str,
+        architecture: &str,
+    ) -> Result<Self, Error> {
+        if !custom_name.is_empty() {
+            return Ok(Self::Custom(custom_name.into()));
+        }
+        let [tile_m, tile_n] = solution.geometry.macro_tile;
+        let mut tile = format!("MT{tile_m}x{tile_n}x{}", solution.int(Solution::DepthU)?);
+        if let Some([m, n, _, blocks]) = solution.geometry.matrix.map(|matrix| matrix.instruction) {
+            let _ = write!(tile, "_MI{m}x{n}x{blocks}");
+        }
+        let mut values = String::with_capacity(4 * CANDIDATES.len());
+        for candidate in CANDIDATES.iter() {
+            abbreviate_field(solution, candidate.field, architecture, &mut values)?;
+            values.push(END_OF_VALUE);
+        }
+        let split_is_compiled_in = solution.int(Solution::GlobalSplitU)? <= 0;
+        Ok(Self::Generated {
+            tile: tile.into(),
+            values: values.into(),
+            split_is_compiled_in,
+        })
+    }
+}
+
+fn abbreviate_field(
+    solution: &Resolved<'_, '_, '_>,
+    field: usize,
+    architecture: &str,
+    out: &mut String,
+) -> Result<(), Error> {
+    let (geometry, entry) = (&solution.geometry, &Solution::scope().fields[field]);
+    let mut list = |values: &[i64]| {
+        for (position, &value) in values.iter().enumerate() {
+            out.extend((position > 0).then_some('_'));
+            abbreviate_int(value, out);
+        }
+    };
+    match (field, geometry.matrix) {
+        _ if field == Solution::Kernel.index() => list(&[1]),
+        _ if field == Solution::WorkGroup.index() => list(&geometry.work_group),
+        (_, Some(matrix)) if field == Solution::MIWaveTile.index() => list(&matrix.wave_tile),
+        (_, None) if field == Solution::ThreadTile.index() => list(&geometry.thread_tile),
+        _ if field == Solution::MIWaveTile.index() || field == Solution::ThreadTile.index() => {}
+        _ if field == Solution::ISA.index() => match kernel_language(solution)? {
+            "Assembly" => out.push_str(architecture.trim_start_matches("gfx")),
+            _ => out.push_str("000"),
+        },
+        _ if field == Solution::GlobalSplitUAlgorithm.index()
+            && solution.algorithm == Accumulation::MultipleBuffer =>
+        {
+            out.push_str("MB")
+        }
+        _ => {
+            let value = match (solution.changed(field), solution.parameters.node_at(field)) {
+                (Some(changed), _) => Some(Scalar::Int(changed)),
+                (_, Some(written)) => written.scalar(),
+                _ => entry.default_2024_10.and_then(|default| default.scalar()),
+            };
+            let unnamable = || {
+                solution.parameters.error_at(
+                    field,
+                    format!("`{}` has no form in a kernel's name", entry.name),
+                )
+            };
+            value
+                .and_then(|value| abbreviate(value, out))
+                .ok_or_else(unnamable)?;
+        }
+    }
+    Ok(())
+}
+
+fn abbreviate(value: Scalar<'_>, out: &mut String) -> Option<()> {
+    if let Some(int) = value.to_int() {
+        abbreviate_int(int, out);
+    } else if let Some(float) = value.to_float() {
+        let hundredths = ((float * 100.0).round_ties_even() - float.trunc() * 100.0) as i64;
+        let whole = float as i64;
+        let _ = if hundredths > 0 {
+            write!(out, "{whole}p{hundredths:02}")
+        } else {
+            write!(out, "{whole}")
+        };
+    } else {
+        let Scalar::Str(text) = value else {
+            return None;
+        };
+        out.extend(capitals(text));
+    }
+    Some(())
+}
+
+fn abbreviate_int(value: i64, out: &mut String) {
+    out.extend((value < 0).then_some('n'));
+    match value.unsigned_abs() {
+        digit @ 0..=9 => out.push(char::from(b'0' + digit as u8)),
+        magnitude => drop(write!(out, "{magnitude}")),
+    }
+}
+
+/// Which candidates vary in a build.
+pub(super) struct Naming {
+    varies: Vec<bool>,
+}
+
+impl Naming {
+    pub fn new<'s>(solutions: impl Iterator<Item = &'s NameParts>) -> Self {
+        let mut generated = solutions.filter_map(|parts| match parts {
+            NameParts::Generated { values, .. } => Some(split(values)),
+            NameParts::Custom(_) => None,
+        });
+        let first: Vec<_> = generated.next().into_iter().flatten().collect();
+        let mut varies = vec![false; CANDIDATES.len()];
+        for values in generated {
+            for ((varies, first), value) in varies.iter_mut().zip(&first).zip(values) {
+                *varies = *varies || *first != value;
+            }
+        }
+        Self { varies }
+    }
+
+    /// A solution's name and its kernel's, given those of its problem type for each.
+    pub fn names(&self, parts: &NameParts, problem: &[String; 2]) -> [String; 2] {
+        let (tile, values, split_is_compiled_in) = match parts {
+            NameParts::Custom(name) => return [name.to_string(), name.to_string()],
+            NameParts::Generated {
+                tile,
+                values,
+                split_is_compiled_in,
+            } => (tile, values, *split_is_compiled_in),
+        };
+        let [mut name, mut kernel_name] = problem.each_ref().map(|problem| {
+            let mut name = String::with_capacity(512);
+            name.extend([problem, "_", tile, "_SN"]);
+            name
+        });
+        for ((candidate, &varies), value) in CANDIDATES.iter().zip(&self.varies).zip(split(values))
+        {
+            let (in_name, in_kernel_name) = match candidate.listed {
+                Listed::IfItVaries => (varies, varies),
+                Listed::Always => (!value.is_empty(), !value.is_empty()),
+                Listed::InSolutionName => (
+                    true,
+                    split_is_compiled_in && candidate.field == Solution::GlobalSplitU.index(),
+                ),
+            };
+            for (text, listed) in [(&mut name, in_name), (&mut kernel_name, in_kernel_name)] {
+                if listed {
+                    text.push('_');
+                    text.push_str(&candidate.letters);
+                    text.push_str(value);
+                }
+            }
+        }
+        [name, kernel_name]
+    }
+}
+
+fn split(values: &str) -> impl Iterator<Item = &str> {
+    // A pattern of several chars is searched bytewise, which suits values of a byte or two.
+    values.split([END_OF_VALUE])
+}

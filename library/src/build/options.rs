@@ -1,0 +1,120 @@
+//! What a build can be told.
+
+use std::str::FromStr;
+
+use super::CustomKernels;
+
+/// The settings of one build.
+#[non_exhaustive]
+pub struct Options {
+    /// The loader to write for.
+    pub runtime: Runtime,
+    /// How the libraries are divided into files.
+    pub layout: Layout,
+    /// The compiler that built, or will build, the kernels.
+    pub hipcc: HipccVersion,
+    /// Where the metadata of hand-written kernels comes from.
+    pub custom_kernels: CustomKernels,
+}
+
+impl Options {
+    /// A lazy build for `runtime`, without custom kernels.
+    pub fn new(runtime: Runtime) -> Self {
+        Self {
+            runtime,
+            layout: Layout::Lazy,
+            hipcc: HipccVersion::default(),
+            custom_kernels: CustomKernels::none(),
+        }
+    }
+}
+
+/// A version of upstream's loader.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Runtime {
+    /// hipBLASLt of October 2024.
+    V2024_10,
+}
+
+impl FromStr for Runtime {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        match name {
+            "2024-10" => Ok(Self::V2024_10),
+            _ => Err(format!(
+                "libraries for the runtime `{name}` cannot be written; the choice is `2024-10`"
+            )),
+        }
+    }
+}
+
+/// How libraries are divided into files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Layout {
+    /// A small master for each architecture, and a file for each problem type, loaded on demand.
+    Lazy,
+    /// One file for each architecture.
+    Separate,
+    /// One file.
+    Single,
+}
+
+impl FromStr for Layout {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        match name {
+            "lazy" => Ok(Self::Lazy),
+            "separate" => Ok(Self::Separate),
+            "single" => Ok(Self::Single),
+            _ => Err(format!(
+                "`{name}` is no layout; the choices are `lazy`, `separate` and `single`"
+            )),
+        }
+    }
+}
+
+/// A version of hipcc. Kernel names depend on it, since old ones cannot preload arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct HipccVersion {
+    major: u32,
+    patch: u32,
+}
+
+impl HipccVersion {
+    pub(super) fn preloads_arguments(self) -> bool {
+        self.major >= 6 && self.patch >= 32650
+    }
+}
+
+impl Default for HipccVersion {
+    /// 6.3.42134.
+    fn default() -> Self {
+        Self {
+            major: 6,
+            patch: 42134,
+        }
+    }
+}
+
+impl FromStr for HipccVersion {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let release = text.split('-').next().unwrap_or_default();
+        match release
+            .split('.')
+            .map(str::parse)
+            .collect::<Result<Vec<u32>, _>>()
+            .as_deref()
+        {
+            Ok(&[major, _, patch]) => Ok(Self { major, patch }),
+            _ => Err(format!(
+                "`{text}` is not a version as `hipcc --version` prints it, such as 6.3.42134"
+            )),
+        }
+    }
+}

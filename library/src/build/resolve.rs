@@ -1,0 +1,259 @@
+//! The values that upstream's builder changes when it derives a solution again.
+//!
+//! Stored solutions were derived by older generators, so two in three would give another record
+//! or name without these rules.
+
+use gemmsmith_schema::Key;
+use gemmsmith_schema::keys::Solution;
+use gemmsmith_schema::wire::{Activation, DataType};
+use gemmsmith_schema::yaml::Error;
+
+use super::HipccVersion;
+use super::geometry::{Geometry, positive};
+use super::parameters::Parameters;
+use super::problem::Problem;
+
+const NON_TEMPORAL_KEYS: [Key<Solution, i64>; 8] = [
+    Solution::NonTemporal,
+    Solution::NonTemporalA,
+    Solution::NonTemporalB,
+    Solution::NonTemporalC,
+    Solution::NonTemporalD,
+    Solution::NonTemporalE,
+    Solution::NonTemporalWS,
+    Solution::NonTemporalMetadata,
+];
+/// The cache-control bit that only gfx94x and later have.
+const NON_TEMPORAL_BIT: i64 = 4;
+const MAX_READ_BYTES: i64 = 16;
+
+/// How the partial results of one tile are added up.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Accumulation {
+    SingleBuffer = 1,
+    MultipleBuffer = 2,
+    SingleKernel = 3,
+    StreamKPartials = 4,
+}
+
+pub(super) struct Context<'c> {
+    pub problem: &'c Problem,
+    pub architecture: &'c str,
+    pub hipcc: HipccVersion,
+}
+
+/// A solution's parameters after derivation.
+pub(super) struct Resolved<'p, 'r, 'd> {
+    pub parameters: &'p Parameters<'r, 'd>,
+    pub geometry: Geometry,
+    pub algorithm: Accumulation,
+    /// `None` where partial results are added straight into D.
+    pub accumulation: Option<Accumulation>,
+    pub stagger_shift: i64,
+    /// Numbers and bools that replace the written ones, by field.
+    changed: Vec<(usize, i64)>,
+}
+
+impl<'p, 'r, 'd> Resolved<'p, 'r, 'd> {
+    pub fn new(parameters: &'p Parameters<'r, 'd>, context: &Context<'_>) -> Result<Self, Error> {
+        let algorithm = match parameters.require(Solution::GlobalSplitUAlgorithm)? {
+            "SingleBuffer" => Accumulation::SingleBuffer,
+            "MultipleBuffer" => Accumulation::MultipleBuffer,
+            "MultipleBufferSingleKernel" => Accumulation::SingleKernel,
+            _ => {
+                return Err(parameters.error(
+                    Solution::GlobalSplitUAlgorithm,
+                    "is not one that the 2024-10 runtime has",
+                ));
+            }
+        };
+        let geometry = Geometry::read(parameters, context.problem.data)?;
+        let mut resolved = Self {
+            parameters,
+            geometry,
+            algorithm,
+            accumulation: None,
+            stagger_shift: 0,
+            changed: Vec::new(),
+        };
+        resolved.split_k(context.problem)?;
+        resolved.schedule(context)?;
+        resolved.set(
+            Solution::WorkGroupMappingXCC,
+            resolved.int(Solution::WorkGroupMappingXCC)?.abs(),
+        );
+        // Upstream rejects a solution whose stagger is too short, stops deriving, and writes it all
+        // the same.
+        if resolved.stagger(context.problem)? {
+            resolved.read_widths(context.problem)?;
+            resolved.local_reads()?;
+            resolved.epilogue(context)?;
+        }
+        Ok(resolved)
+    }
+
+    pub fn changed(&self, index: usize) -> Option<i64> {
+        self.changed
+            .iter()
+            .rev()
+            .find(|(each, _)| *each == index)
+            .map(|&(_, value)| value)
+    }
+
+    pub fn int(&self, key: Key<Solution, i64>) -> Result<i64, Error> {
+        self.changed(key.index())
+            .map_or_else(|| self.parameters.number(key), Ok)
+    }
+
+    /// An int that the library holds as `N`.
+    pub fn number<N: TryFrom<i64>>(&self, key: Key<Solution, i64>) -> Result<N, Error> {
+        self.parameters.fit(key, self.int(key)?)
+    }
+
+    pub fn flag(&self, key: Key<Solution, bool>) -> Result<bool, Error> {
+        self.changed(key.index())
+            .map_or_else(|| self.parameters.require(key), |value| Ok(value != 0))
+    }
+
+    fn set<T: gemmsmith_schema::Readable + Into<i64>>(&mut self, key: Key<Solution, T>, value: T) {
+        self.changed.push((key.index(), value.into()));
+    }
+
+    fn split_k(&mut self, problem: &Problem) -> Result<(), Error> {
+        let stream_k = self.int(Solution::StreamK)?;
+        self.accumulation = match self.algorithm {
+            _ if stream_k > 0 && self.int(Solution::StreamKAtomic)? == 0 => {
+                Some(Accumulation::StreamKPartials)
+            }
+            Accumulation::SingleBuffer if problem.compute == problem.dest => None,
+            algorithm => Some(algorithm),
+        };
+        if stream_k == 0 {
+            for key in [
+                Solution::StreamKAtomic,
+                Solution::StreamKXCCMapping,
+                Solution::DebugStreamK,
+            ] {
+                self.set(key, 0);
+            }
+        } else {
+            self.set(Solution::GlobalSplitU, 0);
+            self.algorithm = Accumulation::MultipleBuffer;
+        }
+        Ok(())
+    }
+
+    fn schedule(&mut self, context: &Context<'_>) -> Result<(), Error> {
+        if let (2, Some(matrix)) = (self.int(Solution::ScheduleIterAlg)?, self.geometry.matrix) {
+            self.set(
+                Solution::InnerUnroll,
+                self.int(Solution::DepthU)? / matrix.instruction[2],
+            );
+            self.set(Solution::PrefetchLocalRead, 1);
+            self.set(Solution::ExpandPointerSwap, true);
+            self.set(Solution::_1LDSBuffer, 1);
+        }
+        if !(context.architecture.starts_with("gfx94") || context.architecture.starts_with("gfx95"))
+        {
+            for key in NON_TEMPORAL_KEYS {
+                let bits = self.int(key)?;
+                if bits >= NON_TEMPORAL_BIT {
+                    self.set(key, bits - NON_TEMPORAL_BIT);
+                }
+            }
+        }
+        let prefetch = self.int(Solution::PrefetchGlobalRead)?;
+        let swaps_deep = matches!(
+            context.problem.data,
+            DataType::Double | DataType::ComplexDouble
+        ) || context.problem.sparse != 0;
+        if !(self.flag(Solution::BufferLoad)? && (prefetch == 1 || (prefetch > 1 && swaps_deep))) {
+            self.set(Solution::ExpandPointerSwap, false);
+        }
+        Ok(())
+    }
+
+    /// Whether the stagger is valid.
+    fn stagger(&mut self, problem: &Problem) -> Result<bool, Error> {
+        let pass_bytes = positive(self.parameters, Solution::DepthU)? * problem.data.bytes() as i64;
+        if self.int(Solution::StaggerU)? == 0 {
+            self.set(Solution::StaggerUMapping, 0);
+            self.set(Solution::StaggerUStride, 0);
+        } else if self.int(Solution::StaggerUStride)? == -1 {
+            self.set(Solution::StaggerUStride, pass_bytes);
+        }
+        let stride = self.int(Solution::StaggerUStride)?;
+        if stride > 0 && 2 * stride <= pass_bytes {
+            self.stagger_shift = self
+                .parameters
+                .get(Solution::_staggerStrideShift)?
+                .unwrap_or(0);
+            return Ok(false);
+        }
+        while pass_bytes << self.stagger_shift < stride {
+            self.stagger_shift += 1;
+        }
+        Ok(true)
+    }
+
+    fn read_widths(&mut self, problem: &Problem) -> Result<(), Error> {
+        let tensors = [
+            (Solution::GlobalReadVectorWidthA, Solution::UnrollMajorLDSA),
+            (Solution::GlobalReadVectorWidthB, Solution::UnrollMajorLDSB),
+        ];
+        for ((key, k_major), tile) in tensors.into_iter().zip(self.geometry.macro_tile) {
+            if self.int(key)? != -1 {
+                continue;
+            }
+            let per_thread = tile * self.int(Solution::DepthU)? / self.geometry.threads;
+            let mut limit = MAX_READ_BYTES / problem.data.bytes() as i64;
+            let local_width = self.int(Solution::LocalReadVectorWidth)?;
+            if self.parameters.get(k_major)? == Some(true) && local_width > 0 {
+                limit = limit.min(local_width);
+            }
+            let width = [16, 8, 4, 2]
+                .into_iter()
+                .find(|&width| width <= limit && per_thread % width == 0);
+            self.set(key, width.unwrap_or(1));
+        }
+        Ok(())
+    }
+
+    fn local_reads(&mut self) -> Result<(), Error> {
+        let prefetches_all = |step: i64| -> Result<bool, Error> {
+            let steps = self.int(Solution::DepthU)?
+                / self.geometry.work_group[2]
+                / self.int(Solution::InnerUnroll)?.max(1)
+                / step;
+            Ok(self.int(Solution::ClusterLocalRead)? != 0
+                && self.int(Solution::ScheduleIterAlg)? != 2
+                && self.int(Solution::PrefetchLocalRead)? >= steps)
+        };
+        if self
+            .geometry
+            .matrix
+            .map_or(Ok(true), |matrix| prefetches_all(matrix.instruction[2]))?
+        {
+            self.set(Solution::ClusterLocalRead, 0);
+            self.set(Solution::PrefetchLocalRead, 0);
+        }
+        Ok(())
+    }
+
+    fn epilogue(&mut self, context: &Context<'_>) -> Result<(), Error> {
+        if context.problem.activation == Activation::None
+            || !self.flag(Solution::ActivationFused)?
+        {
+            self.set(Solution::ActivationFuncCall, false);
+        }
+        if !context.problem.scale_ab.is_empty() {
+            self.set(Solution::OptNoLoadLoop, 0);
+        }
+        let chip_preloads =
+            context.architecture == "gfx90a" || context.architecture.starts_with("gfx94");
+        if !(chip_preloads && context.hipcc.preloads_arguments()) {
+            self.set(Solution::PreloadKernArgs, false);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,152 @@
+//! A logic file's size table.
+
+use gemmsmith_schema::keys::{ExplicitTable, LogicDict};
+use gemmsmith_schema::wire::{MatchingRow, Number, Predicate, Property};
+use gemmsmith_schema::yaml::{Error, Node, Scalar};
+use gemmsmith_schema::{Logic, Record, TableRow};
+
+/// The searches that the loader has.
+const DISTANCES: [&str; 7] = [
+    "Equality",
+    "GridBased",
+    "Euclidean",
+    "Manhattan",
+    "Ratio",
+    "JSD",
+    "Random",
+];
+
+pub(super) enum Table {
+    /// Each row's `index` is still a position among the file's solutions.
+    Matching {
+        distance: &'static str,
+        properties: Vec<Property>,
+        rows: Vec<MatchingRow>,
+    },
+    FreeSize,
+}
+
+impl Table {
+    pub fn read(logic: &Logic<'_>, solutions: usize) -> Result<Self, Error> {
+        let parts = &logic.parts;
+        let here = parts.node(LogicDict::LibraryType).unwrap_or(parts.map());
+        match parts.require(LogicDict::LibraryType)? {
+            "FreeSize" => Ok(Self::FreeSize),
+            "Matching" => {
+                let explicit: Option<Record<ExplicitTable>> = parts.nested(LogicDict::Library)?;
+                let table = explicit
+                    .ok_or_else(|| here.error("the library type `Matching` needs a `Library`"))?;
+                let (distance, order) = (
+                    table.require(ExplicitTable::distance)?,
+                    table.get(ExplicitTable::indexOrder)?,
+                );
+                Self::matching(
+                    here,
+                    distance,
+                    order,
+                    table.node(ExplicitTable::table),
+                    solutions,
+                )
+            }
+            distance => Self::matching(
+                here,
+                distance,
+                parts.get(LogicDict::IndexOrder)?,
+                parts.node(LogicDict::ExactLogic),
+                solutions,
+            ),
+        }
+    }
+
+    fn matching(
+        here: Node<'_>,
+        distance: &str,
+        order: Option<Vec<i64>>,
+        rows: Option<Node<'_>>,
+        solutions: usize,
+    ) -> Result<Self, Error> {
+        let unknown = || {
+            here.error(format!(
+                "the 2024-10 runtime has no tables of the type `{distance}`"
+            ))
+        };
+        let distance = DISTANCES
+            .into_iter()
+            .find(|&known| known == distance)
+            .ok_or_else(unknown)?;
+        let order = order.ok_or_else(|| {
+            here.error(format!(
+                "a table of the type `{distance}` needs an index order"
+            ))
+        })?;
+        let property = |(column, index): (usize, i64)| match index {
+            2 => Some((column, Property::FreeSizeA { index: 0 })),
+            3 => Some((column, Property::FreeSizeB { index: 0 })),
+            1 => Some((column, Property::BoundSize { index: 0 })),
+            0 if matches!(distance, "Equality" | "GridBased") => {
+                Some((column, Property::BatchSize { index: 0 }))
+            }
+            _ => None,
+        };
+        let (columns, properties): (Vec<_>, Vec<_>) =
+            order.into_iter().enumerate().filter_map(property).unzip();
+        if !(3..=4).contains(&columns.len()) {
+            return Err(
+                here.error("this table's index order must name M, N and K, as `[2, 3, 0, 1]` does")
+            );
+        }
+        let row = |node: Node<'_>| {
+            let row = TableRow::read(node)?;
+            let numbers = row.numbers()?;
+            let key = columns
+                .iter()
+                .map(|&column| numbers.get(column).copied())
+                .collect::<Option<_>>();
+            Ok(MatchingRow {
+                key: key.ok_or_else(|| {
+                    row.size
+                        .error("this size has fewer numbers than the index order")
+                })?,
+                index: row.position(solutions)? as i32,
+                speed: (distance != "GridBased").then(|| speed(&row)).transpose()?,
+            })
+        };
+        let rows = rows
+            .and_then(Node::items)
+            .into_iter()
+            .flatten()
+            .map(row)
+            .collect::<Result<_, Error>>()?;
+        Ok(Self::Matching {
+            distance,
+            properties,
+            rows,
+        })
+    }
+
+    /// Marks the table's row in the tree.
+    pub fn marker(&self) -> Predicate {
+        match self {
+            Self::Matching {
+                distance: "Equality",
+                ..
+            } => Predicate::EqualityMatching,
+            Self::Matching { .. } => Predicate::TruePred,
+            Self::FreeSize => Predicate::FreeSizeMatching,
+        }
+    }
+}
+
+fn speed(row: &TableRow<'_>) -> Result<Number, Error> {
+    let speed = row.speed.and_then(|speed| match speed.scalar()? {
+        Scalar::Float(float) => Some(Number::Float(float)),
+        other => other
+            .to_int()
+            .map(Number::Int)
+            .or_else(|| other.to_float().map(Number::Float)),
+    });
+    speed.ok_or_else(|| {
+        row.solution
+            .error("a number, the speed, must follow a row's solution")
+    })
+}

@@ -1,0 +1,202 @@
+//! The selection tree over a set of units. Every sort is stable, as upstream's are.
+
+use std::cmp::Reverse;
+
+use gemmsmith_schema::wire::{FreeSizeRow, Map, MatchingRow, Node, Predicate, Property, Row};
+
+use super::naming::file_stem;
+use super::predicates;
+use super::problem::Problem;
+use super::table::Table;
+use super::unit::Unit;
+use crate::Error;
+
+/// Groups units by a key, in the order in which the keys first appear.
+pub(super) fn group<'u, K: PartialEq>(
+    units: &[&'u Unit],
+    key: impl Fn(&'u Unit) -> K,
+) -> Vec<(K, Vec<&'u Unit>)> {
+    let mut groups: Vec<(K, Vec<&Unit>)> = Vec::new();
+    for &unit in units {
+        let key = key(unit);
+        match groups.iter_mut().find(|(existing, _)| *existing == key) {
+            Some((_, members)) => members.push(unit),
+            None => groups.push((key, vec![unit])),
+        }
+    }
+    groups
+}
+
+pub(super) fn stem(unit: &Unit) -> String {
+    let metric = (unit.metric != Predicate::TruePred).then(|| unit.metric.tag());
+    file_stem(
+        &unit.written_problem,
+        metric,
+        unit.compute_units,
+        &unit.architecture,
+    )
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Leaves {
+    Tables,
+    Placeholders,
+}
+
+/// The whole tree, from the device down.
+pub(super) fn master(units: &[&Unit], leaves: Leaves) -> Result<Node, Error> {
+    let mut devices = group(units, |unit| {
+        (unit.architecture.as_str(), unit.compute_units)
+    });
+    devices.sort_by_key(|&((name, count), _)| (Reverse(count), count.is_none().then_some(name)));
+    let row = |((name, count), units): ((&str, Option<i32>), Vec<&Unit>)| {
+        let operations = group(&units, |unit| unit.written_problem.operation());
+        let map = operations
+            .into_iter()
+            .map(|(operation, units)| Ok((operation, by_metric(&units, leaves)?)));
+        let library = Node::ProblemMap {
+            property: Property::OperationIdentifier,
+            map: Map(map.collect::<Result<_, _>>()?),
+        };
+        Ok(Row {
+            predicate: predicates::hardware(name, count),
+            library,
+        })
+    };
+    Ok(Node::Hardware {
+        rows: devices.into_iter().map(row).collect::<Result<_, _>>()?,
+    })
+}
+
+/// Rows by a predicate without a value: in the order of their names, with `TruePred` last.
+fn by_marker(
+    units: &[&Unit],
+    marker: impl Fn(&Unit) -> Predicate,
+    below: impl Fn(&[&Unit]) -> Result<Node, Error>,
+) -> Result<Node, Error> {
+    let mut groups = group(units, marker);
+    groups.sort_by_key(|(marker, _)| (*marker == Predicate::TruePred, marker.tag()));
+    let rows = groups.into_iter().map(|(predicate, units)| {
+        Ok(Row {
+            predicate,
+            library: below(&units)?,
+        })
+    });
+    Ok(Node::Problem {
+        rows: rows.collect::<Result<_, _>>()?,
+    })
+}
+
+fn by_metric(units: &[&Unit], leaves: Leaves) -> Result<Node, Error> {
+    by_marker(
+        units,
+        |unit| unit.metric.clone(),
+        |units| by_type(units, leaves),
+    )
+}
+
+fn by_type(units: &[&Unit], leaves: Leaves) -> Result<Node, Error> {
+    let mut types = group(units, |unit| predicates::of_type(&unit.written_problem));
+    match leaves {
+        // A plainer problem type has a shorter stem, and must be tried before one that covers it.
+        Leaves::Placeholders => types.sort_by_cached_key(|(_, units)| stem(units[0]).len()),
+        Leaves::Tables => {
+            types.sort_by_cached_key(|(_, units)| type_order(&units[0].written_problem))
+        }
+    }
+    let row = |(value, units): (Vec<Predicate>, Vec<&Unit>)| {
+        let library = if leaves == Leaves::Tables {
+            tables(&units)?
+        } else {
+            Node::Placeholder {
+                value: stem(units[0]),
+            }
+        };
+        Ok(Row {
+            predicate: Predicate::And { value },
+            library,
+        })
+    };
+    Ok(Node::Problem {
+        rows: types.into_iter().map(row).collect::<Result<_, _>>()?,
+    })
+}
+
+/// The values of the type predicates, in their order.
+fn type_order(problem: &Problem) -> impl Ord + use<> {
+    (
+        (
+            problem.input_types(),
+            problem.dest,
+            problem.data,
+            problem.high_precision,
+        ),
+        (
+            problem.activation.name(),
+            problem.activation_compute,
+            problem.activation_no_guard,
+            problem.gradient,
+        ),
+        (
+            problem.use_bias,
+            problem.use_e,
+            problem.strided_batched,
+            problem.grouped,
+        ),
+        (
+            problem.scale_ab.clone(),
+            problem.scale_cd,
+            problem.scale_alpha_vec,
+        ),
+        (problem.sparse, problem.math_op, problem.user_arguments),
+    )
+}
+
+/// The tables of one problem type; the whole tree of a lazy file.
+pub(super) fn tables(units: &[&Unit]) -> Result<Node, Error> {
+    by_marker(units, |unit| unit.table.marker(), merged_table)
+}
+
+fn merged_table(units: &[&Unit]) -> Result<Node, Error> {
+    let Table::Matching {
+        distance,
+        properties,
+        ..
+    } = &units[0].table
+    else {
+        let indices = units.iter().flat_map(|unit| &unit.indices);
+        return Ok(Node::FreeSize {
+            table: indices.map(|&index| FreeSizeRow { index }).collect(),
+        });
+    };
+    let mut table = Vec::new();
+    for unit in units {
+        match &unit.table {
+            Table::Matching {
+                distance: own,
+                properties: keyed_by,
+                rows,
+            } if own == distance && keyed_by == properties => {
+                table.extend(rows.iter().map(|row| MatchingRow {
+                    index: unit.indices[row.index as usize],
+                    ..row.clone()
+                }));
+            }
+            _ => {
+                let other = units[0].path.display();
+                return Err(Error::about(
+                    &unit.path,
+                    format!(
+                        "its table must merge with that of {other}, but has another type or index order"
+                    ),
+                ));
+            }
+        }
+    }
+    table.sort_by(|a, b| a.key.cmp(&b.key));
+    Ok(Node::Matching {
+        properties: properties.clone(),
+        table,
+        distance: (*distance).to_owned(),
+    })
+}

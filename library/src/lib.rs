@@ -1,0 +1,15 @@
+//! Builds msgpack libraries from TensileLite logic, and selects solutions from them.
+//!
+//! This crate is a part of the `gemmsmith` program; its API serves the other parts and is not
+//! meant for outside use.
+
+pub mod build;
+mod error;
+pub mod select;
+mod shipped;
+mod source;
+
+pub use error::Error;
+pub use gemmsmith_schema::wire;
+pub use shipped::is_own_kernel;
+pub use source::read_source;
