@@ -1,7 +1,13 @@
 //! The command line: arguments, files, processes, progress and rendering.
 
+mod checkout;
 mod commands;
+mod files;
+mod git;
+mod jobs;
 mod problems;
+mod settings;
+mod wording;
 
 use std::io;
 use std::process::ExitCode;

@@ -1,0 +1,7 @@
+//! What gemmsmith's tests share: a sandbox to run the program in, and the way to the corpus.
+
+mod data;
+mod sandbox;
+
+pub use data::{files_below, test_data};
+pub use sandbox::{Run, Sandbox};

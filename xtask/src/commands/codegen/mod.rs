@@ -1,0 +1,55 @@
+//! `codegen`: builds anyone's logic into libraries, or regenerates this checkout's own files.
+
+mod libraries;
+mod own;
+mod publish;
+
+use std::path::PathBuf;
+
+use gemmsmith_library::build::{HipccVersion, Layout, Runtime};
+
+use crate::Outcome;
+use crate::jobs::Jobs;
+use crate::settings::SettingsArgs;
+
+pub use own::{Mode, regenerate};
+
+/// Builds msgpack libraries from logic; without LOGIC_DIR, regenerates gemmsmith's own files
+#[derive(clap::Args)]
+pub struct Args {
+    /// The folder of logic files
+    #[arg(value_name = "LOGIC_DIR", requires = "out")]
+    logic: Option<PathBuf>,
+    /// The folder for the libraries
+    #[arg(long, value_name = "DIR", requires = "logic")]
+    out: Option<PathBuf>,
+    /// The loader to write for: 2024-10
+    #[arg(long, value_name = "R", requires = "logic")]
+    runtime: Option<Runtime>,
+    /// How libraries are divided into files: lazy, separate or single [default: lazy]
+    #[arg(long, requires = "logic")]
+    layout: Option<Layout>,
+    /// The folder of the custom kernels that solutions name
+    #[arg(long, value_name = "DIR", requires = "logic")]
+    custom_kernels: Option<PathBuf>,
+    /// The hipcc that builds the kernels, on which their names depend [default: 6.3.42134]
+    #[arg(long, value_name = "VERSION", requires = "logic")]
+    hipcc_version: Option<HipccVersion>,
+    /// Write nothing, and fail if a generated file is stale
+    #[arg(long, conflicts_with = "logic")]
+    check: bool,
+    #[command(flatten)]
+    settings: SettingsArgs,
+    #[command(flatten)]
+    jobs: Jobs,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    match (&args.logic, &args.out) {
+        (Some(logic), Some(out)) => args
+            .jobs
+            .pool()?
+            .install(|| libraries::run(logic, out, &args)),
+        _ => regenerate(if args.check { Mode::Check } else { Mode::Write }),
+    }
+}

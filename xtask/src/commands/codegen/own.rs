@@ -1,0 +1,81 @@
+//! The generated files that this repository commits.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use gemmsmith_library::build::{Options, Runtime};
+
+use super::libraries;
+use crate::{Outcome, checkout, files};
+
+/// Folders in which every file is generated, so that any other is stale.
+const GENERATED_FOLDERS: [&str; 3] = ["schema/json", "schema/src/generated", "library/built"];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Write,
+    Check,
+}
+
+pub fn regenerate(mode: Mode) -> anyhow::Result<Outcome> {
+    let root = checkout::root()?;
+    let Some(wanted) = generate(&root)? else {
+        return Ok(Outcome::Failed);
+    };
+    let existing = GENERATED_FOLDERS
+        .iter()
+        .filter_map(|folder| fs::read_dir(root.join(folder)).ok())
+        .flatten()
+        .flatten();
+    let mut stale: Vec<_> = existing
+        .map(|entry| entry.path())
+        .filter(|path| !wanted.contains_key(path))
+        .collect();
+    stale.extend(
+        wanted
+            .iter()
+            .filter(|(path, bytes)| fs::read(path).ok().as_ref() != Some(bytes))
+            .map(|(path, _)| path.clone()),
+    );
+    for path in &stale {
+        let name = path.strip_prefix(&root)?.display();
+        match (mode, wanted.get(path)) {
+            (Mode::Check, _) => eprintln!("error: {name} is stale; run `cargo xtask codegen`"),
+            (Mode::Write, Some(bytes)) => {
+                fs::create_dir_all(path.parent().unwrap_or(&root))?;
+                files::replace(path, bytes)?;
+                eprintln!("Wrote {name}");
+            }
+            (Mode::Write, None) => {
+                fs::remove_file(path)?;
+                eprintln!("Removed {name}");
+            }
+        }
+    }
+    if stale.is_empty() {
+        eprintln!("All {} generated files are up to date.", wanted.len());
+    }
+    Ok(Outcome::passed_if(mode == Mode::Write || stale.is_empty()))
+}
+
+/// `None` if the project's own logic has errors, which are printed.
+fn generate(root: &Path) -> anyhow::Result<Option<BTreeMap<PathBuf, Vec<u8>>>> {
+    let schema = gemmsmith_schema_generator::generate().into_iter();
+    let mut wanted: BTreeMap<_, _> = schema
+        .map(|file| (root.join("schema").join(file.path), file.text.into_bytes()))
+        .collect();
+    let options = Options::new(Runtime::V2024_10);
+    let Some(build) = libraries::build(&libraries::logic_files(&root.join("library"))?, &options)
+    else {
+        return Ok(None);
+    };
+    for file in build.files() {
+        file.write(
+            wanted
+                .entry(root.join("library/built").join(file.name()))
+                .or_default(),
+        )?;
+    }
+    Ok(Some(wanted))
+}

@@ -1,0 +1,105 @@
+//! Asking git about the repository that the working directory is in.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail};
+use xshell::{Shell, cmd};
+
+/// A file's content in the index.
+pub struct Staged {
+    pub path: PathBuf,
+    pub object: String,
+}
+
+fn run(folder: &Path, arguments: &[&str]) -> anyhow::Result<Vec<u8>> {
+    let shell = Shell::new()?;
+    shell.change_dir(folder);
+    let output = cmd!(shell, "git {arguments...}")
+        .ignore_status()
+        .output()
+        .context("cannot run git")?;
+    if !output.status.success() {
+        bail!(
+            "git: {}",
+            String::from_utf8_lossy(&output.stderr)
+                .trim()
+                .trim_start_matches("fatal: ")
+        );
+    }
+    Ok(output.stdout)
+}
+
+fn path_from(bytes: &[u8]) -> PathBuf {
+    #[cfg(unix)]
+    return <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into();
+    #[cfg(not(unix))]
+    return String::from_utf8_lossy(bytes).into_owned().into();
+}
+
+fn rev_parse(arguments: &[&str]) -> anyhow::Result<PathBuf> {
+    let line = run(Path::new("."), &[&["rev-parse"], arguments].concat())?;
+    Ok(path_from(line.strip_suffix(b"\n").unwrap_or(&line)))
+}
+
+/// The top of the work tree.
+pub fn root() -> anyhow::Result<PathBuf> {
+    rev_parse(&["--show-toplevel"])
+}
+
+/// The folder that git takes hooks from: `core.hooksPath`, or the one that all worktrees share.
+pub fn hooks_folder() -> anyhow::Result<PathBuf> {
+    Ok(std::path::absolute(rev_parse(&["--git-path", "hooks"])?)?)
+}
+
+/// Files that are part of the repository although an ignore pattern matches them.
+pub fn tracked_but_ignored(root: &Path) -> anyhow::Result<Vec<PathBuf>> {
+    let list = run(
+        root,
+        &[
+            "ls-files",
+            "-z",
+            "--cached",
+            "--ignored",
+            "--exclude-standard",
+        ],
+    )?;
+    Ok(list
+        .split(|&byte| byte == 0)
+        .filter(|name| !name.is_empty())
+        .map(|name| root.join(path_from(name)))
+        .collect())
+}
+
+/// The regular files that the next commit would add or change.
+pub fn staged(root: &Path) -> anyhow::Result<Vec<Staged>> {
+    let list = run(
+        root,
+        &[
+            "diff",
+            "--cached",
+            "--raw",
+            "-z",
+            "--no-abbrev",
+            "--no-renames",
+            "--diff-filter=AMT",
+        ],
+    )?;
+    let fields: Vec<_> = list.split(|&byte| byte == 0).collect();
+    let entry = |[status, path]: &[&[u8]; 2]| match str::from_utf8(status)
+        .ok()?
+        .split(' ')
+        .collect::<Vec<_>>()[..]
+    {
+        [_, mode, _, object, _] if mode.starts_with("100") => Some(Staged {
+            path: root.join(path_from(path)),
+            object: object.to_owned(),
+        }),
+        _ => None,
+    };
+    Ok(fields.as_chunks().0.iter().filter_map(entry).collect())
+}
+
+/// The content of a file that git holds.
+pub fn blob(object: &str) -> anyhow::Result<Vec<u8>> {
+    run(Path::new("."), &["cat-file", "blob", object])
+}
