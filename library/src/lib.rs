@@ -4,11 +4,13 @@
 //! meant for outside use.
 
 pub mod build;
+mod dat;
 mod error;
 pub mod select;
 mod shipped;
 mod source;
 
+pub use dat::{decode_library, is_library, read_library};
 pub use error::Error;
 pub use gemmsmith_schema::wire;
 pub use shipped::is_own_kernel;

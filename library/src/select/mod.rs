@@ -13,7 +13,7 @@ use gemmsmith_schema::wire::{Library, Node, Property, Solution, Wire};
 
 pub use query::{Device, Query};
 
-use crate::{Error, read_source};
+use crate::{Error, dat, read_source};
 
 type ReadFile = Box<dyn Fn(&Path) -> Result<Cow<'static, [u8]>, Error> + Send + Sync>;
 
@@ -37,7 +37,10 @@ impl Selector {
         Self::with_reader(
             path,
             Box::new(|path| {
-                read_source(path)
+                let path = &dat::preferred(path);
+                let plain =
+                    read_source(path).and_then(|bytes| Ok(dat::unpack(path, &bytes)?.into_owned()));
+                plain
                     .map(Cow::Owned)
                     .map_err(|error| Error::about(path, error))
             }),

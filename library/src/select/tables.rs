@@ -136,6 +136,7 @@ impl<'t, Usable: Fn(i32) -> Result<bool, Error>> TableSearch<'t, Usable> {
                 (steps, cells_along_n, start) = (1, cells_along_n - 1, end_of_m);
             }
             if start == self.table.len() {
+                cell = start..start;
                 break;
             }
             let same_m = self.run_at_or_above(start..self.table.len(), 0);

@@ -1,0 +1,71 @@
+//! Reading a built library, plain or compressed.
+
+use std::borrow::Cow;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use flate2::bufread::ZlibDecoder;
+use gemmsmith_schema::wire::{Library, Wire};
+use gemmsmith_schema::yaml::MAX_BYTES;
+
+use crate::{Error, read_source};
+
+/// Real libraries shrink 15 to 60 times; a run of one byte shrinks 1,000 times.
+const MAX_RATIO: u64 = 256;
+/// What may come out before the ratio counts.
+const ALLOWANCE: u64 = 16 << 20;
+const STEP: u64 = 1 << 20;
+
+/// Whether a file is named as a built library is: `.dat` or `.dat.zlib`, in any case.
+pub fn is_library(path: &Path) -> bool {
+    let name = path.as_os_str().as_encoded_bytes().to_ascii_lowercase();
+    name.ends_with(b".dat") || name.ends_with(b".dat.zlib")
+}
+
+/// Reads a `.dat` or `.dat.zlib` of either format.
+pub fn read_library(path: &Path) -> Result<Library, Error> {
+    let bytes = read_source(path).map_err(|error| Error::about(path, error))?;
+    decode_library(path, &bytes)
+}
+
+/// Decodes `bytes`, which are those of the `.dat` or `.dat.zlib` at `path`.
+pub fn decode_library(path: &Path, bytes: &[u8]) -> Result<Library, Error> {
+    let plain = unpack(path, bytes).map_err(|error| Error::about(path, error))?;
+    Library::from_bytes(&plain).map_err(|error| Error::about(path, error))
+}
+
+/// The file that a loader opens for the `.dat` at `path`: a compressed twin comes first.
+pub(crate) fn preferred(path: &Path) -> PathBuf {
+    Some(path.with_added_extension("zlib"))
+        .filter(|twin| twin.exists())
+        .unwrap_or_else(|| path.to_owned())
+}
+
+pub(crate) fn is_compressed(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("zlib"))
+}
+
+/// The msgpack in a file. As for the loader, the name alone says whether it is compressed.
+pub(crate) fn unpack<'b>(path: &Path, bytes: &'b [u8]) -> io::Result<Cow<'b, [u8]>> {
+    if !is_compressed(path) {
+        return Ok(Cow::Borrowed(bytes));
+    }
+    let (mut stream, mut plain) = (ZlibDecoder::new(bytes), Vec::new());
+    let explain = |error: io::Error| match error.kind() {
+        io::ErrorKind::OutOfMemory => error,
+        _ => io::Error::other(format!("this is not a whole zlib stream: {error}")),
+    };
+    loop {
+        let mut step = stream.by_ref().take(STEP);
+        if step.read_to_end(&mut plain).map_err(explain)? == 0 {
+            return Ok(Cow::Owned(plain));
+        }
+        if plain.len() > MAX_BYTES || stream.total_out() > ALLOWANCE + MAX_RATIO * stream.total_in()
+        {
+            return Err(io::Error::other(format!(
+                "the file unpacks to more than the limit of 2 GiB or {MAX_RATIO} times its size"
+            )));
+        }
+    }
+}

@@ -1,0 +1,3 @@
+//! Tests of the library crate through its API.
+
+mod golden_selections;
