@@ -1,6 +1,7 @@
 //! Safe GEMM on CPUs and GPUs, with one benchmark harness for every back end.
 
 pub mod bench;
+pub mod cpu;
 mod problem;
 
 pub use gemmsmith_gemm_core::*;

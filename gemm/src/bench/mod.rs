@@ -2,6 +2,7 @@
 
 mod backend;
 mod buffer;
+mod end_to_end;
 mod host;
 mod operands;
 mod registry;
@@ -11,6 +12,7 @@ mod verify;
 
 pub use backend::{Backend, Job};
 pub use buffer::HostBuffer;
+pub use end_to_end::{EndToEnd, Phase};
 pub use operands::Operands;
 pub use registry::{BACKENDS, BackendOptions, open_backend};
 pub use statistics::{Average, Samples, geometric_mean};

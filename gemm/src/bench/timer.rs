@@ -108,15 +108,20 @@ impl Timer {
         } else {
             1
         };
-        // A short call is measurably slower while caches and threads are still the last job's.
-        let rewarm = self.warm_up > 0 && jobs.len() > 1 && fastest < 0.02;
+        // Short calls are measurably slower while caches are the last job's and threads have just woken.
+        let rewarms = self.warm_up > 0 && jobs.len() > 1 && fastest < 0.02;
+        let rewarm = if rewarms {
+            (count / rounds / 4).max(1)
+        } else {
+            0
+        };
 
         let mut seconds = vec![Vec::new(); jobs.len()];
         for round in 0..rounds {
             for turn in 0..jobs.len() {
                 let index = (turn + round) % jobs.len();
                 let job = &mut jobs[index];
-                if rewarm {
+                for _ in 0..rewarm {
                     job.time(bundle)?;
                 }
                 for _ in (round..count).step_by(rounds) {

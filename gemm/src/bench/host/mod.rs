@@ -1,5 +1,6 @@
 //! The back ends that run on the host's processor, and the job that they share.
 
+mod cpu;
 mod openblas;
 
 use std::fs;

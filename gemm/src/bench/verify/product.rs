@@ -253,7 +253,9 @@ impl Product<'_> {
             };
             let bias = self.bias(rows[i]);
             // An addend that is in the sum from the start is rounded as often as the sum is.
-            let summed = self.alpha().abs() * left[i].1 * right[j].1 + addend.abs();
+            let lengths = self.alpha().abs() * left[i].1 * right[j].1;
+            // So is a sum whose terms do not cancel, as on the diagonal of a rank update.
+            let summed = lengths + addend.abs() + 2.0 * product.abs();
             let error = tolerance.summing * summed
                 + tolerance.epilogue * (product.abs() + addend.abs() + bias.abs());
             // No activation is steeper than 1.2.

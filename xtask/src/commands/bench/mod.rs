@@ -3,6 +3,7 @@
 mod chart;
 mod compare;
 mod csv;
+mod e2e;
 mod json;
 mod markdown;
 mod output;
@@ -16,6 +17,7 @@ use anyhow::{Context, ensure};
 use clap::builder::PossibleValuesParser;
 use gemmsmith_gemm::DataType;
 use gemmsmith_gemm::bench::{BACKENDS, Backend, BackendOptions, open_backend};
+use gemmsmith_gemm::cpu::Isa;
 
 use crate::Outcome;
 use crate::problems::ProblemArgs;
@@ -26,7 +28,11 @@ use timing::TimingArgs;
 
 /// Verify and time GEMM and the other level 3 routines, on several back ends side by side
 #[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true)]
 pub struct Args {
+    #[command(subcommand)]
+    command: Option<Subcommand>,
+
     /// The back ends. Ratios are the first one's speed over each other one's
     #[arg(long, value_delimiter = ',', default_value = "cpu", value_parser = PossibleValuesParser::new(BACKENDS))]
     backend: Vec<String>,
@@ -34,6 +40,10 @@ pub struct Args {
     /// Threads of the CPU back ends [default: one for each core]
     #[arg(long, value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
+
+    /// The kernels of the back end `cpu`: host, portable, avx2_fma, avx512_base or avx512_vnni
+    #[arg(long = "cpu_features", value_name = "NAME", default_value = "host")]
+    cpu_features: Isa,
 
     /// The ordinal of the GPU
     #[arg(long, default_value_t = 0)]
@@ -53,7 +63,15 @@ pub struct Args {
     problems: ProblemArgs,
 }
 
+#[derive(clap::Subcommand)]
+enum Subcommand {
+    E2e(e2e::Args),
+}
+
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    if let Some(Subcommand::E2e(args)) = args.command {
+        return e2e::run(&args);
+    }
     // hipblaslt-bench's default is f16, which OpenBLAS lacks.
     let precision = if args.backend.iter().any(|name| name == "openblas") {
         DataType::F32
@@ -105,6 +123,7 @@ impl Args {
     fn open_backends(&self) -> anyhow::Result<Vec<Box<dyn Backend>>> {
         let mut options = BackendOptions::default();
         options.threads = self.threads.map(usize::from);
+        options.isa = Some(self.cpu_features);
         options.device = self.device;
         let open = |name: &String| {
             open_backend(name, &options).with_context(|| format!("cannot use the back end {name}"))

@@ -60,7 +60,7 @@ impl Format {
 pub struct OutputArgs {
     /// The format of standard output
     #[arg(long, default_value = "table")]
-    pub format: Format,
+    format: Format,
 
     /// Also write the results to this file: .json, .csv, .svg, .md or .txt. May be repeated
     #[arg(long, value_name = "FILE")]
@@ -131,6 +131,11 @@ impl Output<'_> {
         }
         self.progress.inc(1);
         Ok(())
+    }
+
+    /// Whether standard output is for people, so that more may be said there.
+    pub fn is_table(&self) -> bool {
+        self.format == Format::Table
     }
 
     pub fn finish(self, report: &Report) -> anyhow::Result<()> {

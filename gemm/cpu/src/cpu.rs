@@ -1,0 +1,199 @@
+//! The handle that every routine is a method of, and the general product.
+
+use std::sync::LazyLock;
+
+use gemmsmith_gemm_core::{Bias, Epilogue, Error, Layout, MatMut, MatRef, Result};
+
+use crate::Isa;
+use crate::engine::{Engine, Finish, Product, View};
+use crate::types::{Input, Output};
+
+const MOST_THREADS: usize = 1024;
+
+/// An instruction set and a number of threads. It is free to make and to copy.
+///
+/// Worker threads start at first use and are shared by the whole process; while they serve one
+/// call, another runs on its caller's thread alone. A call with the same data, instruction set and
+/// number of threads always gives the same bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Cpu {
+    isa: Isa,
+    threads: usize,
+}
+
+impl Default for Cpu {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Cpu {
+    /// The best instruction set, and a thread for each core.
+    pub fn new() -> Self {
+        static DETECTED: LazyLock<Cpu> = LazyLock::new(|| {
+            let cores = std::thread::available_parallelism().map_or(1, usize::from);
+            Cpu {
+                isa: Isa::best(),
+                threads: 1,
+            }
+            .with_threads(cores)
+        });
+        *DETECTED
+    }
+
+    /// Uses at most this many threads, from 1 to 1,024. Small products use fewer.
+    #[must_use]
+    pub fn with_threads(self, threads: usize) -> Self {
+        Self {
+            threads: threads.clamp(1, MOST_THREADS),
+            ..self
+        }
+    }
+
+    /// Uses these kernels. Fails if the processor cannot run them.
+    pub fn with_isa(self, isa: Isa) -> Result<Self> {
+        if !isa.is_available() {
+            return Err(Error::Unavailable(format!(
+                "this processor lacks {isa}; the best that it has is {}",
+                Isa::best()
+            )));
+        }
+        Ok(Self { isa, ..self })
+    }
+
+    /// The kernels in use.
+    pub fn isa(&self) -> Isa {
+        self.isa
+    }
+
+    /// The most threads that a call uses.
+    pub fn threads(&self) -> usize {
+        self.threads
+    }
+
+    /// `C = activation(alpha * A * B + beta * C + bias)`, for each matrix of C's batch.
+    ///
+    /// An input with a batch of one serves the whole batch. With beta 0, C is not read; with
+    /// alpha 0, A and B are not. Sums of `i8` wrap at 32 bits.
+    pub fn gemm<T: Input, D: Output<T::Sum>>(
+        &self,
+        mut c: MatMut<D>,
+        a: MatRef<T>,
+        b: MatRef<T>,
+        epilogue: &Epilogue<T::Sum>,
+    ) -> Result<()> {
+        let layout = c.layout();
+        let (m, n, k) = (layout.rows, layout.cols, a.layout().cols);
+        let (a, b) = (
+            Batch::input("A", a, [m, k], layout)?,
+            Batch::input("B", b, [k, n], layout)?,
+        );
+        let finish = check_epilogue(epilogue, m, n)?;
+        let c = Batch::output(&mut c);
+        self.engine()
+            .for_batch([m, n, k], c.len(), |engine, matrix| {
+                // SAFETY: the views were checked when they were made, their sizes agree, and C is borrowed uniquely.
+                unsafe {
+                    engine.multiply(&Product::general(
+                        c.get(matrix),
+                        a.get(matrix),
+                        b.get(matrix),
+                        finish,
+                    ))
+                }
+            });
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn engine<T: Input>(&self) -> Engine<T> {
+        Engine {
+            kernels: T::kernels(self.isa),
+            threads: self.threads,
+            l2_bytes: crate::isa::l2_bytes(),
+        }
+    }
+}
+
+#[inline]
+pub(crate) fn check_epilogue<S: crate::types::Scalar>(
+    epilogue: &Epilogue<S>,
+    rows: usize,
+    cols: usize,
+) -> Result<Finish<S>> {
+    let (len, needed, what) = match epilogue.bias {
+        Some(Bias::PerRow(bias)) => (bias.len(), rows, "rows"),
+        Some(Bias::PerColumn(bias)) => (bias.len(), cols, "columns"),
+        None => (0, 0, ""),
+    };
+    if len != needed {
+        return Err(Error::ShapeMismatch(format!(
+            "the bias has {len} values for {needed} {what}"
+        )));
+    }
+    Ok(Finish::of(epilogue, rows, cols))
+}
+
+/// The matrices of a checked operand.
+#[derive(Clone, Copy)]
+pub(crate) struct Batch<T> {
+    first: View<T>,
+    stride: usize,
+    len: usize,
+}
+
+impl<T: Copy> Batch<T> {
+    /// An input that must have these rows and columns, and suit the batch of `output`.
+    #[inline]
+    pub(crate) fn input(
+        name: &str,
+        matrix: MatRef<T>,
+        [rows, cols]: [usize; 2],
+        output: Layout,
+    ) -> Result<Self> {
+        let layout = matrix.layout();
+        if (layout.rows, layout.cols) != (rows, cols) {
+            return Err(Error::ShapeMismatch(format!(
+                "{name} is {} by {}, but an output of {} by {} needs it to be {rows} by {cols}",
+                layout.rows, layout.cols, output.rows, output.cols
+            )));
+        }
+        if layout.batch != output.batch && layout.batch != 1 {
+            return Err(Error::ShapeMismatch(format!(
+                "{name} has a batch of {}, and the output one of {}",
+                layout.batch, output.batch
+            )));
+        }
+        Ok(Self::new(matrix.data().as_ptr(), layout))
+    }
+
+    #[inline]
+    pub(crate) fn output(matrix: &mut MatMut<T>) -> Self {
+        let layout = matrix.layout();
+        Self::new(matrix.data_mut().as_mut_ptr(), layout)
+    }
+
+    #[inline]
+    fn new(start: *const T, layout: Layout) -> Self {
+        let len = if layout.is_empty() { 0 } else { layout.batch };
+        Self {
+            first: View::of(start, layout),
+            stride: if len > 1 { layout.batch_stride } else { 0 },
+            len,
+        }
+    }
+
+    /// The matrices that have any element.
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, matrix: usize) -> View<T> {
+        View {
+            start: self.first.start.wrapping_add(matrix * self.stride),
+            ..self.first
+        }
+    }
+}

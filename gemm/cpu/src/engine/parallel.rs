@@ -1,0 +1,211 @@
+//! Shares a product out among threads. Each packs for itself, so none waits for another.
+
+use std::ops::Range;
+
+use gemmsmith_gemm_core::Triangle;
+
+use super::scratch::{Purpose, Scratch};
+use super::{Engine, Product, View, pool, share};
+use crate::types::{Convert, Input, Scalar};
+
+/// Register-wide multiplications that are worth waking a thread for: a microsecond or two.
+const WORK_OF_A_THREAD: usize = 8192;
+/// The largest C of which every thread may keep a copy, to split k.
+const LARGEST_SPLIT_OUTPUT: usize = 128 * 128;
+
+impl<T: Input> Engine<T> {
+    /// The threads that `batch` products of these sizes can keep busy.
+    #[inline]
+    pub fn threads_for(&self, [m, n, k]: [usize; 3], batch: usize) -> usize {
+        if self.threads == 1 {
+            return 1;
+        }
+        // A short side costs as much as a few registers: the other operand must still be read.
+        let work = [m.max(8), n.max(8), k.max(8), batch]
+            .into_iter()
+            .fold(1, usize::saturating_mul);
+        ((work >> self.kernels.sums.lanes.trailing_zeros()) / WORK_OF_A_THREAD)
+            .clamp(1, self.threads)
+    }
+
+    /// Calls `each` for every matrix of a batch, with the threads that it may use.
+    #[inline]
+    pub fn for_batch(&self, sizes: [usize; 3], batch: usize, each: impl Fn(&Self, usize) + Sync) {
+        let threads = if batch > 1 {
+            self.threads_for(sizes, batch)
+        } else {
+            1
+        };
+        // Whole matrices need the least packing, so as many as divide evenly are given out whole.
+        let whole = match threads {
+            1 => 0,
+            _ if self.threads_for(sizes, 1) * (batch % threads) < threads => batch,
+            _ => batch - batch % threads,
+        };
+        if whole > 0 {
+            let (alone, tasks) = (self.with_threads(1), threads.min(whole));
+            pool::run(tasks, &|task| {
+                share(whole, 1, tasks, task).for_each(|matrix| each(&alone, matrix))
+            });
+        }
+        (whole..batch).for_each(|matrix| each(self, matrix));
+    }
+
+    /// Computes any product.
+    #[inline]
+    pub unsafe fn multiply<D: Convert<T::Sum>>(&self, product: &Product<T, D>) {
+        let mut product = if product.c.row_stride > product.c.col_stride {
+            product.transposed()
+        } else {
+            *product
+        };
+        if product.finish.alpha == T::Sum::ZERO || product.a.view.cols == 0 {
+            // As in BLAS, A and B are not read, and even an infinite alpha leaves no trace.
+            product = product.over(0..0);
+            product.finish.alpha = T::Sum::ZERO;
+            (product.a.stored, product.b.stored) = (None, None);
+        }
+        let sizes @ [m, n, _] = product.sizes();
+        // SAFETY: the engine's contract.
+        unsafe {
+            match self.threads_for(sizes, 1) {
+                _ if m == 0 || n == 0 => {}
+                1 => self.multiply_serial(&product),
+                threads => self.multiply_parallel(&product, threads),
+            }
+        }
+    }
+
+    unsafe fn multiply_parallel<D: Convert<T::Sum>>(
+        &self,
+        product: &Product<T, D>,
+        threads: usize,
+    ) {
+        let [m, n, _] = product.sizes();
+        let sums = self.kernels.sums;
+        let compute = |rows: Range<usize>, cols: Range<usize>| {
+            if !rows.is_empty() && !cols.is_empty() {
+                // SAFETY: the threads' blocks of C are apart.
+                unsafe { self.multiply_serial(&product.block(rows, cols)) }
+            }
+        };
+        if let Some(half) = product.wanted {
+            let bands = 1 << (threads.trailing_zeros() / 2);
+            let strips = threads / bands;
+            // Cuts a triangle into strips of equal area, and each strip likewise into bands.
+            let edge = |strip: usize| {
+                let share = strip as f64 / strips as f64;
+                let place = if half.triangle == Triangle::Upper {
+                    share.sqrt()
+                } else {
+                    1.0 - (1.0 - share).sqrt()
+                };
+                n.min(((place * n as f64) as usize).next_multiple_of(sums.cols))
+            };
+            return pool::run(threads, &|task| {
+                let cols = edge(task / bands)..edge(task / bands + 1);
+                let cut = |band| match band {
+                    0 => 0,
+                    _ if band == bands => m,
+                    _ => row_with_area(half.triangle, m, &cols, band as f64 / bands as f64),
+                };
+                compute(cut(task % bands)..cut(task % bands + 1), cols.clone());
+            });
+        }
+        if self.splits_depth(product) {
+            // SAFETY: the engine's contract.
+            return unsafe { self.multiply_split(product, threads) };
+        }
+        let row_unit = (64 / size_of::<T::Sum>()).max(sums.lanes);
+        // A thread's time, in multiplications for each step of k: packing a lane costs as much as a few registers of them.
+        let cost = |down: usize| {
+            let (rows, cols) = (
+                share(m, row_unit, down, 0).len(),
+                share(n, 1, threads / down, 0).len(),
+            );
+            rows.next_multiple_of(sums.lanes) * cols + 2 * sums.lanes * (rows + cols)
+        };
+        let down = (1..=threads).min_by_key(|&down| cost(down)).unwrap_or(1);
+        let across = threads / down;
+        pool::run(down * across, &|task| {
+            compute(
+                share(m, row_unit, down, task % down),
+                share(n, 1, across, task / down),
+            )
+        });
+    }
+
+    /// Whether cutting C would leave threads with slivers, or with short runs of a column.
+    fn splits_depth<D: Copy>(&self, product: &Product<T, D>) -> bool {
+        let [m, n, k] = product.sizes();
+        let tall = if n <= m {
+            *product
+        } else {
+            product.transposed()
+        };
+        let reads_columns = self.thin_kernel(&tall).is_some() && tall.a.view.col_stride != 1;
+        m * n <= LARGEST_SPLIT_OUTPUT && k >= 1024 && (k >= 8 * m.max(n) || reads_columns)
+    }
+
+    /// Each thread sums a share of k; the shares are added in order, so the result is repeatable.
+    unsafe fn multiply_split<D: Convert<T::Sum>>(&self, product: &Product<T, D>, threads: usize) {
+        let [m, n, k] = product.sizes();
+        let threads = threads.min(k / 256);
+        let len = (m * n).next_multiple_of(32);
+        let mut room = Scratch::new::<T::Sum>(Purpose::PartialSums, len * threads);
+        let first = View::col_major(room.start::<T::Sum>(), m, n, m);
+        pool::run(threads, &|task| {
+            let sums = View {
+                start: first.at(task * len, 0),
+                ..first
+            };
+            // SAFETY: each thread has its own part of the room.
+            unsafe {
+                self.multiply_serial(&product.over(share(k, 16, threads, task)).redirected(sums))
+            }
+        });
+        let (total, others) = room.elements::<T::Sum>()[..len * threads].split_at_mut(len);
+        for other in others.chunks(len) {
+            total[..m * n]
+                .iter_mut()
+                .zip(other)
+                .for_each(|(total, &sum)| *total = total.plus(sum));
+        }
+        // SAFETY: the first part now holds the whole sums.
+        unsafe {
+            self.kernels.sums.finish(
+                product.c,
+                View::col_major(total.as_mut_ptr(), m, n, m),
+                &product.finish,
+                None,
+            )
+        }
+    }
+}
+
+/// The row above which `share` of a triangle's elements in the columns `cols` lie.
+fn row_with_area(triangle: Triangle, size: usize, cols: &Range<usize>, share: f64) -> usize {
+    // From the diagonal outwards, the strip is a small triangle and then a rectangle.
+    let (height, share) = if triangle == Triangle::Lower {
+        (size - cols.start, share)
+    } else {
+        (cols.end, 1.0 - share)
+    };
+    let width = cols.len() as f64;
+    let (tip, area) = (
+        width * width / 2.0,
+        share * width * (height as f64 - width / 2.0),
+    );
+    let distance = if area <= tip {
+        (2.0 * area).sqrt()
+    } else {
+        width + (area - tip) / width
+    };
+    let distance = height.min(distance as usize);
+    (if triangle == Triangle::Lower {
+        cols.start + distance
+    } else {
+        cols.end - distance
+    }) / 16
+        * 16
+}

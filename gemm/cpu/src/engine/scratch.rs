@@ -1,0 +1,120 @@
+//! Memory that starts on a cache line, and each thread's reused stock of it.
+
+use std::cell::RefCell;
+
+use bytemuck::Pod;
+use gemmsmith_gemm_core::{Error, Result};
+
+const HUGE_PAGE: usize = 2 << 20;
+/// A packed A of this size or more gets a huge page.
+const HUGE_FROM: usize = 128 << 10;
+
+#[derive(Clone, Copy, Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+struct Line([u8; 64]);
+
+/// A buffer for any element type.
+#[derive(Clone, Default)]
+pub struct Aligned {
+    lines: Vec<Line>,
+    /// The lines before the first that is used.
+    skipped: usize,
+}
+
+impl Aligned {
+    /// Makes room for `len` elements. What it held may be lost.
+    pub fn reserve<T>(&mut self, len: usize) -> Result<()> {
+        let bytes = len.checked_mul(size_of::<T>()).ok_or(Error::SizeOverflow)?;
+        if bytes > self.bytes() {
+            *self = Self::default();
+            self.lines = bytemuck::try_zeroed_vec(bytes.div_ceil(size_of::<Line>()))
+                .map_err(|()| Error::OutOfMemory(format!("{bytes} bytes for a packed matrix")))?;
+        }
+        Ok(())
+    }
+
+    /// One huge page, if the system grants it. Small pages lie scattered in physical memory, so a
+    /// block on them fills some sets of the second-level cache long before the others.
+    fn huge_page() -> Self {
+        let mut lines = Vec::<Line>::with_capacity(2 * HUGE_PAGE / size_of::<Line>());
+        let skipped = lines.as_ptr().addr().wrapping_neg() % HUGE_PAGE / size_of::<Line>();
+        #[cfg(target_os = "linux")]
+        // SAFETY: the range lies within the allocation, and this advice changes no contents.
+        let _ = unsafe {
+            rustix::mm::madvise(
+                lines.as_mut_ptr().add(skipped).cast(),
+                HUGE_PAGE,
+                rustix::mm::Advice::LinuxHugepage,
+            )
+        };
+        lines.resize(skipped + HUGE_PAGE / size_of::<Line>(), Line([0; 64]));
+        Self { lines, skipped }
+    }
+
+    fn bytes(&self) -> usize {
+        size_of_val(&self.lines[self.skipped..])
+    }
+
+    pub fn as_slice<T: Pod>(&self) -> &[T] {
+        bytemuck::cast_slice(&self.lines[self.skipped..])
+    }
+
+    pub fn as_mut_slice<T: Pod>(&mut self) -> &mut [T] {
+        bytemuck::cast_slice_mut(&mut self.lines[self.skipped..])
+    }
+}
+
+/// Each purpose has its own buffer, so that none grows to another's size.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    PackedA,
+    PackedB,
+    Staged,
+    PartialSums,
+}
+
+thread_local! {
+    static STOCK: RefCell<[Aligned; 4]> = RefCell::default();
+}
+
+/// A buffer on loan from this thread's stock: fresh memory would fault page by page in every call.
+pub struct Scratch {
+    buffer: Aligned,
+    purpose: Purpose,
+}
+
+impl Scratch {
+    /// Room for `len` elements, which block sizes bound. They hold whatever was last written.
+    pub fn new<T>(purpose: Purpose, len: usize) -> Self {
+        let lent =
+            STOCK.try_with(|stock| std::mem::take(&mut stock.borrow_mut()[purpose as usize]));
+        let mut buffer = lent.unwrap_or_default();
+        if purpose == Purpose::PackedA && len * size_of::<T>() > buffer.bytes().max(HUGE_FROM) {
+            buffer = Aligned::huge_page();
+        }
+        if buffer.reserve::<T>(len).is_err() {
+            std::alloc::handle_alloc_error(std::alloc::Layout::new::<Line>());
+        }
+        Self { buffer, purpose }
+    }
+
+    pub fn start<T: Pod>(&mut self) -> *mut T {
+        self.elements().as_mut_ptr()
+    }
+
+    pub fn elements<T: Pod>(&mut self) -> &mut [T] {
+        self.buffer.as_mut_slice()
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        // While a thread ends it has no stock, and the buffer is simply freed.
+        let _ = STOCK.try_with(|stock| {
+            std::mem::swap(
+                &mut stock.borrow_mut()[self.purpose as usize],
+                &mut self.buffer,
+            )
+        });
+    }
+}

@@ -1,0 +1,185 @@
+//! Matrices behind raw pointers, which threads can cut up.
+
+use std::ops::Range;
+
+use gemmsmith_gemm_core::{Layout, Triangle};
+
+use crate::types::Packable;
+
+/// A strided matrix. Making one is safe; whoever reads or writes through it must know that it is valid.
+#[derive(Clone, Copy)]
+pub struct View<T> {
+    pub start: *mut T,
+    pub rows: usize,
+    pub cols: usize,
+    pub row_stride: usize,
+    pub col_stride: usize,
+}
+
+// SAFETY: a view gives no access by itself; each unsafe use answers for what other threads do.
+unsafe impl<T: Send + Sync> Send for View<T> {}
+// SAFETY: likewise.
+unsafe impl<T: Send + Sync> Sync for View<T> {}
+
+impl<T: Copy> View<T> {
+    /// The first matrix of a batch at `start`.
+    #[inline(always)]
+    pub fn of(start: *const T, layout: Layout) -> Self {
+        // The stride of a side of length one means nothing, and 1 opens the fast paths.
+        let stride = |stride, len| {
+            if len > 1 && !layout.is_empty() {
+                stride
+            } else {
+                1
+            }
+        };
+        Self {
+            start: start.cast_mut(),
+            rows: layout.rows,
+            cols: layout.cols,
+            row_stride: stride(layout.row_stride, layout.rows),
+            col_stride: stride(layout.col_stride, layout.cols),
+        }
+    }
+
+    #[inline(always)]
+    pub fn col_major(start: *mut T, rows: usize, cols: usize, col_stride: usize) -> Self {
+        Self {
+            start,
+            rows,
+            cols,
+            row_stride: 1,
+            col_stride,
+        }
+    }
+
+    #[inline(always)]
+    pub fn at(&self, row: usize, col: usize) -> *mut T {
+        self.start.wrapping_add(
+            row.wrapping_mul(self.row_stride)
+                .wrapping_add(col.wrapping_mul(self.col_stride)),
+        )
+    }
+
+    #[inline(always)]
+    pub fn block(&self, rows: Range<usize>, cols: Range<usize>) -> Self {
+        debug_assert!(rows.end <= self.rows && cols.end <= self.cols);
+        Self {
+            start: self.at(rows.start, cols.start),
+            rows: rows.len(),
+            cols: cols.len(),
+            ..*self
+        }
+    }
+
+    #[inline(always)]
+    pub fn transposed(&self) -> Self {
+        Self {
+            start: self.start,
+            rows: self.cols,
+            cols: self.rows,
+            row_stride: self.col_stride,
+            col_stride: self.row_stride,
+        }
+    }
+
+    /// The same view, if `U` is the same type.
+    #[inline(always)]
+    pub fn same_as<U: 'static>(&self) -> Option<View<U>>
+    where
+        T: 'static,
+    {
+        let Self {
+            start,
+            rows,
+            cols,
+            row_stride,
+            col_stride,
+        } = *self;
+        (std::any::TypeId::of::<T>() == std::any::TypeId::of::<U>()).then_some(View {
+            start: start.cast(),
+            rows,
+            cols,
+            row_stride,
+            col_stride,
+        })
+    }
+}
+
+impl<T: Packable> View<T> {
+    /// The packed lane of a row's group number `step`, padded with zero where the row ends.
+    ///
+    /// # Safety
+    /// The view must be readable, and the group must start within it.
+    #[inline(always)]
+    pub unsafe fn lane(&self, row: usize, step: usize) -> T::Lane {
+        let col = step * T::GROUP;
+        let has_next = T::GROUP > 1 && col + 1 < self.cols;
+        // SAFETY: both columns exist.
+        unsafe {
+            T::lane(
+                *self.at(row, col),
+                if has_next {
+                    *self.at(row, col + 1)
+                } else {
+                    T::zeroed()
+                },
+            )
+        }
+    }
+}
+
+/// A triangle of a square matrix, as a block of that matrix sees it.
+#[derive(Clone, Copy)]
+pub struct Half {
+    pub triangle: Triangle,
+    /// The block's first row less its first column.
+    pub offset: isize,
+}
+
+impl Half {
+    pub fn of_square(triangle: Triangle) -> Self {
+        Self {
+            triangle,
+            offset: 0,
+        }
+    }
+
+    pub fn block(self, first_row: usize, first_col: usize) -> Self {
+        Self {
+            offset: self.offset + first_row as isize - first_col as isize,
+            ..self
+        }
+    }
+
+    pub fn transposed(self) -> Self {
+        Self {
+            triangle: self.triangle.transposed(),
+            offset: -self.offset,
+        }
+    }
+
+    /// Which of `rows` rows it holds in column `col`.
+    #[inline]
+    pub fn rows_in(self, col: usize, rows: usize) -> Range<usize> {
+        let diagonal = col as isize - self.offset;
+        let clamped = |row: isize| row.clamp(0, rows as isize) as usize;
+        match self.triangle {
+            Triangle::Lower => clamped(diagonal)..rows,
+            Triangle::Upper => 0..clamped(diagonal + 1),
+        }
+    }
+
+    /// The rows that it holds in any of the columns, and those that it holds in all of them.
+    pub fn rows_across(self, cols: &Range<usize>, rows: usize) -> [Range<usize>; 2] {
+        let (first, last) = (
+            self.rows_in(cols.start, rows),
+            self.rows_in(cols.end - 1, rows),
+        );
+        if self.triangle == Triangle::Lower {
+            [first, last]
+        } else {
+            [last, first]
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! 512-bit registers.
+
+use std::arch::x86_64::*;
+
+use gemmsmith_gemm_core::{bf16, f16};
+
+use super::{Vector, Widen, intrinsics, pinned_in};
+
+#[derive(Clone, Copy)]
+pub struct F32(__m512);
+#[derive(Clone, Copy)]
+pub struct F64(__m512d);
+#[derive(Clone, Copy)]
+pub struct Integers<const VNNI: bool>(__m512i);
+
+pub type I32 = Integers<false>;
+pub type I32Vnni = Integers<true>;
+
+impl Vector for F32 {
+    type Scalar = f32;
+    type Mask = __mmask16;
+    const LANES: usize = 16;
+
+    pinned_in!(zmm_reg, "avx512f");
+    intrinsics! {
+        fn splat(value: f32) -> Self { Self(_mm512_set1_ps(value)) }
+        fn load(from: *const f32) -> Self { Self(_mm512_loadu_ps(from)) }
+        fn store(self, to: *mut f32) { _mm512_storeu_ps(to, self.0) }
+        fn mask(lanes: usize) -> __mmask16 { ((1u32 << lanes) - 1) as __mmask16 }
+        fn load_masked(from: *const f32, mask: __mmask16) -> Self { Self(_mm512_maskz_loadu_ps(mask, from)) }
+        fn store_masked(self, to: *mut f32, mask: __mmask16) { _mm512_mask_storeu_ps(to, mask, self.0) }
+        fn mul(self, other: Self) -> Self { Self(_mm512_mul_ps(self.0, other.0)) }
+        fn mul_add(self, other: Self, sum: Self) -> Self { Self(_mm512_fmadd_ps(self.0, other.0, sum.0)) }
+    }
+}
+
+impl Vector for F64 {
+    type Scalar = f64;
+    type Mask = __mmask8;
+    const LANES: usize = 8;
+
+    pinned_in!(zmm_reg, "avx512f");
+    intrinsics! {
+        fn splat(value: f64) -> Self { Self(_mm512_set1_pd(value)) }
+        fn load(from: *const f64) -> Self { Self(_mm512_loadu_pd(from)) }
+        fn store(self, to: *mut f64) { _mm512_storeu_pd(to, self.0) }
+        fn mask(lanes: usize) -> __mmask8 { F32::mask(lanes) as __mmask8 }
+        fn load_masked(from: *const f64, mask: __mmask8) -> Self { Self(_mm512_maskz_loadu_pd(mask, from)) }
+        fn store_masked(self, to: *mut f64, mask: __mmask8) { _mm512_mask_storeu_pd(to, mask, self.0) }
+        fn mul(self, other: Self) -> Self { Self(_mm512_mul_pd(self.0, other.0)) }
+        fn mul_add(self, other: Self, sum: Self) -> Self { Self(_mm512_fmadd_pd(self.0, other.0, sum.0)) }
+    }
+}
+
+impl<const VNNI: bool> Vector for Integers<VNNI> {
+    type Scalar = i32;
+    type Mask = __mmask16;
+    const LANES: usize = 16;
+
+    pinned_in!(zmm_reg, "avx512f");
+    intrinsics! {
+        fn splat(value: i32) -> Self { Self(_mm512_set1_epi32(value)) }
+        fn load(from: *const i32) -> Self { Self(_mm512_loadu_epi32(from)) }
+        fn store(self, to: *mut i32) { _mm512_storeu_epi32(to, self.0) }
+        fn mask(lanes: usize) -> __mmask16 { F32::mask(lanes) }
+        fn load_masked(from: *const i32, mask: __mmask16) -> Self { Self(_mm512_maskz_loadu_epi32(mask, from)) }
+        fn store_masked(self, to: *mut i32, mask: __mmask16) { _mm512_mask_storeu_epi32(to, mask, self.0) }
+        fn mul(self, other: Self) -> Self { Self(_mm512_mullo_epi32(self.0, other.0)) }
+        fn mul_add(self, other: Self, sum: Self) -> Self { Self(_mm512_add_epi32(self.mul(other).0, sum.0)) }
+        fn lane_mul_add(self, other: Self, sum: Self) -> Self {
+            Self(if VNNI { _mm512_dpwssd_epi32(sum.0, self.0, other.0) } else { _mm512_add_epi32(_mm512_madd_epi16(self.0, other.0), sum.0) })
+        }
+    }
+}
+
+impl Widen<f32> for F32 {
+    intrinsics! { fn load_widened(from: *const f32) -> Self { Self::load(from) } }
+}
+
+impl Widen<f64> for F64 {
+    intrinsics! { fn load_widened(from: *const f64) -> Self { Self::load(from) } }
+}
+
+impl Widen<f16> for F32 {
+    intrinsics! { fn load_widened(from: *const f16) -> Self { Self(_mm512_cvtph_ps(_mm256_loadu_si256(from.cast()))) } }
+}
+
+impl Widen<bf16> for F32 {
+    intrinsics! {
+        fn load_widened(from: *const bf16) -> Self {
+            Self(_mm512_castsi512_ps(_mm512_slli_epi32::<16>(_mm512_cvtepu16_epi32(_mm256_loadu_si256(from.cast())))))
+        }
+    }
+}
+
+impl<const VNNI: bool> Widen<i8> for Integers<VNNI> {
+    intrinsics! { fn load_widened(from: *const i8) -> Self { Self(_mm512_cvtepi8_epi16(_mm256_loadu_si256(from.cast()))) } }
+}

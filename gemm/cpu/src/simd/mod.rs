@@ -1,0 +1,114 @@
+//! One interface to each instruction set's registers.
+//!
+//! Every method is inlined into a kernel that was compiled for the register's instruction set, and
+//! is unsafe because the processor must have that set. Pointers need no more than their element's alignment.
+
+#[cfg(target_arch = "x86_64")]
+pub mod avx2;
+#[cfg(target_arch = "x86_64")]
+pub mod avx512;
+pub mod portable;
+
+use crate::types::Scalar;
+
+/// In bytes.
+pub const CACHE_LINE: usize = 64;
+
+/// A register of sums or of packed lanes.
+pub trait Vector: Copy {
+    type Scalar: Scalar;
+    /// Selects the first few lanes.
+    type Mask: Copy;
+    const LANES: usize;
+
+    unsafe fn splat(value: Self::Scalar) -> Self;
+    unsafe fn load(from: *const Self::Scalar) -> Self;
+    unsafe fn store(self, to: *mut Self::Scalar);
+    unsafe fn mask(lanes: usize) -> Self::Mask;
+    /// Touches no memory beyond the mask's lanes, and gives zeros there.
+    unsafe fn load_masked(from: *const Self::Scalar, mask: Self::Mask) -> Self;
+    unsafe fn store_masked(self, to: *mut Self::Scalar, mask: Self::Mask);
+    unsafe fn mul(self, other: Self) -> Self;
+    /// `self * other + sum`, on sums.
+    unsafe fn mul_add(self, other: Self, sum: Self) -> Self;
+
+    /// The same value, computed no later than here. Left alone, the compiler puts off an unrolled
+    /// loop's sums until after all its loads, and spills registers.
+    #[inline(always)]
+    unsafe fn pinned(self) -> Self {
+        self
+    }
+
+    /// `self * other + sum`, where the factors are packed lanes.
+    #[inline(always)]
+    unsafe fn lane_mul_add(self, other: Self, sum: Self) -> Self {
+        // SAFETY: the contracts are the same.
+        unsafe { self.mul_add(other, sum) }
+    }
+}
+
+/// A register that can be filled with the lanes of consecutive inputs of type `T`.
+pub trait Widen<T>: Vector {
+    /// Reads `LANES` groups.
+    unsafe fn load_widened(from: *const T) -> Self;
+}
+
+/// The most lanes in a [`Square`].
+pub const LARGEST_SQUARE: usize = 8;
+
+/// A register of which `LANES` can be transposed as a square.
+pub trait Square: Vector {
+    /// Ignores the registers beyond `LANES`.
+    unsafe fn transpose(rows: [Self; LARGEST_SQUARE]) -> [Self; LARGEST_SQUARE];
+}
+
+/// Defines a trait's methods, each one expression of intrinsics.
+macro_rules! intrinsics {
+    ($(fn $name:ident($($parameter:tt)*) $(-> $result:ty)? { $body:expr })*) => {$(
+        #[inline(always)]
+        #[allow(unused_unsafe)]
+        unsafe fn $name($($parameter)*) $(-> $result)? {
+            // SAFETY: the caller has the instruction set, and passes pointers to as many elements as are touched.
+            unsafe { $body }
+        }
+    )*};
+}
+use intrinsics;
+
+/// Defines [`Vector::pinned`] for a register class.
+#[cfg(target_arch = "x86_64")]
+macro_rules! pinned_in {
+    ($class:ident, $feature:literal) => {
+        #[inline]
+        #[target_feature(enable = $feature)]
+        unsafe fn pinned(mut self) -> Self {
+            // SAFETY: a comment is no instruction.
+            unsafe { std::arch::asm!("/* {} */", inout($class) self.0, options(nomem, nostack, preserves_flags)) };
+            self
+        }
+    };
+}
+#[cfg(target_arch = "x86_64")]
+use pinned_in;
+
+/// Asks for the cache line at `address`, which need not be valid, in the first-level cache.
+#[inline(always)]
+pub fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 has the instruction, and it never faults.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    let _ = address;
+}
+
+/// The same for the second-level cache.
+#[inline(always)]
+pub fn prefetch_far<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 has the instruction, and it never faults.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(address.cast());
+    }
+    let _ = address;
+}

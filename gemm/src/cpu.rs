@@ -1,0 +1,14 @@
+//! GEMM and the other level 3 routines on the CPU.
+//!
+//! ```
+//! use gemmsmith_gemm::cpu::Cpu;
+//! use gemmsmith_gemm::{Epilogue, MatMut, MatRef};
+//!
+//! let a = MatRef::row_major(&[1.0_f32, 2.0, 3.0, 4.0, 5.0, 6.0], 2, 3)?;
+//! let mut c = [0.0_f32; 4];
+//! Cpu::new().gemm(MatMut::row_major(&mut c, 2, 2)?, a, a.transposed(), &Epilogue::default())?;
+//! assert_eq!(c, [14.0, 32.0, 32.0, 77.0]);
+//! # Ok::<(), gemmsmith_gemm::Error>(())
+//! ```
+
+pub use gemmsmith_gemm_cpu::{Cpu, Input, Isa, Output, PackedLhs, PackedOutput, PackedRhs, Real};

@@ -1,0 +1,148 @@
+//! The CPU back ends in the harness, and against each other.
+
+use std::io::Write;
+use std::time::Duration;
+
+use gemmsmith_gemm::bench::{
+    Backend, BackendOptions, HostBuffer, Job, Operands, Timer, Verdict, Verifier, open_backend,
+};
+use gemmsmith_gemm::cpu::{Cpu, Isa};
+use gemmsmith_gemm::{
+    DataType, Diagonal, Error, GemmProblem, Level3Problem, Problem, Result, Routine, Side,
+    Transpose, Triangle,
+};
+
+/// Every routine in both precisions, with every side, triangle, transpose and diagonal.
+fn level3_problems(sizes: [usize; 2]) -> impl Iterator<Item = Problem> {
+    use Routine::{Symm, Syr2k, Syrk, Trmm, Trsm, TrsmBatched};
+    [Symm, Syrk, Syr2k, Trmm, Trsm, TrsmBatched]
+        .into_iter()
+        .flat_map(move |routine| {
+            (0..32).map(move |bits: usize| {
+                let bit = |number: usize| bits >> number & 1;
+                let mut problem =
+                    Level3Problem::new(routine, [DataType::F32, DataType::F64][bit(0)], sizes);
+                problem.side = [Side::Left, Side::Right][bit(1)];
+                problem.triangle = [Triangle::Lower, Triangle::Upper][bit(2)];
+                problem.transpose = [Transpose::No, Transpose::Yes][bit(3)];
+                problem.diagonal = [Diagonal::NonUnit, Diagonal::Unit][bit(4)];
+                // The routines that have no diagonal have a beta.
+                (problem.alpha, problem.beta) = (1.5, [0.0, -0.5][bit(4)]);
+                (problem.batch, problem.stride_multipliers) = (3, [bit(1), 2]);
+                problem.into()
+            })
+        })
+}
+
+fn output(backend: &dyn Backend, problem: &Problem, operands: &Operands) -> HostBuffer {
+    backend
+        .prepare(problem, operands, 1)
+        .unwrap()
+        .output()
+        .unwrap()
+}
+
+#[test]
+fn level3_routines_agree_with_openblas() {
+    let openblas = match open_backend("openblas", &BackendOptions::default()) {
+        Err(Error::Unavailable(reason)) => {
+            return writeln!(
+                std::io::stderr(),
+                "skipped the comparison with OpenBLAS: {reason}"
+            )
+            .unwrap();
+        }
+        backend => backend.unwrap(),
+    };
+    for problem in [[17, 7], [150, 133]].into_iter().flat_map(level3_problems) {
+        let operands = Operands::random(&problem, 7).unwrap();
+        let theirs = output(openblas.as_ref(), &problem, &operands);
+        let tolerance = if theirs.data_type() == DataType::F32 {
+            1e-4
+        } else {
+            1e-12
+        };
+        for cpu in Isa::ALL
+            .iter()
+            .filter_map(|&isa| Cpu::new().with_isa(isa).ok())
+        {
+            let ours = output(&cpu, &problem, &operands);
+            for (index, (ours, theirs)) in (0..ours.len())
+                .map(|index| (ours.get(index), theirs.get(index)))
+                .enumerate()
+            {
+                let agree = (ours - theirs).abs() <= tolerance || ours.is_nan() && theirs.is_nan();
+                assert!(
+                    agree,
+                    "{} with {}: element {index} is {ours}, not {theirs}",
+                    problem.name(),
+                    cpu.isa()
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn the_verifier_accepts_each_routine_and_finds_one_wrong_element() {
+    for problem in level3_problems([17, 7]) {
+        let operands = Operands::random(&problem, 1).unwrap();
+        let verifier = Verifier::new(&problem, &operands);
+        let mut output = output(&Cpu::new(), &problem, &operands);
+        assert_eq!(verifier.check(&output), Ok(()), "{}", problem.name());
+        output.set(18, output.get(18) + 0.01);
+        assert!(verifier.check(&output).is_err(), "{}", problem.name());
+    }
+}
+
+/// Claims to be done without writing anything.
+struct Idle<'a>(Option<&'a Operands>);
+
+impl Backend for Idle<'_> {
+    fn description(&self) -> String {
+        "idle".into()
+    }
+
+    fn prepare<'a>(
+        &'a self,
+        _: &'a Problem,
+        operands: &'a Operands,
+        _: usize,
+    ) -> Result<Box<dyn Job + 'a>> {
+        Ok(Box::new(Idle(Some(operands))))
+    }
+}
+
+impl Job for Idle<'_> {
+    fn output(&mut self) -> Result<HostBuffer> {
+        self.0.unwrap().d.try_clone()
+    }
+
+    fn time(&mut self, _: usize) -> Result<Duration> {
+        unreachable!("a wrong result is never timed")
+    }
+}
+
+#[test]
+fn each_back_end_gets_its_own_verdict() {
+    let mut timer = Timer::default();
+    (timer.samples, timer.rotating_bytes) = (Some(2), 1 << 16);
+    let run = |input, output| {
+        let gemm = GemmProblem::new([20, 10, 30], [Transpose::Yes, Transpose::No], input, output);
+        timer
+            .run(&gemm.into(), &[&Idle(None), &Cpu::new()])
+            .unwrap()
+    };
+    assert!(matches!(
+        run(DataType::F16, DataType::F16)[..],
+        [Verdict::Wrong(_), Verdict::Timed(_)]
+    ));
+    assert!(matches!(
+        run(DataType::I8, DataType::I32)[..],
+        [Verdict::Wrong(_), Verdict::Timed(_)]
+    ));
+    assert!(matches!(
+        run(DataType::F8E4M3, DataType::F32)[..],
+        [Verdict::Wrong(_), Verdict::Skipped(_)]
+    ));
+}
