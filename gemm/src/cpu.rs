@@ -11,4 +11,9 @@
 //! # Ok::<(), gemmsmith_gemm::Error>(())
 //! ```
 
+/// The manual's examples run as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/gemm-api.md")]
+struct Manual;
+
 pub use gemmsmith_gemm_cpu::{Cpu, Input, Isa, Output, PackedLhs, PackedOutput, PackedRhs, Real};

@@ -1,5 +1,6 @@
 //! End-to-end tests through the binary.
 
+mod bench;
 mod golden;
 
 use gemmsmith_tests::Sandbox;

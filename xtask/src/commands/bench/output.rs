@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{bail, ensure};
 use gemmsmith_gemm::bench::Verdict;
 use indicatif::ProgressBar;
 
@@ -80,9 +80,11 @@ impl OutputArgs {
     pub fn start(&self, report: &Report, names: &[String]) -> anyhow::Result<Output<'_>> {
         let mut files = Vec::new();
         for path in &self.out {
+            let whole = std::path::absolute(path)?;
+            let has_folder = whole.parent().is_some_and(Path::is_dir);
             ensure!(
-                folder_of(path).is_dir() && !path.is_dir(),
-                "cannot write {}: no such folder, or it is one",
+                has_folder,
+                "cannot write {}: no such folder",
                 path.display()
             );
             files.push((path.as_path(), Format::of_file(path)?));
@@ -141,8 +143,7 @@ impl Output<'_> {
     pub fn finish(self, report: &Report) -> anyhow::Result<()> {
         self.progress.finish_and_clear();
         for (path, format) in &self.files {
-            replace(path, &format.render(report, &self.table))
-                .with_context(|| format!("cannot write {}", path.display()))?;
+            crate::files::replace(path, format.render(report, &self.table).as_bytes())?;
         }
         if self.format == Format::Table {
             write!(io::stdout(), "{}", Table::footer(report))?;
@@ -152,18 +153,4 @@ impl Output<'_> {
         }
         Ok(())
     }
-}
-
-fn folder_of(path: &Path) -> &Path {
-    path.parent()
-        .filter(|parent| !parent.as_os_str().is_empty())
-        .unwrap_or(Path::new("."))
-}
-
-fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let mut file = tempfile::Builder::new()
-        .make_in(folder_of(path), |path| std::fs::File::create_new(path))?;
-    file.write_all(text.as_bytes())?;
-    file.persist(path)?;
-    Ok(())
 }

@@ -16,7 +16,7 @@ const AVERAGES: [(&str, Average); 4] = [
 #[command(next_help_heading = "Timing")]
 pub struct TimingArgs {
     /// Samples of each benchmark [default: as many as fit in --sample-time, from 5 to 1000]
-    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u32).range(0..=10_000_000))]
     iters: Option<u32>,
 
     /// Warm-up calls
@@ -43,20 +43,16 @@ pub struct TimingArgs {
     /// Selects the random data
     #[arg(long, default_value_t = 0)]
     seed: u64,
-
-    /// Accepted as hipblaslt-bench does; results are always verified
-    #[arg(short = 'v', long = "verify", hide = true)]
-    _verify: bool,
-
-    /// Accepted as hipblaslt-bench does; a GPU is always timed by its events
-    #[arg(long = "use_gpu_timer", hide = true)]
-    _use_gpu_timer: bool,
 }
 
 impl TimingArgs {
     pub fn timer(&self) -> Timer {
         let mut timer = Timer::default();
-        timer.samples = self.iters.map(|iters| iters as usize);
+        // Logged command lines say 0 where the application chose nothing.
+        timer.samples = self
+            .iters
+            .filter(|&iters| iters > 0)
+            .map(|iters| iters as usize);
         timer.warm_up = self.cold_iters as usize;
         timer.budget = Duration::from_millis(self.sample_time.into());
         timer.rotating_bytes = (self.rotating as usize).saturating_mul(1 << 20);
