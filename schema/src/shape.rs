@@ -293,7 +293,7 @@ impl Scope {
     }
 
     /// The index in `fields` of a key.
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, key: &str) -> Option<usize> {
         let buckets = self.buckets.get_or_init(|| self.fill_buckets());
         let mut bucket = first_bucket(key);

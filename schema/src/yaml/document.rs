@@ -104,6 +104,8 @@ pub(super) struct Tree {
     pub slots: Vec<Slot>,
     /// The text of scalars that differs from their bytes.
     pub decoded: Vec<String>,
+    /// Where each alias stands, and whether its anchor was found.
+    pub aliases: Vec<(Span, bool)>,
 }
 
 impl Tree {
@@ -186,12 +188,7 @@ impl<'t> Document<'t> {
 
     /// Where each alias stands, and whether its anchor is in this file.
     pub fn aliases(&self) -> impl Iterator<Item = (Span, bool)> {
-        let aliases = self
-            .tree
-            .slots
-            .iter()
-            .filter(|slot| matches!(slot.kind, Kind::Alias | Kind::UnresolvedAlias));
-        aliases.map(|slot| (slot.span, slot.kind == Kind::Alias))
+        self.tree.aliases.iter().copied()
     }
 }
 

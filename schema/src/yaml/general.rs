@@ -198,6 +198,11 @@ impl Builder<'_> {
     }
 
     fn leaf(&mut self, slot: Slot, anchor: usize, bulk: Bulk) {
+        if matches!(slot.kind, Kind::Alias | Kind::UnresolvedAlias) {
+            self.tree
+                .aliases
+                .push((slot.span, slot.kind == Kind::Alias));
+        }
         self.tree.slots.push(slot);
         self.finish(self.tree.slots.len() - 1, anchor, bulk);
     }

@@ -5,6 +5,7 @@
 
 mod document;
 mod general;
+mod line;
 mod node;
 mod scalar;
 mod scanner;

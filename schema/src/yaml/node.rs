@@ -14,7 +14,7 @@ pub struct Node<'d> {
 }
 
 impl<'d> Node<'d> {
-    #[inline]
+    #[inline(always)]
     fn at(document: &'d Document<'d>, index: u32) -> Self {
         let slot = &document.tree.slots[index as usize];
         Self {
@@ -27,7 +27,7 @@ impl<'d> Node<'d> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn slot(self) -> &'d Slot {
         &self.document.tree.slots[self.index as usize]
     }
@@ -64,7 +64,7 @@ impl<'d> Node<'d> {
     }
 
     /// A scalar's text, whatever its type.
-    #[inline]
+    #[inline(always)]
     pub fn text(self) -> Option<&'d str> {
         let slot = self.slot();
         match (slot.kind, slot.link) {
@@ -80,16 +80,24 @@ impl<'d> Node<'d> {
     }
 
     /// A scalar's value.
-    #[inline]
+    #[inline(always)]
     pub fn scalar(self) -> Option<Scalar<'d>> {
         self.scalar_in(self.dialect())
     }
 
     /// A scalar's value as another loader would read it.
-    #[inline]
+    #[inline(always)]
     pub fn scalar_in(self, dialect: Dialect) -> Option<Scalar<'d>> {
         let (text, slot) = (self.text()?, self.slot());
-        Some(match slot.tag {
+        if slot.kind == Kind::Plain && slot.tag == Tag::None {
+            return Some(dialect.plain(text));
+        }
+        Some(self.quoted_or_tagged(text, dialect))
+    }
+
+    fn quoted_or_tagged(self, text: &'d str, dialect: Dialect) -> Scalar<'d> {
+        let slot = self.slot();
+        match slot.tag {
             _ if slot.tag == Tag::None || dialect == Dialect::Build => {
                 if slot.kind == Kind::Plain {
                     dialect.plain(text)
@@ -102,11 +110,11 @@ impl<'d> Node<'d> {
                 .parse()
                 .map_or_else(|_| dialect.plain(text), Scalar::Float),
             _ => dialect.plain(text),
-        })
+        }
     }
 
     /// The node's type; `None` for an alias whose anchor is in another file.
-    #[inline]
+    #[inline(always)]
     pub fn value_type(self) -> Option<Type> {
         match self.slot().kind {
             Kind::List => Some(Type::List),
@@ -161,25 +169,35 @@ impl<'d> Node<'d> {
     /// that counts: maps merged in with `<<` come first.
     #[inline]
     pub fn for_each_entry(self, visit: &mut impl FnMut(&'d str, Node<'d>, Node<'d>)) {
+        if self.slot().merges {
+            return self.for_each_merged_entry(visit);
+        }
         let Some(entries) = self.entries() else {
             return;
         };
-        let is_merge = |key: Node<'_>| key.text() == Some("<<") && !key.is_quoted();
-        if self.slot().merges {
-            for (_, merged) in entries.clone().filter(|(key, _)| is_merge(*key)) {
-                let maps: Vec<_> = merged
-                    .items()
-                    .map_or_else(|| vec![merged], Iterator::collect);
-                maps.into_iter()
-                    .rev()
-                    .for_each(|map| map.for_each_entry(visit));
+        for (key, value) in entries {
+            if let Some(name) = key.text() {
+                visit(name, key, value);
             }
         }
-        for (key, value) in entries {
-            if let Some(name) = key
-                .text()
-                .filter(|_| !(self.slot().merges && is_merge(key)))
-            {
+    }
+
+    #[cold]
+    fn for_each_merged_entry(self, mut visit: &mut dyn FnMut(&'d str, Node<'d>, Node<'d>)) {
+        let is_merge =
+            |(key, _): &(Node<'_>, Node<'_>)| key.text() == Some("<<") && !key.is_quoted();
+        let (merges, own): (Vec<_>, Vec<_>) =
+            self.entries().into_iter().flatten().partition(is_merge);
+        for (_, merged) in merges {
+            let maps: Vec<_> = merged
+                .items()
+                .map_or_else(|| vec![merged], Iterator::collect);
+            maps.into_iter()
+                .rev()
+                .for_each(|map| map.for_each_entry(&mut visit));
+        }
+        for (key, value) in own {
+            if let Some(name) = key.text() {
                 visit(name, key, value);
             }
         }
@@ -235,7 +253,7 @@ impl<'d> Items<'d> {
 impl<'d> Iterator for Items<'d> {
     type Item = Node<'d>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Node<'d>> {
         let index = self.next;
         if index >= self.end {
@@ -253,7 +271,7 @@ pub struct Entries<'d>(Items<'d>);
 impl<'d> Iterator for Entries<'d> {
     type Item = (Node<'d>, Node<'d>);
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         Some((self.0.next()?, self.0.next()?))
     }

@@ -48,7 +48,7 @@ impl Scalar<'_> {
 
 impl Dialect {
     /// The value of a scalar without quotes.
-    #[inline]
+    #[inline(always)]
     pub fn plain(self, text: &str) -> Scalar<'_> {
         // Nearly every value of a real file is one of these, on which all loaders agree.
         let digit = |byte: &u8| i64::from(byte - b'0');

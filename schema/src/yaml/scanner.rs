@@ -1,9 +1,10 @@
 //! The fast reader for regular YAML.
 //!
-//! It knows block and flow collections, one-line ASCII scalars without escapes, comments, and one
+//! It knows block and flow collections, ASCII scalars without escapes, comments, and one
 //! document's markers. `None` means "not sure", never "invalid": the general parser then decides.
 
 use super::document::{Kind, Slot, Tree};
+use super::line::simple_line;
 use super::{MAX_DEPTH, Span};
 
 /// YAML's limit on a key without `?`, less a margin for the ways that parsers count.
@@ -50,7 +51,7 @@ pub(super) fn scan(text: &str, start: usize) -> Option<Tree> {
     let slots = Vec::with_capacity((text.len() - start) / BYTES_PER_NODE);
     let tree = Tree {
         slots,
-        decoded: Vec::new(),
+        ..Tree::default()
     };
     let mut scanner = Scanner {
         text,
@@ -226,27 +227,59 @@ impl Scanner<'_> {
     fn block_map(&mut self, column: isize, depth: usize) -> Option<()> {
         let map = self.open(Kind::Map, depth)?;
         loop {
-            let key_end = self.key(false)?;
-            let value = self.tree.slots.len();
-            self.skip_spaces();
-            if self.is_at_line_end() {
-                self.next_line()?;
-                if self.column > column || (self.column == column && self.is_at_dash()) {
-                    self.block_node(depth + 1)?;
-                } else {
-                    self.tree
-                        .slots
-                        .push(Slot::new(Kind::Plain, Span::new(key_end, key_end)));
-                }
+            let value = if self.simple_entries(column as usize) {
+                self.find_content()?;
+                self.tree.slots.len() - 1
             } else {
-                self.inline_node(depth + 1)?;
-                self.next_line()?;
-            }
+                self.entry(column, depth)?
+            };
             if self.column != column {
                 self.tree.close_block(map, value);
                 return (self.column < column).then_some(());
             }
         }
+    }
+
+    /// Reads a run of `Key: word` lines, if one begins here, up to the start of the next line.
+    #[inline]
+    fn simple_entries(&mut self, column: usize) -> bool {
+        let mut start = self.line_start;
+        while let Some(line) = self.bytes[start..]
+            .first_chunk()
+            .and_then(|window| simple_line(window, column))
+        {
+            let plain = |from, to| Slot::new(Kind::Plain, Span::new(start + from, start + to));
+            self.tree.slots.extend([
+                plain(column, line.key_end),
+                plain(line.key_end + 2, line.value_end),
+            ]);
+            start += line.value_end + 1;
+        }
+        let has_read = start != self.line_start;
+        if has_read {
+            (self.at, self.line_start) = (start, start);
+        }
+        has_read
+    }
+
+    /// Reads any entry of a block map, goes on to the content after it, and gives the value's slot.
+    fn entry(&mut self, column: isize, depth: usize) -> Option<usize> {
+        let key_end = self.key(false)?;
+        let value = self.tree.slots.len();
+        self.skip_spaces();
+        if !self.is_at_line_end() {
+            self.inline_node(depth + 1)?;
+            return self.next_line().map(|()| value);
+        }
+        self.next_line()?;
+        if self.column > column || (self.column == column && self.is_at_dash()) {
+            self.block_node(depth + 1)?;
+        } else {
+            self.tree
+                .slots
+                .push(Slot::new(Kind::Plain, Span::new(key_end, key_end)));
+        }
+        Some(value)
     }
 
     /// Reads a key and its colon, and gives the key's end.
@@ -283,11 +316,16 @@ impl Scanner<'_> {
                 self.key(true)?;
                 self.skip_flow_space()?;
             }
+            let value = self.tree.slots.len();
             match self.byte(self.at) {
                 b'[' | b'{' => self.flow_collection(depth + 1)?,
                 _ => self.scalar(true)?,
             }
             self.skip_flow_space()?;
+            while is(self.byte(self.at), FIRST) {
+                self.continue_scalar(value)?;
+                self.skip_flow_space()?;
+            }
             if self.byte(self.at) != closer {
                 (self.byte(self.at) == b',').then_some(())?;
                 self.at += 1;
@@ -296,6 +334,29 @@ impl Scanner<'_> {
         }
         self.at += 1;
         self.tree.close(collection, Span::new(start, self.at));
+        Some(())
+    }
+
+    /// Adds the next line's words to a plain scalar: upstream's writer wraps `Device 7400` at its space.
+    fn continue_scalar(&mut self, index: usize) -> Option<()> {
+        let slot = self.tree.slots[index];
+        let gap = self.text[slot.span.end()..self.at].trim_matches(' ');
+        (slot.kind == Kind::Plain && matches!(gap, "\n" | "\r\n")).then_some(())?;
+        if slot.link == 0 {
+            self.tree
+                .decoded
+                .push(self.text[slot.span.range()].to_owned());
+        }
+        let end = self.phrase_end(self.word_end(self.at), true);
+        self.tree
+            .decoded
+            .last_mut()?
+            .extend([" ", &self.text[self.at..end]]);
+        let (span, link) = (
+            Span::new(slot.span.start(), end),
+            self.tree.decoded.len() as u32,
+        );
+        (self.tree.slots[index], self.at) = (Slot { span, link, ..slot }, end);
         Some(())
     }
 

@@ -1,0 +1,58 @@
+//! Recognising `Key: word` lines, nine in ten of a logic file, without a branch for each byte.
+
+use wide::i8x16;
+
+/// The bytes that are looked at; longer lines take the scanner's usual way.
+pub(super) const WINDOW: usize = 48;
+
+/// Offsets from the start of a line.
+pub(super) struct SimpleLine {
+    pub key_end: usize,
+    pub value_end: usize,
+}
+
+/// One bit for each byte of the window.
+#[derive(Default)]
+struct Masks {
+    spaces: u64,
+    words: u64,
+}
+
+#[inline(always)]
+fn classify(window: &[u8; WINDOW]) -> Masks {
+    let mut masks = Masks::default();
+    for (index, chunk) in window.as_chunks::<16>().0.iter().enumerate() {
+        let bytes = i8x16::from_array(chunk.map(u8::cast_signed));
+        let all = |byte: u8| i8x16::splat(byte.cast_signed());
+        let within = |bytes: i8x16, first: u8, last: u8| {
+            bytes.simd_gt(all(first - 1)) & all(last + 1).simd_gt(bytes)
+        };
+        let words = within(bytes | all(0x20), b'a', b'z')
+            | within(bytes, b'-', b'9')
+            | bytes.simd_eq(all(b'_'));
+        masks.spaces |= u64::from(bytes.simd_eq(all(b' ')).to_bitmask()) << (16 * index);
+        masks.words |= u64::from(words.to_bitmask()) << (16 * index);
+    }
+    masks
+}
+
+/// Matches `indent` spaces, a key, `: `, a value and a line feed. Key and value hold only letters,
+/// digits and `_-./`; the key does not begin with `-` or `.`, and the value ends in a letter or digit.
+#[inline(always)]
+pub(super) fn simple_line(window: &[u8; WINDOW], indent: usize) -> Option<SimpleLine> {
+    let Masks { spaces, words } = classify(window);
+    let key_start = spaces.trailing_ones() as usize;
+    let stops = !(words | ((1 << key_start) - 1));
+    let key_end = stops.trailing_zeros() as usize;
+    let after_colon = stops & (stops - 1);
+    let value_end = (after_colon & (after_colon - 1)).trailing_zeros() as usize;
+    let is_simple = key_start == indent
+        && key_start < key_end
+        && key_end + 2 < value_end
+        && window.get(value_end) == Some(&b'\n')
+        && window[key_end..key_end + 2] == *b": "
+        && window[key_start] >= b'0'
+        && window[value_end - 1] >= b'0'
+        && window[key_end + 2..key_end + 4] != *b"--";
+    is_simple.then_some(SimpleLine { key_end, value_end })
+}
