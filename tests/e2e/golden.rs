@@ -3,19 +3,10 @@
 use std::fs;
 use std::path::Path;
 
-use gemmsmith_tests::{Run, Sandbox, files_below, test_data};
+use gemmsmith_tests::{Run, files_below, test_data};
 use sha2::{Digest, Sha256};
 
 use crate::sandbox;
-
-fn copy_in(sandbox: &Sandbox, from: &Path, to: &str) {
-    for file in files_below(from) {
-        sandbox.write(
-            Path::new(to).join(file.strip_prefix(from).unwrap()),
-            fs::read(&file).unwrap(),
-        );
-    }
-}
 
 /// Lines as `sha256sum` prints them.
 fn digests(folder: &Path) -> Vec<String> {
@@ -33,8 +24,8 @@ fn digests(folder: &Path) -> Vec<String> {
 
 fn assert_builds(logic: &Path, kernels: &Path, layout: &str, expected: &[String]) {
     let sandbox = sandbox();
-    copy_in(&sandbox, logic, "logic");
-    copy_in(&sandbox, kernels, "kernels");
+    sandbox.copy_in(logic, "logic");
+    sandbox.copy_in(kernels, "kernels");
     let build = |out: &str, jobs: u32| -> Run {
         let run = sandbox.run(&format!("codegen logic --out {out} --runtime 2024-10 --layout {layout} --custom-kernels kernels --jobs {jobs}"));
         let run = run.exits(0);

@@ -1,7 +1,13 @@
 //! End-to-end tests through the binary.
 
 mod bench;
+mod codegen;
+mod corpus;
+mod fix;
+mod fixtures;
 mod golden;
+mod hook;
+mod types;
 
 use gemmsmith_tests::Sandbox;
 

@@ -47,6 +47,17 @@ impl Sandbox {
         self
     }
 
+    /// Copies the files below `from` into the folder `to`.
+    pub fn copy_in(&self, from: &Path, to: &str) -> &Self {
+        for file in crate::files_below(from) {
+            self.write(
+                Path::new(to).join(file.strip_prefix(from).unwrap()),
+                fs::read(&file).unwrap(),
+            );
+        }
+        self
+    }
+
     /// Reads a file's bytes.
     #[track_caller]
     pub fn bytes(&self, name: impl AsRef<Path>) -> Vec<u8> {

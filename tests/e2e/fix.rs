@@ -1,0 +1,144 @@
+//! `lint --fix` and `--diff`: what they touch, and what they leave.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
+
+use crate::fixtures::{LOGIC, edited, kernel_with, logic_with};
+use crate::sandbox;
+
+const FIX: &str = "lint --select type-mismatch --fix";
+
+fn saved_in_many_ways(text: &str) -> [String; 5] {
+    [
+        text.replace('\n', "\r\n"),
+        format!("\u{feff}{text}"),
+        text.trim_end().to_owned(),
+        text.replace(": @\n", ":    @   # é\n\n"),
+        text.replace(": @\n", ":\t@\n"),
+    ]
+}
+
+#[test]
+fn only_the_values_bytes_change() {
+    let logic = logic_with("NoReject: @");
+    let yaml = saved_in_many_ways(&logic)
+        .into_iter()
+        .chain([format!("---\n{logic}...\n"), logic.replace('\n', "\r")]);
+    let assembly = saved_in_many_ways(&kernel_with("NoReject: @").replace(",@function", ""));
+    for (name, template) in yaml
+        .map(|text| ("é b/A.YML", text))
+        .chain(assembly.map(|text| ("k.S", text)))
+    {
+        let sandbox = sandbox();
+        sandbox
+            .write(name, template.replace('@', "1"))
+            .run(FIX)
+            .exits(0)
+            .says("fixed 1 finding in 1 file");
+        assert_eq!(sandbox.read(name), template.replace('@', "true"));
+    }
+}
+
+#[test]
+fn permissions_and_links_stay_and_a_clean_file_is_not_touched() {
+    let sandbox = sandbox();
+    sandbox
+        .write("real/wrong.txt", logic_with("NoReject: 1"))
+        .write("clean.yaml", LOGIC);
+    fs::set_permissions(
+        sandbox.path("real/wrong.txt"),
+        Permissions::from_mode(0o451),
+    )
+    .unwrap();
+    symlink("real/wrong.txt", sandbox.path("link.yaml")).unwrap();
+    let identity = |name| {
+        fs::metadata(sandbox.path(name))
+            .map(|file| (file.ino(), file.modified().unwrap()))
+            .unwrap()
+    };
+    let clean = identity("clean.yaml");
+    sandbox.run(FIX).exits(0);
+    assert_eq!(sandbox.read("real/wrong.txt"), logic_with("NoReject: true"));
+    assert_eq!(
+        fs::metadata(sandbox.path("real/wrong.txt")).unwrap().mode() & 0o777,
+        0o451
+    );
+    assert!(sandbox.path("link.yaml").is_symlink());
+    assert_eq!(fs::read_dir(sandbox.path("real")).unwrap().count(), 1);
+    let fixed = identity("link.yaml");
+    sandbox.run(FIX).exits(0);
+    assert_eq!(
+        (identity("clean.yaml"), identity("link.yaml")),
+        (clean, fixed)
+    );
+}
+
+#[test]
+fn the_exit_status_and_positions_are_those_of_what_is_left() {
+    let sandbox = sandbox();
+    sandbox.write("a.yaml", logic_with("ProblemType: {UseE: 0, UseBeta: 2}"));
+    let left = sandbox.run(&format!("{FIX} --format json")).exits(1).json();
+    assert_eq!(
+        sandbox.read("a.yaml"),
+        logic_with("ProblemType: {UseE: false, UseBeta: 2}")
+    );
+    assert_eq!(
+        (left.as_array().unwrap().len(), &left[0]["column"]),
+        (1, &41.into())
+    );
+}
+
+#[test]
+fn the_patch_does_what_the_fix_would() {
+    let far_apart = edited(
+        &logic_with("ProblemType: {UseE: 0, UseBeta: 1}\n    NoReject: 1"),
+        "Batched: true",
+        "Batched: 1",
+    );
+    let ends_in_a_fault = "GlobalParameters:\n  KernelTime: 1".to_owned();
+    let files = [
+        ("a b.yaml", far_apart.clone()),
+        ("crlf.yaml", far_apart.replace('\n', "\r\n")),
+        ("d/\"q\".yaml", ends_in_a_fault),
+    ];
+    let (patched, fixed) = (sandbox(), sandbox());
+    for (name, text) in &files {
+        patched.write(name, text);
+        fixed.write(name, text);
+    }
+    let patch = patched
+        .run("lint --select type-mismatch --diff")
+        .exits(1)
+        .says("-  Batched: 1\n+  Batched: true\n")
+        .stdout;
+    assert_eq!(patched.read("a b.yaml"), far_apart);
+    patched
+        .write("fix.patch", patch)
+        .git("apply fix.patch")
+        .exits(0);
+    fixed.run(FIX).exits(0);
+    for (name, text) in files {
+        assert_ne!(fixed.read(name), text);
+        assert_eq!(patched.read(name), fixed.read(name));
+    }
+}
+
+#[test]
+fn a_bad_file_does_not_stop_the_rest() {
+    let sandbox = sandbox();
+    sandbox
+        .write("a.yaml", "a: [1\n")
+        .write("b.yaml", b"\xff\xfea\0")
+        .write("d.yaml", logic_with("NoReject: 1"));
+    symlink("nowhere", sandbox.path("c.yaml")).unwrap();
+    symlink(".", sandbox.path("loop")).unwrap();
+    sandbox
+        .run(FIX)
+        .exits(1)
+        .says("invalid YAML")
+        .says("UTF-16")
+        .says("c.yaml");
+    assert_eq!(sandbox.read("d.yaml"), logic_with("NoReject: true"));
+    sandbox.run("lint absent.yaml").exits(2).says("absent.yaml");
+    sandbox.run("lint --select no-such-rule").exits(2);
+}

@@ -1,0 +1,136 @@
+//! `hook install`, through real commits.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::{PermissionsExt, symlink};
+
+use gemmsmith_tests::Sandbox;
+
+use crate::sandbox;
+
+const RIGHT: &str = "GlobalParameters: {KernelTime: true}\n";
+const WRONG: &str = "GlobalParameters: {KernelTime: 1}\n";
+
+fn repository() -> Sandbox {
+    let sandbox = sandbox();
+    sandbox.git("init").exits(0);
+    sandbox
+}
+
+fn write_script(sandbox: &Sandbox, name: &str, text: &str) {
+    sandbox.write(name, text);
+    fs::set_permissions(sandbox.path(name), Permissions::from_mode(0o755)).unwrap();
+}
+
+/// Stages `staged` in the work tree at `folder`, leaves `unstaged` over it, and commits.
+fn commit(sandbox: &Sandbox, folder: &str, staged: &str, unstaged: &str) -> gemmsmith_tests::Run {
+    let name = format!("{folder}/é b.yaml");
+    sandbox
+        .write(&name, staged)
+        .git(&format!("-C {folder} add *.yaml"))
+        .exits(0);
+    sandbox
+        .write(&name, unstaged)
+        .git(&format!("-C {folder} commit -m change"))
+}
+
+#[test]
+fn the_hook_checks_the_index_and_not_the_work_tree() {
+    let sandbox = repository();
+    sandbox.run("hook install").exits(0);
+    commit(&sandbox, ".", WRONG, RIGHT)
+        .exits(1)
+        .says("`KernelTime` is an int");
+    commit(&sandbox, ".", RIGHT, WRONG).exits(0);
+    sandbox.git("commit --all -m everything").exits(1);
+    sandbox.git("rm --force *.yaml").exits(0);
+    sandbox.git("commit -m removal").exits(0);
+}
+
+#[test]
+fn an_existing_hook_keeps_running_once() {
+    type Install = fn(&Sandbox);
+    let shell: Install = |sandbox| {
+        write_script(
+            sandbox,
+            ".git/hooks/pre-commit",
+            "#!/bin/sh\nexec basename \"$0\" >> ran\n",
+        )
+    };
+    let other: Install = |sandbox| {
+        write_script(
+            sandbox,
+            ".git/hooks/pre-commit",
+            "#!/usr/bin/awk -f\nBEGIN { print \"pre-commit\" >> \"ran\" }\n",
+        )
+    };
+    let link: Install = |sandbox| {
+        write_script(sandbox, "check.sh", "#!/bin/sh\necho pre-commit >> ran\n");
+        symlink("../../check.sh", sandbox.path(".git/hooks/pre-commit")).unwrap();
+    };
+    for install_existing in [shell, other, link] {
+        let sandbox = repository();
+        fs::create_dir_all(sandbox.path(".git/hooks")).unwrap();
+        install_existing(&sandbox);
+        sandbox.run("hook install").exits(0);
+        let first = sandbox.read(".git/hooks/pre-commit");
+        sandbox.run("hook install").exits(0);
+        assert_eq!(sandbox.read(".git/hooks/pre-commit"), first);
+        commit(&sandbox, ".", WRONG, WRONG).exits(1);
+        commit(&sandbox, ".", RIGHT, RIGHT).exits(0);
+        assert_eq!(sandbox.read("ran"), "pre-commit\n");
+    }
+}
+
+#[test]
+fn the_hooks_path_and_worktrees_are_respected() {
+    let sandbox = repository();
+    commit(&sandbox, ".", RIGHT, RIGHT).exits(0);
+    sandbox.git("worktree add side").exits(0);
+    let install_in = |folder| {
+        gemmsmith_tests::Run::of(
+            sandbox
+                .gemmsmith()
+                .current_dir(sandbox.path(folder))
+                .args(["hook", "install"]),
+        )
+        .exits(0)
+    };
+    install_in("side");
+    commit(&sandbox, "side", WRONG, WRONG).exits(1);
+
+    sandbox
+        .write("deep/keep", "")
+        .git("config core.hooksPath own-hooks")
+        .exits(0);
+    install_in("deep");
+    assert!(sandbox.path("own-hooks/pre-commit").is_file());
+    commit(&sandbox, ".", WRONG, WRONG).exits(1);
+}
+
+#[test]
+fn outside_a_repository_nothing_is_installed() {
+    sandbox()
+        .run("hook install")
+        .exits(2)
+        .says("not a git repository");
+}
+
+#[test]
+fn without_a_path_the_whole_repository_is_checked_but_for_what_git_ignores() {
+    let sandbox = repository();
+    sandbox
+        .write(".gitignore", "build\n")
+        .write("build/untracked.yaml", WRONG)
+        .write("build/tracked.yaml", WRONG);
+    sandbox
+        .write(".hidden/a.yml", WRONG)
+        .write("deep/keep", "")
+        .git("add --force build/tracked.yaml")
+        .exits(0);
+    let mut lint = sandbox.gemmsmith();
+    lint.current_dir(sandbox.path("deep"))
+        .args(["lint", "--select", "type-mismatch"]);
+    gemmsmith_tests::Run::of(&mut lint)
+        .exits(1)
+        .says("Checked 2 files: 2 errors");
+}
