@@ -7,6 +7,8 @@ mod fix;
 mod fixtures;
 mod golden;
 mod hook;
+mod kernels;
+mod tune;
 mod types;
 
 use gemmsmith_tests::Sandbox;

@@ -7,6 +7,7 @@ mod git;
 mod jobs;
 mod problems;
 mod settings;
+mod tools;
 mod wording;
 
 use std::io;

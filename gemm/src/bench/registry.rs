@@ -3,6 +3,8 @@
 use super::Backend;
 use super::host::OpenBlasBackend;
 use crate::cpu::{Cpu, Isa};
+use crate::gpu::Device;
+use crate::gpu::bench::CublasBackend;
 use crate::{Error, Result};
 
 /// The names that [`open_backend`] knows.
@@ -29,6 +31,9 @@ pub fn open_backend(name: &str, options: &BackendOptions) -> Result<Box<dyn Back
                 .with_threads(threads)
                 .with_isa(options.isa.unwrap_or_else(Isa::best))?,
         )),
+        "hip" => Ok(Box::new(Device::hip(options.device)?.stream()?)),
+        "cuda" => Ok(Box::new(Device::cuda(options.device)?.stream()?)),
+        "cublas" => Ok(Box::new(CublasBackend::open(options.device)?)),
         "openblas" => Ok(Box::new(OpenBlasBackend::open(threads)?)),
         _ => Err(Error::InvalidArgument(format!(
             "unknown back end `{name}`; the back ends are {}",

@@ -3,7 +3,9 @@
 mod bench;
 mod codegen;
 mod hook;
+mod kernels;
 mod lint;
+mod tune;
 
 use crate::Outcome;
 
@@ -12,7 +14,9 @@ pub enum Command {
     Lint(lint::Args),
     Codegen(codegen::Args),
     Hook(hook::Args),
+    Kernels(kernels::Args),
     Bench(Box<bench::Args>),
+    Tune(Box<tune::Args>),
 }
 
 impl Command {
@@ -21,7 +25,9 @@ impl Command {
             Self::Lint(args) => lint::run(args),
             Self::Codegen(args) => codegen::run(args),
             Self::Hook(args) => hook::run(args),
+            Self::Kernels(args) => kernels::run(args),
             Self::Bench(args) => bench::run(*args),
+            Self::Tune(args) => tune::run(*args),
         }
     }
 }

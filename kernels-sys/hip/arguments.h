@@ -1,0 +1,72 @@
+// What the host passes to the kernels. `src/launch/arguments.rs` mirrors these layouts.
+#pragma once
+
+#include "types.h"
+
+namespace gs {
+
+enum class Storage : u32 { kAccumulator, kF16, kBF16 };
+enum class Bias : u32 { kNone, kPerRow, kPerColumn };
+enum class Activation : u32 { kNone, kRelu, kGelu, kSilu };
+
+// A column-major matrix, or a batch of them. Distances count elements.
+struct Matrix {
+  void* data;
+  i64 leading;
+  i64 batch_stride;
+};
+
+// A number with what turns a division by it into a multiplication. GPUs have no instruction that
+// divides, and a tile's position takes several divisions during which no product runs.
+struct Divisor {
+  u32 value, multiplier, shift;
+};
+
+// D = activation(alpha * scale_a * scale_b * A * B + beta * C + bias); D has m rows and n columns.
+struct GemmArguments {
+  Matrix a, b, c, d;
+  const void* bias;
+  const float* scale_a;  // A scale that is null counts as 1.
+  const float* scale_b;
+  void* partial_sums;
+  u32* arrivals;  // Counts the finished splits of each tile; zero between launches.
+  double alpha, beta;
+  u32 m, n, k;
+  u32 tiles_m, tiles_n;  // In clusters, for a kernel that has them.
+  u32 work_items;        // Tiles x batches x splits.
+  Divisor splits, tiles;
+  Divisor band_width;  // WorkGroupMapping.
+  Divisor last_band_width, band_tiles;
+  Divisor chiplets;  // WorkGroupMappingXCC.
+  u32 a_is_k_major, b_is_k_major;
+  Storage output_storage, bias_storage;
+  Bias bias_kind;
+  Activation activation;
+};
+static_assert(sizeof(GemmArguments) == 272);
+
+// The driver's description of a matrix for Hopper's tensor memory accelerator (TMA).
+struct alignas(64) TensorMap {
+  u64 opaque[16];
+};
+
+struct HopperArguments {
+  TensorMap a, b, d;
+  GemmArguments gemm;
+  u32 stage_bytes;  // Less than a stage holds when a matrix is narrower than the tile.
+  u32 d_is_mapped;
+};
+static_assert(sizeof(HopperArguments) == 704);
+
+// Copies `lines` lines of `length` elements so that each starts on a chunk and ends with zeros.
+struct RepackArguments {
+  const void* source;
+  void* target;
+  i64 element_stride, line_stride, batch_stride;
+  u32 length, lines;
+  u32 element_bytes;
+  u32 target_chunks;  // From one line of the target to the next.
+};
+static_assert(sizeof(RepackArguments) == 56);
+
+}  // namespace gs

@@ -1,0 +1,107 @@
+// Moves an operand from global memory through registers to its shared tile, a step at a time.
+//
+// The host sees to it that lines start on a chunk and hold whole chunks (`repack.h`). Rows past the
+// edge repeat the last ones; their sums are never stored.
+#pragma once
+
+#include "arguments.h"
+#include "tiled/shared_tile.h"
+
+namespace gs {
+
+template <class T, class Tile, u32 kThreads>
+class Loader {
+  static constexpr u32 kPerChunk = kChunkBytes / sizeof(T);
+  static constexpr u32 kDepth = Tile::kLineChunks * kPerChunk;
+  static constexpr u32 kTileChunks = Tile::kLines * Tile::kLineChunks;
+  static constexpr u32 kLoads = (kTileChunks + kThreads - 1) / kThreads;
+  // A small tile has fewer chunks than the block has threads; the others then repeat the work.
+  static constexpr u32 kLoaders = kTileChunks / kLoads;
+  static_assert(kTileChunks % kLoads == 0 && kDepth % kLoads == 0 && (kLoads & (kLoads - 1)) == 0);
+
+ public:
+  GS_DEVICE Loader(const Matrix& matrix, bool k_major, u32 batch, u32 first_line, u32 lines,
+                   u32 first_k)
+      : thread_(thread_index() % kLoaders), k_major_(k_major) {
+    const T* data = static_cast<const T*>(matrix.data) + batch * matrix.batch_stride;
+    const i64 line_stride = k_major ? matrix.leading : 1;
+    const i64 k_stride = k_major ? 1 : matrix.leading;
+    const u32 last_line = k_major ? lines - 1 : (lines - 1) / kPerChunk * kPerChunk;
+    step_ = kDepth * k_stride;
+    GS_UNROLL
+    for (u32 i = 0; i < kLoads; ++i) {
+      const u32 line = smaller(first_line + line_of(i), last_line);
+      next_[i] = data + line * line_stride + (first_k + k_of(i)) * k_stride;
+    }
+  }
+
+  // Loads a later step, which may end after `depth` elements, without moving on.
+  GS_DEVICE void load_partial(u32 steps_ahead, u32 depth) {
+    GS_UNROLL
+    for (u32 i = 0; i < kLoads; ++i) {
+      held_[i] = Chunk{};
+      if (k_of(i) < depth)
+        held_[i] = *reinterpret_cast<const Chunk*>(next_[i] + steps_ahead * step_);
+    }
+  }
+
+  GS_DEVICE void load_next() {
+    GS_UNROLL
+    for (u32 i = 0; i < kLoads; ++i) {
+      held_[i] = *reinterpret_cast<const Chunk*>(next_[i]);
+      next_[i] += step_;
+    }
+  }
+
+  GS_DEVICE void store(char* tile) const {
+    if (k_major_) {
+      GS_UNROLL
+      for (u32 i = 0; i < kLoads; ++i) {
+        const u32 offset = Tile::offset(k_major_line(i), thread_ % Tile::kLineChunks);
+        *reinterpret_cast<Chunk*>(tile + offset) = held_[i];
+      }
+    } else {
+      store_transposed(tile);
+    }
+  }
+
+ private:
+  // When K is contiguous a load is a piece of one line. Otherwise it spans kPerChunk lines, and a
+  // thread's loads are neighbours along K, so that together they make a piece of each line.
+  static constexpr u32 kThreadsAlongK = kDepth / kLoads;
+  GS_DEVICE u32 k_major_line(u32 i) const {
+    return thread_ / Tile::kLineChunks + i * (kLoaders / Tile::kLineChunks);
+  }
+  GS_DEVICE u32 transposed_line() const { return thread_ / kThreadsAlongK * kPerChunk; }
+  GS_DEVICE u32 transposed_k() const { return thread_ % kThreadsAlongK * kLoads; }
+  GS_DEVICE u32 line_of(u32 i) const { return k_major_ ? k_major_line(i) : transposed_line(); }
+  GS_DEVICE u32 k_of(u32 i) const {
+    return k_major_ ? thread_ % Tile::kLineChunks * kPerChunk : transposed_k() + i;
+  }
+
+  GS_DEVICE void store_transposed(char* tile) const {
+    constexpr u32 kPiece = kLoads < kPerChunk ? kLoads : kPerChunk;
+    GS_UNROLL
+    for (u32 line = 0; line < kPerChunk; ++line) {
+      GS_UNROLL
+      for (u32 first = 0; first < kLoads; first += kPiece) {
+        Pack<T, kPiece> piece;
+        GS_UNROLL
+        for (u32 i = 0; i < kPiece; ++i) {
+          piece.at[i] = bit_cast<Pack<T, kPerChunk>>(held_[first + i]).at[line];
+        }
+        const u32 byte = (transposed_k() + first) * sizeof(T);
+        const u32 offset = Tile::offset(transposed_line() + line, byte / kChunkBytes);
+        store_pack(tile + offset + byte % kChunkBytes, piece);
+      }
+    }
+  }
+
+  const T* next_[kLoads];
+  Chunk held_[kLoads];
+  i64 step_;
+  u32 thread_;
+  bool k_major_;
+};
+
+}  // namespace gs

@@ -1,0 +1,138 @@
+//! Kernels' names. Library logic stores a tiling's name, so its form must never change:
+//! `gemm_hopper_bf16_MT256x128x64_W1x8_S4_C1x2`.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::{Activation, BiasKind, Kernel, Schedule, Tiling};
+use crate::{Error, Result, Scalar};
+
+impl fmt::Display for Tiling {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let schedule = match self.schedule {
+            Schedule::Tiled => "tiled",
+            Schedule::Hopper => "hopper",
+        };
+        let Self {
+            tile: [m, n],
+            depth,
+            waves: [waves_m, waves_n],
+            stages,
+            ..
+        } = self;
+        let input = self.input.name();
+        write!(
+            f,
+            "gemm_{schedule}_{input}_MT{m}x{n}x{depth}_W{waves_m}x{waves_n}_S{stages}"
+        )?;
+        match self.cluster {
+            [1, 1] => Ok(()),
+            [along_m, along_n] => write!(f, "_C{along_m}x{along_n}"),
+        }
+    }
+}
+
+impl FromStr for Tiling {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let tiling = parse(name).filter(|tiling| tiling.to_string() == name);
+        tiling.ok_or_else(|| Error::Unsupported(format!("`{name}` is no kernel of gemmsmith")))
+    }
+}
+
+fn parse(name: &str) -> Option<Tiling> {
+    let mut parts = name.strip_prefix("gemm_")?.split('_');
+    let schedule = match parts.next()? {
+        "tiled" => Schedule::Tiled,
+        "hopper" => Schedule::Hopper,
+        _ => return None,
+    };
+    let input = parts.next()?;
+    let input = *Scalar::INPUTS.iter().find(|known| known.name() == input)?;
+    let tile = numbers(parts.next()?, "MT")?;
+    let waves = numbers(parts.next()?, "W")?;
+    let [stages] = numbers(parts.next()?, "S")?;
+    let cluster = parts
+        .next()
+        .map_or(Some([1, 1]), |part| numbers(part, "C"))?;
+    Some(Tiling {
+        cluster,
+        ..Tiling::new(schedule, input, tile, waves, stages)
+    })
+}
+
+fn numbers<const N: usize>(part: &str, prefix: &str) -> Option<[u32; N]> {
+    let numbers = part
+        .strip_prefix(prefix)?
+        .split('x')
+        .map(|number| number.parse().ok());
+    numbers.collect::<Option<Vec<_>>>()?.try_into().ok()
+}
+
+/// The kernel's symbol.
+impl fmt::Display for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (tiling, variant) = match self {
+            Self::Repack => return f.write_str("repack"),
+            Self::Tiled(tiling) => return tiling.fmt(f),
+            Self::Hopper(tiling, variant) => (tiling, variant),
+        };
+        let trans_a = if variant.k_major[0] { 'T' } else { 'N' };
+        let trans_b = if variant.k_major[1] { 'N' } else { 'T' };
+        let split = if variant.splits_k { "_split" } else { "" };
+        let beta = if variant.reads_c { "_beta" } else { "" };
+        let bias = match variant.bias {
+            BiasKind::None => "",
+            BiasKind::PerRow => "_rowbias",
+            BiasKind::PerColumn => "_colbias",
+        };
+        let activation = match variant.activation {
+            Activation::None => "",
+            Activation::Relu => "_relu",
+            Activation::Gelu => "_gelu",
+            Activation::Silu => "_silu",
+        };
+        let output = variant.output.name();
+        write!(
+            f,
+            "{tiling}_{trans_a}{trans_b}_{output}{split}{beta}{bias}{activation}"
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Arch;
+
+    #[test]
+    fn stored_names_read_back() {
+        let tiling: Tiling = "gemm_hopper_bf16_MT256x128x64_W1x8_S4_C1x2"
+            .parse()
+            .unwrap();
+        let plain = Tiling::new(Schedule::Hopper, Scalar::BF16, [256, 128, 64], [1, 8], 4);
+        assert_eq!(
+            tiling,
+            Tiling {
+                cluster: [1, 2],
+                ..plain
+            }
+        );
+        assert_eq!(tiling.check(Arch::Sm90), Ok(()));
+        assert!(tiling.check(Arch::Gfx942).is_err());
+    }
+
+    #[test]
+    fn foreign_and_absurd_names_are_refused() {
+        for name in ["Cijk_Alik_Bljk_HHS", "gemm_tiled_f16_MT64x64_W2x2_S2", ""] {
+            assert!(name.parse::<Tiling>().is_err());
+        }
+        for name in [
+            "gemm_tiled_f16_MT0x0x0_W0x0_S0",
+            "gemm_tiled_f16_MT4294967295x64x32_W2x2_S2",
+        ] {
+            assert!(name.parse::<Tiling>().unwrap().check(Arch::Gfx942).is_err());
+        }
+    }
+}

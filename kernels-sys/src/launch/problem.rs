@@ -1,0 +1,181 @@
+//! One GEMM call, in terms of device addresses.
+
+use crate::{Activation, Arch, BiasKind, Error, Result, Scalar};
+
+/// A matrix, or a batch of them, in device memory. Strides count elements.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub struct RawMatrix {
+    pub address: u64,
+    pub row_stride: u64,
+    pub col_stride: u64,
+    pub batch_stride: u64,
+}
+
+impl RawMatrix {
+    pub(super) fn transposed(self) -> Self {
+        Self {
+            row_stride: self.col_stride,
+            col_stride: self.row_stride,
+            ..self
+        }
+    }
+}
+
+/// `D = activation(alpha * scales * A * B + beta * C + bias)`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RawGemm {
+    /// The type of A and B.
+    pub input: Scalar,
+    /// The type of C and D.
+    pub output: Scalar,
+    /// M, N and K.
+    pub size: [u64; 3],
+    /// Products in the batch.
+    pub batch: u64,
+    /// M x K.
+    pub a: RawMatrix,
+    /// K x N.
+    pub b: RawMatrix,
+    /// M x N, not read if beta is 0. It may be D itself, but must not overlap it otherwise.
+    pub c: RawMatrix,
+    /// M x N.
+    pub d: RawMatrix,
+    /// The factor of the product. With 0, A and B are not read.
+    pub alpha: f64,
+    /// The factor of C.
+    pub beta: f64,
+    /// The addresses of two further factors of the product, each an f32, or 0 for none.
+    pub scales: [u64; 2],
+    /// The address of the bias.
+    pub bias: u64,
+    /// Whether there is a bias, and along what.
+    pub bias_kind: BiasKind,
+    /// The type of the bias.
+    pub bias_type: Scalar,
+    /// Applied last.
+    pub activation: Activation,
+}
+
+/// Coordinates are signed 32-bit numbers to TMA, and a tile may reach past the edge.
+const LARGEST_SIZE: u64 = (1 << 31) - 1024;
+
+impl RawGemm {
+    /// The plain product `D = A * B`.
+    pub fn new([input, output]: [Scalar; 2], size: [u64; 3], [a, b, d]: [RawMatrix; 3]) -> Self {
+        Self {
+            input,
+            output,
+            size,
+            batch: 1,
+            a,
+            b,
+            c: d,
+            d,
+            alpha: 1.0,
+            beta: 0.0,
+            scales: [0; 2],
+            bias: 0,
+            bias_kind: BiasKind::None,
+            bias_type: input.accumulator(),
+            activation: Activation::None,
+        }
+    }
+
+    /// Whether there is nothing to write.
+    pub fn is_empty(&self) -> bool {
+        self.size[0] == 0 || self.size[1] == 0 || self.batch == 0
+    }
+
+    /// The same computation as the kernels take it: with column-major C and D, and no K if alpha
+    /// is 0. Fails, saying why, if no kernel of `arch` can do it.
+    pub fn normalised(&self, arch: Arch) -> Result<Self> {
+        self.check(arch)?;
+        let mut gemm = *self;
+        if gemm.alpha == 0.0 {
+            gemm.size[2] = 0;
+        }
+        if gemm.beta == 0.0 {
+            gemm.c = gemm.d;
+        }
+        let is_column_major = |gemm: &Self| {
+            gemm.is_empty() || gemm.size[0] == 1 || (gemm.c.row_stride, gemm.d.row_stride) == (1, 1)
+        };
+        [gemm, gemm.transposed()]
+            .into_iter()
+            .find(is_column_major)
+            .ok_or_else(|| {
+                Error::Unsupported(
+                    "on a GPU, C and D must both be column-major or both row-major".into(),
+                )
+            })
+    }
+
+    /// The transpose of D is the product of the transposes of B and A.
+    fn transposed(self) -> Self {
+        let [m, n, k] = self.size;
+        let bias_kind = match self.bias_kind {
+            BiasKind::None => BiasKind::None,
+            BiasKind::PerRow => BiasKind::PerColumn,
+            BiasKind::PerColumn => BiasKind::PerRow,
+        };
+        let [a, b, c, d] = [self.b, self.a, self.c, self.d].map(RawMatrix::transposed);
+        Self {
+            size: [n, m, k],
+            a,
+            b,
+            c,
+            d,
+            bias_kind,
+            ..self
+        }
+    }
+
+    fn check(&self, arch: Arch) -> Result<()> {
+        arch.check_input(self.input)?;
+        let sums = self.input.accumulator();
+        let is_whole = |x: f64| f64::from(x as i32) == x;
+        let has_bias = self.bias_kind != BiasKind::None;
+        let is_narrow_bias =
+            sums == Scalar::F32 && matches!(self.bias_type, Scalar::F16 | Scalar::BF16);
+        let fault = if !self.input.outputs().contains(&self.output) {
+            let names: Vec<_> = self
+                .input
+                .outputs()
+                .iter()
+                .map(|output| output.name())
+                .collect();
+            format!(
+                "a product of {} is stored as {}",
+                self.input.name(),
+                names.join(" or ")
+            )
+        } else if has_bias && self.bias_type != sums && !is_narrow_bias {
+            format!(
+                "a bias of {} cannot be added to sums of {}",
+                self.bias_type.name(),
+                sums.name()
+            )
+        } else if self.scales != [0; 2] && sums != Scalar::F32 {
+            "scales need sums of f32".into()
+        } else if sums == Scalar::I32 && !(is_whole(self.alpha) && is_whole(self.beta)) {
+            "for integers, alpha and beta must be 32-bit integers".into()
+        } else if sums == Scalar::I32
+            && matches!(self.activation, Activation::Gelu | Activation::Silu)
+        {
+            "the only activation for integers is ReLU".into()
+        } else if !self.is_empty()
+            && self
+                .size
+                .iter()
+                .chain([&self.batch])
+                .any(|&size| size > LARGEST_SIZE)
+        {
+            format!("M, N, K and the batch can each be {LARGEST_SIZE} at most")
+        } else {
+            return Ok(());
+        };
+        Err(Error::Unsupported(fault))
+    }
+}

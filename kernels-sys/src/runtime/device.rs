@@ -1,0 +1,193 @@
+//! A device, its memory and its loaded kernels.
+
+#![allow(unsafe_code)]
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use super::driver::{Driver, Handle, Properties};
+use super::{Tensor, TensorMap, cuda, emulator};
+use crate::{Arch, Kernel, Result, Toolchain};
+
+/// A GPU, or the emulation of one. Clones are handles to the same device.
+#[derive(Clone)]
+pub struct Device(Arc<Shared>);
+
+struct Shared {
+    driver: Box<dyn Driver>,
+    properties: Properties,
+    is_emulated: bool,
+    toolchain: Arc<Toolchain>,
+    /// A cell for each kernel, so that threads compile different kernels at the same time.
+    functions: Mutex<HashMap<Kernel, Arc<OnceLock<Handle>>>>,
+}
+
+impl Device {
+    /// An NVIDIA GPU, in its primary context, which CUDA's runtime API uses too.
+    pub fn cuda(ordinal: usize, toolchain: Arc<Toolchain>) -> Result<Self> {
+        Ok(Self::new(cuda::open(ordinal)?, false, toolchain))
+    }
+
+    /// An AMD GPU. Needs the feature `hip`.
+    pub fn hip(ordinal: usize, toolchain: Arc<Toolchain>) -> Result<Self> {
+        #[cfg(feature = "hip")]
+        return Ok(Self::new(super::hip::open(ordinal)?, false, toolchain));
+        #[cfg(not(feature = "hip"))]
+        {
+            let _ = (ordinal, toolchain);
+            Err(crate::Error::Unavailable(
+                "this build has no AMD runtime: build it with `--features hip`, \
+                 and HIP_PATH set to where HIP is installed"
+                    .into(),
+            ))
+        }
+    }
+
+    /// The host, running the kernels of `arch` under sanitizers. Needs clang, and is very slow.
+    pub fn emulated(arch: Arch, toolchain: Arc<Toolchain>) -> Result<Self> {
+        Ok(Self::new(
+            emulator::open(arch, &toolchain)?,
+            true,
+            toolchain,
+        ))
+    }
+
+    fn new(
+        (driver, properties): (impl Driver + 'static, Properties),
+        is_emulated: bool,
+        toolchain: Arc<Toolchain>,
+    ) -> Self {
+        let (driver, functions) = (Box::new(driver), Mutex::default());
+        Self(Arc::new(Shared {
+            driver,
+            properties,
+            is_emulated,
+            toolchain,
+            functions,
+        }))
+    }
+
+    /// The product's name.
+    pub fn name(&self) -> &str {
+        &self.0.properties.name
+    }
+
+    /// Its architecture.
+    pub fn arch(&self) -> Arch {
+        self.0.properties.arch
+    }
+
+    /// Its compute units or multiprocessors.
+    pub fn compute_units(&self) -> u32 {
+        self.0.properties.compute_units
+    }
+
+    /// Whether it is the host's emulation.
+    pub fn is_emulated(&self) -> bool {
+        self.0.is_emulated
+    }
+
+    /// Whether both are handles to one opened device.
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// Memory of unknown contents, aligned to 256 bytes.
+    pub fn allocate(&self, bytes: usize) -> Result<Memory> {
+        let address = self.driver().allocate(bytes.max(1))?;
+        Ok(Memory {
+            device: self.clone(),
+            address,
+            bytes,
+        })
+    }
+
+    /// Compiles and loads a kernel now, which its first launch would otherwise do.
+    pub fn prepare(&self, kernel: &Kernel) -> Result<()> {
+        self.function(kernel).map(drop)
+    }
+
+    /// Uses `image` for this kernel, unless it is loaded already.
+    ///
+    /// # Safety
+    /// The image is run as that kernel, so it must have been compiled from these sources.
+    pub unsafe fn load(&self, kernel: &Kernel, image: &[u8]) -> Result<()> {
+        self.function_from(kernel, || Ok(image.into())).map(drop)
+    }
+
+    pub(super) fn function(&self, kernel: &Kernel) -> Result<Handle> {
+        self.function_from(kernel, || {
+            if self.is_emulated() {
+                self.0.toolchain.emulated_image(self.arch(), kernel)
+            } else {
+                self.0.toolchain.image(self.arch(), kernel)
+            }
+        })
+    }
+
+    fn function_from(
+        &self,
+        kernel: &Kernel,
+        image: impl FnOnce() -> Result<Vec<u8>>,
+    ) -> Result<Handle> {
+        let mut functions = self
+            .0
+            .functions
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        let cell = Arc::clone(functions.entry(*kernel).or_default());
+        drop(functions);
+        if let Some(&function) = cell.get() {
+            return Ok(function);
+        }
+        let image = image()?;
+        let shared_bytes = kernel
+            .tiling()
+            .map_or(0, |tiling| tiling.shared_bytes(self.arch()));
+        // SAFETY: the image is this kernel's.
+        let function = unsafe {
+            self.driver()
+                .load(&image, &kernel.to_string(), shared_bytes)
+        }?;
+        Ok(*cell.get_or_init(|| function))
+    }
+
+    pub(crate) fn tensor_map(&self, tensor: &Tensor) -> Result<TensorMap> {
+        self.driver().tensor_map(tensor)
+    }
+
+    pub(super) fn driver(&self) -> &dyn Driver {
+        self.0.driver.as_ref()
+    }
+}
+
+/// An allocation on a device. Dropping it waits for the device's work.
+pub struct Memory {
+    device: Device,
+    address: u64,
+    bytes: usize,
+}
+
+impl Memory {
+    /// Its address on the device.
+    pub fn address(&self) -> u64 {
+        self.address
+    }
+
+    /// Its size.
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// The device that holds it.
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+}
+
+impl Drop for Memory {
+    fn drop(&mut self) {
+        // SAFETY: this driver allocated it, and nothing else frees it.
+        unsafe { self.device.driver().free(self.address) }
+    }
+}

@@ -1,0 +1,17 @@
+//! Devices, streams and memory, over CUDA's driver, HIP or the emulator.
+
+mod cublas;
+mod cuda;
+mod device;
+mod driver;
+mod emulator;
+#[cfg(feature = "hip")]
+mod hip;
+mod library;
+mod stream;
+
+pub use cublas::{Cublas, CublasGemm};
+pub use device::{Device, Memory};
+pub(crate) use driver::{Launch, Tensor, TensorMap};
+pub(crate) use library::SharedLibrary;
+pub use stream::{Event, Stream};

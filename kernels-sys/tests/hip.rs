@@ -1,0 +1,140 @@
+//! The HIP path, against the stand-in runtime beside this file.
+
+#![cfg(feature = "hip")]
+#![allow(unsafe_code)]
+
+use std::env;
+use std::path::Path;
+use std::process::Command;
+use std::sync::Arc;
+
+use gemmsmith_kernels_sys::*;
+use xshell::{Shell, cmd};
+
+const IS_CHILD: &str = "STAND_IN_IS_LOADED";
+
+fn tiling() -> Tiling {
+    Tiling::new(Schedule::Tiled, Scalar::F32, [64, 64, 32], [2, 2], 2)
+}
+
+fn open(ordinal: usize) -> Result<Device> {
+    Device::hip(ordinal, Arc::new(Toolchain::new(Sources::embedded())))
+}
+
+/// Builds the stand-in and the kernels that it runs, then repeats this test in processes that have
+/// it in place of HIP: once with no device, and once with one.
+#[test]
+fn a_gemm_runs_through_hip() {
+    if env::var_os(IS_CHILD).is_some() {
+        return if env::var_os("STAND_IN_KERNELS").is_some() {
+            with_a_device()
+        } else {
+            with_no_device()
+        };
+    }
+    let folder = tempfile::tempdir().unwrap();
+    build_stand_in(folder.path());
+    for kernels in [None, Some(folder.path())] {
+        let mut child = Command::new(env::current_exe().unwrap());
+        child
+            .args(["--exact", "a_gemm_runs_through_hip"])
+            .env(IS_CHILD, "1");
+        child.env("LD_PRELOAD", folder.path().join("stand_in.so"));
+        let output = child
+            .envs(kernels.map(|kernels| ("STAND_IN_KERNELS", kernels)))
+            .output()
+            .unwrap();
+        let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        assert!(
+            output.status.success() && text.contains("1 passed"),
+            "{text}"
+        );
+    }
+}
+
+fn build_stand_in(folder: &Path) {
+    let (clang, shell) = (Clang::find().unwrap(), Shell::new().unwrap());
+    shell.change_dir(env!("CARGO_MANIFEST_DIR"));
+    let compile = |name: &str, source: &str| {
+        let (program, flags, library) = (
+            clang.program(),
+            Clang::host_flags(),
+            folder.join(format!("{name}.so")),
+        );
+        let root = env::var("HIP_PATH")
+            .or_else(|_| env::var("ROCM_PATH"))
+            .unwrap_or("/opt/rocm".into());
+        let command = cmd!(
+            shell,
+            "{program} {flags...} -idirafter {root}/include -shared - -lm -o {library}"
+        );
+        command.stdin(source).quiet().run().unwrap();
+    };
+    let emulator = ["scheduler", "formats", "matrix", "hopper"]
+        .map(|unit| format!("#include \"emulator/{unit}.cpp\"\n"));
+    compile(
+        "stand_in",
+        &format!("#include \"tests/stand_in_hip.cpp\"\n{}", emulator.concat()),
+    );
+    for kernel in [Kernel::Tiled(tiling()), Kernel::Repack] {
+        compile(&kernel.to_string(), &kernel.source(Arch::Gfx942));
+    }
+}
+
+fn with_no_device() {
+    assert!(matches!(open(0), Err(Error::Unavailable(advice)) if advice.contains("rocminfo")));
+}
+
+/// A product whose operands need repacking, with K split, so that every kind of call is made.
+fn with_a_device() {
+    assert!(matches!(open(1), Err(Error::Unavailable(_))));
+    let device = open(0).unwrap();
+    assert_eq!((device.arch(), device.compute_units()), (Arch::Gfx942, 304));
+    assert!(matches!(
+        device.allocate(1 << 40),
+        Err(Error::OutOfMemory(_))
+    ));
+
+    let (m, n, k) = (67, 5, 71);
+    let a: Vec<f32> = (0..m * k).map(|index| (index % 13) as f32 - 6.0).collect();
+    let b: Vec<f32> = (0..k * n).map(|index| (index % 7) as f32 - 3.0).collect();
+    let stream = Stream::new(&device).unwrap();
+    let memories = [m * k, k * n, m * n].map(|len| device.allocate(4 * len).unwrap());
+    stream
+        .upload(&memories[0], bytemuck::cast_slice(&a))
+        .unwrap();
+    stream
+        .upload(&memories[1], bytemuck::cast_slice(&b))
+        .unwrap();
+    let matrices = [(0, m), (1, k), (2, m)].map(|(index, rows)| RawMatrix {
+        address: memories[index].address(),
+        row_stride: 1,
+        col_stride: rows as u64,
+        batch_stride: 0,
+    });
+    let gemm = RawGemm::new(
+        [Scalar::F32; 2],
+        [m, n, k].map(|size| size as u64),
+        matrices,
+    );
+    let mut solution = Solution::new(tiling());
+    solution.splits = 2;
+
+    let start = stream.record().unwrap();
+    // SAFETY: the three allocations hold the three matrices.
+    unsafe { stream.gemm(&solution, &gemm) }.unwrap();
+    let end = stream.record().unwrap();
+    Stream::new(&device).unwrap().wait_for(&end).unwrap();
+    assert!(!end.since(&start).unwrap().is_zero());
+
+    let mut d = vec![0.0f32; m * n];
+    stream
+        .download(bytemuck::cast_slice_mut(&mut d), &memories[2])
+        .unwrap();
+    let element = |index: usize| {
+        (0..k)
+            .map(|l| a[index % m + l * m] * b[l + index / m * k])
+            .sum::<f32>()
+    };
+    assert_eq!(d, (0..m * n).map(element).collect::<Vec<_>>());
+}

@@ -1,0 +1,190 @@
+// A stand-in for libamdhip64 that runs the host emulation, to test the HIP path without a GPU.
+//
+// It is compiled against HIP's own header, so each signature is the real one, and it refuses what
+// that header's documentation forbids. Launches wait in their stream until something synchronises.
+// Kernels come from `$STAND_IN_KERNELS/<symbol>.so`, once a real code object has named them.
+#define __HIP_PLATFORM_AMD__
+#include <dlfcn.h>
+#include <elf.h>
+#include <hip/hip_runtime_api.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "emulator/scheduler.h"
+
+struct ihipEvent_t {
+  bool is_recorded;
+  timespec time;
+};
+
+struct ihipModule_t {
+  const char* image;
+  size_t bytes;
+};
+
+struct ihipStream_t {};
+
+namespace {
+
+constexpr size_t kMemoryBytes = 1 << 30;
+constexpr unsigned kGfx942 = 0x4c;  // EF_AMDGPU_MACH_AMDGCN_GFX942
+
+struct Queued {
+  const emu::Kernel* kernel;
+  unsigned blocks;
+  alignas(16) char arguments[1024];
+};
+Queued queue[64];
+unsigned queued = 0;
+int live_objects = 0;
+
+hipError_t drain() {
+  for (unsigned i = 0; i < queued; ++i) {
+    emu::run_grid(*queue[i].kernel, queue[i].blocks, 1, queue[i].arguments);
+  }
+  queued = 0;
+  return hipSuccess;
+}
+
+template <class Object>
+hipError_t create(Object** object) {
+  *object = static_cast<Object*>(calloc(1, sizeof(Object)));
+  ++live_objects;
+  return hipSuccess;
+}
+
+hipError_t destroy(void* object) {
+  free(object);
+  --live_objects;
+  return hipSuccess;
+}
+
+__attribute__((destructor)) void report_leaks() {
+  if (live_objects != 0) emu::fail("the program leaked objects of HIP, or freed one twice");
+}
+
+}  // namespace
+
+const char* hipGetErrorString(hipError_t status) {
+  return status == hipErrorNoDevice ? "hipErrorNoDevice" : "refused by the stand-in";
+}
+
+hipError_t hipGetDeviceCount(int* count) {
+  *count = getenv("STAND_IN_KERNELS") ? 1 : 0;
+  return *count > 0 ? hipSuccess : hipErrorNoDevice;
+}
+
+#undef hipGetDeviceProperties
+extern "C" hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device) {
+#if HIP_VERSION_MAJOR < 6
+  snprintf(properties->name, sizeof(properties->name), "Stand-in");
+  snprintf(properties->gcnArchName, sizeof(properties->gcnArchName), "gfx942:sramecc+:xnack-");
+  properties->multiProcessorCount = 304;
+#else
+  // This symbol keeps the layout of ROCm 5, which later headers no longer declare.
+  char* bytes = reinterpret_cast<char*>(properties);
+  snprintf(bytes, 256, "Stand-in");
+  snprintf(bytes + 396, 256, "gfx942:sramecc+:xnack-");
+  *reinterpret_cast<int*>(bytes + 336) = 304;
+#endif
+  return device == 0 ? hipSuccess : hipErrorInvalidDevice;
+}
+
+hipError_t hipGetDevice(int* device) {
+  *device = 0;
+  return hipSuccess;
+}
+hipError_t hipSetDevice(int device) { return device == 0 ? hipSuccess : hipErrorInvalidDevice; }
+hipError_t hipDeviceSynchronize() { return drain(); }
+
+hipError_t hipMalloc(void** pointer, size_t bytes) {
+  if (bytes > kMemoryBytes || posix_memalign(pointer, 256, bytes)) return hipErrorOutOfMemory;
+  memset(*pointer, 0xff, bytes);
+  ++live_objects;
+  return hipSuccess;
+}
+hipError_t hipFree(void* pointer) {
+  return drain() == hipSuccess ? destroy(pointer) : hipErrorUnknown;
+}
+
+hipError_t hipMemcpyAsync(void* target, const void* source, size_t bytes, hipMemcpyKind kind,
+                          hipStream_t stream) {
+  const void* on_device = kind == hipMemcpyHostToDevice ? target : source;
+  if (!stream || reinterpret_cast<size_t>(on_device) % 256) return hipErrorInvalidValue;
+  const hipError_t status = drain();
+  memcpy(target, source, bytes);
+  return status;
+}
+
+hipError_t hipMemsetAsync(void* target, int value, size_t bytes, hipStream_t stream) {
+  const hipError_t status = stream ? drain() : hipErrorInvalidValue;
+  memset(target, value, bytes);
+  return status;
+}
+
+hipError_t hipStreamCreateWithFlags(hipStream_t* stream, unsigned flags) {
+  return flags == hipStreamNonBlocking ? create(stream) : hipErrorInvalidValue;
+}
+hipError_t hipStreamDestroy(hipStream_t stream) { return destroy(stream); }
+hipError_t hipStreamSynchronize(hipStream_t /*stream*/) { return drain(); }
+hipError_t hipStreamWaitEvent(hipStream_t /*stream*/, hipEvent_t event, unsigned flags) {
+  return event->is_recorded && flags == 0 ? hipSuccess : hipErrorInvalidValue;
+}
+
+hipError_t hipEventCreate(hipEvent_t* event) { return create(event); }
+hipError_t hipEventDestroy(hipEvent_t event) { return destroy(event); }
+hipError_t hipEventSynchronize(hipEvent_t /*event*/) { return drain(); }
+hipError_t hipEventRecord(hipEvent_t event, hipStream_t /*stream*/) {
+  const hipError_t status = drain();
+  event->is_recorded = clock_gettime(CLOCK_MONOTONIC, &event->time) == 0;
+  return status;
+}
+hipError_t hipEventElapsedTime(float* milliseconds, hipEvent_t start, hipEvent_t stop) {
+  if (!start->is_recorded || !stop->is_recorded) return hipErrorInvalidHandle;
+  *milliseconds = 1e3 * (stop->time.tv_sec - start->time.tv_sec) +
+                  1e-6 * (stop->time.tv_nsec - start->time.tv_nsec);
+  return hipSuccess;
+}
+
+hipError_t hipModuleLoadData(hipModule_t* module, const void* image) {
+  Elf64_Ehdr header;
+  memcpy(&header, image, sizeof(header));
+  const bool is_code_object = memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 &&
+                              header.e_machine == EM_AMDGPU && header.e_type == ET_DYN;
+  if (!is_code_object || (header.e_flags & 0xff) != kGfx942) return hipErrorInvalidImage;
+  const hipError_t status = create(module);
+  **module = {static_cast<const char*>(image), header.e_shoff};
+  return status;
+}
+hipError_t hipModuleUnload(hipModule_t module) {
+  return queued == 0 ? destroy(module) : hipErrorInvalidValue;
+}
+
+hipError_t hipModuleGetFunction(hipFunction_t* function, hipModule_t module, const char* name) {
+  char text[4096];
+  const int length = snprintf(text, sizeof(text), "%s.kd", name);
+  if (!memmem(module->image, module->bytes, text, length)) return hipErrorNotFound;
+  snprintf(text, sizeof(text), "%s/%s.so", getenv("STAND_IN_KERNELS"), name);
+  void* library = dlopen(text, RTLD_NOW);
+  *function = static_cast<hipFunction_t>(library ? dlsym(library, name) : nullptr);
+  return *function ? hipSuccess : hipErrorNotFound;
+}
+
+hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsigned grid_y,
+                                 unsigned grid_z, unsigned block_x, unsigned block_y,
+                                 unsigned block_z, unsigned shared_bytes, hipStream_t stream,
+                                 void** parameters, void** extra) {
+  const auto* kernel = reinterpret_cast<const emu::Kernel*>(function);
+  const bool is_valid =
+      stream && !parameters && extra && shared_bytes == 0 && grid_x > 0 &&
+      grid_y * grid_z * block_y * block_z == 1 && block_x == kernel->threads &&
+      extra[0] == HIP_LAUNCH_PARAM_BUFFER_POINTER && extra[2] == HIP_LAUNCH_PARAM_BUFFER_SIZE &&
+      extra[4] == HIP_LAUNCH_PARAM_END && *static_cast<size_t*>(extra[3]) == kernel->argument_bytes;
+  if (!is_valid) return hipErrorInvalidValue;
+  const hipError_t status = queued == sizeof(queue) / sizeof(Queued) ? drain() : hipSuccess;
+  queue[queued] = {kernel, grid_x, {}};
+  memcpy(queue[queued++].arguments, extra[1], kernel->argument_bytes);
+  return status;
+}

@@ -1,0 +1,108 @@
+- {MinimumRequiredVersion: 4.33.0}
+- untuned
+- sm_90
+- [Device 2330]
+- OperationType: GEMM
+  DataType: 8
+  DestDataType: 6
+  ComputeDataType: 6
+  HighPrecisionAccumulate: true
+  Batched: true
+  UseBeta: true
+  UseBias: 1
+  Activation: true
+  ActivationType: all
+  TransposeA: true
+  TransposeB: false
+- - SolutionIndex: 0
+    SolutionNameMin: gemm_hopper_i8_MT256x128x128_W1x8_S4_C1x2_GSU1_WGM8_XCC1
+    CustomKernelName: gemm_hopper_i8_MT256x128x128_W1x8_S4_C1x2
+    MatrixInstruction: [256, 64, 32, 1]
+    MIWaveGroup: [1, 2]
+    MIWaveTile: [1, 1]
+    WorkGroup: [32, 12, 1]
+    MacroTile0: 256
+    MacroTile1: 128
+    DepthU: 128
+    PrefetchGlobalRead: 4
+    WavefrontSize: 32
+    ClusterDim: [1, 2]
+    GlobalSplitU: 1
+    WorkGroupMapping: 8
+    WorkGroupMappingXCC: 1
+    BufferLoad: false
+    BufferStore: false
+    GlobalReadVectorWidthA: 1
+    GlobalReadVectorWidthB: 1
+    StoreVectorWidth: 1
+    StaggerU: 0
+  - SolutionIndex: 1
+    SolutionNameMin: gemm_hopper_i8_MT128x256x128_W1x8_S4_C2x1_GSU1_WGM8_XCC1
+    CustomKernelName: gemm_hopper_i8_MT128x256x128_W1x8_S4_C2x1
+    MatrixInstruction: [128, 64, 32, 1]
+    MIWaveGroup: [1, 2]
+    MIWaveTile: [1, 2]
+    WorkGroup: [32, 12, 1]
+    MacroTile0: 128
+    MacroTile1: 256
+    DepthU: 128
+    PrefetchGlobalRead: 4
+    WavefrontSize: 32
+    ClusterDim: [2, 1]
+    GlobalSplitU: 1
+    WorkGroupMapping: 8
+    WorkGroupMappingXCC: 1
+    BufferLoad: false
+    BufferStore: false
+    GlobalReadVectorWidthA: 1
+    GlobalReadVectorWidthB: 1
+    StoreVectorWidth: 1
+    StaggerU: 0
+  - SolutionIndex: 2
+    SolutionNameMin: gemm_hopper_i8_MT128x128x128_W1x8_S6_GSU1_WGM8_XCC1
+    CustomKernelName: gemm_hopper_i8_MT128x128x128_W1x8_S6
+    MatrixInstruction: [128, 64, 32, 1]
+    MIWaveGroup: [1, 2]
+    MIWaveTile: [1, 1]
+    WorkGroup: [32, 12, 1]
+    MacroTile0: 128
+    MacroTile1: 128
+    DepthU: 128
+    PrefetchGlobalRead: 6
+    WavefrontSize: 32
+    GlobalSplitU: 1
+    WorkGroupMapping: 8
+    WorkGroupMappingXCC: 1
+    BufferLoad: false
+    BufferStore: false
+    GlobalReadVectorWidthA: 1
+    GlobalReadVectorWidthB: 1
+    StoreVectorWidth: 1
+    StaggerU: 0
+  - SolutionIndex: 3
+    SolutionNameMin: gemm_hopper_i8_MT64x64x256_W1x4_S6_GSU1_WGM8_XCC1
+    CustomKernelName: gemm_hopper_i8_MT64x64x256_W1x4_S6
+    MatrixInstruction: [64, 64, 32, 1]
+    MIWaveGroup: [1, 1]
+    MIWaveTile: [1, 1]
+    WorkGroup: [32, 5, 1]
+    MacroTile0: 64
+    MacroTile1: 64
+    DepthU: 256
+    PrefetchGlobalRead: 6
+    WavefrontSize: 32
+    GlobalSplitU: 1
+    WorkGroupMapping: 8
+    WorkGroupMappingXCC: 1
+    BufferLoad: false
+    BufferStore: false
+    GlobalReadVectorWidthA: 1
+    GlobalReadVectorWidthB: 1
+    StoreVectorWidth: 1
+    StaggerU: 0
+- null
+- null
+- null
+- null
+- DeviceEfficiency
+- FreeSize

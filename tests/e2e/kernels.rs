@@ -1,0 +1,129 @@
+//! `kernels build` and `kernels test`.
+
+use std::io::Write;
+use std::path::Path;
+
+use gemmsmith_tests::{Run, Sandbox, files_below};
+
+use crate::sandbox;
+
+/// Straight to the stream, since the test harness hides what `eprintln!` prints.
+fn skip(reason: &str) {
+    let _ = writeln!(std::io::stderr(), "SKIPPED a test of the kernels: {reason}");
+}
+
+/// `None`, and a word that the test is skipped, if there is no compiler for the kernels.
+pub fn sandbox_with_clang() -> Option<Sandbox> {
+    let sandbox = sandbox();
+    let run = sandbox.run("kernels run");
+    if run.stderr.contains("or later was not found") {
+        skip("clang is not installed");
+        return None;
+    }
+    run.exits(0).says(": verified");
+    Some(sandbox)
+}
+
+#[test]
+fn assembly_is_named_after_its_kernel_and_passes_lint() {
+    let Some(sandbox) = sandbox_with_clang() else {
+        return;
+    };
+    sandbox
+        .run("kernels build --arch gfx90a --out built")
+        .exits(0)
+        .says("waves/SIMD");
+    let files = files_below(&sandbox.path("built/gfx90a"));
+    let listings: Vec<_> = files
+        .iter()
+        .filter(|path| path.extension().unwrap() == "s")
+        .collect();
+    assert!(listings.len() > 10 && files.len() == 2 * listings.len());
+    for path in listings {
+        let (text, symbol) = (
+            sandbox.read(path),
+            path.file_stem().unwrap().to_str().unwrap(),
+        );
+        assert!(
+            text.contains("---\ncustom.config:\n")
+                && text.contains(&format!(".amdhsa_kernel {symbol}\n"))
+        );
+        assert!(
+            sandbox
+                .bytes(path.with_extension("hsaco"))
+                .starts_with(b"\x7fELF")
+        );
+    }
+    sandbox.run("lint built").exits(0).says("0 errors");
+}
+
+/// In a copy of the sources, which the command must prefer to its embedded ones.
+#[test]
+fn a_wrong_lane_a_missing_barrier_and_a_stray_read_each_fail_the_test() {
+    let faults = [
+        (
+            "mma/cdna.h",
+            "lane / 16 * 4 + value",
+            "lane / 16 + value * 4",
+            "wrong result",
+        ),
+        (
+            "tiled/gemm.h",
+            "      block_barrier();\n      multiply_step",
+            "      multiply_step",
+            "wrong result",
+        ),
+        (
+            "tiled/loader.h",
+            "k_major ? lines - 1 :",
+            "k_major ? lines :",
+            "AddressSanitizer",
+        ),
+    ];
+    let Some(sandbox) = sandbox_with_clang() else {
+        return;
+    };
+    let sources = Path::new(env!("CARGO_MANIFEST_DIR")).join("kernels-sys");
+    sandbox.write("schema/generator/Cargo.toml", "");
+    for (file, right, wrong, symptom) in faults {
+        for path in ["hip", "emulator"]
+            .iter()
+            .flat_map(|folder| files_below(&sources.join(folder)))
+        {
+            let name = Path::new("kernels-sys").join(path.strip_prefix(&sources).unwrap());
+            sandbox.write(name, sandbox.bytes(&path));
+        }
+        let name = format!("kernels-sys/hip/{file}");
+        assert!(sandbox.read(&name).contains(right), "{file} has changed");
+        sandbox.write(&name, sandbox.read(&name).replace(right, wrong));
+        sandbox
+            .run("kernels test --arch gfx942 --emulate --only bf16_MT64x64")
+            .exits(1)
+            .says(symptom);
+    }
+}
+
+#[test]
+fn a_missing_compiler_gets_the_command_that_installs_it() {
+    let sandbox = sandbox();
+    if Path::new("/opt/rocm/llvm/bin/clang").exists() {
+        return skip("ROCm's clang cannot be hidden");
+    }
+    sandbox.write("bin/apt-get", "");
+    let mut command = sandbox.gemmsmith();
+    command
+        .args(["kernels", "build"])
+        .env("PATH", sandbox.path("bin"))
+        .env_remove("GEMMSMITH_CLANG");
+    Run::of(&mut command)
+        .exits(2)
+        .says("apt-get install -y --no-install-recommends clang-22 lld-22");
+}
+
+#[test]
+fn an_unknown_architecture_is_refused_with_the_known_ones() {
+    sandbox()
+        .run("kernels build --arch gfx803")
+        .exits(2)
+        .says("gfx90a, gfx942");
+}

@@ -1,0 +1,121 @@
+//! `tune`, rehearsed in host emulation.
+
+use gemmsmith_tests::{Run, files_below};
+use serde_json::{Value, json};
+
+use crate::kernels::sandbox_with_clang;
+use crate::sandbox;
+
+const PROBLEMS: &str = "hipblaslt-bench -m 256 -n 256 -k 256 --transA T -r bf16_r\n\
+                        hipblaslt-bench -m 40 -n 8 -k 64 --transA T -r bf16_r\n";
+const LOGIC: &str = "logic/gfx942/Equality/tuned_Cijk_Alik_Bljk_BBS_BH_Bias_HAS.yaml";
+const QUICKLY: &str = "--emulate --arch gfx942 --out logic -i 1 -j 0";
+
+#[test]
+fn shards_merge_resume_and_end_in_a_library_that_is_used() {
+    let Some(sandbox) = sandbox_with_clang() else {
+        return;
+    };
+    sandbox.write("log", PROBLEMS);
+    let tune = |flags: &str| {
+        sandbox
+            .run(&format!(
+                "tune --problems log --candidates 1 {QUICKLY} {flags}"
+            ))
+            .exits(0)
+    };
+    tune("--budget 0").says("2 are left");
+    tune("--shard 1/2").says("tuned 1 problems");
+    tune("").says("tuned 1 problems into logic; 1 were there already");
+    let logic = sandbox.read(LOGIC);
+    assert!(
+        logic.contains("- [[40, 8, 1, 64], [0, ") && logic.contains("- [[256, 256, 1, 256], ["),
+        "{logic}"
+    );
+    sandbox
+        .run("lint logic")
+        .exits(0)
+        .says("0 errors and 0 warnings");
+
+    // Another kernel's name in the winner's place shows whose library is asked.
+    let winner = logic
+        .rsplit("CustomKernelName: ")
+        .next()
+        .unwrap()
+        .lines()
+        .next()
+        .unwrap();
+    let (stem, stages) = winner.rsplit_once("_S").unwrap();
+    let other = format!("{stem}_S{}", if stages == "2" { 1 } else { 2 });
+    sandbox.write(LOGIC, logic.replace(winner, &other));
+    sandbox
+        .run("codegen logic --out library --runtime 2024-10")
+        .exits(0);
+    let run = Run::of(
+        sandbox
+            .gemmsmith()
+            .args(["kernels", "run"])
+            .env("GEMMSMITH_LIBRARY", "library"),
+    );
+    if !run.stderr.contains("library has no") {
+        run.exits(0)
+            .says(&format!("with {other} on host emulation"));
+    }
+}
+
+#[test]
+fn dumps_are_replayed_and_unusable_ones_named() {
+    let Some(sandbox) = sandbox_with_clang() else {
+        return;
+    };
+    let problem = "-m 40 -n 8 -k 64 --transA T -r bf16_r --candidates 2";
+    sandbox
+        .run(&format!("tune {problem} --arch gfx942 --dump dumps"))
+        .exits(0);
+    let dumps = files_below(&sandbox.path("dumps"));
+    assert_eq!(dumps.len(), 2);
+    sandbox.write("dumps/cut.msgpack", &sandbox.bytes(&dumps[0])[..1000]);
+
+    let run = sandbox
+        .run(&format!("tune --replay dumps --all-times {QUICKLY}"))
+        .exits(0);
+    assert_eq!(
+        run.says("skipped dumps/cut.msgpack").stdout.lines().count(),
+        3
+    );
+    let cache: Value = serde_json::from_str(&sandbox.read("logic/problem_cache.json")).unwrap();
+    assert_eq!(cache[0][0]["name"], "gemmsmith::gemm");
+    assert_eq!(cache[0][0]["problem"]["size"], json!([40, 8, 64]));
+    assert!(
+        sandbox
+            .read(LOGIC)
+            .contains(cache[0][1]["kernel"].as_str().unwrap())
+    );
+    sandbox
+        .run("tune --replay dumps --emulate --arch gfx950")
+        .exits(2)
+        .says("it is for gfx942");
+}
+
+#[test]
+fn logic_that_cannot_be_read_is_left_alone() {
+    let Some(sandbox) = sandbox_with_clang() else {
+        return;
+    };
+    sandbox
+        .write("log", PROBLEMS)
+        .write(LOGIC, "- [unfinished\n");
+    sandbox
+        .run(&format!("tune --problems log {QUICKLY}"))
+        .exits(2)
+        .says(LOGIC);
+    assert_eq!(sandbox.read(LOGIC), "- [unfinished\n");
+}
+
+#[test]
+fn a_shard_must_be_one_of_its_count() {
+    sandbox()
+        .run("tune --shard 2/2")
+        .exits(2)
+        .says("from 0 to N - 1");
+}

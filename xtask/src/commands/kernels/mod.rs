@@ -1,0 +1,86 @@
+//! `kernels`: builds and tests the GPU kernels.
+
+mod build;
+mod demonstration;
+mod style;
+mod test;
+
+use gemmsmith_kernels_sys::{Arch, Sources, Toolchain};
+
+pub use demonstration::verified_gemm;
+pub use style::check_sources;
+
+use crate::{Outcome, checkout};
+
+/// Builds and tests the GPU kernels
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    Build(build::Args),
+    Test(test::Args),
+    /// Runs one verified GEMM on the best device found
+    Run,
+    /// Checks the C++ sources of a checkout with clang-format and clang-tidy
+    Lint,
+}
+
+#[derive(clap::Args, Default)]
+struct Targets {
+    /// Architectures: gfx90a, gfx942, gfx950, gfx1100, gfx1151, gfx1201, gfx1250, sm_90 [default: all]
+    #[arg(long, value_delimiter = ',', value_name = "A,..")]
+    arch: Vec<Arch>,
+
+    /// Install a missing compiler or library through the system's package manager
+    #[arg(long)]
+    install_tools: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    match args.action {
+        Action::Build(args) => build::run(args),
+        Action::Test(args) => test::run(args),
+        Action::Run => verified_gemm(),
+        Action::Lint => check_sources(&checkout::root()?),
+    }
+}
+
+#[allow(dead_code)]
+pub fn build_all() -> anyhow::Result<Outcome> {
+    build::run(build::Args::default())
+}
+
+#[allow(dead_code)]
+pub fn test_all() -> anyhow::Result<Outcome> {
+    test::run(test::Args::default())
+}
+
+impl Targets {
+    fn architectures(&self) -> Vec<Arch> {
+        let is_wanted = |arch: &Arch| self.arch.is_empty() || self.arch.contains(arch);
+        Arch::ALL.iter().copied().filter(is_wanted).collect()
+    }
+}
+
+/// In a checkout, with the sources as they are now; elsewhere, with the embedded ones.
+fn toolchain() -> anyhow::Result<Toolchain> {
+    let edited = checkout::root()
+        .ok()
+        .map(|root| Sources::read(&root.join("kernels-sys")))
+        .transpose()?;
+    Ok(Toolchain::new(edited.unwrap_or_else(Sources::embedded)))
+}
+
+pub(super) fn progress_bar(steps: usize, what: &'static str) -> indicatif::ProgressBar {
+    let style =
+        indicatif::ProgressStyle::with_template("{prefix} [{bar:30}] {pos}/{len} {wide_msg}");
+    let style = style.expect("the template is valid").progress_chars("=> ");
+    let bar = indicatif::ProgressBar::new(steps as u64)
+        .with_style(style)
+        .with_prefix(what);
+    bar.with_finish(indicatif::ProgressFinish::AndClear)
+}

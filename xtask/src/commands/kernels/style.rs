@@ -1,0 +1,96 @@
+//! The format and lint checks of the C++ sources.
+
+use std::path::Path;
+
+use anyhow::Context;
+use gemmsmith_gemm::gpu::check::shipped_kernels;
+use gemmsmith_kernels_sys::{Arch, Clang, Kernel, Scalar, Sources};
+use rayon::prelude::*;
+use xshell::{Shell, cmd};
+
+use crate::{Outcome, tools};
+
+const STAND_IN: &str = "tests/stand_in_hip.cpp";
+
+/// Runs clang-format and clang-tidy on the C++ of the checkout at `root`.
+pub fn check_sources(root: &Path) -> anyhow::Result<Outcome> {
+    tools::ensure_these(
+        &[
+            tools::Tool::Formatter,
+            tools::Tool::Linter,
+            tools::Tool::HipHeaders,
+        ],
+        false,
+    )?;
+    let folder = root.join("kernels-sys");
+    let sources = Sources::read(&folder)?;
+    let files: Vec<&str> = sources
+        .files()
+        .map(|(path, _)| path)
+        .chain([STAND_IN])
+        .collect();
+    let format = tools::llvm_program("clang-format").context("clang-format is missing")?;
+    let tidy = tools::llvm_program("clang-tidy").context("clang-tidy is missing")?;
+    let hip_headers = tools::hip_path()
+        .context("HIP's headers are missing")?
+        .join("include");
+
+    // Templates are only checked once instantiated, so one kernel of each kind stands for the rest.
+    let instances = tempfile::tempdir()?;
+    let mut units = Vec::new();
+    for file in files.iter().filter(|file| file.ends_with(".cpp")) {
+        let mut flags = Clang::host_flags();
+        flags.extend(["-idirafter".into(), hip_headers.display().to_string()]);
+        units.push((folder.join(file), flags));
+    }
+    let kinds = [
+        (Arch::Gfx942, Scalar::BF16),
+        (Arch::Gfx1201, Scalar::F16),
+        (Arch::Sm90, Scalar::BF16),
+        (Arch::Sm90, Scalar::F64),
+    ];
+    let mut kernels = vec![(Arch::Gfx942, Kernel::Repack)];
+    for (arch, input) in kinds {
+        let is_of_type =
+            |kernel: &Kernel| kernel.tiling().is_some_and(|tiling| tiling.input == input);
+        kernels.extend(
+            shipped_kernels(arch)?
+                .into_iter()
+                .find(is_of_type)
+                .map(|kernel| (arch, kernel)),
+        );
+    }
+    for (arch, kernel) in kernels {
+        let path = instances.path().join(format!("{arch}_{kernel}.cpp"));
+        std::fs::write(&path, kernel.source(arch))?;
+        units.push((path, Clang::host_flags()));
+    }
+
+    let shell = || Shell::new().inspect(|shell| shell.change_dir(&folder));
+    let formatter = shell()?;
+    let is_formatted = passes(cmd!(formatter, "{format} --dry-run --Werror {files...}"))?;
+    if !is_formatted {
+        eprintln!("to format a file, run `{format} -i FILE`");
+    }
+    let lint = |(unit, flags): &(_, Vec<String>)| {
+        let shell = shell()?;
+        passes(cmd!(
+            shell,
+            "{tidy} --quiet --config-file=.clang-tidy {unit} -- {flags...} -Wall -Wextra"
+        ))
+    };
+    let linted: Vec<bool> = units.par_iter().map(lint).collect::<anyhow::Result<_>>()?;
+    Ok(Outcome::passed_if(is_formatted && !linted.contains(&false)))
+}
+
+/// Shows a checker's output only if it fails.
+fn passes(command: xshell::Cmd) -> anyhow::Result<bool> {
+    let output = command.ignore_status().output()?;
+    if !output.status.success() {
+        eprint!(
+            "{}",
+            String::from_utf8_lossy(&[output.stdout, output.stderr].concat())
+        );
+    }
+    Ok(output.status.success())
+}

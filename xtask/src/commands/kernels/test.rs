@@ -1,0 +1,185 @@
+//! `kernels test`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::ensure;
+use gemmsmith_gemm::Error;
+use gemmsmith_gemm::gpu::Device;
+use gemmsmith_gemm::gpu::check::Case;
+use gemmsmith_kernels_sys::{self as sys, Arch, Toolchain};
+use rayon::prelude::*;
+
+use super::{Targets, progress_bar};
+use crate::Outcome;
+use crate::tools::{self, Tool};
+
+/// The sweep's problems and their longest side.
+const SWEEP_ON_GPU: (usize, usize) = (200, 1500);
+const SWEEP_EMULATED: (usize, usize) = (0, 100);
+
+/// Checks every shipped kernel against f64 arithmetic: on a GPU if one is there, else in emulation
+#[derive(clap::Args, Default)]
+pub struct Args {
+    #[command(flatten)]
+    targets: Targets,
+
+    /// Emulate even where there is a GPU
+    #[arg(long)]
+    emulate: bool,
+
+    /// Only the shipped kernels whose names contain this
+    #[arg(
+        long,
+        value_name = "TEXT",
+        default_value = "",
+        hide_default_value = true
+    )]
+    only: String,
+
+    /// Further random problems for each architecture [default: 200 on a GPU, 0 in emulation]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=1_000_000))]
+    sweep: Option<u32>,
+
+    /// Selects those problems
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+
+    /// On a GPU, run the code objects that `kernels build --out DIR` wrote
+    #[arg(long, value_name = "DIR")]
+    built: Option<PathBuf>,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    let mut toolchain = super::toolchain()?;
+    if let Some(folder) = &args.built {
+        ensure!(folder.is_dir(), "{} is no folder", folder.display());
+        toolchain = toolchain.with_prebuilt(folder.clone());
+    }
+    let toolchain = Arc::new(toolchain);
+    let gpus = if args.emulate {
+        Vec::new()
+    } else {
+        gpus(&toolchain)
+    };
+    let gpu_of = |arch| gpus.iter().find(|gpu| gpu.arch() == arch);
+
+    let mut architectures = args.targets.architectures();
+    if architectures.iter().any(|&arch| gpu_of(arch).is_none()) {
+        let needed = [Tool::Compiler, Tool::Linker, Tool::Sanitizers];
+        match tools::ensure_these(&needed, args.targets.install_tools) {
+            // A machine with a GPU need not have clang, unless its user asks for more.
+            Err(error) if !gpus.is_empty() && args.targets.arch.is_empty() => {
+                eprintln!("skipped: the architectures that need emulation, as this is {error}");
+                architectures.retain(|&arch| gpu_of(arch).is_some());
+            }
+            result => result?,
+        }
+    }
+
+    let mut passed = true;
+    for arch in architectures {
+        let open = || match gpu_of(arch) {
+            Some(gpu) => Ok(Device::from_raw(gpu.clone())?),
+            None => Ok(Device::from_raw(sys::Device::emulated(
+                arch,
+                Arc::clone(&toolchain),
+            )?)?),
+        };
+        passed &= test(arch, &open, &args)?;
+    }
+    Ok(Outcome::passed_if(passed))
+}
+
+fn gpus(toolchain: &Arc<Toolchain>) -> Vec<sys::Device> {
+    let opened = [sys::Device::cuda, sys::Device::hip].map(|open| open(0, Arc::clone(toolchain)));
+    let usable = |opened| match opened {
+        Ok(gpu) => Some(gpu),
+        Err(sys::Error::Unavailable(_)) => None,
+        Err(error) => {
+            eprintln!("warning: a GPU is left out: {error}");
+            None
+        }
+    };
+    opened.into_iter().filter_map(usable).collect()
+}
+
+fn test(
+    arch: Arch,
+    open: &(dyn Fn() -> anyhow::Result<Device> + Sync),
+    args: &Args,
+) -> anyhow::Result<bool> {
+    let device = open()?;
+    let (count, longest_side) = if device.is_emulated() {
+        SWEEP_EMULATED
+    } else {
+        SWEEP_ON_GPU
+    };
+    let mut groups = Case::for_shipped_kernels(arch)?;
+    groups.retain(|cases| {
+        cases
+            .iter()
+            .any(|case| case.to_string().contains(&args.only))
+    });
+    let kernels = groups.len();
+    let sweep = Case::sweep(
+        arch,
+        args.sweep.map_or(count, |count| count as usize),
+        longest_side,
+        args.seed,
+    );
+    groups.extend(sweep.into_iter().map(|case| vec![case]));
+    let problems = groups.iter().map(Vec::len).sum();
+    ensure!(
+        problems > 0,
+        "no kernel of {arch} has `{}` in its name",
+        args.only
+    );
+
+    let bar = progress_bar(problems, arch.name());
+    // Each group gets an emulator of its own, since a fault ends one.
+    let run_group = |cases: &Vec<Case>| -> anyhow::Result<Option<String>> {
+        let stream = open()?.stream()?;
+        for case in cases {
+            match case.run(&stream) {
+                Ok(()) => bar.inc(1),
+                Err(error @ Error::Unavailable(_)) => return Err(error.into()),
+                Err(error) => return Ok(Some(format!("{case}: {error}"))),
+            }
+        }
+        Ok(None)
+    };
+    let failures: anyhow::Result<Vec<_>> = if device.is_emulated() {
+        groups.par_iter().with_max_len(1).map(run_group).collect()
+    } else {
+        // A kernel that does not compile fails again in its case.
+        groups
+            .par_iter()
+            .flatten()
+            .for_each(|case| drop(case.prepare(&device)));
+        groups.iter().map(run_group).collect()
+    };
+    drop(bar);
+
+    let failures: Vec<String> = failures?.into_iter().flatten().collect();
+    let mut stdout = io::stdout().lock();
+    for failure in &failures {
+        writeln!(stdout, "FAILED {arch} {failure}")?;
+    }
+    let place = if device.is_emulated() {
+        "in host emulation, under sanitizers".into()
+    } else {
+        format!("on {device}")
+    };
+    let verdict = if failures.is_empty() {
+        "all passed".into()
+    } else {
+        format!("{} FAILED", failures.len())
+    };
+    writeln!(
+        stdout,
+        "{arch}: {kernels} kernels, {problems} problems, {place}: {verdict}"
+    )?;
+    Ok(failures.is_empty())
+}

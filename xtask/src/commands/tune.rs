@@ -1,0 +1,307 @@
+//! `tune`: finds the fastest kernels and writes logic YAML.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, bail, ensure};
+use gemmsmith_gemm::gpu::Device;
+use gemmsmith_gemm::tune::{self, Replay, Task, Trial};
+use gemmsmith_gemm::{DataType, Error};
+use gemmsmith_kernels_sys::{Arch, Sources, Toolchain};
+use rayon::prelude::*;
+
+use super::bench::timing::TimingArgs;
+use super::kernels::progress_bar;
+use crate::Outcome;
+use crate::problems::ProblemArgs;
+
+/// A dump holds two kernels of well under a MiB.
+const LARGEST_DUMP: u64 = 64 << 20;
+
+/// Finds the fastest kernels for your problems and merges them into logic YAML
+#[derive(clap::Args)]
+pub struct Args {
+    /// The folder of logic to merge the winners into. Problems that it has already are skipped
+    #[arg(long, value_name = "DIR", default_value = "tuned-logic")]
+    out: PathBuf,
+
+    /// Tune those problems again
+    #[arg(long)]
+    retune: bool,
+
+    /// Try at most this many candidates for a problem, in the cost model's order
+    #[arg(long, value_name = "N", default_value_t = 32, value_parser = clap::value_parser!(u32).range(1..))]
+    candidates: u32,
+
+    /// Stop after this many seconds; the same command goes on from there
+    #[arg(long, value_name = "SECONDS")]
+    budget: Option<u32>,
+
+    /// Take only every Nth problem, starting with number I, from 0
+    #[arg(long, value_name = "I/N", value_parser = parse_shard, default_value = "0/1")]
+    shard: (usize, usize),
+
+    /// Compile the candidates into this folder, one file each, and time nothing. Needs no GPU
+    #[arg(long, value_name = "DIR", requires = "arch", conflicts_with_all = ["replay", "model", "emulate"])]
+    dump: Option<PathBuf>,
+
+    /// Time the candidates that --dump wrote. Their machine code is run
+    #[arg(long, value_name = "DIR", conflicts_with = "model")]
+    replay: Option<PathBuf>,
+
+    /// Also write the winners in the shape of MIGraphX's problem cache [default with --replay: problem_cache.json in --out]
+    #[arg(long, value_name = "FILE")]
+    problem_cache: Option<PathBuf>,
+
+    /// Measure nothing: write the cost model's untuned logic, for --arch or for all
+    #[arg(long)]
+    model: bool,
+
+    /// The architecture, for --dump, --model and --emulate
+    #[arg(long, value_name = "A")]
+    arch: Option<Arch>,
+
+    /// Its compute units, for --dump [default: those of its largest product]
+    #[arg(long, value_name = "N", requires = "dump")]
+    cus: Option<u32>,
+
+    /// The GPU's number
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    device: usize,
+
+    /// Rehearse in host emulation. The times say nothing of a GPU
+    #[arg(long, requires = "arch")]
+    emulate: bool,
+
+    /// Print every candidate's time too
+    #[arg(long)]
+    all_times: bool,
+
+    #[command(flatten)]
+    problems: ProblemArgs,
+
+    #[command(flatten)]
+    timing: TimingArgs,
+}
+
+fn parse_shard(text: &str) -> Result<(usize, usize), String> {
+    let numbers = text
+        .split_once('/')
+        .and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
+    numbers
+        .filter(|(index, count)| index < count)
+        .ok_or("it must be I/N with I from 0 to N - 1".into())
+}
+
+pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    let deadline = args
+        .budget
+        .map(|seconds| Instant::now() + Duration::from_secs(seconds.into()));
+    if args.model {
+        for &arch in args.arch.as_ref().map_or(Arch::ALL, std::slice::from_ref) {
+            let files = tune::write_untuned_logic(arch, &args.out)?.len();
+            eprintln!(
+                "wrote {files} files of untuned logic for {arch} under {}",
+                args.out.display()
+            );
+        }
+        return Ok(Outcome::Passed);
+    }
+    if let (Some(folder), Some(arch)) = (&args.dump, args.arch) {
+        return dump(
+            &args.own_share(args.tasks(arch, args.cus)?),
+            arch,
+            folder,
+            deadline,
+        );
+    }
+    let device = args.open_device()?;
+    let tasks = match &args.replay {
+        Some(folder) => replayed_tasks(&device, folder)?,
+        None => args.tasks(device.architecture().parse()?, Some(device.compute_units()))?,
+    };
+    measure(&args, &device, &args.own_share(tasks), deadline)
+}
+
+impl Args {
+    fn open_device(&self) -> anyhow::Result<Device> {
+        Ok(match self.arch {
+            Some(arch) if self.emulate => Device::emulated(arch.name())?,
+            Some(arch) => {
+                let device = if arch.is_amd() {
+                    Device::hip(self.device)
+                } else {
+                    Device::cuda(self.device)
+                }?;
+                ensure!(
+                    device.architecture() == arch.name(),
+                    "--arch is {arch}, but the GPU is {device}"
+                );
+                device
+            }
+            None => Device::open(self.device)?,
+        })
+    }
+
+    fn tasks(&self, arch: Arch, compute_units: Option<u32>) -> anyhow::Result<Vec<Task>> {
+        let mut tasks = Vec::new();
+        for problem in self.problems.problems(DataType::F16)? {
+            match Task::new(arch, compute_units, &problem, self.candidates as usize) {
+                Err(error @ Error::Unsupported(_)) => {
+                    eprintln!("warning: skipped {}: {error}", problem.name())
+                }
+                task => tasks.push(task?),
+            }
+        }
+        ensure!(
+            !tasks.is_empty(),
+            "none of the problems can be tuned for {arch}"
+        );
+        Ok(tasks)
+    }
+
+    fn own_share(&self, tasks: Vec<Task>) -> Vec<Task> {
+        tasks
+            .into_iter()
+            .skip(self.shard.0)
+            .step_by(self.shard.1)
+            .collect()
+    }
+}
+
+fn dump(
+    tasks: &[Task],
+    arch: Arch,
+    folder: &Path,
+    deadline: Option<Instant>,
+) -> anyhow::Result<Outcome> {
+    let toolchain = Toolchain::new(Sources::embedded());
+    let is_in_time = || deadline.is_none_or(|deadline| Instant::now() < deadline);
+    // Problems share kernels, so each is compiled into the cache first, once.
+    let kernels: BTreeSet<_> = tasks.iter().flat_map(Task::kernels).collect();
+    let bar = progress_bar(kernels.len(), "compiling");
+    let compile = |kernel| toolchain.image(arch, kernel).map(|_| bar.inc(1));
+    kernels
+        .par_iter()
+        .filter(|_| is_in_time())
+        .try_for_each(compile)?;
+    drop(bar);
+    if !is_in_time() {
+        eprintln!(
+            "the time budget is spent, and nothing was dumped; the same command goes on from here"
+        );
+        return Ok(Outcome::Passed);
+    }
+    for task in tasks {
+        (0..task.candidate_count()).try_for_each(|index| task.dump(index, &toolchain, folder))?;
+    }
+    let files: usize = tasks.iter().map(Task::candidate_count).sum();
+    eprintln!(
+        "dumped {files} candidates for {} problems into {}",
+        tasks.len(),
+        folder.display()
+    );
+    Ok(Outcome::Passed)
+}
+
+fn replayed_tasks(device: &Device, folder: &Path) -> anyhow::Result<Vec<Task>> {
+    let entries =
+        fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let paths: BTreeSet<PathBuf> =
+        entries.with_context(|| format!("cannot read {}", folder.display()))?;
+    let mut replay = Replay::new(device);
+    let mut add = |path: &Path| {
+        let metadata = fs::metadata(path)?;
+        ensure!(
+            metadata.is_file() && metadata.len() <= LARGEST_DUMP,
+            "it is no file of 64 MiB or less"
+        );
+        Ok(replay.add(&fs::read(path)?)?)
+    };
+    for path in &paths {
+        if let Err(error) = add(path) {
+            eprintln!("warning: skipped {}: {error}", path.display());
+        }
+    }
+    match replay.into_tasks() {
+        tasks if tasks.is_empty() => bail!("{} holds no usable dump", folder.display()),
+        tasks => Ok(tasks),
+    }
+}
+
+fn measure(
+    args: &Args,
+    device: &Device,
+    tasks: &[Task],
+    deadline: Option<Instant>,
+) -> anyhow::Result<Outcome> {
+    eprintln!("tuning on {device}");
+    let (stream, timer) = (device.stream()?, args.timing.timer());
+    let default_cache = args
+        .replay
+        .as_ref()
+        .map(|_| args.out.join("problem_cache.json"));
+    let problem_cache = args.problem_cache.clone().or(default_cache);
+    let bar = progress_bar(tasks.iter().map(Task::candidate_count).sum(), "tuning");
+    let print = |line: String| bar.suspend(|| writeln!(io::stdout(), "{line}"));
+    let (mut tuned, mut known, mut unusable) = (0, 0, 0);
+
+    for task in tasks {
+        // The logic is read even to retune, so that a fault in it shows before the work is done.
+        if task.is_tuned_in(&args.out)? && !args.retune {
+            known += 1;
+            bar.inc(task.candidate_count() as u64);
+            continue;
+        }
+        if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            continue;
+        }
+        bar.set_message(task.name());
+        let mut on_trial = |Trial { name, outcome, .. }| {
+            bar.inc(1);
+            match outcome {
+                Ok(seconds) if args.all_times => {
+                    drop(print(format!("  {name}  {:.2} us", seconds * 1e6)))
+                }
+                Ok(_) => {}
+                Err(error) => {
+                    unusable += 1;
+                    bar.suspend(|| eprintln!("error: {name} on {}: {error}", task.name()));
+                }
+            }
+        };
+        let Some(winner) = task.run(
+            &stream,
+            (&timer, args.timing.average),
+            deadline,
+            &mut on_trial,
+        )?
+        else {
+            continue;
+        };
+        // The logic comes last, since its row is what marks the problem as done.
+        problem_cache
+            .iter()
+            .try_for_each(|path| tune::update_problem_cache(path, task, &winner))?;
+        task.record(&args.out, &winner)?;
+        tuned += 1;
+        print(format!(
+            "{}  {}  {:.2} us  {:.1} GFLOP/s",
+            task.name(),
+            winner.name,
+            winner.seconds * 1e6,
+            winner.gigaflops
+        ))?;
+    }
+    bar.finish_and_clear();
+
+    let left = tasks.len() - tuned - known;
+    eprintln!(
+        "tuned {tuned} problems into {}; {known} were there already, and {left} are left",
+        args.out.display()
+    );
+    Ok(Outcome::passed_if(unusable == 0))
+}
