@@ -4,7 +4,10 @@
 //! meant for outside use.
 
 pub mod build;
+pub mod catalog;
 mod dat;
+pub mod diff;
+pub mod edit;
 mod error;
 pub mod select;
 mod shipped;

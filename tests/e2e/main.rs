@@ -3,10 +3,13 @@
 mod bench;
 mod codegen;
 mod corpus;
+mod diff;
+mod edit;
 mod fix;
 mod fixtures;
 mod golden;
 mod hook;
+mod inspect;
 mod kernels;
 mod tune;
 mod types;

@@ -72,24 +72,50 @@ impl Found {
     }
 }
 
-/// Writes `bytes` beside `path` and renames them over it. A link's target is replaced, not the
-/// link, and an existing file's permissions stay.
+/// Writes `bytes` beside `path` and renames them over it.
 pub fn replace(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
-    let write = || -> io::Result<()> {
-        let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        let create = |path: &Path| fs::File::create_new(path);
-        let mut file = tempfile::Builder::new()
-            .prefix(".gemmsmith-")
-            .make_in(target.parent().unwrap_or(&target), create)?;
-        if let Ok(old) = fs::metadata(&target) {
-            keep_owner(file.as_file(), &old);
-            file.as_file().set_permissions(old.permissions())?;
-        }
-        file.write_all(bytes)?;
-        file.as_file().sync_data()?;
-        file.persist(target).map(drop).map_err(|error| error.error)
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
+    Replacement::prepare(path, bytes)?.commit()
+}
+
+/// New content, whole on disk beside the file that it is for. Dropping it leaves no trace.
+pub struct Replacement {
+    aside: tempfile::TempPath,
+    target: PathBuf,
+}
+
+impl Replacement {
+    /// A link's target will be replaced, not the link, and an existing file's permissions stay.
+    pub fn prepare(path: &Path, bytes: &[u8]) -> anyhow::Result<Self> {
+        let write = || -> io::Result<Self> {
+            let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+            if target.exists() && !target.is_file() {
+                return Err(io::Error::other("it is not a regular file"));
+            }
+            let create = |path: &Path| fs::File::create_new(path);
+            let mut file = tempfile::Builder::new()
+                .prefix(".gemmsmith-")
+                .make_in(target.parent().unwrap_or(&target), create)?;
+            if let Ok(old) = fs::metadata(&target) {
+                keep_owner(file.as_file(), &old);
+                file.as_file().set_permissions(old.permissions())?;
+            }
+            file.write_all(bytes)?;
+            file.as_file().sync_data()?;
+            Ok(Self {
+                aside: file.into_temp_path(),
+                target,
+            })
+        };
+        write().with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    pub fn commit(self) -> anyhow::Result<()> {
+        let renamed = self
+            .aside
+            .persist(&self.target)
+            .map_err(|error| error.error);
+        renamed.with_context(|| format!("cannot write {}", self.target.display()))
+    }
 }
 
 /// Only root may give a file away, and only root needs to.

@@ -103,3 +103,40 @@ pub fn staged(root: &Path) -> anyhow::Result<Vec<Staged>> {
 pub fn blob(object: &str) -> anyhow::Result<Vec<u8>> {
     run(Path::new("."), &["cat-file", "blob", object])
 }
+
+/// The regular files at or below `path` in a revision, each from `path`, with its object.
+pub fn files_in(revision: &str, path: &Path) -> anyhow::Result<Vec<(PathBuf, String)>> {
+    // git lists from the folder that it runs in, which must exist; `path` itself need not.
+    let path = std::path::absolute(path)?;
+    let folder = path
+        .ancestors()
+        .find(|folder| folder.is_dir())
+        .unwrap_or(&path);
+    let rest = path.strip_prefix(folder)?;
+    let pattern = Path::new(".").join(rest);
+    let list = run(
+        folder,
+        &[
+            "--literal-pathspecs",
+            "ls-tree",
+            "-r",
+            "-z",
+            "--end-of-options",
+            revision,
+            pattern.to_string_lossy().trim_end_matches('/'),
+        ],
+    )?;
+    let entry = |line: &[u8]| {
+        let (facts, name) = line.split_at(line.iter().position(|&byte| byte == b'\t')?);
+        let object = str::from_utf8(facts)
+            .ok()?
+            .strip_prefix("100")?
+            .rsplit(' ')
+            .next()?;
+        Some((
+            path_from(&name[1..]).strip_prefix(rest).ok()?.to_owned(),
+            object.to_owned(),
+        ))
+    };
+    Ok(list.split(|&byte| byte == 0).filter_map(entry).collect())
+}

@@ -4,6 +4,7 @@ mod checkout;
 mod commands;
 mod files;
 mod git;
+mod html;
 mod jobs;
 mod problems;
 mod settings;

@@ -15,6 +15,7 @@ pub enum Tool {
     Formatter,
     Linter,
     HipHeaders,
+    OpenBlas,
 }
 
 #[derive(Clone, Copy)]
@@ -24,15 +25,15 @@ enum PackageManager {
     Pacman,
 }
 
-/// Makes sure of everything that `all` and `test` need.
-#[allow(dead_code)]
-pub fn ensure(install: bool) -> anyhow::Result<()> {
-    use Tool::*;
-    ensure_these(
-        &[Compiler, Linker, Sanitizers, Formatter, Linter, HipHeaders],
-        install,
-    )
-}
+/// What building and emulating the kernels needs.
+pub const FOR_KERNELS: &[Tool] = &[Tool::Compiler, Tool::Linker, Tool::Sanitizers];
+/// What `test` needs besides.
+pub const FOR_TESTS: &[Tool] = &[
+    Tool::Formatter,
+    Tool::Linter,
+    Tool::HipHeaders,
+    Tool::OpenBlas,
+];
 
 /// Installs the tools that are missing, or fails with the command that would.
 pub fn ensure_these(tools: &[Tool], install: bool) -> anyhow::Result<()> {
@@ -138,6 +139,7 @@ impl Tool {
             Self::Formatter => llvm_program("clang-format").is_some(),
             Self::Linter => llvm_program("clang-tidy").is_some(),
             Self::HipHeaders => hip_path().is_some(),
+            Self::OpenBlas => gemmsmith_openblas::OpenBlas::is_installed(),
         }
     }
 
@@ -150,6 +152,7 @@ impl Tool {
             Self::Formatter => format!("clang-format {major}"),
             Self::Linter => format!("clang-tidy {major}"),
             Self::HipHeaders => "HIP's headers".into(),
+            Self::OpenBlas => "OpenBLAS".into(),
         }
     }
 
@@ -161,6 +164,7 @@ impl Tool {
             Self::Formatter => ["clang-format-N", "clang-tools-extra", "clang"],
             Self::Linter => ["clang-tidy-N", "clang-tools-extra", "clang"],
             Self::HipHeaders => ["libamdhip64-dev", "rocm-hip-devel", "hip-runtime-amd"],
+            Self::OpenBlas => ["libopenblas0-pthread", "openblas-serial", "openblas"],
         };
         match manager {
             PackageManager::Apt => apt.replace('N', &Clang::MAJOR_VERSION.to_string()),

@@ -1,4 +1,4 @@
-//! Numbers in sentences.
+//! Numbers and foreign text in sentences.
 
 use indicatif::HumanCount;
 
@@ -10,4 +10,9 @@ pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
         HumanCount(number),
         if number == 1 { "" } else { "s" }
     )
+}
+
+/// Text from a file that cannot break a line or steer a terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
 }

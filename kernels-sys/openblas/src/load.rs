@@ -52,6 +52,12 @@ impl OpenBlas {
             .map_err(Clone::clone)
     }
 
+    /// Whether the library is there now. Unlike [`Self::get`], this does not remember a failure.
+    pub fn is_installed() -> bool {
+        // Unloading would pull the code from under the threads that it starts.
+        open().map(std::mem::forget).is_ok()
+    }
+
     fn bind(library: &'static Library) -> Result<Self, LoadError> {
         let text = |name: &str| -> Result<String, LoadError> {
             // SAFETY: both functions named below take nothing and return a static C string.

@@ -57,6 +57,11 @@ impl<'d> Node<'d> {
         &self.document.text[self.span().range()]
     }
 
+    /// The whole text that the node's span refers to.
+    pub fn document_text(self) -> &'d str {
+        self.document.text
+    }
+
     /// How this document types its scalars.
     #[inline]
     pub fn dialect(self) -> Dialect {

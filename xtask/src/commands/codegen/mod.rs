@@ -12,6 +12,7 @@ use crate::Outcome;
 use crate::jobs::Jobs;
 use crate::settings::SettingsArgs;
 
+pub use libraries::logic_files;
 pub use own::{Mode, regenerate};
 
 /// Builds msgpack libraries from logic; without LOGIC_DIR, regenerates gemmsmith's own files

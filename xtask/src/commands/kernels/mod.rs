@@ -49,12 +49,10 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     }
 }
 
-#[allow(dead_code)]
 pub fn build_all() -> anyhow::Result<Outcome> {
     build::run(build::Args::default())
 }
 
-#[allow(dead_code)]
 pub fn test_all() -> anyhow::Result<Outcome> {
     test::run(test::Args::default())
 }

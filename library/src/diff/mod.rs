@@ -1,0 +1,219 @@
+//! What changed between two versions of logic or of a library.
+//!
+//! Renumbering, key order, layout, and stating a default are no change. A value that only changed
+//! its type is counted apart.
+
+mod pairing;
+mod sizes;
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::catalog::{Catalog, Entry, Parameters, Role, is_same};
+
+/// The differences between two catalogs.
+#[derive(Default, Serialize)]
+#[non_exhaustive]
+pub struct Diff {
+    /// Changes to what is said about the whole file.
+    pub header: Vec<Change>,
+    /// Solutions that only the new side has.
+    pub solutions_added: Vec<SolutionName>,
+    /// Solutions that only the old side has.
+    pub solutions_removed: Vec<SolutionName>,
+    /// Solutions that both sides have, with other values or another name.
+    pub solutions_changed: Vec<ChangedSolution>,
+    /// Sizes that only the new side has.
+    pub sizes_added: Vec<ChangedSize>,
+    /// Sizes that only the old side has.
+    pub sizes_removed: Vec<ChangedSize>,
+    /// Sizes that go to another solution.
+    pub sizes_moved: Vec<ChangedSize>,
+    /// Sizes that keep their solution, with another speed.
+    pub speeds_changed: Vec<ChangedSize>,
+    /// How many values changed nothing but their type, by conversion, such as `int to bool`.
+    pub type_repairs: BTreeMap<String, u64>,
+}
+
+/// One value on both sides; null where it is absent.
+#[derive(Serialize)]
+#[allow(missing_docs)]
+#[non_exhaustive]
+pub struct Change {
+    pub key: String,
+    pub old: Value,
+    pub new: Value,
+}
+
+/// A solution as one side calls it.
+#[derive(Clone, Serialize)]
+#[allow(missing_docs)]
+#[non_exhaustive]
+pub struct SolutionName {
+    pub index: i64,
+    pub name: String,
+    pub tile: String,
+}
+
+/// A solution on both sides.
+#[derive(Serialize)]
+#[non_exhaustive]
+pub struct ChangedSolution {
+    /// What the old side calls it.
+    pub old: SolutionName,
+    /// What the new side calls it.
+    pub new: SolutionName,
+    /// Its values that differ.
+    pub changes: Vec<Change>,
+    /// Whether only names differ.
+    pub only_renamed: bool,
+}
+
+/// A size, with its winner on each side that has it.
+#[derive(Serialize)]
+#[non_exhaustive]
+pub struct ChangedSize {
+    /// The way to its table through a library's tree; empty in logic.
+    pub table: String,
+    /// The size.
+    pub size: Vec<i64>,
+    /// The winner before.
+    pub old: Option<Winner>,
+    /// The winner after.
+    pub new: Option<Winner>,
+}
+
+/// The solution for a size.
+#[derive(Serialize)]
+#[allow(missing_docs)]
+#[non_exhaustive]
+pub struct Winner {
+    pub solution: SolutionName,
+    pub speed: Option<f64>,
+}
+
+impl From<&Entry> for SolutionName {
+    fn from(entry: &Entry) -> Self {
+        Self {
+            index: entry.index,
+            name: entry.name.clone(),
+            tile: entry.tile.clone(),
+        }
+    }
+}
+
+impl Diff {
+    /// Compares two catalogs of the same kind.
+    pub fn between(old: &Catalog, new: &Catalog) -> Self {
+        let mut diff = Self::default();
+        let pairing = pairing::Pairing::of(&old.solutions, &new.solutions);
+        diff.header = diff
+            .compare(&old.header, &new.header)
+            .into_iter()
+            .map(|(change, _)| change)
+            .collect();
+        for (before, partner) in old.solutions.iter().zip(&pairing.partners) {
+            let Some(after) = partner.map(|position| &new.solutions[position]) else {
+                diff.solutions_removed.push(before.into());
+                continue;
+            };
+            let (changes, roles): (Vec<_>, Vec<_>) = diff
+                .compare(&before.parameters, &after.parameters)
+                .into_iter()
+                .unzip();
+            if !changes.is_empty() {
+                let only_renamed = roles.iter().all(|&role| role == Role::Label);
+                diff.solutions_changed.push(ChangedSolution {
+                    old: before.into(),
+                    new: after.into(),
+                    changes,
+                    only_renamed,
+                });
+            }
+        }
+        diff.solutions_added = pairing
+            .unpaired_new()
+            .map(|position| (&new.solutions[position]).into())
+            .collect();
+        sizes::compare(old, new, &pairing, &mut diff);
+        diff
+    }
+
+    /// Whether anything but types differs.
+    pub fn has_changes(&self) -> bool {
+        self.changes_behaviour()
+            || !self.solutions_changed.is_empty()
+            || !self.speeds_changed.is_empty()
+    }
+
+    /// Whether anything but types, names and recorded speeds differs.
+    pub fn changes_behaviour(&self) -> bool {
+        let sizes = [&self.sizes_added, &self.sizes_removed, &self.sizes_moved];
+        !(self.header.is_empty()
+            && self.solutions_added.is_empty()
+            && self.solutions_removed.is_empty())
+            || self
+                .solutions_changed
+                .iter()
+                .any(|changed| !changed.only_renamed)
+            || sizes.iter().any(|sizes| !sizes.is_empty())
+    }
+
+    fn compare(&mut self, old: &Parameters, new: &Parameters) -> Vec<(Change, Role)> {
+        let mut changes = Vec::new();
+        for sides in old.beside(new) {
+            let stated = match sides {
+                (Some(old), Some(new)) if old.value == new.value => continue,
+                (Some(old), Some(new)) if is_same(&old.value, &new.value) => {
+                    self.count_repairs(&old.value, &new.value);
+                    continue;
+                }
+                // Both follow their header, which tells of the change once.
+                (Some(old), Some(new)) if old.role == Role::Copy && new.role == Role::Copy => {
+                    continue;
+                }
+                (Some(either), Some(_)) => either,
+                (Some(only), None) | (None, Some(only)) if !only.is_as_if_absent() => only,
+                _ => continue,
+            };
+            let [old, new] = [sides.0, sides.1]
+                .map(|side| side.map(|each| each.value.clone()).unwrap_or_default());
+            changes.push((
+                Change {
+                    key: stated.key.to_string(),
+                    old,
+                    new,
+                },
+                stated.role,
+            ));
+        }
+        changes
+    }
+
+    fn count_repairs(&mut self, old: &Value, new: &Value) {
+        let type_name = |value: &Value| match value {
+            Value::Bool(_) => "bool",
+            Value::Number(number) if number.is_f64() => "float",
+            Value::Number(_) => "int",
+            _ => "string",
+        };
+        match (old, new) {
+            (Value::Array(old), Value::Array(new)) => old
+                .iter()
+                .zip(new)
+                .for_each(|(old, new)| self.count_repairs(old, new)),
+            (Value::Object(old), Value::Object(_)) => old
+                .iter()
+                .for_each(|(key, old)| self.count_repairs(old, &new[key])),
+            _ if old == new => {}
+            _ => {
+                *self
+                    .type_repairs
+                    .entry([type_name(old), " to ", type_name(new)].concat())
+                    .or_default() += 1
+            }
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! A summary for a terminal.
+
+use std::io::{self, Write};
+
+use gemmsmith_library::catalog::{Count, Summary, TableSummary};
+
+use crate::wording::{count, printable};
+
+/// The lines of one heading; `--format json` has them all.
+const SHOWN: usize = 12;
+
+pub fn write(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
+    for (heading, lines) in sections(summary) {
+        for (position, line) in lines.iter().enumerate() {
+            writeln!(
+                out,
+                "{:<15}{}",
+                if position == 0 { heading } else { "" },
+                printable(line)
+            )?;
+        }
+    }
+    Ok(())
+}
+
+pub fn sections(summary: &Summary) -> [(&'static str, Vec<String>); 6] {
+    let unused = (summary.unused_solutions > 0)
+        .then(|| format!(", of which no table leads to {}", summary.unused_solutions));
+    [
+        ("Kind", vec![summary.kind.to_owned()]),
+        ("Hardware", counted(&summary.hardware)),
+        ("Problem type", counted(&summary.problem_types)),
+        (
+            "Solutions",
+            vec![format!(
+                "{}{}",
+                summary.solutions,
+                unused.unwrap_or_default()
+            )],
+        ),
+        ("Tiles", counted(&summary.tiles)),
+        ("Sizes", summary.tables.iter().map(tables).collect()),
+    ]
+}
+
+fn counted(counts: &[Count]) -> Vec<String> {
+    if let [only] = counts {
+        return vec![only.name.clone()];
+    }
+    let lines = counts
+        .iter()
+        .take(SHOWN)
+        .map(|each| format!("{} ({})", each.name, count(each.solutions, "solution")));
+    lines
+        .chain((counts.len() > SHOWN).then(|| format!("... and {} more", counts.len() - SHOWN)))
+        .collect()
+}
+
+fn tables(tables: &TableSummary) -> String {
+    let mut line = format!(
+        "{} in {}",
+        count(tables.sizes, "size"),
+        count(tables.tables, &format!("{} table", tables.kind))
+    );
+    for (key, name) in [("m", "M"), ("n", "N"), ("k", "K"), ("batch", "batch")] {
+        match tables.extents.get(key) {
+            Some([least, greatest]) if least == greatest => line += &format!(", {name} {least}"),
+            Some([least, greatest]) => line += &format!(", {name} {least} to {greatest}"),
+            None => {}
+        }
+    }
+    line + &tables
+        .best_speed
+        .map(|speed| format!("; best speed {speed}"))
+        .unwrap_or_default()
+}
