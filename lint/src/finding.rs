@@ -23,17 +23,37 @@ impl Severity {
             Self::Warning => "warning",
         }
     }
+
+    pub(crate) fn error_if(breaks_something: bool) -> Self {
+        if breaks_something {
+            Self::Error
+        } else {
+            Self::Warning
+        }
+    }
 }
 
 /// A fault at one place.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {
-    /// The bytes to blame, which a fix replaces.
+    /// The bytes to blame.
     pub span: Span,
     /// Where they begin.
     pub position: Position,
     /// What is wrong. Repeats of one fault share this, since a file can hold a million.
     pub diagnosis: Arc<Diagnosis>,
+    /// The solution that it lies in.
+    pub subject: Option<Arc<Subject>>,
+}
+
+/// A solution, as lists of accepted findings name it.
+#[derive(Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Subject {
+    /// Its `SolutionNameMin`, else its kernel's name; empty if it has neither.
+    pub name: String,
+    /// Its `SolutionIndex`, else its position.
+    pub index: i64,
 }
 
 /// What is wrong, wherever it occurs.
@@ -44,36 +64,80 @@ pub struct Diagnosis {
     pub rule: Rule,
     /// How bad it is.
     pub severity: Severity,
-    /// The fault in a few words. Findings with one headline are grouped.
+    /// The fault in a few words, with no line, position or count. Findings with one headline are
+    /// grouped, and baselines store it: rewording one makes accepted findings come back.
     pub headline: String,
+    /// The particulars of this occurrence.
+    pub detail: Option<String>,
     /// What the fault leads to.
     pub consequence: Option<&'static str>,
     /// Everything on one line.
     pub message: String,
-    /// The text that repairs it.
+    /// The text that repairs it, if this run may write that.
     pub replacement: Option<String>,
+    /// Whether the repair could change what a build does, so that it has to be asked for.
+    pub fix_is_unsafe: bool,
+    /// The custom kernel that it is about, where another file names one.
+    pub kernel: Option<String>,
+    /// The bytes before and after the blamed ones that the repair replaces too.
+    pub(crate) margins: [usize; 2],
 }
 
 impl Diagnosis {
-    pub(crate) fn error(rule: Rule, message: String) -> Self {
+    pub(crate) fn new(rule: Rule, severity: Severity, headline: impl Into<String>) -> Self {
+        let headline = headline.into();
         Self {
             rule,
-            severity: Severity::Error,
-            headline: message.clone(),
+            severity,
+            message: headline.clone(),
+            headline,
+            detail: None,
             consequence: None,
-            message,
             replacement: None,
+            fix_is_unsafe: false,
+            kernel: None,
+            margins: [0, 0],
+        }
+    }
+
+    pub(crate) fn error(rule: Rule, headline: impl Into<String>) -> Self {
+        Self::new(rule, Severity::Error, headline)
+    }
+
+    pub(crate) fn warning(rule: Rule, headline: impl Into<String>) -> Self {
+        Self::new(rule, Severity::Warning, headline)
+    }
+
+    pub(crate) fn detail(mut self, detail: impl Into<String>) -> Self {
+        let detail = detail.into();
+        self.message.extend([": ", &detail]);
+        self.detail = Some(detail);
+        self
+    }
+
+    pub(crate) fn so(mut self, consequence: &'static str) -> Self {
+        self.message.extend(["; ", consequence]);
+        self.consequence = Some(consequence);
+        self
+    }
+
+    pub(crate) fn unsafe_fix(self, replacement: Option<String>) -> Self {
+        Self {
+            fix_is_unsafe: replacement.is_some(),
+            replacement,
+            ..self
         }
     }
 }
 
 impl Finding {
-    /// The linter works out the position once a file's findings are in order.
+    /// [`locate`](crate::locate) works out the position once a file's findings are in order.
     pub(crate) fn new(span: Span, diagnosis: impl Into<Arc<Diagnosis>>) -> Self {
         Self {
             span,
             position: Position { line: 1, column: 1 },
             diagnosis: diagnosis.into(),
+            subject: None,
         }
     }
 }

@@ -13,12 +13,14 @@ impl<'f> Edits<'f> {
     pub fn of(findings: &'f [Finding]) -> Self {
         let mut edits: Vec<(Range<usize>, &str)> = Vec::new();
         for finding in findings {
+            let [before, after] = finding.diagnosis.margins;
+            let replaced = finding.span.start() - before..finding.span.end() + after;
             if let Some(replacement) = &finding.diagnosis.replacement
                 && edits
                     .last()
-                    .is_none_or(|(last, _)| last.end <= finding.span.start())
+                    .is_none_or(|(last, _)| last.end <= replaced.start)
             {
-                edits.push((finding.span.range(), replacement));
+                edits.push((replaced, replacement));
             }
         }
         Self(edits)

@@ -1,15 +1,32 @@
-//! Rules, findings and fixes for TensileLite's logic, configs and kernel metadata.
+//! Rules, findings and fixes for TensileLite's logic, configs, kernel metadata and libraries.
 //!
 //! This crate is a part of the `gemmsmith` program; its API serves the other parts and is not
 //! meant for outside use.
+//!
+//! A [`Linter`] examines one file at a time and leaves [`Facts`] about it. A [`Tree`] of those
+//! facts answers the rules that need several files.
 
+mod catalogue;
+mod facts;
 mod finding;
 mod fix;
 mod linter;
+mod manual;
+mod overlay;
+mod passes;
 mod patch;
+mod report;
 mod rules;
+mod tree;
+mod walk;
 
-pub use finding::{Diagnosis, Finding, Severity};
+pub use facts::header::Header;
+pub use facts::kernels::Kernels;
+pub use finding::{Diagnosis, Finding, Severity, Subject};
 pub use fix::Edits;
-pub use linter::{Linter, is_lintable};
+pub use linter::{Examined, Linter, is_assembly, is_lintable, is_yaml, locate};
+pub use manual::rules_page;
+pub use overlay::Overlay;
 pub use rules::Rule;
+pub use rules::stray_file::is_stray;
+pub use tree::{Facts, Role, Tree, neighbourhood};

@@ -2,15 +2,31 @@
 
 use std::path::Path;
 
-use gemmsmith_schema::yaml::{self, Lines};
+use gemmsmith_library::build::Runtime;
+use gemmsmith_schema::yaml::{self, Lines, Span};
 use gemmsmith_schema::{File, FileKind};
 
-use crate::rules::{type_mismatch, unreadable, yaml_syntax};
-use crate::{Finding, Rule};
+use crate::facts::placement::Placement;
+use crate::report::Report;
+use crate::rules::{
+    logic_alias, merge_conflict, stray_file, truncated_file, unreadable, yaml_syntax,
+};
+use crate::walk::Walk;
+use crate::{Diagnosis, Facts, Finding, Kernels, Overlay, Rule, Severity, passes};
 
-/// Whether a search of a folder should take this file.
+/// Whether a search of a folder should read this file.
 pub fn is_lintable(path: &Path) -> bool {
-    has_extension(path, &["yaml", "yml", "s"])
+    is_yaml(path) || is_assembly(path)
+}
+
+/// Whether this file is named as YAML is.
+pub fn is_yaml(path: &Path) -> bool {
+    has_extension(path, &["yaml", "yml"])
+}
+
+/// Whether this file is named as assembly is.
+pub fn is_assembly(path: &Path) -> bool {
+    has_extension(path, &["s"])
 }
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {
@@ -18,66 +34,170 @@ fn has_extension(path: &Path, extensions: &[&str]) -> bool {
         .is_some_and(|own| extensions.iter().any(|each| own.eq_ignore_ascii_case(each)))
 }
 
-/// A choice of rules.
+/// A choice of rules, and what they know beyond the file at hand.
 pub struct Linter {
-    rules: Vec<Rule>,
+    enabled: [bool; Rule::ALL.len()],
+    severities: [Option<Severity>; Rule::ALL.len()],
+    /// Whether findings carry the repairs that could change what a build does.
+    pub unsafe_fixes: bool,
+    /// Parameters that the model lacks, or types otherwise.
+    pub overlay: Overlay,
+    /// The custom kernels that solutions may name.
+    pub kernels: Kernels,
+    /// The loader that built libraries are held to; `None` for the one whose keys they have.
+    pub runtime: Option<Runtime>,
+}
+
+/// What one file gave.
+#[derive(Default)]
+#[non_exhaustive]
+pub struct Examined {
+    /// Its findings, in the order of the text.
+    pub findings: Vec<Finding>,
+    /// What the rules across files need to know of it.
+    pub facts: Option<Facts>,
 }
 
 impl Linter {
     /// A linter that reports the findings of `rules`.
     pub fn new(rules: impl IntoIterator<Item = Rule>) -> Self {
+        let mut enabled = [false; Rule::ALL.len()];
+        rules
+            .into_iter()
+            .for_each(|rule| enabled[rule as usize] = true);
         Self {
-            rules: rules.into_iter().collect(),
+            enabled,
+            severities: [None; Rule::ALL.len()],
+            unsafe_fixes: false,
+            overlay: Overlay::default(),
+            kernels: Kernels::default(),
+            runtime: None,
         }
+    }
+
+    /// Gives all of a rule's findings one severity.
+    pub fn set_severity(&mut self, rule: Rule, severity: Severity) {
+        self.severities[rule as usize] = Some(severity);
+    }
+
+    /// Whether a rule is among the chosen.
+    pub fn runs(&self, rule: Rule) -> bool {
+        self.enabled[rule as usize]
+    }
+
+    pub(crate) fn adjust(&self, mut diagnosis: Diagnosis) -> Diagnosis {
+        diagnosis.severity = self.severities[diagnosis.rule as usize].unwrap_or(diagnosis.severity);
+        diagnosis
+            .replacement
+            .take_if(|_| diagnosis.fix_is_unsafe && !self.unsafe_fixes);
+        diagnosis
     }
 
     /// The findings in a file's bytes, in the order of the text.
     pub fn check(&self, path: &Path, bytes: &[u8]) -> Vec<Finding> {
-        let mut findings = Vec::new();
-        match read(path, bytes) {
-            Ok(file) if self.rules.contains(&Rule::TypeMismatch) => {
-                type_mismatch::check(&file, &mut findings)
-            }
-            Ok(_) => {}
-            Err(finding) => findings.push(finding),
-        }
-        // A value that aliases lead to is reached more than once.
-        findings.sort_by_key(|finding| finding.span);
-        findings.dedup();
-        let mut lines = Lines::new(bytes);
-        for finding in &mut findings {
-            finding.position = lines.position(finding.span.start());
-        }
-        findings
+        self.examine(path, bytes).findings
+    }
+
+    /// As [`Self::check`], with the facts for a [`Tree`](crate::Tree).
+    pub fn examine(&self, path: &Path, bytes: &[u8]) -> Examined {
+        let mut report = Report::new(self);
+        let facts = match self.read(path, bytes, &mut report) {
+            Some((text, file)) => self.apply_rules(path, text, &file, &mut report),
+            None => None,
+        };
+        let mut findings = report.findings;
+        locate(&mut findings, bytes);
+        Examined { findings, facts }
     }
 
     /// The finding for a file that could not be opened.
-    pub fn unreadable(cause: &dyn std::fmt::Display) -> Finding {
-        unreadable::finding(yaml::Error::new(yaml::Span::default(), cause.to_string()))
+    pub fn unreadable(&self, _path: &Path, cause: &dyn std::fmt::Display) -> Vec<Finding> {
+        let mut report = Report::new(self);
+        unreadable::report(
+            yaml::Error::new(Span::default(), cause.to_string()),
+            &mut report,
+        );
+        report.findings
+    }
+
+    /// The finding for a file of which [`is_stray`](crate::is_stray) holds.
+    pub fn stray(&self) -> Vec<Finding> {
+        let mut report = Report::new(self);
+        stray_file::report(&mut report);
+        report.findings
+    }
+
+    fn apply_rules(
+        &self,
+        path: &Path,
+        text: &str,
+        file: &File<'_>,
+        report: &mut Report<'_>,
+    ) -> Option<Facts> {
+        let aliases = logic_alias::find(text, file);
+        let mut walk = Walk::new(file.kind, &self.overlay, !aliases.is_empty());
+        if file.kind == FileKind::Logic {
+            logic_alias::check(&aliases, report);
+            return passes::logic(path, text, file, &self.kernels, &mut walk, report);
+        }
+        file.roots()
+            .for_each(|root| walk.document(root, report, &mut |_, _| {}));
+        match file.kind {
+            FileKind::Config => file
+                .roots()
+                .for_each(|root| passes::config(root, &self.kernels, report)),
+            FileKind::Kernel => passes::kernel(path, text, file, report),
+            _ => truncated_file::check_other(file, &Placement::of(path), report),
+        }
+        None
+    }
+
+    /// A file that cannot be read is reported whatever the choice of rules: silence would claim
+    /// that it passed them.
+    fn read<'t>(
+        &self,
+        path: &Path,
+        bytes: &'t [u8],
+        report: &mut Report<'_>,
+    ) -> Option<(&'t str, File<'t>)> {
+        let has_metadata = || memchr::memmem::find(bytes, b".amdgpu_metadata").is_some();
+        let text = match yaml::decode(bytes) {
+            Ok(text) => text,
+            // Another processor's assembly, in whatever 8-bit encoding, holds no YAML.
+            Err(_) if is_assembly(path) && !has_metadata() && !bytes.contains(&0) => "",
+            Err(error) => {
+                unreadable::report(error, report);
+                return None;
+            }
+        };
+        if merge_conflict::check(text, report) {
+            return None;
+        }
+        let file = if is_assembly(path) {
+            File::assembly(text)
+        } else {
+            File::yaml(text)
+        };
+        let is_known = file.as_ref().is_ok_and(|file| file.kind != FileKind::Other);
+        let file = match is_known || is_yaml(path) || !has_metadata() {
+            true => file,
+            false => File::assembly(text),
+        };
+        let dangling_alias =
+            |file: &File<'_>| memchr::memchr(b'*', bytes).and_then(|_| file.dangling_alias());
+        file.and_then(|file| dangling_alias(&file).map_or(Ok((text, file)), Err))
+            .map_err(|error| yaml_syntax::report(error, text, report))
+            .ok()
     }
 }
 
-/// A file that cannot be read is reported whatever the choice of rules: silence would claim that it
-/// passed them.
-fn read<'t>(path: &Path, bytes: &'t [u8]) -> Result<File<'t>, Finding> {
-    let is_assembly = has_extension(path, &["s"]);
-    let has_metadata = || memchr::memmem::find(bytes, b".amdgpu_metadata").is_some();
-    let text = match yaml::decode(bytes) {
-        Ok(text) => text,
-        // Another processor's assembly, in whatever 8-bit encoding, holds no YAML.
-        Err(_) if is_assembly && !has_metadata() && !bytes.contains(&0) => "",
-        Err(error) => return Err(unreadable::finding(error)),
-    };
-    let file = if is_assembly {
-        File::assembly(text)
-    } else {
-        File::yaml(text)
-    };
-    let is_known = file.as_ref().is_ok_and(|file| file.kind != FileKind::Other);
-    let file = match is_known || has_extension(path, &["yaml", "yml"]) || !has_metadata() {
-        true => file,
-        false => File::assembly(text),
-    };
-    file.and_then(|file| file.dangling_alias().map_or(Ok(file), Err))
-        .map_err(yaml_syntax::finding)
+/// Puts findings in the order of `bytes`, and works out their lines and columns.
+pub fn locate(findings: &mut Vec<Finding>, bytes: &[u8]) {
+    findings.sort_by_key(|finding| (finding.span, finding.diagnosis.rule));
+    // A value that aliases lead to is reached more than once.
+    findings.dedup();
+    let mut lines = Lines::new(bytes);
+    for finding in findings {
+        finding.position = lines.position(finding.span.start());
+    }
 }

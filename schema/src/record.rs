@@ -78,7 +78,8 @@ impl<'d, K: Keys> Record<'d, K> {
         Ok(record)
     }
 
-    pub(crate) fn empty(node: Node<'d>) -> Self {
+    /// A record of the map `node` with no key looked up, for a caller that walks the map anyway.
+    pub fn empty(node: Node<'d>) -> Self {
         Self {
             node,
             slots: K::EMPTY,
@@ -86,7 +87,9 @@ impl<'d, K: Keys> Record<'d, K> {
         }
     }
 
-    pub(crate) fn set(&mut self, index: usize, value: Node<'d>) {
+    /// Notes the value of the field at `index`.
+    #[inline]
+    pub fn set(&mut self, index: usize, value: Node<'d>) {
         self.slots.as_mut()[index] = value.handle();
     }
 

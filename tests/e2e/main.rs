@@ -11,6 +11,7 @@ mod golden;
 mod hook;
 mod inspect;
 mod kernels;
+mod rules_examples;
 mod tune;
 mod types;
 

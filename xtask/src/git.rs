@@ -11,7 +11,7 @@ pub struct Staged {
     pub object: String,
 }
 
-fn run(folder: &Path, arguments: &[&str]) -> anyhow::Result<Vec<u8>> {
+pub fn run(folder: &Path, arguments: &[&str]) -> anyhow::Result<Vec<u8>> {
     let shell = Shell::new()?;
     shell.change_dir(folder);
     let output = cmd!(shell, "git {arguments...}")
@@ -29,7 +29,7 @@ fn run(folder: &Path, arguments: &[&str]) -> anyhow::Result<Vec<u8>> {
     Ok(output.stdout)
 }
 
-fn path_from(bytes: &[u8]) -> PathBuf {
+pub fn path_from(bytes: &[u8]) -> PathBuf {
     #[cfg(unix)]
     return <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into();
     #[cfg(not(unix))]
@@ -51,9 +51,19 @@ pub fn hooks_folder() -> anyhow::Result<PathBuf> {
     Ok(std::path::absolute(rev_parse(&["--git-path", "hooks"])?)?)
 }
 
+/// The paths that a command lists with `-z`.
+fn paths(root: &Path, arguments: &[&str]) -> anyhow::Result<Vec<PathBuf>> {
+    let list = run(root, arguments)?;
+    Ok(list
+        .split(|&byte| byte == 0)
+        .filter(|name| !name.is_empty())
+        .map(|name| root.join(path_from(name)))
+        .collect())
+}
+
 /// Files that are part of the repository although an ignore pattern matches them.
 pub fn tracked_but_ignored(root: &Path) -> anyhow::Result<Vec<PathBuf>> {
-    let list = run(
+    paths(
         root,
         &[
             "ls-files",
@@ -62,11 +72,72 @@ pub fn tracked_but_ignored(root: &Path) -> anyhow::Result<Vec<PathBuf>> {
             "--ignored",
             "--exclude-standard",
         ],
-    )?;
-    Ok(list
+    )
+}
+
+/// Files that are neither in the index nor ignored.
+pub fn untracked(root: &Path) -> anyhow::Result<Vec<PathBuf>> {
+    paths(root, &["ls-files", "-z", "--others", "--exclude-standard"])
+}
+
+/// Files whose work tree differs from the index.
+pub fn unstaged(root: &Path) -> anyhow::Result<Vec<PathBuf>> {
+    paths(root, &["diff-files", "-z", "--name-only"])
+}
+
+/// Files that the next commit would delete.
+pub fn staged_deletions(root: &Path) -> anyhow::Result<Vec<PathBuf>> {
+    paths(
+        root,
+        &[
+            "diff",
+            "--cached",
+            "-z",
+            "--name-only",
+            "--no-renames",
+            "--diff-filter=D",
+        ],
+    )
+}
+
+/// Tracked files, deleted ones too, whose work tree differs from the last commit that HEAD and
+/// `revision` have in common.
+pub fn changed_since(root: &Path, revision: &str) -> anyhow::Result<Vec<PathBuf>> {
+    if revision == "HEAD" && run(root, &["rev-parse", "--verify", "HEAD"]).is_err() {
+        return Ok(index(root)?.into_iter().map(|file| file.path).collect());
+    }
+    let commit = |arguments: &[&str]| {
+        anyhow::Ok(String::from_utf8(run(root, arguments)?)?.trim().to_owned())
+    };
+    let named = commit(&[
+        "rev-parse",
+        "--verify",
+        "--end-of-options",
+        &format!("{revision}^{{commit}}"),
+    ])
+    .with_context(|| format!("`{revision}` names no commit"))?;
+    // A shallow clone may not reach back to a common commit.
+    let base = commit(&["merge-base", &named, "HEAD"]).unwrap_or(named);
+    paths(
+        root,
+        &["diff", "-z", "--name-only", "--no-renames", &base, "--"],
+    )
+}
+
+/// The regular files in the index.
+pub fn index(root: &Path) -> anyhow::Result<Vec<Staged>> {
+    let entry = |line: &[u8]| {
+        let (status, path) = line.split_at(memchr::memchr(b'\t', line)?);
+        let (mode, rest) = str::from_utf8(status).ok()?.split_once(' ')?;
+        let object = rest.split(' ').next()?.to_owned();
+        mode.starts_with("100").then(|| Staged {
+            path: root.join(path_from(&path[1..])),
+            object,
+        })
+    };
+    Ok(run(root, &["ls-files", "-z", "--stage"])?
         .split(|&byte| byte == 0)
-        .filter(|name| !name.is_empty())
-        .map(|name| root.join(path_from(name)))
+        .filter_map(entry)
         .collect())
 }
 

@@ -7,13 +7,13 @@
 //! the runtime's loader answers a wrong one with `std::bad_cast`. Newer builders reject the rest.
 //!
 //! ## Bad
-//! ```yaml
+//! ```yaml,solution
 //! GlobalSplitUCoalesced: 0
 //! GlobalReadPerMfma: 1
 //! ```
 //!
 //! ## Good
-//! ```yaml
+//! ```yaml,solution
 //! GlobalSplitUCoalesced: false
 //! GlobalReadPerMfma: 1.0
 //! ```
@@ -21,44 +21,56 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use gemmsmith_schema::check::{self, Mismatch};
+use gemmsmith_schema::check::Mismatch;
 use gemmsmith_schema::keys::{KernelArgument, KernelInfo, KernelMetadata, ProblemType};
 use gemmsmith_schema::yaml::Scalar;
-use gemmsmith_schema::{File, FileKind, Keys, Type, WrongType};
+use gemmsmith_schema::{FileKind, Keys, Type, WrongType};
 
-use crate::{Diagnosis, Finding, Rule, Severity};
+use crate::report::{Report, quote};
+use crate::{Diagnosis, Rule, Severity};
 
-/// The most of a value that a message quotes.
-const QUOTED_CHARS: usize = 40;
+/// A place, and a value as it is written there.
+type Fault<'d> = ([usize; 3], Option<&'d str>, Type, bool);
 
-pub(crate) fn check(file: &File<'_>, findings: &mut Vec<Finding>) {
-    let Some(shape) = file.kind.shape() else {
-        return;
-    };
-    let mut known: HashMap<_, Arc<Diagnosis>> = HashMap::new();
-    for root in file.roots() {
-        check::mismatches(root, shape, &mut |mismatch| {
-            let Mismatch {
-                node,
-                found,
-                shape,
-                place,
-            } = mismatch;
-            let place = (
-                place.name.as_ptr(),
-                place.scope.as_ptr(),
-                std::ptr::from_ref(shape),
-            );
-            let value = (
-                node.text().map(|_| node.source()),
-                found,
-                node.is_rewritable(),
-            );
-            let diagnosis = known
-                .entry((place, value))
-                .or_insert_with(|| diagnose(&mismatch, file.kind).into());
-            findings.push(Finding::new(node.span(), Arc::clone(diagnosis)));
-        });
+pub(crate) struct Check<'d> {
+    kind: FileKind,
+    known: HashMap<Fault<'d>, Arc<Diagnosis>>,
+}
+
+impl<'d> Check<'d> {
+    pub fn new(kind: FileKind) -> Self {
+        Self {
+            kind,
+            known: HashMap::new(),
+        }
+    }
+
+    pub fn report(&mut self, mismatch: Mismatch<'d>, report: &mut Report<'_>) {
+        if !report.wants(Rule::TypeMismatch) {
+            return;
+        }
+        let Mismatch {
+            node,
+            found,
+            shape,
+            place,
+        } = mismatch;
+        let place = [
+            place.name.as_ptr().addr(),
+            place.scope.as_ptr().addr(),
+            std::ptr::from_ref(shape).addr(),
+        ];
+        let fault = (
+            place,
+            node.text().map(|_| node.source()),
+            found,
+            node.is_rewritable(),
+        );
+        let diagnosis = self
+            .known
+            .entry(fault)
+            .or_insert_with(|| report.share(diagnose(&mismatch, self.kind)));
+        report.repeat(node.span(), diagnosis);
     }
 }
 
@@ -69,7 +81,11 @@ fn diagnose(mismatch: &Mismatch<'_>, kind: FileKind) -> Diagnosis {
         .filter(|_| mismatch.node.is_rewritable())
         .and_then(spell);
     let consequence = consequence(mismatch, kind);
-    let found = quote(mismatch)
+    let found = mismatch
+        .node
+        .text()
+        .map(|_| quote(mismatch.node))
+        .filter(|value| !value.is_empty())
         .map(|value| format!(": found `{value}`"))
         .unwrap_or_default();
     let advice = match &replacement {
@@ -78,35 +94,19 @@ fn diagnose(mismatch: &Mismatch<'_>, kind: FileKind) -> Diagnosis {
         None => ", which cannot be converted without loss".to_owned(),
     };
     Diagnosis {
-        rule: Rule::TypeMismatch,
-        severity: if mismatch.shape.unchecked {
-            Severity::Warning
-        } else {
-            Severity::Error
-        },
         message: format!("{headline}{found}{advice}; {consequence}"),
-        headline,
         consequence: Some(consequence),
         replacement,
+        ..Diagnosis::new(
+            Rule::TypeMismatch,
+            Severity::error_if(!mismatch.shape.unchecked),
+            headline,
+        )
     }
-}
-
-fn quote(mismatch: &Mismatch<'_>) -> Option<String> {
-    mismatch.node.text()?;
-    let source = mismatch.node.source();
-    let mut shown: String = source
-        .chars()
-        .take_while(|letter| !letter.is_control())
-        .take(QUOTED_CHARS)
-        .collect();
-    if shown.len() < source.len() {
-        shown.push_str("...");
-    }
-    (!shown.is_empty()).then_some(shown)
 }
 
 /// A spelling that all of upstream's loaders read alike.
-fn spell(value: Scalar<'_>) -> Option<String> {
+pub(super) fn spell(value: Scalar<'_>) -> Option<String> {
     Some(match value {
         Scalar::Bool(value) => value.to_string(),
         Scalar::Int(value) => value.to_string(),

@@ -1,19 +1,21 @@
 //! ## What it does
-//! Reports a file that cannot be opened, is larger than 2 GiB, or is not UTF-8.
+//! Reports a file that cannot be opened, is larger than 2 GiB, or is not UTF-8. It cannot be turned off
+//! by `--select` or `--ignore`.
 //!
 //! ## Why
 //! Upstream's build stops at such a file, and no other rule can look into it.
 
 use gemmsmith_schema::yaml::Error;
 
-use crate::{Diagnosis, Finding, Rule};
+use crate::report::Report;
+use crate::{Diagnosis, Rule};
 
-pub(crate) fn finding(error: Error) -> Finding {
-    Finding::new(
+pub(crate) fn report(error: Error, report: &mut Report<'_>) {
+    report.insist(
         error.span,
         Diagnosis::error(
             Rule::Unreadable,
             format!("cannot be read: {}", error.message),
         ),
-    )
+    );
 }

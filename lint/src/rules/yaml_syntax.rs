@@ -1,5 +1,6 @@
 //! ## What it does
-//! Reports the first place where a file stops being YAML, or passes a limit of nesting or aliases.
+//! Reports the first place where a file stops being YAML, or passes a limit of nesting or aliases. It
+//! cannot be turned off by `--select` or `--ignore`.
 //!
 //! ## Why
 //! Upstream's build stops at such a file, and no other rule can look into it.
@@ -16,11 +17,14 @@
 
 use gemmsmith_schema::yaml::Error;
 
-use crate::{Diagnosis, Finding, Rule};
+use crate::report::Report;
+use crate::{Diagnosis, Rule};
 
-pub(crate) fn finding(error: Error) -> Finding {
-    Finding::new(
-        error.span,
-        Diagnosis::error(Rule::YamlSyntax, error.message),
-    )
+pub(crate) fn report(error: Error, text: &str, report: &mut Report<'_>) {
+    let mut diagnosis = Diagnosis::error(Rule::YamlSyntax, error.message);
+    let rest = text.get(error.span.start()..).unwrap_or_default();
+    if !rest.contains(['\n', '\r']) && text.len() > rest.len() {
+        diagnosis = diagnosis.so("the file ends here, so it may be truncated");
+    }
+    report.insist(error.span, diagnosis);
 }

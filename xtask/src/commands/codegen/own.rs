@@ -65,6 +65,10 @@ fn generate(root: &Path) -> anyhow::Result<Option<BTreeMap<PathBuf, Vec<u8>>>> {
     let mut wanted: BTreeMap<_, _> = schema
         .map(|file| (root.join("schema").join(file.path), file.text.into_bytes()))
         .collect();
+    wanted.insert(
+        root.join("docs/rules.md"),
+        gemmsmith_lint::rules_page().into_bytes(),
+    );
     let options = Options::new(Runtime::V2024_10);
     let Some(build) = libraries::build(&libraries::logic_files(&root.join("library"))?, &options)
     else {

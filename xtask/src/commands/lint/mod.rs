@@ -1,177 +1,122 @@
-//! `lint`: checks, and repairs, YAML and kernel metadata.
+//! `lint`: checks, and repairs, YAML and kernel metadata, and checks built libraries.
 
+mod args;
+mod baseline;
+mod check;
+mod context;
 mod format;
 mod inputs;
+mod known_bugs;
+mod policy;
+mod totals;
 
-use std::io::{BufWriter, Write};
-use std::path::PathBuf;
+use std::io::{self, BufWriter, Write};
 
-use gemmsmith_lint::{Edits, Finding, Linter, Rule, Severity};
+use gemmsmith_lint::{Rule, Tree};
 
-use crate::jobs::{self, Jobs};
 use crate::wording::count;
-use crate::{Outcome, files};
-use format::Format;
-use inputs::Input;
-
-/// Checks library logic, tuning configs, kernel metadata and other YAML
-#[derive(clap::Args, Default)]
-pub struct Args {
-    /// Files and folders [default: every YAML and .s file of this repository]
-    paths: Vec<PathBuf>,
-    /// Repair what can be repaired without loss; the exit status is that of what is left
-    #[arg(long)]
-    fix: bool,
-    /// Print the repairs as a patch, and change no file
-    #[arg(long, conflicts_with = "format")]
-    diff: bool,
-    /// Check the staged content of staged files, not the work tree
-    #[arg(long, conflicts_with_all = ["fix", "paths"])]
-    staged: bool,
-    /// Run only these rules
-    #[arg(long, value_name = "RULE", value_delimiter = ',')]
-    select: Vec<Rule>,
-    /// Leave out these rules
-    #[arg(long, value_name = "RULE", value_delimiter = ',')]
-    ignore: Vec<Rule>,
-    /// How findings are printed
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
-    /// Also check the custom kernels in this folder
-    #[arg(long, value_name = "DIR")]
-    custom_kernels: Option<PathBuf>,
-    #[command(flatten)]
-    jobs: Jobs,
-}
-
-/// What became of one file.
-struct Checked {
-    path: PathBuf,
-    /// The text that the findings refer to; empty where there are none.
-    bytes: Vec<u8>,
-    findings: Vec<Finding>,
-    fixed: usize,
-    write_failure: Option<anyhow::Error>,
-}
+use crate::{Outcome, jobs};
+pub use args::Args;
+use check::{Checked, Checker};
+use policy::Policy;
+use totals::Totals;
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    let inputs = inputs::gather(&args)?;
-    let selected = if args.select.is_empty() {
-        Rule::ALL
-    } else {
-        &args.select
+    if let Some(rule) = args.explain {
+        return explain(rule);
+    }
+    let settings = args.settings.load()?;
+    let policy = Policy::new(&args, &settings)?;
+    let inputs = inputs::gather(&args, &settings, &policy)?;
+    let mut linter = policy::linter(&args, &settings)?;
+    linter.kernels = inputs.kernels();
+    let checker = Checker {
+        linter: &linter,
+        policy: &policy,
+        fix: args.fix && !args.diff,
     };
-    let linter = Linter::new(
-        selected
-            .iter()
-            .copied()
-            .filter(|rule| !args.ignore.contains(rule)),
-    );
-    let mut out = BufWriter::with_capacity(1 << 16, std::io::stdout().lock());
-    let mut printer = if args.diff {
-        format::patch()
-    } else {
-        args.format.printer()
+    let mut recorder = args
+        .write_baseline
+        .as_ref()
+        .map(|path| baseline::Recorder::new(path.as_deref(), &args, &settings))
+        .transpose()?;
+
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    let mut printer = match () {
+        _ if args.diff => format::patch(),
+        _ if args.statistics => format::statistics(args.format)?,
+        _ => args.format.printer(),
     };
-    let mut totals = Totals::default();
-    let bar = jobs::progress("Checking", inputs.len());
+    let (mut totals, mut tree) = (Totals::default(), Tree::default());
+    let bar = jobs::progress("Checking", inputs.checked.len());
+    let mut publish = |mut checked: Checked, totals: &mut Totals| {
+        if let Some(recorder) = &mut recorder {
+            recorder.take(&mut checked, &linter);
+        }
+        totals.add(&checked);
+        if let Some(error) = checked.write_failure.take() {
+            bar.suspend(|| eprintln!("error: {error:#}"));
+        }
+        anyhow::Ok(printer.file(&checked, &mut out)?)
+    };
     args.jobs.in_order(
-        &inputs,
-        |input| check(input, &linter, args.fix && !args.diff),
-        |mut checked| {
+        &inputs.checked,
+        |input| (input.role, checker.file(input)),
+        |(role, mut checked)| {
             bar.inc(1);
-            totals.add(&checked);
-            if let Some(error) = checked.write_failure.take() {
-                bar.suspend(|| eprintln!("error: {error:#}"));
+            totals.files += 1;
+            if let Some(facts) = checked.facts.take() {
+                tree.add(checked.path.clone(), role, facts);
             }
-            Ok(printer.file(&checked, &mut out)?)
+            publish(checked, &mut totals)
         },
     )?;
-    drop(bar);
+    let mut late = context::users_of_changed_kernels(&inputs, &checker, &args.jobs)?;
+    context::complete(&mut tree, &inputs, &linter, &policy, &args.jobs)?;
+    late.extend(
+        tree.check(&linter)
+            .into_iter()
+            .map(|(path, findings)| checker.across_files(inputs.find(&path), path, findings)),
+    );
+    late.into_iter()
+        .filter(|checked| !checked.findings.is_empty() || checked.accepted > 0)
+        .try_for_each(|checked| publish(checked, &mut totals))?;
+    bar.finish_and_clear();
     printer.finish(&mut out)?;
     out.flush()?;
-    eprintln!("{}", totals.summary());
+
+    let stale = policy.stale_known_bugs(&linter);
+    stale.iter().for_each(|entry| {
+        eprintln!(
+            "{}: {entry}",
+            if args.strict_known_bugs {
+                "error"
+            } else {
+                "warning"
+            }
+        )
+    });
+    eprintln!("{}", totals.summary(args.unsafe_fixes));
+    if let Some(recorder) = recorder {
+        eprintln!("{}", recorder.write()?);
+    }
     anyhow::ensure!(
         totals.write_failures == 0,
         "{} could not be repaired",
         count(totals.write_failures, "file")
     );
-    Ok(Outcome::passed_if(totals.errors == 0))
+    Ok(Outcome::passed_if(
+        totals.errors == 0 && (stale.is_empty() || !args.strict_known_bugs),
+    ))
 }
 
-fn check(input: &Input, linter: &Linter, fix: bool) -> Checked {
-    let mut checked = Checked {
-        path: input.path.clone(),
-        bytes: Vec::new(),
-        findings: Vec::new(),
-        fixed: 0,
-        write_failure: None,
-    };
-    match input.read() {
-        Ok(bytes) => (checked.findings, checked.bytes) = (linter.check(&input.path, &bytes), bytes),
-        Err(cause) => checked.findings.push(Linter::unreadable(&cause)),
+fn explain(rule: Option<Rule>) -> anyhow::Result<Outcome> {
+    let mut out = io::stdout().lock();
+    match rule {
+        Some(rule) => write!(out, "{}", rule.explanation(1))?,
+        None => Rule::ALL
+            .iter()
+            .try_for_each(|rule| writeln!(out, "{:24}{}", rule.name(), rule.summary()))?,
     }
-    let edits = Edits::of(if fix { &checked.findings } else { &[] });
-    if edits.count() > 0 {
-        let repaired = edits.apply(&checked.bytes);
-        match files::replace(&input.path, &repaired) {
-            Ok(()) => {
-                (checked.fixed, checked.findings, checked.bytes) = (
-                    edits.count(),
-                    linter.check(&input.path, &repaired),
-                    repaired,
-                )
-            }
-            Err(error) => checked.write_failure = Some(error),
-        }
-    }
-    if checked.findings.is_empty() {
-        checked.bytes = Vec::new();
-    }
-    checked
-}
-
-#[derive(Default)]
-struct Totals {
-    files: usize,
-    errors: usize,
-    warnings: usize,
-    fixable: usize,
-    fixed: usize,
-    fixed_files: usize,
-    write_failures: usize,
-}
-
-impl Totals {
-    fn add(&mut self, checked: &Checked) {
-        self.files += 1;
-        self.fixed += checked.fixed;
-        self.fixed_files += usize::from(checked.fixed > 0);
-        self.write_failures += usize::from(checked.write_failure.is_some());
-        for finding in &checked.findings {
-            self.errors += usize::from(finding.diagnosis.severity == Severity::Error);
-            self.warnings += usize::from(finding.diagnosis.severity == Severity::Warning);
-            self.fixable += usize::from(finding.diagnosis.replacement.is_some());
-        }
-    }
-
-    fn summary(&self) -> String {
-        let mut summary = format!("Checked {}: ", count(self.files, "file"));
-        if self.fixed > 0 {
-            summary += &format!(
-                "fixed {} in {}, leaving ",
-                count(self.fixed, "finding"),
-                count(self.fixed_files, "file")
-            );
-        }
-        summary += &format!(
-            "{} and {}.",
-            count(self.errors, "error"),
-            count(self.warnings, "warning")
-        );
-        if self.fixable > 0 {
-            summary += &format!(" `--fix` repairs {}.", count(self.fixable, "finding"));
-        }
-        summary
-    }
+    Ok(Outcome::Passed)
 }

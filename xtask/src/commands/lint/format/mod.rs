@@ -1,8 +1,12 @@
 //! The ways to print findings, one in each file.
 
 mod concise;
+mod github;
 mod json;
+mod junit;
 mod patch;
+mod sarif;
+mod statistics;
 mod text;
 
 use std::io::{self, Write};
@@ -18,10 +22,16 @@ pub enum Format {
     Concise,
     /// One array with an object for each finding
     Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
+    /// JUnit XML, with a suite for each file
+    Junit,
 }
 
 pub(super) trait Printer {
-    /// Takes each file in turn.
+    /// Takes each file in turn. One with findings of the rules across files comes again at the end.
     fn file(&mut self, checked: &Checked, out: &mut dyn Write) -> io::Result<()>;
 
     fn finish(&mut self, _out: &mut dyn Write) -> io::Result<()> {
@@ -35,7 +45,18 @@ impl Format {
             Self::Text => Box::<text::Text>::default(),
             Self::Concise => Box::new(concise::Concise),
             Self::Json => Box::<json::Json>::default(),
+            Self::Sarif => Box::<sarif::Sarif>::default(),
+            Self::Github => Box::new(github::Github),
+            Self::Junit => Box::<junit::Junit>::default(),
         }
+    }
+}
+
+pub(super) fn statistics(format: Format) -> anyhow::Result<Box<dyn Printer>> {
+    match format {
+        Format::Text | Format::Concise => Ok(Box::<statistics::Statistics>::default()),
+        Format::Json => Ok(Box::new(statistics::Statistics::as_json())),
+        _ => anyhow::bail!("`--statistics` is printed as text or as JSON"),
     }
 }
 

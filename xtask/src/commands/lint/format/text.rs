@@ -21,11 +21,12 @@ const LISTED: usize = 60;
 const PLACES: usize = 4;
 /// Bytes of a line shown on each side of a finding.
 const MARGIN: usize = 120;
+const CACHED: usize = 509;
 
 #[derive(Default)]
 pub struct Text {
     groups: Vec<Group>,
-    by_headline: HashMap<(Rule, String, bool), usize>,
+    by_headline: HashMap<(Rule, Severity, String, bool), usize>,
     files: usize,
 }
 
@@ -48,11 +49,15 @@ struct Excerpt {
 impl Printer for Text {
     fn file(&mut self, checked: &Checked, _: &mut dyn Write) -> io::Result<()> {
         self.files += 1;
-        let mut by_address = HashMap::new();
+        let mut by_address = [(0, 0); CACHED];
         for finding in &checked.findings {
-            let index = *by_address
-                .entry(Arc::as_ptr(&finding.diagnosis))
-                .or_insert_with(|| self.group_of(finding, checked));
+            // A file repeats a few faults thousands of times, so a small cache by address does.
+            let address = Arc::as_ptr(&finding.diagnosis).addr();
+            let cached = &mut by_address[address / 16 % CACHED];
+            if cached.0 != address {
+                *cached = (address, self.group_of(finding, checked));
+            }
+            let index = cached.1;
             let group = &mut self.groups[index];
             group.findings += 1;
             group.files +=
@@ -113,6 +118,7 @@ impl Text {
         let diagnosis = &finding.diagnosis;
         let key = (
             diagnosis.rule,
+            diagnosis.severity,
             diagnosis.headline.clone(),
             diagnosis.replacement.is_some(),
         );
@@ -186,6 +192,10 @@ impl Group {
                 .replacement
                 .as_ref()
                 .map(|text| format!("write `{text}`"));
+            let label = diagnosis
+                .detail
+                .clone()
+                .or(label.filter(|_| !diagnosis.fix_is_unsafe));
             let blame = AnnotationKind::Primary
                 .span(excerpt.blamed.clone())
                 .label(label);
@@ -197,9 +207,11 @@ impl Group {
             );
         }
         let notes = diagnosis
-            .consequence
-            .map(str::to_owned)
+            .detail
+            .clone()
+            .filter(|_| self.excerpt.is_none())
             .into_iter()
+            .chain(diagnosis.consequence.map(str::to_owned))
             .chain(self.repeats());
         renderer.render(&[report.elements(notes.map(|note| Level::NOTE.message(note)))])
     }
@@ -238,11 +250,15 @@ impl Group {
                 at.column
             ),
         };
+        let detail = diagnosis.detail.as_ref().filter(|_| self.findings == 1);
         format!(
-            "{}[{}]: {} ({place})",
+            "{}[{}]: {}{} ({place})",
             diagnosis.severity.name(),
             diagnosis.rule.name(),
-            diagnosis.headline
+            diagnosis.headline,
+            detail
+                .map(|detail| format!(": {detail}"))
+                .unwrap_or_default()
         )
     }
 }

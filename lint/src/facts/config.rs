@@ -1,0 +1,121 @@
+//! The parts of a tuning config.
+
+use gemmsmith_schema::keys::{BenchmarkGroup, Config, GlobalParameters, LibraryLogic, Solution};
+use gemmsmith_schema::yaml::Node;
+use gemmsmith_schema::{Key, Record};
+
+use super::architecture::{ARCHITECTURES, Architecture, isa};
+use super::problem::Problem;
+use super::{ints, items};
+
+const GROUPS: &str = "Groups";
+
+/// One group of candidates.
+pub(crate) struct Group<'d> {
+    pub record: Record<'d, BenchmarkGroup>,
+    pub problem: Option<Problem>,
+}
+
+pub(crate) fn groups<'d>(config: &Record<'d, Config>) -> impl Iterator<Item = Group<'d>> + use<'d> {
+    items(config.node(Config::BenchmarkProblems)).flat_map(|problem| {
+        let mut parts = items(Some(problem));
+        let problem = parts.next().and_then(Problem::read);
+        parts.filter_map(move |group| {
+            Some(Group {
+                record: Record::read(group).ok()?,
+                problem: problem.clone(),
+            })
+        })
+    })
+}
+
+/// The keys and values of a list of one-key maps.
+pub(crate) fn parameters(list: Option<Node<'_>>) -> impl Iterator<Item = (Node<'_>, Node<'_>)> {
+    items(list).filter_map(Node::entries).flatten()
+}
+
+impl<'d> Group<'d> {
+    /// The common parameters, then the forked ones, which override them.
+    pub fn lists(&self) -> [Option<Node<'d>>; 2] {
+        [
+            BenchmarkGroup::BenchmarkCommonParameters,
+            BenchmarkGroup::ForkParameters,
+        ]
+        .map(|key| self.record.node(key))
+    }
+
+    /// The values that are tried for a parameter whose value is a list.
+    pub fn candidates(&self, key: Key<Solution, Vec<i64>>) -> Vec<Node<'d>> {
+        let last = |name: &str| {
+            self.lists()
+                .into_iter()
+                .flat_map(parameters)
+                .filter(|(key, _)| key.text() == Some(name))
+                .last()
+                .map(|(_, value)| value)
+        };
+        let name = key.field().name;
+        let members = items(last(GROUPS)).flat_map(|group| items(Some(group)));
+        let grouped = members
+            .filter_map(|member| member.get(name))
+            .flat_map(|value| {
+                let is_several = items(Some(value)).any(|item| item.items().is_some());
+                if is_several {
+                    items(Some(value)).collect()
+                } else {
+                    vec![value]
+                }
+            });
+        items(last(name))
+            .chain(grouped)
+            .filter(|value| value.items().is_some())
+            .collect()
+    }
+}
+
+/// The architectures that a config may be run on: those that it names, else those that its test
+/// marks do not skip. Empty if it names one that is not known.
+pub(crate) fn targets(config: &Record<'_, Config>) -> Vec<&'static Architecture> {
+    let within = |part, name| config.node(part).and_then(|part: Node<'_>| part.get(name));
+    let global = |name| within(Config::GlobalParameters, name);
+    let named = global(GlobalParameters::Architecture.field().name)
+        .or(within(
+            Config::LibraryLogic,
+            LibraryLogic::ArchitectureName.field().name,
+        ))
+        .and_then(Node::text)
+        .filter(|name| !matches!(*name, "" | "all"));
+    if let Some(names) = named {
+        return names
+            .split([';', '_'])
+            .map(Architecture::named)
+            .collect::<Option<_>>()
+            .unwrap_or_default();
+    }
+    let versions: Vec<_> = items(global(GlobalParameters::ISA.field().name))
+        .filter_map(ints::<3>)
+        .collect();
+    let marks: Vec<_> = items(within(Config::TestParameters, "marks"))
+        .filter_map(Node::text)
+        .collect();
+    let is_skipped = |name| {
+        marks
+            .iter()
+            .any(|mark| mark.strip_prefix("skip-") == Some(name))
+    };
+    let is_listed =
+        |name| versions.is_empty() || isa(name).is_some_and(|version| versions.contains(&version));
+    let chosen: Vec<_> = ARCHITECTURES
+        .iter()
+        .filter(|each| is_listed(each.name) && !is_skipped(each.name))
+        .collect();
+    // Marks rarely name chips without matrix instructions, so their absence says nothing.
+    let has_matrix = chosen
+        .iter()
+        .any(|each| each.matrix != super::architecture::Matrix::None);
+    if has_matrix || !versions.is_empty() {
+        chosen
+    } else {
+        Vec::new()
+    }
+}

@@ -1,0 +1,210 @@
+//! What logic says of itself, apart from its solutions and its table.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use gemmsmith_schema::keys::{LogicDict, Solution};
+use gemmsmith_schema::yaml::{Node, Span};
+use gemmsmith_schema::{Field, File, FileKind, Literal, Logic, Record};
+
+use super::architecture::{Architecture, without_features};
+use super::problem::Problem;
+use super::{int, items};
+use crate::report::head;
+
+/// The library types that upstream knows.
+pub(crate) const LIBRARY_TYPES: [&str; 8] = [
+    "Equality",
+    "GridBased",
+    "Euclidean",
+    "Range",
+    "FreeSize",
+    "Prediction",
+    "Matching",
+    "MLPClassification",
+];
+
+/// Whose defaults apply to a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Era {
+    /// `MinimumRequiredVersion` is below 5.
+    Of2024,
+    Of2026,
+}
+
+impl Era {
+    pub fn default(self, field: &Field) -> Option<Literal> {
+        match self {
+            Self::Of2024 => field.default_2024_10.or(field.default),
+            Self::Of2026 => field.default.or(field.default_2024_10),
+        }
+    }
+}
+
+/// The header of a logic file.
+#[derive(Debug)]
+pub struct Header {
+    pub(crate) era: Era,
+    pub(crate) architecture: Option<(String, Span)>,
+    known_architecture: Option<&'static Architecture>,
+    pub(crate) schedule: Option<(String, Span)>,
+    pub(crate) cu_count: Option<(i64, Span)>,
+    /// The ids in `DeviceNames`, in lower case, sorted and without repeats.
+    pub(crate) devices: Vec<String>,
+    /// Where they stand, or would.
+    pub(crate) devices_span: Span,
+    pub(crate) library_type: Option<(String, Span)>,
+    pub(crate) problem: Option<Problem>,
+}
+
+fn word(node: Option<Node<'_>>) -> Option<(String, Span)> {
+    let node = node.filter(|node| !node.is_null())?;
+    Some((node.text()?.to_owned(), node.span()))
+}
+
+impl Header {
+    /// Bytes at the start of a file that [`Self::from_ends`] needs.
+    pub const HEAD_BYTES: usize = 12 << 10;
+    /// Bytes at its end.
+    pub const TAIL_BYTES: usize = 512;
+
+    pub(crate) fn read(logic: &Logic<'_>) -> Self {
+        let parts = &logic.parts;
+        let version = parts
+            .node(LogicDict::MinimumRequiredVersion)
+            .and_then(Node::text);
+        let major = version.and_then(|version| version.split('.').next()?.parse::<u32>().ok());
+        let architecture = word(parts.node(LogicDict::ArchitectureName));
+        let names = parts.node(LogicDict::DeviceNames);
+        let mut devices: Vec<_> = items(names)
+            .chain(names)
+            .filter_map(|name| {
+                Some(
+                    name.text()?
+                        .strip_prefix("Device ")?
+                        .trim()
+                        .to_ascii_lowercase(),
+                )
+            })
+            .collect();
+        devices.sort();
+        devices.dedup();
+        // A library of the type `Matching` names its search apart.
+        let search = parts.node(LogicDict::Library).and_then(|library| {
+            library.get(gemmsmith_schema::keys::ExplicitTable::distance.field().name)
+        });
+        Self {
+            era: if major.is_some_and(|major| major < 5) {
+                Era::Of2024
+            } else {
+                Era::Of2026
+            },
+            known_architecture: architecture
+                .as_ref()
+                .and_then(|(name, _)| Architecture::named(name)),
+            schedule: word(parts.node(LogicDict::ScheduleName)),
+            cu_count: parts
+                .node(LogicDict::CUCount)
+                .and_then(|count| Some((int(count)?, count.span()))),
+            devices,
+            devices_span: names
+                .map(Node::span)
+                .or(architecture.as_ref().map(|(_, span)| *span))
+                .unwrap_or(head(parts.map())),
+            architecture,
+            library_type: word(parts.node(LogicDict::LibraryType)).map(|stated| {
+                match stated.0.as_str() {
+                    "Matching" => word(search).unwrap_or(stated),
+                    _ => stated,
+                }
+            }),
+            problem: parts.node(LogicDict::ProblemType).and_then(Problem::read),
+        }
+    }
+
+    /// What a custom kernel says in place of a header.
+    pub(crate) fn of_kernel(target: Option<&str>, config: &Record<'_, Solution>) -> Self {
+        Self {
+            era: Era::Of2026,
+            architecture: target.map(|name| (name.to_owned(), Span::default())),
+            known_architecture: target.and_then(Architecture::named),
+            schedule: None,
+            cu_count: None,
+            devices: Vec::new(),
+            devices_span: Span::default(),
+            library_type: None,
+            problem: config.node(Solution::ProblemType).and_then(Problem::read),
+        }
+    }
+
+    /// The header of a whole file, if that is logic.
+    pub fn from_text(bytes: &[u8]) -> Option<Self> {
+        let file = File::yaml(gemmsmith_schema::yaml::decode(bytes).ok()?)
+            .ok()
+            .filter(|file| file.kind == FileKind::Logic)?;
+        Some(Self::read(&Logic::read(file.roots().next()?).ok()?))
+    }
+
+    /// Whether a file that begins with `head` could be logic.
+    pub fn may_begin(head: &[u8]) -> bool {
+        let marks = [
+            LogicDict::MinimumRequiredVersion.field(),
+            LogicDict::ArchitectureName.field(),
+        ];
+        marks
+            .iter()
+            .any(|mark| memchr::memmem::find(head, mark.name.as_bytes()).is_some())
+    }
+
+    /// The header from a file's two ends, without its solutions. `None` unless the file is laid out
+    /// as upstream's writer does it; [`Self::from_text`] then decides.
+    pub fn from_ends(head: &[u8], tail: &[u8]) -> Option<Self> {
+        let starts =
+            ["\n- - ", "\nSolutions:"].map(|start| memchr::memmem::find(head, start.as_bytes()));
+        let mut header = Self::from_text(&head[..starts.into_iter().flatten().min()?])?;
+        let last_type = || {
+            let words = String::from_utf8_lossy(tail);
+            let name = words.lines().rev().find_map(|line| {
+                let value = line
+                    .strip_prefix("- ")
+                    .or(line.strip_prefix("LibraryType: "))?;
+                LIBRARY_TYPES
+                    .into_iter()
+                    .find(|&name| name == value.trim_end() && name != "Matching")
+            })?;
+            Some((name.to_owned(), Span::default()))
+        };
+        header.library_type = Some(header.library_type.take().or_else(last_type)?);
+        let is_whole = header.architecture.is_some()
+            && header.schedule.is_some()
+            && header.problem.is_some()
+            && !header.devices.is_empty();
+        is_whole.then_some(header)
+    }
+
+    /// The target that the file is for, without features such as `:xnack+`.
+    pub fn architecture_name(&self) -> Option<&str> {
+        self.architecture
+            .as_ref()
+            .map(|(name, _)| without_features(name))
+    }
+
+    pub(crate) fn architecture(&self) -> Option<&'static Architecture> {
+        self.known_architecture
+    }
+
+    pub(crate) fn library_type(&self) -> Option<&str> {
+        self.library_type.as_ref().map(|(name, _)| name.as_str())
+    }
+
+    /// The file's `ScheduleName`.
+    pub fn schedule_name(&self) -> Option<&str> {
+        self.schedule.as_ref().map(|(name, _)| name.as_str())
+    }
+
+    /// Equal for files whose kernels can have the same name.
+    pub(crate) fn family(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        (self.architecture_name(), &self.problem).hash(&mut hasher);
+        hasher.finish()
+    }
+}

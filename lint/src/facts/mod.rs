@@ -1,0 +1,34 @@
+//! What several rules need to know: of chips, of upstream's folders, and of a file's parts.
+
+pub(crate) mod architecture;
+pub(crate) mod assembly;
+pub(crate) mod config;
+pub(crate) mod header;
+pub(crate) mod instructions;
+pub(crate) mod kernels;
+pub(crate) mod placement;
+pub(crate) mod problem;
+pub(crate) mod scopes;
+pub(crate) mod solution;
+pub(crate) mod table;
+
+use gemmsmith_schema::yaml::Node;
+
+/// A scalar as an int, if nothing is lost.
+pub(crate) fn int(node: Node<'_>) -> Option<i64> {
+    node.scalar()?.to_int()
+}
+
+/// A list of exactly `N` ints.
+pub(crate) fn ints<const N: usize>(node: Node<'_>) -> Option<[i64; N]> {
+    let (mut items, mut numbers) = (node.items()?, [0; N]);
+    for number in &mut numbers {
+        *number = int(items.next()?)?;
+    }
+    items.next().is_none().then_some(numbers)
+}
+
+/// A list's items; none for anything else.
+pub(crate) fn items(node: Option<Node<'_>>) -> impl Iterator<Item = Node<'_>> + Clone {
+    node.and_then(Node::items).into_iter().flatten()
+}

@@ -1,0 +1,170 @@
+//! Which rules see which part of a file of each kind.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use gemmsmith_schema::keys::{Config, LogicDict};
+use gemmsmith_schema::yaml::{Node, Span};
+use gemmsmith_schema::{File, Logic, Record};
+
+use crate::facts::assembly::Assembly;
+use crate::facts::placement::Placement;
+use crate::facts::solution::{Origin, SolutionView, Summary};
+use crate::facts::{config, table::Table};
+use crate::report::Report;
+use crate::rules::*;
+use crate::tree::LogicFacts;
+use crate::walk::Walk;
+use crate::{Facts, Finding, Header, Kernels, Subject};
+
+pub(crate) fn logic<'d>(
+    path: &Path,
+    text: &str,
+    file: &'d File<'_>,
+    kernels: &Kernels,
+    walk: &mut Walk<'d, '_>,
+    report: &mut Report<'_>,
+) -> Option<Facts> {
+    let root = file.roots().next()?;
+    for extra in file.roots().skip(1) {
+        malformed_logic::report_extra_document(extra, report);
+        walk.document(extra, report, &mut |_, _| {});
+    }
+    let logic = match Logic::read(root) {
+        Ok(logic) => logic,
+        Err(error) => {
+            malformed_logic::report_unreadable_header(error, report);
+            walk.document(root, report, &mut |_, _| {});
+            return None;
+        }
+    };
+    let (header, placement) = (Header::read(&logic), Placement::of(path));
+    let defaults = logic
+        .parts
+        .nested(LogicDict::DefaultSolution)
+        .ok()
+        .flatten();
+    walk.assume(
+        header.era,
+        defaults.as_ref().map(Record::map),
+        header.architecture(),
+    );
+
+    let mut copies = problem_type_copy::Check::new(&logic);
+    let mut versions = kernel_args_version::Check::default();
+    let mut solutions: Vec<Summary<'d>> = Vec::new();
+    walk.document(root, report, &mut |walked, report| {
+        let solution = SolutionView::new(walked, defaults.as_ref(), &header, kernels);
+        copies.solution(&solution, report);
+        xcc_mapping::check(&solution, &placement, report);
+        work_group::check_solution(&solution, report);
+        if solution.origin != Origin::Own {
+            isa_mismatch::check(&solution, report);
+            matrix_instruction::check_solution(&solution, report);
+            matrix_metadata::check(&solution, report);
+        }
+        if solution.origin == Origin::Generated {
+            bias_workspace::check(&solution, report);
+            rejected_solution::check(&solution, report);
+            versions.solution(&solution);
+        }
+        if solution.origin == Origin::Custom {
+            missing_kernel::check_solution(&solution, kernels, report);
+            kernel_problem_type::check(&solution, report);
+        }
+        solutions.push(solution.summary());
+    });
+    versions.finish(header.era, report);
+
+    // gemmsmith's own logic is not bound by the habits of upstream's tree.
+    let is_own = !solutions.is_empty() && solutions.iter().all(|each| each.origin == Origin::Own);
+    if !truncated_file::check_logic(&logic, report) {
+        malformed_logic::check(&logic, &header, report);
+    }
+    unknown_architecture::check_logic(&header, report);
+    architecture_folder::check(&header, &placement, report);
+    cu_count_folder::check(&header, &placement, report);
+    library_type_folder::check(&header, &placement, report);
+    chip_id::check(&header, &placement, report);
+    file_name::check(path, &logic, &header, report);
+    if !is_own {
+        schedule_name::check(&header, &placement, report);
+        header_layout::check(text, &logic, report);
+    }
+
+    // A solution that is no mapping is reported already, and would shift the positions.
+    let count = logic.solutions().count();
+    let table = Table::read(&logic, &header);
+    malformed_row::check(&table, report);
+    repeated_row::check(&table, report);
+    dangling_row::check(&table, count, report);
+    if count == solutions.len() {
+        unused_solution::check(&table, &solutions, report);
+        solution_index::check(&solutions, report);
+    }
+    repeated_solution::check(&solutions, report);
+    repeated_name::check(&solutions, report);
+    kernel_name_clash::check_file(&solutions, report);
+
+    name_subjects(&mut report.findings, &solutions);
+    Some(Facts::logic(LogicFacts {
+        kernels: solutions.iter().filter_map(|each| each.kernel).collect(),
+        header,
+        is_own,
+    }))
+}
+
+/// Tells each finding which solution it lies in.
+fn name_subjects(findings: &mut [Finding], solutions: &[Summary<'_>]) {
+    findings.sort_by_key(|finding| finding.span);
+    let before = |findings: &[Finding], offset| {
+        findings.partition_point(|each| each.span < Span::new(offset, 0))
+    };
+    for (position, solution) in solutions.iter().enumerate() {
+        let span = solution.map.span();
+        let inside = before(findings, span.start())..before(findings, span.end() + 1);
+        if !inside.is_empty() {
+            let subject = Arc::new(Subject {
+                name: solution.label().to_owned(),
+                index: solution.index.map_or(position as i64, |(_, index)| index),
+            });
+            findings[inside]
+                .iter_mut()
+                .for_each(|each| each.subject = Some(Arc::clone(&subject)));
+        }
+    }
+}
+
+pub(crate) fn config(root: Node<'_>, kernels: &Kernels, report: &mut Report<'_>) {
+    let Ok(config) = Record::<Config>::read(root) else {
+        return;
+    };
+    unknown_architecture::check_config(&config, report);
+    let targets = config::targets(&config);
+    for group in config::groups(&config) {
+        malformed_config::check(&group, report);
+        repeated_parameter::check(&group, report);
+        missing_kernel::check_group(&group, kernels, report);
+        work_group::check_group(&group, report);
+        matrix_instruction::check_group(&group, report);
+        no_valid_solution::check(&group, &targets, report);
+    }
+}
+
+pub(crate) fn kernel(path: &Path, text: &str, file: &File<'_>, report: &mut Report<'_>) {
+    let assembly = Assembly::read(text, file);
+    kernel_symbol::check(path, &assembly, report);
+    kernel_descriptor::check(&assembly, report);
+    kernel_arguments::check(&assembly, report);
+    kernel_config::check(path, &assembly, report);
+    let Some(config) = &assembly.config else {
+        return;
+    };
+    let header = Header::of_kernel(assembly.target(), config);
+    let solution = SolutionView::of_kernel(path, config, &header);
+    work_group::check_solution(&solution, report);
+    if solution.origin != Origin::Own {
+        matrix_instruction::check_kernel(&solution, report);
+        matrix_metadata::check(&solution, report);
+    }
+}

@@ -1,0 +1,48 @@
+//! ## What it does
+//! Reports a table row whose solution number is not a position in the list of solutions. Rows count
+//! positions from 0; they do not name a `SolutionIndex`.
+//!
+//! ## Why
+//! Upstream's builder crashes on a number past the end. It counts a negative one from the end, and so
+//! picks a solution that nobody chose.
+//!
+//! ## Bad
+//! ```yaml,logic
+//! Solutions: [{SolutionIndex: 0}]
+//! ExactLogic: [[[128, 128, 1, 64], [1, 0.0]]]
+//! ```
+//!
+//! ## Good
+//! ```yaml,logic
+//! Solutions: [{SolutionIndex: 0}]
+//! ExactLogic: [[[128, 128, 1, 64], [0, 0.0]]]
+//! ```
+
+use crate::facts::int;
+use crate::facts::table::Table;
+use crate::report::Report;
+use crate::{Diagnosis, Rule};
+
+pub(crate) fn check(table: &Table<'_>, solutions: usize, report: &mut Report<'_>) {
+    for row in table.rows() {
+        let Some(position) =
+            int(row.solution).filter(|position| !(0..solutions as i64).contains(position))
+        else {
+            continue;
+        };
+        let consequence = if (-(solutions as i64)..0).contains(&position) {
+            "upstream's builder counts it from the end"
+        } else {
+            "upstream's builder crashes on it"
+        };
+        let diagnosis = Diagnosis::error(
+            Rule::DanglingRow,
+            "a table row points outside the solutions",
+        )
+        .detail(format!(
+            "it names position {position}, counted from 0, but the file has {solutions}"
+        ))
+        .so(consequence);
+        report.add(row.solution.span(), diagnosis);
+    }
+}

@@ -1,0 +1,63 @@
+//! ## What it does
+//! Reports logic whose generated solutions pin a `KernArgsVersion` other than their generator's: 2 if
+//! `MinimumRequiredVersion` is below 5, else 3. There is one finding for each file.
+//!
+//! ## Why
+//! Pinning is supported, but is nearly always a leftover of tuning. When a pinned solution comes to
+//! share a kernel with one that is not, the kernel reads its arguments at the wrong offsets.
+//!
+//! ## Bad
+//! ```yaml,solution
+//! InternalSupportParams: {KernArgsVersion: 1}
+//! ```
+//!
+//! ## Good
+//! ```yaml,solution
+//! InternalSupportParams: {SupportUserGSU: true}
+//! ```
+
+use gemmsmith_schema::Readable;
+use gemmsmith_schema::keys::InternalSupportParams;
+use gemmsmith_schema::yaml::Span;
+
+use crate::facts::header::Era;
+use crate::facts::solution::SolutionView;
+use crate::report::Report;
+use crate::{Diagnosis, Rule};
+
+#[derive(Default)]
+pub(crate) struct Check {
+    first: Option<(Span, i64)>,
+    count: usize,
+}
+
+fn usual(era: Era) -> Option<i64> {
+    i64::from_literal(era.default(InternalSupportParams::KernArgsVersion.field())?)
+}
+
+impl Check {
+    pub fn solution(&mut self, solution: &SolutionView<'_, '_>) {
+        if let Some((node, version)) = solution
+            .arguments_version()
+            .filter(|&(_, version)| Some(version) != usual(solution.header.era))
+        {
+            self.first.get_or_insert((node.span(), version));
+            self.count += 1;
+        }
+    }
+
+    pub fn finish(self, era: Era, report: &mut Report<'_>) {
+        let (Some((span, version)), Some(usual)) = (self.first, usual(era)) else {
+            return;
+        };
+        let diagnosis = Diagnosis::warning(
+            Rule::KernelArgsVersion,
+            "generated solutions pin a `KernArgsVersion` that is not their generator's",
+        )
+        .detail(format!(
+            "found {version} where {usual} is usual, in {} of this file's solutions",
+            self.count
+        ));
+        report.add(span, diagnosis);
+    }
+}

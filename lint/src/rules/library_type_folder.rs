@@ -1,0 +1,39 @@
+//! ## What it does
+//! Reports logic whose library type is not the one that its folder names. `Origami` holds `Prediction`.
+//!
+//! ## Why
+//! The build goes by the file. Sizes that were tuned as exact matches then act as a grid for all other
+//! sizes, or a grid answers only its own points.
+//!
+//! ## Bad
+//! ```yaml,logic
+//! # gfx942/Equality/logic.yaml
+//! LibraryType: GridBased
+//! ```
+//!
+//! ## Good
+//! ```yaml,logic
+//! # gfx942/GridBased/logic.yaml
+//! LibraryType: GridBased
+//! ```
+
+use crate::facts::header::LIBRARY_TYPES;
+use crate::facts::placement::Placement;
+use crate::report::Report;
+use crate::{Diagnosis, Header, Rule};
+
+pub(crate) fn check(header: &Header, placement: &Placement, report: &mut Report<'_>) {
+    let (Some((kind, span)), Some((folder, wanted))) =
+        (&header.library_type, placement.library_type)
+    else {
+        return;
+    };
+    if kind != wanted && LIBRARY_TYPES.contains(&kind.as_str()) {
+        let headline = format!("logic of the type `{kind}` lies in the folder `{folder}`");
+        report.add(
+            *span,
+            Diagnosis::warning(Rule::LibraryTypeFolder, headline)
+                .so("the runtime searches it by the type in the file"),
+        );
+    }
+}

@@ -1,0 +1,44 @@
+//! ## What it does
+//! Reports an alias (`*name`) in logic.
+//!
+//! ## Why
+//! The library build has a loader of its own that knows no aliases. One in a mapping fails an
+//! assertion, and one in a list sends it into an endless loop. PyYAML writes them unasked when two
+//! solutions share a list.
+//!
+//! ## Bad
+//! ```yaml,solution
+//! MIWaveGroup: &twice [2, 2]
+//! MIWaveTile: *twice
+//! ```
+//!
+//! ## Good
+//! ```yaml,solution
+//! MIWaveGroup: [2, 2]
+//! MIWaveTile: [2, 2]
+//! ```
+
+use gemmsmith_schema::File;
+use gemmsmith_schema::yaml::{Document, Span};
+
+use crate::report::Report;
+use crate::{Diagnosis, Rule};
+
+pub(crate) fn find(text: &str, file: &File<'_>) -> Vec<Span> {
+    if memchr::memchr(b'*', text.as_bytes()).is_none() {
+        return Vec::new();
+    }
+    file.parts
+        .iter()
+        .flat_map(Document::aliases)
+        .map(|(span, _)| span)
+        .collect()
+}
+
+pub(crate) fn check(aliases: &[Span], report: &mut Report<'_>) {
+    for &span in aliases {
+        let diagnosis = Diagnosis::error(Rule::LogicAlias, "logic holds an alias")
+            .so("upstream's builder crashes or hangs on it; write the value out");
+        report.add(span, diagnosis);
+    }
+}

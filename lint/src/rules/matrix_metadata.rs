@@ -1,0 +1,181 @@
+//! ## What it does
+//! Checks the keys that follow from `MatrixInstruction`, where they are present:
+//! `EnableMatrixInstruction`, `MatrixInstM`, `N`, `K` and `B`, `MIBlock`, `MIWaveGroup`, `MIWaveTile`,
+//! `MFMA_BF16_1K`, and `MIInputPerThread` with its variants.
+//!
+//! ## Why
+//! Upstream's check of logic stops the build at a contradiction. It is what a hand edit of the
+//! instruction leaves behind.
+//!
+//! ## Bad
+//! ```yaml,solution
+//! MatrixInstruction: [16, 16, 16, 1]
+//! MIInputPerThread: 16
+//! ```
+//!
+//! ## Good
+//! ```yaml,solution
+//! MatrixInstruction: [16, 16, 16, 1]
+//! MIInputPerThread: 4
+//! ```
+
+use gemmsmith_schema::keys::Solution;
+use gemmsmith_schema::{Key, Readable};
+
+use crate::facts::architecture::Matrix;
+use crate::facts::instructions::{Inputs, Instruction, is_bf16_1k};
+use crate::facts::solution::SolutionView;
+use crate::report::Report;
+use crate::{Diagnosis, Rule};
+
+/// Far above any instruction's numbers, and low enough that their products fit.
+const LARGEST: i64 = 1 << 16;
+
+struct Check<'c, 'l> {
+    solution: &'c SolutionView<'c, 'c>,
+    report: &'c mut Report<'l>,
+}
+
+pub(crate) fn check(solution: &SolutionView<'_, '_>, report: &mut Report<'_>) {
+    let Some(numbers) = solution.stated(Solution::MatrixInstruction) else {
+        return;
+    };
+    let mut check = Check { solution, report };
+    if matches!(numbers.len(), 0 | 4)
+        && solution.stated(Solution::EnableMatrixInstruction) == Some(numbers.is_empty())
+    {
+        check.contradicts(
+            Solution::EnableMatrixInstruction,
+            format!("it must be {} with {numbers:?}", !numbers.is_empty()),
+        );
+    }
+    // With nine numbers, upstream derives all the rest anew.
+    if let Ok(instruction) = Instruction::try_from(numbers)
+        && instruction
+            .iter()
+            .all(|number| (1..LARGEST).contains(number))
+    {
+        check.shape(instruction);
+        check.inputs(instruction);
+    }
+}
+
+impl Check<'_, '_> {
+    fn contradicts<T: Readable>(&mut self, key: Key<Solution, T>, detail: String) {
+        let headline = format!("`{}` contradicts the matrix instruction", key.field().name);
+        let diagnosis = Diagnosis::error(Rule::MatrixMetadata, headline)
+            .detail(detail)
+            .so("upstream's check of logic stops the build");
+        self.report.add(self.solution.span(key), diagnosis);
+    }
+
+    fn expect(&mut self, key: Key<Solution, i64>, wanted: &[i64], instruction: Instruction) {
+        if let Some(found) = self
+            .solution
+            .stated(key)
+            .filter(|found| !wanted.contains(found))
+        {
+            self.contradicts(
+                key,
+                format!("found {found}, but {instruction:?} gives {}", wanted[0]),
+            );
+        }
+    }
+
+    fn shape(&mut self, instruction @ [m, n, k, blocks]: Instruction) {
+        let solution = self.solution;
+        let [rows, columns] = if solution.value(Solution::SourceSwap) == Some(true) {
+            [n, m]
+        } else {
+            [m, n]
+        };
+        self.expect(Solution::MatrixInstM, &[rows], instruction);
+        self.expect(Solution::MatrixInstN, &[columns], instruction);
+        self.expect(Solution::MatrixInstK, &[k], instruction);
+        self.expect(Solution::MatrixInstB, &[blocks], instruction);
+        if let Some(block) = solution.stated(Solution::MIBlock)
+            && !matches!(block[..], [.., down, across] if block.len() == 6 && block[..4] == instruction && down.checked_mul(across) == Some(blocks))
+        {
+            self.contradicts(Solution::MIBlock, format!("it must be the four numbers of {instruction:?}, then two whose product is {blocks}"));
+        }
+        for key in [Solution::MIWaveGroup, Solution::MIWaveTile] {
+            if solution
+                .stated(key)
+                .is_some_and(|pair| !matches!(pair[..], [(1..), (1..)]))
+            {
+                self.contradicts(key, "it must be two positive numbers".to_owned());
+            }
+        }
+        let problem = solution
+            .header
+            .problem
+            .as_ref()
+            .filter(|problem| problem.core.sparse == 0);
+        let has_mfma = solution
+            .header
+            .architecture()
+            .is_some_and(|chip| (Matrix::Cdna1..=Matrix::Cdna4).contains(&chip.matrix));
+        if has_mfma
+            && problem.and_then(Inputs::of) == Some(Inputs::Bf16)
+            && is_bf16_1k(instruction)
+            && solution.stated(Solution::MFMA_BF16_1K) == Some(false)
+        {
+            self.contradicts(
+                Solution::MFMA_BF16_1K,
+                format!("it must be true for {instruction:?} with bf16 inputs"),
+            );
+        }
+    }
+
+    fn inputs(&mut self, instruction @ [m, n, k, blocks]: Instruction) {
+        let Some(chip) = self
+            .solution
+            .header
+            .architecture()
+            .filter(|_| !self.solution.is_overridden(Solution::WavefrontSize))
+        else {
+            return;
+        };
+        let lanes = self
+            .solution
+            .stated(Solution::WavefrontSize)
+            .filter(|&lanes| lanes > 0)
+            .unwrap_or(chip.wave_size());
+        // RDNA 3 keeps a whole row in every lane.
+        let per_thread = |side: i64| {
+            if chip.matrix == Matrix::Rdna3 {
+                k
+            } else {
+                side * k * blocks / lanes
+            }
+        };
+        self.expect(Solution::MIInputPerThread, &[per_thread(m)], instruction);
+        let Some(sparse) = self
+            .solution
+            .header
+            .problem
+            .as_ref()
+            .map(|problem| problem.core.sparse)
+        else {
+            return;
+        };
+        let halved_if = |side, is_sparse: bool| per_thread(side) / if is_sparse { 2 } else { 1 };
+        self.expect(
+            Solution::MIInputPerThreadA,
+            &[halved_if(m, sparse != 0 && sparse != 2)],
+            instruction,
+        );
+        self.expect(
+            Solution::MIInputPerThreadB,
+            &[halved_if(n, sparse == 2), halved_if(m, sparse == 2)],
+            instruction,
+        );
+        if sparse == 0 {
+            self.expect(
+                Solution::MIInputPerThreadMetadata,
+                &[per_thread(m)],
+                instruction,
+            );
+        }
+    }
+}

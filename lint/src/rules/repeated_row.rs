@@ -1,0 +1,47 @@
+//! ## What it does
+//! Reports a size that a table has twice. Leading dimensions do not set two sizes apart.
+//!
+//! ## Why
+//! The runtime uses one of the rows, and the merge tool keeps the last. A retuned row may be the one that
+//! is not used.
+//!
+//! ## Bad
+//! ```yaml,logic
+//! ExactLogic:
+//! - [[128, 128, 1, 64], [0, 90.0]]
+//! - [[128, 128, 1, 64], [0, 95.0]]
+//! ```
+//!
+//! ## Good
+//! ```yaml,logic
+//! ExactLogic:
+//! - [[128, 128, 1, 64], [0, 95.0]]
+//! ```
+
+use std::collections::HashSet;
+
+use crate::facts::table::Table;
+use crate::facts::{int, items};
+use crate::report::{Report, quote};
+use crate::{Diagnosis, Rule};
+
+pub(crate) fn check(table: &Table<'_>, report: &mut Report<'_>) {
+    let mut seen = HashSet::new();
+    for row in table.rows() {
+        let mut numbers = items(Some(row.size)).map(int);
+        let mut key = [0; 8];
+        let is_whole = key[..table.key_length()].iter_mut().all(|slot| {
+            numbers
+                .next()
+                .flatten()
+                .map(|number| *slot = number)
+                .is_some()
+        });
+        if is_whole && !seen.insert(key) {
+            let diagnosis = Diagnosis::warning(Rule::RepeatedRow, "a table has a size twice")
+                .detail(format!("an earlier row has `{}`", quote(row.size)))
+                .so("only one of the rows is used");
+            report.add(row.size.span(), diagnosis);
+        }
+    }
+}

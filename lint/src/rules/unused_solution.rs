@@ -1,0 +1,44 @@
+//! ## What it does
+//! Reports a solution that no row of the table points to. `FreeSize` and `Prediction` logic has no table,
+//! and uses all.
+//!
+//! ## Why
+//! Its kernel is compiled and shipped, and never chosen. Often the row that should point to it points to
+//! its neighbour.
+//!
+//! ## Bad
+//! ```yaml,logic
+//! Solutions: [{DepthU: 32}, {DepthU: 64}]
+//! ExactLogic: [[[128, 128, 1, 64], [0, 0.0]]]
+//! ```
+//!
+//! ## Good
+//! ```yaml,logic
+//! Solutions: [{DepthU: 32}]
+//! ExactLogic: [[[128, 128, 1, 64], [0, 0.0]]]
+//! ```
+
+use crate::facts::solution::Summary;
+use crate::facts::table::Table;
+use crate::report::{Report, head};
+use crate::{Diagnosis, Rule};
+
+pub(crate) fn check(table: &Table<'_>, solutions: &[Summary<'_>], report: &mut Report<'_>) {
+    if !table.decides {
+        return;
+    }
+    let mut is_used = vec![false; solutions.len()];
+    table
+        .rows()
+        .filter_map(|row| row.position(solutions.len()).ok())
+        .for_each(|position| is_used[position] = true);
+    for (position, solution) in solutions
+        .iter()
+        .enumerate()
+        .filter(|&(position, _)| !is_used[position])
+    {
+        let diagnosis = Diagnosis::warning(Rule::UnusedSolution, "no table row uses this solution")
+            .detail(format!("it is at position {position}"));
+        report.add(head(solution.map), diagnosis);
+    }
+}

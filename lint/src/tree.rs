@@ -1,0 +1,186 @@
+//! The rules that need several files, and the little that is kept of each file for them.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use gemmsmith_schema::keys::Solution;
+use gemmsmith_schema::yaml::Span;
+
+use crate::facts::placement::Placement;
+use crate::facts::solution::KernelUse;
+use crate::report::Report;
+use crate::rules::{chip_coverage, exact_only, kernel_name_clash, sibling_devices};
+use crate::walk::digest;
+use crate::{Diagnosis, Finding, Header, Linter, Rule};
+
+/// What the rules across files need to know of one.
+pub struct Facts(Box<LogicFacts>);
+
+pub(crate) struct LogicFacts {
+    pub header: Header,
+    pub kernels: Vec<KernelUse>,
+    pub is_own: bool,
+}
+
+impl Facts {
+    pub(crate) fn logic(facts: LogicFacts) -> Self {
+        Self(Box::new(facts))
+    }
+
+    /// The facts of logic whose solutions were not read.
+    pub fn of_header(header: Header) -> Self {
+        Self::logic(LogicFacts {
+            header,
+            kernels: Vec::new(),
+            is_own: false,
+        })
+    }
+}
+
+/// Why a file is in a tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// It is checked, and was found in a folder, so that its neighbours are known too.
+    Found,
+    /// It is checked, and may have been taken out of its tree.
+    Named,
+    /// It is not checked, but the others are checked against it.
+    Context,
+}
+
+pub(crate) struct Member {
+    pub path: PathBuf,
+    pub role: Role,
+    pub placement: Placement,
+    pub facts: Box<LogicFacts>,
+}
+
+impl Member {
+    /// The path, safe to print in another file's finding.
+    pub fn label(&self) -> String {
+        self.path
+            .to_string_lossy()
+            .replace(char::is_control, "\u{fffd}")
+    }
+}
+
+/// The files of one run.
+#[derive(Default)]
+pub struct Tree {
+    logic: Vec<Member>,
+    /// The architecture and problem type of each checked file whose kernels have names.
+    kernel_families: HashSet<u64>,
+    architectures: HashSet<String>,
+    /// The digests of those names; only gathered when other files are consulted.
+    kernel_names: OnceLock<HashSet<u64>>,
+}
+
+/// The findings of a tree, by the path that they belong to.
+pub(crate) struct TreeReport<'l> {
+    linter: &'l Linter,
+    by_path: BTreeMap<PathBuf, Report<'l>>,
+}
+
+impl TreeReport<'_> {
+    pub fn add(&mut self, member: &Member, span: Span, diagnosis: Diagnosis) {
+        if member.role != Role::Context && self.linter.runs(diagnosis.rule) {
+            let report = self
+                .by_path
+                .entry(member.path.clone())
+                .or_insert_with(|| Report::new(self.linter));
+            report.add(span, diagnosis);
+        }
+    }
+}
+
+impl Tree {
+    const LOGIC_RULES: [Rule; 4] = [
+        Rule::SiblingDevices,
+        Rule::ChipCoverage,
+        Rule::ExactOnly,
+        Rule::KernelNameClash,
+    ];
+
+    /// Adds a file.
+    pub fn add(&mut self, path: PathBuf, role: Role, Facts(facts): Facts) {
+        if role != Role::Context && !facts.kernels.is_empty() {
+            self.kernel_families.insert(facts.header.family());
+        }
+        self.architectures
+            .extend(facts.header.architecture_name().map(str::to_owned));
+        self.logic.push(Member {
+            placement: Placement::of(&path),
+            path,
+            role,
+            facts,
+        });
+    }
+
+    /// Whether logic that is not checked could change the findings.
+    pub fn wants_context(&self, linter: &Linter) -> bool {
+        !self.logic.is_empty() && Self::LOGIC_RULES.iter().any(|&rule| linter.runs(rule))
+    }
+
+    /// Whether logic with this header is compared with any checked file.
+    pub fn wants_header(&self, header: &Header) -> bool {
+        header
+            .architecture_name()
+            .is_some_and(|name| self.architectures.contains(name))
+    }
+
+    /// Whether logic may name a kernel of a checked file. This only searches the text.
+    pub fn may_share_a_kernel(&self, logic: &[u8]) -> bool {
+        let names = self.kernel_names.get_or_init(|| {
+            self.logic
+                .iter()
+                .flat_map(|member| &member.facts.kernels)
+                .map(|kernel| kernel.name)
+                .collect()
+        });
+        let key = Solution::KernelNameMin.field().name;
+        memchr::memmem::find_iter(logic, key).any(|at| {
+            let mut words = logic[at + key.len()..].split(|byte| b" :'\",{}\t\r\n".contains(byte));
+            words
+                .find(|word| !word.is_empty())
+                .and_then(|word| str::from_utf8(word).ok())
+                .is_none_or(|word| names.contains(&digest::text(word)))
+        })
+    }
+
+    /// Whether the solutions of logic with this header could share a kernel with a checked file.
+    pub fn wants_solutions_of(&self, header: &Header) -> bool {
+        self.kernel_families.contains(&header.family())
+    }
+
+    /// The findings of each checked file that has any. They are yet to be [located](crate::locate).
+    pub fn check(&self, linter: &Linter) -> Vec<(PathBuf, Vec<Finding>)> {
+        let mut report = TreeReport {
+            linter,
+            by_path: BTreeMap::new(),
+        };
+        let mut by_architecture: BTreeMap<&str, Vec<&Member>> = BTreeMap::new();
+        for member in &self.logic {
+            if let Some(name) = member.facts.header.architecture_name() {
+                by_architecture.entry(name).or_default().push(member);
+            }
+        }
+        for members in by_architecture.values() {
+            sibling_devices::check(members, &mut report);
+            chip_coverage::check(members, &mut report);
+            exact_only::check(members, &mut report);
+            kernel_name_clash::check_tree(members, &mut report);
+        }
+        report
+            .by_path
+            .into_iter()
+            .map(|(path, report)| (path, report.findings))
+            .collect()
+    }
+}
+
+/// The folder that holds the rest of an architecture's logic, if `path` lies in a tree that is laid
+/// out as upstream's.
+pub fn neighbourhood(path: &Path) -> Option<PathBuf> {
+    Placement::of(path).neighbourhood
+}

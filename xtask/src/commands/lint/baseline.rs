@@ -1,0 +1,177 @@
+//! A file of accepted findings.
+//!
+//! It counts them by file, solution name and fault. It holds no line or index, so it stays true when
+//! a retuning adds, drops or reorders solutions.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use gemmsmith_lint::{Finding, Linter, Rule};
+use serde::{Deserialize, Serialize};
+
+use super::policy::{relative, resolved};
+use super::{Args, Checked};
+use crate::files;
+use crate::settings::Settings;
+use crate::wording::count;
+
+const VERSION: u32 = 1;
+const DEFAULT_NAME: &str = "gemmsmith-baseline.json";
+
+/// Counts by solution name, which is empty outside solutions, and then by `rule: headline`.
+type Accepted = BTreeMap<String, BTreeMap<String, usize>>;
+
+#[derive(Serialize, Deserialize)]
+pub struct Baseline {
+    version: u32,
+    /// By the path from the baseline's folder.
+    files: BTreeMap<String, Accepted>,
+    #[serde(skip)]
+    folder: PathBuf,
+}
+
+fn solution(finding: &Finding) -> &str {
+    finding.subject.as_ref().map_or("", |subject| &subject.name)
+}
+
+fn fault(finding: &Finding) -> String {
+    format!(
+        "{}: {}",
+        finding.diagnosis.rule.name(),
+        finding.diagnosis.headline
+    )
+}
+
+impl Baseline {
+    fn empty(path: &Path) -> Self {
+        Self {
+            version: VERSION,
+            files: BTreeMap::new(),
+            folder: resolved(path).with_file_name(""),
+        }
+    }
+
+    pub fn read(path: &Path) -> anyhow::Result<Self> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: u32,
+        }
+        let read = || {
+            let bytes = gemmsmith_library::read_source(path)?;
+            let text = gemmsmith_schema::yaml::decode(&bytes)?.trim_start_matches('\u{feff}');
+            let Versioned { version } = serde_json::from_str(text)?;
+            anyhow::ensure!(
+                version == VERSION,
+                "it has version {version}, but this gemmsmith reads version {VERSION}"
+            );
+            Ok(Self {
+                files: serde_json::from_str::<Self>(text)?.files,
+                ..Self::empty(path)
+            })
+        };
+        read().with_context(|| format!("the baseline {}", path.display()))
+    }
+
+    fn name_of(&self, path: &Path) -> String {
+        relative(path, &self.folder)
+            .to_string_lossy()
+            .replace(std::path::MAIN_SEPARATOR, "/")
+    }
+
+    /// Takes away as many findings of each kind as were accepted.
+    pub fn sift(&self, path: &Path, findings: &mut Vec<Finding>) {
+        let Some(accepted) = self.files.get(&self.name_of(path)) else {
+            return;
+        };
+        let mut used: HashMap<(&str, &str), usize> = HashMap::new();
+        findings.retain(|finding| {
+            let Some((name, faults)) = accepted.get_key_value(solution(finding)) else {
+                return true;
+            };
+            let Some((fault, allowed)) = faults.get_key_value(&fault(finding)) else {
+                return true;
+            };
+            let used = used.entry((name, fault)).or_default();
+            *used += 1;
+            *used > *allowed
+        });
+    }
+}
+
+/// Brings a baseline up to date for the files and rules of a run, and keeps the rest of it.
+pub struct Recorder {
+    path: PathBuf,
+    baseline: Baseline,
+    renewed: HashSet<String>,
+}
+
+impl Recorder {
+    pub fn new(path: Option<&Path>, args: &Args, settings: &Settings) -> anyhow::Result<Self> {
+        let path = path
+            .or(args.baseline.as_deref())
+            .or(settings.lint.baseline.as_deref())
+            .unwrap_or(Path::new(DEFAULT_NAME));
+        // Reading it first also keeps a path that was meant to be checked from being written over.
+        let baseline = if path.exists() {
+            Baseline::read(path)?
+        } else {
+            Baseline::empty(path)
+        };
+        Ok(Self {
+            path: path.to_owned(),
+            baseline,
+            renewed: HashSet::new(),
+        })
+    }
+
+    /// Accepts a file's findings.
+    pub fn take(&mut self, checked: &mut Checked, linter: &Linter) {
+        let name = self.baseline.name_of(&checked.path);
+        let accepted = self.baseline.files.entry(name.clone()).or_default();
+        if self.renewed.insert(name) {
+            let was_checked = |fault: &str| {
+                fault
+                    .split(':')
+                    .next()
+                    .and_then(|rule| rule.parse::<Rule>().ok())
+                    .is_some_and(|rule| linter.runs(rule))
+            };
+            accepted
+                .values_mut()
+                .for_each(|faults| faults.retain(|fault, _| !was_checked(fault)));
+        }
+        checked.accepted += checked.findings.len();
+        for finding in checked.findings.drain(..) {
+            *accepted
+                .entry(solution(&finding).to_owned())
+                .or_default()
+                .entry(fault(&finding))
+                .or_default() += 1;
+        }
+    }
+
+    /// Writes the file, and says so.
+    pub fn write(mut self) -> anyhow::Result<String> {
+        let Baseline { files, folder, .. } = &mut self.baseline;
+        files
+            .values_mut()
+            .for_each(|accepted| accepted.retain(|_, faults| !faults.is_empty()));
+        files.retain(|name, accepted| {
+            !accepted.is_empty() && (self.renewed.contains(name) || folder.join(name).exists())
+        });
+        let total: usize = files
+            .values()
+            .flat_map(BTreeMap::values)
+            .flat_map(BTreeMap::values)
+            .fold(0, |total, &each| total.saturating_add(each));
+        let mut text = serde_json::to_vec_pretty(&self.baseline)?;
+        text.push(b'\n');
+        files::replace(&self.path, &text)?;
+        Ok(format!(
+            "{} accepts {}.",
+            files::shorten(self.path).display(),
+            count(total, "finding")
+        ))
+    }
+}

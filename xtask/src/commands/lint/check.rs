@@ -1,0 +1,117 @@
+//! Checking and repairing one file.
+
+use std::path::{Path, PathBuf};
+
+use gemmsmith_lint::{Edits, Facts, Finding, Linter, Rule, locate};
+
+use super::inputs::Input;
+use super::policy::Policy;
+use crate::files;
+
+/// One repair can uncover another, as a key's right spelling does its wrong type.
+const MAX_ROUNDS: usize = 10;
+
+/// What became of one file.
+#[derive(Default)]
+pub struct Checked {
+    pub path: PathBuf,
+    /// The text that the findings refer to; empty where there are none.
+    pub bytes: Vec<u8>,
+    pub findings: Vec<Finding>,
+    pub facts: Option<Facts>,
+    /// Findings that a baseline or a list of known bugs took away.
+    pub accepted: usize,
+    pub fixed: usize,
+    pub write_failure: Option<anyhow::Error>,
+}
+
+pub struct Checker<'c> {
+    pub linter: &'c Linter,
+    pub policy: &'c Policy,
+    pub fix: bool,
+}
+
+impl Checker<'_> {
+    pub fn file(&self, input: &Input) -> Checked {
+        let path = &input.path;
+        self.policy.note_checked(path);
+        if input.is_stray {
+            return self.sifted(path, Vec::new(), self.linter.stray());
+        }
+        let mut checked = match input.read() {
+            Ok(bytes) => self.bytes(path, bytes),
+            Err(cause) => self.sifted(path, Vec::new(), self.linter.unreadable(path, &cause)),
+        };
+        if let Some(repaired) = self.fix.then(|| self.repaired(&checked)).flatten() {
+            match files::replace(path, &repaired.bytes) {
+                Ok(()) => checked = repaired,
+                Err(error) => checked.write_failure = Some(error),
+            }
+        }
+        if checked.findings.is_empty() || gemmsmith_library::is_library(path) {
+            checked.bytes = Vec::new();
+        }
+        checked
+    }
+
+    pub fn bytes(&self, path: &Path, bytes: Vec<u8>) -> Checked {
+        let examined = self.linter.examine(path, &bytes);
+        Checked {
+            facts: examined.facts,
+            ..self.sifted(path, bytes, examined.findings)
+        }
+    }
+
+    /// The findings that the rules across files have for one. Its text is read again for them, so
+    /// that no text has to be kept.
+    pub fn across_files(
+        &self,
+        input: Option<&Input>,
+        path: PathBuf,
+        mut findings: Vec<Finding>,
+    ) -> Checked {
+        let text = input
+            .filter(|_| !gemmsmith_library::is_library(&path))
+            .and_then(|input| input.read().ok());
+        let bytes = text.unwrap_or_default();
+        locate(&mut findings, &bytes);
+        self.sifted(&path, bytes, findings)
+    }
+
+    fn sifted(&self, path: &Path, bytes: Vec<u8>, mut findings: Vec<Finding>) -> Checked {
+        let accepted = self.policy.sift(path, &mut findings);
+        Checked {
+            path: path.to_owned(),
+            bytes,
+            findings,
+            accepted,
+            ..Checked::default()
+        }
+    }
+
+    /// The file as its repairs leave it, if it has any.
+    fn repaired(&self, original: &Checked) -> Option<Checked> {
+        let mut latest: Option<Checked> = None;
+        for _ in 0..MAX_ROUNDS {
+            let current = latest.as_ref().unwrap_or(original);
+            let edits = Edits::of(&current.findings);
+            if edits.count() == 0 {
+                break;
+            }
+            let next = Checked {
+                fixed: current.fixed + edits.count(),
+                ..self.bytes(&current.path, edits.apply(&current.bytes))
+            };
+            // No repair may leave a file that no longer parses.
+            if next
+                .findings
+                .iter()
+                .any(|finding| finding.diagnosis.rule == Rule::YamlSyntax)
+            {
+                break;
+            }
+            latest = Some(next);
+        }
+        latest
+    }
+}

@@ -1,0 +1,176 @@
+//! Looking at files that are not checked, as little as the rules across files allow.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+
+use gemmsmith_lint::{Facts, Header, Linter, Role, Rule, Tree, is_yaml};
+use memchr::memmem;
+use rayon::prelude::*;
+
+use super::inputs::{Input, Inputs};
+use super::policy::Policy;
+use super::{Checked, Checker};
+use crate::jobs::Jobs;
+
+/// The header of logic, from the two ends of its file where that is enough.
+fn header(input: &Input) -> Option<Header> {
+    if !is_yaml(&input.path) {
+        return None;
+    }
+    if input.is_in_work_tree() {
+        let (head, tail) = ends(input).ok()?;
+        if !Header::may_begin(&head) {
+            return None;
+        }
+        if let Some(header) = Header::from_ends(&head, &tail) {
+            return Some(header);
+        }
+    }
+    Header::from_text(&input.read().ok()?)
+}
+
+fn ends(input: &Input) -> io::Result<(Vec<u8>, Vec<u8>)> {
+    // Opening a pipe would wait for ever.
+    let length = Some(input.path.metadata()?)
+        .filter(|each| each.is_file())
+        .ok_or(io::ErrorKind::InvalidInput)?
+        .len();
+    let part = |bytes: usize| vec![0; length.min(bytes as u64) as usize];
+    let (mut file, mut head, mut tail) = (
+        File::open(&input.path)?,
+        part(Header::HEAD_BYTES),
+        part(Header::TAIL_BYTES),
+    );
+    file.read_exact(&mut head)?;
+    file.seek(SeekFrom::Start(length - tail.len() as u64))?;
+    file.read_exact(&mut tail)?;
+    Ok((head, tail))
+}
+
+/// Leaves out the logic of other targets than `lists` name, in the forms that TensileLogic takes.
+pub fn keep_architectures(inputs: &mut Vec<Input>, lists: &[String]) -> anyhow::Result<()> {
+    let mut names = Vec::new();
+    // As in `gfx942:xnack+;gfx950[id=75a0,id=75a3]`.
+    for target in lists
+        .iter()
+        .flat_map(|list| list.split(';'))
+        .flat_map(|list| list.split('[').next())
+        .flat_map(|list| list.split(','))
+    {
+        let name = target.split(':').next().unwrap_or(target).trim();
+        let is_target = name
+            .strip_prefix("gfx")
+            .or(name.strip_prefix("sm_"))
+            .is_some_and(|rest| rest.starts_with(|first: char| first.is_ascii_digit()));
+        anyhow::ensure!(
+            is_target || matches!(name, "" | "all"),
+            "`{name}` is not an architecture, such as gfx942"
+        );
+        names.extend((!name.is_empty()).then_some(name));
+    }
+    if !names.is_empty() && !names.contains(&"all") {
+        // A stepping such as gfx1250v0 is named by its schedule.
+        let is_named = |header: Header| {
+            header
+                .architecture_name()
+                .is_none_or(|name| names.contains(&name))
+                || header
+                    .schedule_name()
+                    .is_some_and(|name| names.contains(&name))
+        };
+        inputs.retain(|input| header(input).is_none_or(is_named));
+    }
+    Ok(())
+}
+
+/// Adds the logic that the checked files have to be compared with.
+pub fn complete(
+    tree: &mut Tree,
+    inputs: &Inputs,
+    linter: &Linter,
+    policy: &Policy,
+    jobs: &Jobs,
+) -> anyhow::Result<()> {
+    if !tree.wants_context(linter) {
+        return Ok(());
+    }
+    let (context, silent, known) = (inputs.context(policy), Linter::new([]), &*tree);
+    let facts = |input: Input| {
+        let header = header(&input).filter(|header| known.wants_header(header))?;
+        let is_needed_whole =
+            linter.runs(Rule::KernelNameClash) && known.wants_solutions_of(&header);
+        let bytes = is_needed_whole
+            .then(|| input.read().ok())
+            .flatten()
+            .filter(|bytes| known.may_share_a_kernel(bytes));
+        let facts = bytes.and_then(|bytes| silent.examine(&input.path, &bytes).facts);
+        Some((
+            input.path,
+            facts.unwrap_or_else(|| Facts::of_header(header)),
+        ))
+    };
+    let all: Vec<_> = jobs
+        .pool()?
+        .install(|| context.into_par_iter().filter_map(facts).collect());
+    all.into_iter()
+        .for_each(|(path, facts)| tree.add(path, Role::Context, facts));
+    Ok(())
+}
+
+/// What a changed or deleted kernel does to the unchanged logic and configs that name it.
+pub fn users_of_changed_kernels(
+    inputs: &Inputs,
+    checker: &Checker<'_>,
+    jobs: &Jobs,
+) -> anyhow::Result<Vec<Checked>> {
+    const RULES: [Rule; 2] = [Rule::MissingKernel, Rule::KernelProblemType];
+    let names = &inputs.changed_kernels;
+    if names.is_empty() || !RULES.iter().any(|&rule| checker.linter.runs(rule)) {
+        return Ok(Vec::new());
+    }
+    // Custom kernels' names mostly begin alike, and then one search of a file rules out all.
+    let shared = names[0]
+        .bytes()
+        .enumerate()
+        .take_while(|&(at, byte)| {
+            names
+                .iter()
+                .all(|name| name.as_bytes().get(at) == Some(&byte))
+        })
+        .count();
+    let check = |input: &Input| {
+        let bytes = input.read().ok()?;
+        memmem::find(&bytes, &names[0].as_bytes()[..shared])?;
+        names
+            .iter()
+            .find(|name| memmem::find(&bytes, name.as_bytes()).is_some())?;
+        let checked = checker.bytes(&input.path, bytes);
+        let is_about_change = |finding: &gemmsmith_lint::Finding| {
+            RULES.contains(&finding.diagnosis.rule)
+                && finding
+                    .diagnosis
+                    .kernel
+                    .as_ref()
+                    .is_some_and(|kernel| names.contains(kernel))
+        };
+        let findings: Vec<_> = checked
+            .findings
+            .into_iter()
+            .filter(is_about_change)
+            .collect();
+        (!findings.is_empty()).then(|| Checked {
+            path: checked.path,
+            bytes: checked.bytes,
+            findings,
+            ..Checked::default()
+        })
+    };
+    Ok(jobs.pool()?.install(|| {
+        inputs
+            .unchanged()
+            .par_iter()
+            .filter(|input| is_yaml(&input.path))
+            .filter_map(check)
+            .collect()
+    }))
+}

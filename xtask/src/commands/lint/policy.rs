@@ -1,0 +1,209 @@
+//! What flags and settings ask of a run: its rules, and the files and findings to leave out.
+
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::Context;
+use gemmsmith_lint::{Finding, Linter, Rule, Severity};
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+use super::Args;
+use super::baseline::Baseline;
+use super::known_bugs::KnownBugs;
+use crate::settings::{Level, Settings};
+
+/// `--select` replaces all that the settings say about which rules run; `--ignore` adds to it.
+pub fn linter(args: &Args, settings: &Settings) -> anyhow::Result<Linter> {
+    let lint = &settings.lint;
+    let by_settings = |rule: Rule| {
+        let level = lint
+            .severity
+            .iter()
+            .find(|(name, _)| name.0 == rule)
+            .map(|(_, level)| *level);
+        let is_selected = if lint.select.is_empty() {
+            rule.is_default() || args.check_all || level.is_some()
+        } else {
+            lint.select.iter().any(|name| name.0 == rule)
+        };
+        is_selected && level != Some(Level::Off) && !lint.ignore.iter().any(|name| name.0 == rule)
+    };
+    let runs = |rule: &Rule| {
+        !args.ignore.contains(rule)
+            && if args.select.is_empty() {
+                by_settings(*rule)
+            } else {
+                args.select.contains(rule)
+            }
+    };
+    let mut linter = Linter::new(Rule::ALL.iter().copied().filter(runs));
+    for (name, level) in &lint.severity {
+        match level {
+            Level::Error => linter.set_severity(name.0, Severity::Error),
+            Level::Warning => linter.set_severity(name.0, Severity::Warning),
+            Level::Off => {}
+        }
+    }
+    linter.unsafe_fixes = args.unsafe_fixes;
+    linter.runtime = args.runtime.or(settings.runtime);
+    if let Some(path) = args.overlay.as_ref().or(lint.overlay.as_ref()) {
+        let mut add = || {
+            linter
+                .overlay
+                .add(&read_yaml(path)?)
+                .map_err(anyhow::Error::msg)
+        };
+        add().with_context(|| format!("the overlay {}", path.display()))?;
+    }
+    if let Some(parameters) = &lint.parameters {
+        linter
+            .overlay
+            .add(parameters)
+            .map_err(anyhow::Error::msg)
+            .context("`lint.parameters` of the settings")?;
+    }
+    Ok(linter)
+}
+
+/// Reads a small file of YAML, or of JSON.
+pub fn read_yaml<T: serde::de::DeserializeOwned>(path: &Path) -> anyhow::Result<T> {
+    let bytes = gemmsmith_library::read_source(path)?;
+    let text = gemmsmith_schema::yaml::decode(&bytes)?;
+    // This reader has the limits on nesting and aliases that serde_yaml is slow to reach.
+    gemmsmith_schema::yaml::Document::parse(text).map_err(|error| {
+        let line = gemmsmith_schema::yaml::Lines::new(&bytes)
+            .position(error.span.start())
+            .line;
+        anyhow::anyhow!("line {line}: {error}")
+    })?;
+    Ok(serde_yaml::from_str(text.trim_start_matches('\u{feff}'))?)
+}
+
+/// A file's full path with the links among its folders resolved, so that one file has one name.
+pub fn resolved(path: &Path) -> PathBuf {
+    let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let in_real_folder = || {
+        Some(
+            absolute
+                .parent()?
+                .canonicalize()
+                .ok()?
+                .join(absolute.file_name()?),
+        )
+    };
+    in_real_folder().unwrap_or(absolute)
+}
+
+/// The way from the resolved `folder` to `path`.
+pub fn relative(path: &Path, folder: &Path) -> PathBuf {
+    let path = resolved(path);
+    let shared = path
+        .components()
+        .zip(folder.components())
+        .take_while(|(a, b)| a == b)
+        .count();
+    folder
+        .components()
+        .skip(shared)
+        .map(|_| Component::ParentDir)
+        .chain(path.components().skip(shared))
+        .collect()
+}
+
+pub struct Policy {
+    /// Where patterns start.
+    folder: PathBuf,
+    exclude: Gitignore,
+    per_path_ignores: Vec<(Gitignore, Vec<Rule>)>,
+    baseline: Option<Baseline>,
+    known_bugs: Option<KnownBugs>,
+}
+
+fn patterns<'p>(lines: impl IntoIterator<Item = &'p String>) -> anyhow::Result<Gitignore> {
+    let mut builder = GitignoreBuilder::new("");
+    for line in lines {
+        builder
+            .add_line(None, line.strip_prefix("./").unwrap_or(line))
+            .with_context(|| format!("the pattern `{line}` of the settings"))?;
+    }
+    Ok(builder.build()?)
+}
+
+impl Policy {
+    pub fn new(args: &Args, settings: &Settings) -> anyhow::Result<Self> {
+        let lint = &settings.lint;
+        let is_used = !args.no_baseline && args.write_baseline.is_none();
+        let baseline = args
+            .baseline
+            .as_ref()
+            .or(lint.baseline.as_ref())
+            .filter(|_| is_used);
+        let known_bugs = args.known_bugs.as_ref().or(lint.known_bugs.as_ref());
+        anyhow::ensure!(
+            known_bugs.is_some() || !args.strict_known_bugs,
+            "`--strict-known-bugs` needs `--known-bugs FILE`"
+        );
+        let ignores = lint.per_path_ignores.iter().map(|(pattern, rules)| {
+            Ok((
+                patterns([pattern])?,
+                rules.iter().map(|name| name.0).collect(),
+            ))
+        });
+        Ok(Self {
+            folder: settings.folder.join(".").canonicalize()?,
+            exclude: patterns(&lint.exclude)?,
+            per_path_ignores: ignores.collect::<anyhow::Result<_>>()?,
+            baseline: baseline.map(|path| Baseline::read(path)).transpose()?,
+            known_bugs: known_bugs.map(|path| KnownBugs::read(path)).transpose()?,
+        })
+    }
+
+    fn matches(&self, patterns: &Gitignore, path: &Path) -> bool {
+        !patterns.is_empty()
+            && resolved(path)
+                .strip_prefix(&self.folder)
+                .is_ok_and(|below| {
+                    patterns
+                        .matched_path_or_any_parents(below, false)
+                        .is_ignore()
+                })
+    }
+
+    pub fn excludes(&self, path: &Path) -> bool {
+        self.matches(&self.exclude, path)
+    }
+
+    pub fn note_checked(&self, path: &Path) {
+        self.known_bugs
+            .iter()
+            .for_each(|bugs| bugs.note_checked(path));
+    }
+
+    /// Takes away the findings that are ignored or accepted, and counts the accepted ones.
+    pub fn sift(&self, path: &Path, findings: &mut Vec<Finding>) -> usize {
+        if findings.is_empty() {
+            return 0;
+        }
+        for (_, rules) in self
+            .per_path_ignores
+            .iter()
+            .filter(|(patterns, _)| self.matches(patterns, path))
+        {
+            findings.retain(|finding| !rules.contains(&finding.diagnosis.rule));
+        }
+        let before = findings.len();
+        self.known_bugs
+            .iter()
+            .for_each(|bugs| bugs.sift(path, findings));
+        self.baseline
+            .iter()
+            .for_each(|baseline| baseline.sift(path, findings));
+        before - findings.len()
+    }
+
+    pub fn stale_known_bugs(&self, linter: &Linter) -> Vec<String> {
+        self.known_bugs
+            .iter()
+            .flat_map(|bugs| bugs.stale(linter))
+            .collect()
+    }
+}

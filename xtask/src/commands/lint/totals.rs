@@ -1,0 +1,72 @@
+//! The last line of a run.
+
+use gemmsmith_lint::Severity;
+
+use super::Checked;
+use crate::wording::count;
+
+#[derive(Default)]
+pub struct Totals {
+    pub files: usize,
+    pub errors: usize,
+    warnings: usize,
+    fixable: usize,
+    unsafely_fixable: usize,
+    fixed: usize,
+    fixed_files: usize,
+    accepted: usize,
+    pub write_failures: usize,
+}
+
+impl Totals {
+    pub fn add(&mut self, checked: &Checked) {
+        self.fixed += checked.fixed;
+        self.fixed_files += usize::from(checked.fixed > 0);
+        self.accepted += checked.accepted;
+        self.write_failures += usize::from(checked.write_failure.is_some());
+        for diagnosis in checked.findings.iter().map(|finding| &finding.diagnosis) {
+            self.errors += usize::from(diagnosis.severity == Severity::Error);
+            self.warnings += usize::from(diagnosis.severity == Severity::Warning);
+            self.fixable += usize::from(diagnosis.replacement.is_some());
+            self.unsafely_fixable +=
+                usize::from(diagnosis.fix_is_unsafe && diagnosis.replacement.is_none());
+        }
+    }
+
+    pub fn summary(&self, has_unsafe_fixes: bool) -> String {
+        let mut summary = format!("Checked {}: ", count(self.files, "file"));
+        if self.fixed > 0 {
+            summary += &format!(
+                "fixed {} in {}, leaving ",
+                count(self.fixed, "finding"),
+                count(self.fixed_files, "file")
+            );
+        }
+        summary += &format!(
+            "{} and {}.",
+            count(self.errors, "error"),
+            count(self.warnings, "warning")
+        );
+        if self.accepted > 0 {
+            summary += &format!(
+                " Left out as accepted: {}.",
+                count(self.accepted, "finding")
+            );
+        }
+        if self.fixable > 0 {
+            let flags = if has_unsafe_fixes {
+                "--fix --unsafe-fixes"
+            } else {
+                "--fix"
+            };
+            summary += &format!(" `{flags}` repairs {}.", count(self.fixable, "finding"));
+        }
+        if self.unsafely_fixable > 0 {
+            summary += &format!(
+                " `--unsafe-fixes` has repairs for {}.",
+                count(self.unsafely_fixable, "other finding")
+            );
+        }
+        summary
+    }
+}
