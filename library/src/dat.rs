@@ -8,7 +8,7 @@ use flate2::bufread::ZlibDecoder;
 use gemmsmith_schema::wire::{Library, Wire};
 use gemmsmith_schema::yaml::MAX_BYTES;
 
-use crate::{Error, read_source};
+use crate::{Error, indexed, read_source};
 
 /// Real libraries shrink 15 to 60 times; a run of one byte shrinks 1,000 times.
 const MAX_RATIO: u64 = 256;
@@ -34,6 +34,18 @@ pub fn decode_library(path: &Path, bytes: &[u8]) -> Result<Library, Error> {
     Library::from_bytes(&plain).map_err(|error| Error::about(path, error))
 }
 
+/// The msgpack of a `.dat` or `.dat.zlib`, with its solutions in a plain list.
+pub fn read_msgpack(path: &Path) -> Result<Vec<u8>, Error> {
+    let read = || -> io::Result<_> {
+        let bytes = read_source(path)?;
+        Ok(match unpack(path, &bytes)? {
+            Cow::Owned(plain) => plain,
+            Cow::Borrowed(_) => bytes,
+        })
+    };
+    read().map_err(|error| Error::about(path, error))
+}
+
 /// The file that a loader opens for the `.dat` at `path`: a compressed twin comes first.
 pub(crate) fn preferred(path: &Path) -> PathBuf {
     Some(path.with_added_extension("zlib"))
@@ -48,9 +60,17 @@ pub(crate) fn is_compressed(path: &Path) -> bool {
 
 /// The msgpack in a file. As for the loader, the name alone says whether it is compressed.
 pub(crate) fn unpack<'b>(path: &Path, bytes: &'b [u8]) -> io::Result<Cow<'b, [u8]>> {
-    if !is_compressed(path) {
-        return Ok(Cow::Borrowed(bytes));
-    }
+    let plain = if is_compressed(path) {
+        Cow::Owned(inflate(bytes)?)
+    } else {
+        Cow::Borrowed(bytes)
+    };
+    Ok(indexed::to_list(&plain)
+        .map_err(io::Error::other)?
+        .map_or(plain, Cow::Owned))
+}
+
+fn inflate(bytes: &[u8]) -> io::Result<Vec<u8>> {
     let (mut stream, mut plain) = (ZlibDecoder::new(bytes), Vec::new());
     let explain = |error: io::Error| match error.kind() {
         io::ErrorKind::OutOfMemory => error,
@@ -59,7 +79,7 @@ pub(crate) fn unpack<'b>(path: &Path, bytes: &'b [u8]) -> io::Result<Cow<'b, [u8
     loop {
         let mut step = stream.by_ref().take(STEP);
         if step.read_to_end(&mut plain).map_err(explain)? == 0 {
-            return Ok(Cow::Owned(plain));
+            return Ok(plain);
         }
         if plain.len() > MAX_BYTES || stream.total_out() > ALLOWANCE + MAX_RATIO * stream.total_in()
         {

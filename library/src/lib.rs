@@ -5,15 +5,18 @@
 
 pub mod build;
 pub mod catalog;
+mod chips;
 mod dat;
 pub mod diff;
 pub mod edit;
 mod error;
+mod indexed;
 pub mod select;
 mod shipped;
 mod source;
+pub mod verify;
 
-pub use dat::{decode_library, is_library, read_library};
+pub use dat::{decode_library, is_library, read_library, read_msgpack};
 pub use error::Error;
 pub use gemmsmith_schema::wire;
 pub use shipped::is_own_kernel;

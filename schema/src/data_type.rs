@@ -1,6 +1,6 @@
 //! Data types as YAML writes them and as names spell them.
 
-use crate::wire::DataType;
+use crate::wire::{DataType, ProblemType};
 use crate::yaml::{Node, Scalar};
 use crate::{Literal, Readable};
 
@@ -13,12 +13,54 @@ pub enum DataTypeCode<'d> {
     Name(&'d str),
 }
 
+/// The types by their numbers in 2026. The numbers 11 to 14 kept their meaning on gfx942, but took
+/// new names.
+const NUMBERED_IN_2026: [DataType; 25] = {
+    use DataType::*;
+    [
+        Float,
+        Double,
+        ComplexFloat,
+        ComplexDouble,
+        Half,
+        Int8x4,
+        Int32,
+        BFloat16,
+        Int8,
+        Int64,
+        XFloat32,
+        Float8Fnuz,
+        BFloat8Fnuz,
+        Float8BFloat8Fnuz,
+        BFloat8Float8Fnuz,
+        Float8,
+        BFloat8,
+        Float8BFloat8,
+        BFloat8Float8,
+        Float6,
+        BFloat6,
+        Float4,
+        E8,
+        E5M3,
+        Int4,
+    ]
+};
+
 impl DataTypeCode<'_> {
     /// The type that the builder of October 2024 means by this.
     pub fn in_2024_10(self) -> Option<DataType> {
+        self.among(&DataType::ALL[..=DataType::BFloat8Float8 as usize])
+    }
+
+    /// The type that the builder of 2026 means by this.
+    pub fn in_2026(self) -> Option<DataType> {
+        self.among(&NUMBERED_IN_2026)
+    }
+
+    fn among(self, types: &[DataType]) -> Option<DataType> {
         match self {
-            Self::Number(number) => DataType::ALL.get(usize::try_from(number).ok()?).copied(),
-            Self::Name(name) => DataType::ALL.iter().copied().find(|known| {
+            Self::Number(number) => types.get(usize::try_from(number).ok()?).copied(),
+            Self::Name(name) => types.iter().copied().find(|known| {
                 let python_name = match known {
                     DataType::Float => "single",
                     DataType::ComplexFloat => "complexSingle",
@@ -51,31 +93,74 @@ impl Readable for DataTypeCode<'static> {
 impl DataType {
     /// The type's letters in the names of kernels and files.
     pub fn letters(self) -> &'static str {
-        self.letters_and_bytes().0
+        self.letters_and_bits().0
     }
 
-    /// The bytes of one element.
+    /// The bits of one element.
+    pub fn bits(self) -> u64 {
+        self.letters_and_bits().1
+    }
+
+    /// The bytes of one element, rounded up.
     pub fn bytes(self) -> u64 {
-        self.letters_and_bytes().1
+        self.bits().div_ceil(8)
     }
 
-    fn letters_and_bytes(self) -> (&'static str, u64) {
+    /// The types of A and of B that this stands for: two for a mixed 8-bit type.
+    pub fn operands(self) -> [Self; 2] {
         match self {
-            Self::Float => ("S", 4),
-            Self::Double => ("D", 8),
-            Self::ComplexFloat => ("C", 8),
-            Self::ComplexDouble => ("Z", 16),
-            Self::Half => ("H", 2),
-            Self::Int8x4 => ("4xi8", 4),
-            Self::Int32 => ("I", 4),
-            Self::BFloat16 => ("B", 2),
-            Self::Int8 => ("I8", 1),
-            Self::Int64 => ("I64", 8),
-            Self::XFloat32 => ("X", 4),
-            Self::Float8 => ("F8", 1),
-            Self::BFloat8 => ("B8", 1),
-            Self::Float8BFloat8 => ("F8B8", 1),
-            Self::BFloat8Float8 => ("B8F8", 1),
+            Self::Float8BFloat8 => [Self::Float8, Self::BFloat8],
+            Self::BFloat8Float8 => [Self::BFloat8, Self::Float8],
+            Self::Float8BFloat8Fnuz => [Self::Float8Fnuz, Self::BFloat8Fnuz],
+            Self::BFloat8Float8Fnuz => [Self::BFloat8Fnuz, Self::Float8Fnuz],
+            plain => [plain; 2],
         }
+    }
+
+    /// Whether this is a float of 8 bits or fewer, which no kernel converts to another such.
+    pub fn is_narrow_float(self) -> bool {
+        self.bits() <= 8 && !matches!(self, Self::Int8 | Self::Int4)
+    }
+
+    fn letters_and_bits(self) -> (&'static str, u64) {
+        match self {
+            Self::Float => ("S", 32),
+            Self::Double => ("D", 64),
+            Self::ComplexFloat => ("C", 64),
+            Self::ComplexDouble => ("Z", 128),
+            Self::Half => ("H", 16),
+            Self::Int8x4 => ("4xi8", 32),
+            Self::Int32 => ("I", 32),
+            Self::BFloat16 => ("B", 16),
+            Self::Int8 => ("I8", 8),
+            Self::Int64 => ("I64", 64),
+            Self::XFloat32 => ("X", 32),
+            Self::Float8 => ("F8", 8),
+            Self::BFloat8 => ("B8", 8),
+            Self::Float8BFloat8 => ("F8B8", 8),
+            Self::BFloat8Float8 => ("B8F8", 8),
+            Self::Float8Fnuz => ("F8N", 8),
+            Self::BFloat8Fnuz => ("B8N", 8),
+            Self::Float8BFloat8Fnuz => ("F8B8N", 8),
+            Self::BFloat8Float8Fnuz => ("B8F8N", 8),
+            Self::Float6 => ("F6", 6),
+            Self::BFloat6 => ("B6", 6),
+            Self::Float4 => ("F4", 4),
+            Self::E8 => ("E8", 8),
+            Self::E5M3 => ("E5M3", 8),
+            Self::Int4 => ("I4", 4),
+        }
+    }
+}
+
+impl ProblemType {
+    /// The types that A and B are multiplied in, whichever the format.
+    pub fn compute_input_types(&self) -> [DataType; 2] {
+        let both = self.compute_input_type.map(DataType::operands);
+        let [a, b] = both.unwrap_or([self.a_type, self.b_type]);
+        [
+            self.compute_input_type_a.unwrap_or(a),
+            self.compute_input_type_b.unwrap_or(b),
+        ]
     }
 }

@@ -11,7 +11,9 @@ mod golden;
 mod hook;
 mod inspect;
 mod kernels;
+mod libraries;
 mod rules_examples;
+mod select;
 mod tune;
 mod types;
 

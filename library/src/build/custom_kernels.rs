@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use gemmsmith_schema::keys::{self, InternalSupportParams, KernelMetadata, Solution};
 use gemmsmith_schema::yaml::{self, Document, Node};
@@ -14,6 +15,8 @@ use crate::{Error, is_own_kernel, read_source};
 /// The custom kernels that a build can use. Each is read when a solution first names it.
 pub struct CustomKernels {
     by_name: HashMap<String, Kernel>,
+    /// Counts the solutions whose kernel was not found, if that is no error.
+    missing: Option<AtomicUsize>,
 }
 
 struct Kernel {
@@ -53,7 +56,26 @@ impl CustomKernels {
             });
             kernel.paths.push(path);
         }
-        Self { by_name }
+        Self {
+            by_name,
+            missing: None,
+        }
+    }
+
+    /// A solution whose kernel is not among these stands as its logic has it. That is good for
+    /// asking what would be selected, but not for a library that will launch the kernel.
+    pub fn or_as_written(self) -> Self {
+        Self {
+            missing: Some(AtomicUsize::new(0)),
+            ..self
+        }
+    }
+
+    /// How many solutions have been taken as written.
+    pub fn taken_as_written(&self) -> usize {
+        self.missing
+            .as_ref()
+            .map_or(0, |count| count.load(Ordering::Relaxed))
     }
 
     pub(super) fn find(&self, name: &str) -> Result<Lookup<'_>, Error> {
@@ -61,7 +83,11 @@ impl CustomKernels {
             return Ok(Lookup::NotNeeded);
         }
         let Some(kernel) = self.by_name.get(name) else {
-            return Ok(Lookup::Missing);
+            let counted = self
+                .missing
+                .as_ref()
+                .map(|count| count.fetch_add(1, Ordering::Relaxed));
+            return Ok(counted.map_or(Lookup::Missing, |_| Lookup::NotNeeded));
         };
         let metadata = kernel
             .metadata

@@ -5,10 +5,12 @@
 
 use gemmsmith_schema::Key;
 use gemmsmith_schema::keys::Solution;
-use gemmsmith_schema::wire::DataType;
+use gemmsmith_schema::wire::{CustomKernel, DataType};
 use gemmsmith_schema::yaml::Error;
 
+use super::Runtime;
 use super::parameters::Parameters;
+use super::resolve::Context;
 
 /// No factor of a real tile comes near this, and four such factors cannot overflow.
 const MAX_FACTOR: i64 = 1 << 14;
@@ -29,6 +31,8 @@ pub(super) struct MatrixLayout {
     /// M, N, K and blocks.
     pub instruction: [i64; 4],
     pub wave_tile: [i64; 2],
+    /// Waves along M and N; `None` where only the results are stored.
+    pub waves: Option<[i64; 2]>,
 }
 
 fn factors<const COUNT: usize>(
@@ -59,7 +63,17 @@ pub(super) fn positive(
 }
 
 impl Geometry {
-    pub fn read(parameters: &Parameters<'_, '_>, data: DataType) -> Result<Self, Error> {
+    pub fn read(
+        parameters: &Parameters<'_, '_>,
+        context: &Context<'_>,
+        launch: Option<&CustomKernel>,
+    ) -> Result<Self, Error> {
+        let data = context.problem.data;
+        let wavefront = match parameters.require(Solution::WavefrontSize)? {
+            -1 if context.architecture.starts_with("gfx9") => 64,
+            -1 => 32,
+            _ => positive(parameters, Solution::WavefrontSize)?.min(MAX_FACTOR),
+        };
         let (work_group, thread_tile) = (
             factors(parameters, Solution::WorkGroup)?,
             factors(parameters, Solution::ThreadTile)?,
@@ -70,7 +84,7 @@ impl Geometry {
                 work_group[1] * thread_tile[1],
             ],
             threads: work_group.iter().product(),
-            wavefront: positive(parameters, Solution::WavefrontSize)?.min(MAX_FACTOR),
+            wavefront,
             work_group,
             thread_tile,
             instruction: parameters.require(Solution::MatrixInstruction)?,
@@ -100,6 +114,7 @@ impl Geometry {
                 geometry.matrix = Some(MatrixLayout {
                     instruction,
                     wave_tile: factors(parameters, Solution::MIWaveTile)?,
+                    waves: None,
                 });
             }
             count => {
@@ -109,6 +124,7 @@ impl Geometry {
                 ));
             }
         }
+        geometry.take_stated(parameters, launch)?;
         let fits = |value: &i64| (1..=i64::from(i32::MAX)).contains(value);
         if !(geometry.macro_tile.iter().all(fits)
             && fits(&geometry.threads)
@@ -120,6 +136,47 @@ impl Geometry {
             ));
         }
         Ok(geometry)
+    }
+
+    /// The 2026 generator has more ways to lay out a tile than are derived here, so what it stored
+    /// counts. A hand-written kernel states its own.
+    fn take_stated(
+        &mut self,
+        parameters: &Parameters<'_, '_>,
+        launch: Option<&CustomKernel>,
+    ) -> Result<(), Error> {
+        if let Some(CustomKernel {
+            macrotile: Some(tile),
+            threads: Some(threads),
+            ..
+        }) = launch
+        {
+            self.macro_tile = [tile[0] as i64, tile[1] as i64];
+            self.threads = threads.iter().product::<u64>() as i64;
+        } else if parameters.runtime == Runtime::V2026
+            && parameters.custom.is_none()
+            && let Some(m) = parameters.get(Solution::MacroTile0)?
+            && let Some(n) = parameters.get(Solution::MacroTile1)?
+            && let Some(threads) = parameters.get(Solution::NumThreads)?
+        {
+            (self.macro_tile, self.threads) = ([m, n], threads);
+        }
+        Ok(())
+    }
+
+    /// The results that a thread holds: its matrix instructions or its thread tile, and elements.
+    pub fn per_thread(&self) -> [i64; 2] {
+        let tile = self
+            .matrix
+            .map_or(self.thread_tile, |matrix| matrix.wave_tile);
+        [
+            tile[0] * tile[1],
+            self.macro_tile[0] * self.macro_tile[1] / self.threads,
+        ]
+    }
+
+    pub fn waves(&self) -> i64 {
+        (self.threads + self.wavefront - 1) / self.wavefront
     }
 
     /// The nine-number form adds blocks along M, the wave tile and the waves.
@@ -168,6 +225,7 @@ impl Geometry {
         self.matrix = Some(MatrixLayout {
             instruction: [m, n, k, blocks],
             wave_tile,
+            waves: Some(waves),
         });
     }
 }

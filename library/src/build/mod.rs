@@ -4,14 +4,22 @@
 //! build, so they are given when the units are linked, in the order of their paths.
 
 mod custom_kernels;
+mod features;
 mod geometry;
+mod hardware;
+mod indices;
+mod launch;
 mod link;
 mod naming;
 mod options;
+mod output;
 mod parameters;
+mod policy;
 mod predicates;
 mod problem;
+mod problem_source;
 mod resolve;
+mod size_mapping;
 mod solution;
 mod table;
 mod tree;
@@ -23,9 +31,10 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 
 pub use custom_kernels::CustomKernels;
-pub use link::{Build, LibraryFile};
+pub use link::Build;
 pub use options::{HipccVersion, Layout, Options, Runtime};
-use unit::Unit;
+pub use output::LibraryFile;
+use unit::{Input, Unit};
 
 use crate::Error;
 
@@ -48,8 +57,9 @@ pub fn build(
     let (mut units, mut passed_over, mut errors) = (Vec::new(), Vec::new(), Vec::new());
     for (path, result) in paths.into_iter().zip(results) {
         match result {
-            Ok(Some(unit)) => units.push(unit),
-            Ok(None) => passed_over.push(path.clone()),
+            Ok(Input::Logic(unit)) => units.push(*unit),
+            Ok(Input::OtherArchitecture) => {}
+            Ok(Input::OtherYaml) => passed_over.push(path.clone()),
             // Every user of a broken custom kernel reports the same error.
             Err(error) if errors.contains(&error) => {}
             Err(error) => errors.push(error),

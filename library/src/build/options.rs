@@ -1,6 +1,10 @@
 //! What a build can be told.
 
+use std::fmt;
 use std::str::FromStr;
+
+use gemmsmith_schema::wire::DataType;
+use gemmsmith_schema::{DataTypeCode, Field, Literal};
 
 use super::CustomKernels;
 
@@ -15,6 +19,10 @@ pub struct Options {
     pub hipcc: HipccVersion,
     /// Where the metadata of hand-written kernels comes from.
     pub custom_kernels: CustomKernels,
+    /// The architectures to build; empty for all.
+    pub architectures: Vec<String>,
+    /// Whether a 2026 library is written as `.dat.zlib`.
+    pub compress: bool,
 }
 
 impl Options {
@@ -25,6 +33,8 @@ impl Options {
             layout: Layout::Lazy,
             hipcc: HipccVersion::default(),
             custom_kernels: CustomKernels::none(),
+            architectures: Vec::new(),
+            compress: true,
         }
     }
 }
@@ -35,6 +45,40 @@ impl Options {
 pub enum Runtime {
     /// hipBLASLt of October 2024.
     V2024_10,
+    /// hipBLASLt of late 2026.
+    V2026,
+}
+
+impl Runtime {
+    /// The data type that a code in this runtime's logic stands for.
+    pub fn data_type(self, code: DataTypeCode<'_>) -> Option<DataType> {
+        match self {
+            Self::V2024_10 => code.in_2024_10(),
+            Self::V2026 => code.in_2026(),
+        }
+    }
+
+    /// What this runtime's builder fills in for an absent key.
+    pub(super) fn default_of(self, field: &Field) -> Option<Literal> {
+        match self {
+            Self::V2024_10 => field.default_2024_10,
+            Self::V2026 => field.default.or(field.default_2024_10),
+        }
+    }
+
+    /// The value of a key that only the 2026 format has.
+    pub(super) fn if_2026<T>(self, value: T) -> Option<T> {
+        (self == Self::V2026).then_some(value)
+    }
+}
+
+impl fmt::Display for Runtime {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::V2024_10 => "2024-10",
+            Self::V2026 => "2026",
+        })
+    }
 }
 
 impl FromStr for Runtime {
@@ -43,8 +87,9 @@ impl FromStr for Runtime {
     fn from_str(name: &str) -> Result<Self, String> {
         match name {
             "2024-10" => Ok(Self::V2024_10),
+            "2026" => Ok(Self::V2026),
             _ => Err(format!(
-                "libraries for the runtime `{name}` cannot be written; the choice is `2024-10`"
+                "`{name}` is no runtime; the choices are `2024-10` and `2026`"
             )),
         }
     }

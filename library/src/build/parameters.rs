@@ -4,6 +4,8 @@ use gemmsmith_schema::keys::{InternalSupportParams, Solution};
 use gemmsmith_schema::yaml::{Error, Node};
 use gemmsmith_schema::{Key, Keys, Readable, Record};
 
+use super::Runtime;
+
 /// A record under its custom kernel's, and over its file's defaults and the builder's.
 pub(super) struct Layers<'r, 'd, K: Keys> {
     pub custom: Option<&'r Record<'d, K>>,
@@ -11,6 +13,7 @@ pub(super) struct Layers<'r, 'd, K: Keys> {
     pub defaults: Option<&'r Record<'d, K>>,
     /// Takes the blame for values that are absent, or stand in the custom kernel's file.
     pub solution: Node<'d>,
+    pub runtime: Runtime,
 }
 
 pub(super) type Parameters<'r, 'd> = Layers<'r, 'd, Solution>;
@@ -33,7 +36,10 @@ impl<'r, 'd, K: Keys> Layers<'r, 'd, K> {
                 .read(node)
                 .map(Some)
                 .map_err(|error| self.error_at(key.index(), error.message)),
-            None => Ok(key.field().default_2024_10.and_then(T::from_literal)),
+            None => Ok(self
+                .runtime
+                .default_of(key.field())
+                .and_then(T::from_literal)),
         }
     }
 
@@ -88,6 +94,15 @@ impl<'r, 'd, K: Keys> Layers<'r, 'd, K> {
 }
 
 impl<'d> Parameters<'_, 'd> {
+    /// The topmost value of a key that the model does not have.
+    pub fn unlisted(&self, name: &str) -> Option<Node<'d>> {
+        let mut entries = self.records().flat_map(|record| record.unknown());
+        let found = entries.find(|(key, _)| key.text() == Some(name));
+        found
+            .map(|&(_, value)| value)
+            .filter(|value| !value.is_null())
+    }
+
     /// Reads `InternalSupportParams`, whose layers merge key by key.
     pub fn with_support<T>(
         &self,
@@ -108,6 +123,7 @@ impl<'d> Parameters<'_, 'd> {
             own: own.as_ref(),
             defaults: defaults.as_ref(),
             solution: self.solution,
+            runtime: self.runtime,
         })
     }
 }

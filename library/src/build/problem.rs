@@ -3,13 +3,18 @@
 //! Upstream reads it twice. The tree and the names of lazy files take it as written; solutions
 //! take it after defaults and corrections. The two differ in real files.
 
+use gemmsmith_schema::Record;
 use gemmsmith_schema::keys::ProblemType as Keys;
 use gemmsmith_schema::wire::{self, Activation, DataType};
 use gemmsmith_schema::yaml::Error;
-use gemmsmith_schema::{DataTypeCode, Key, Readable, Record};
+
+use super::Runtime;
+use super::features::Features;
+use super::problem_source::Source;
 
 #[derive(Clone, Debug)]
 pub(super) struct Problem {
+    pub runtime: Runtime,
     pub trans_a: bool,
     pub trans_b: bool,
     /// The letters of the indices of C, of A and of B, and the summed index.
@@ -17,6 +22,8 @@ pub(super) struct Problem {
     pub data: DataType,
     /// As written: a mixed 8-bit type stands for both inputs.
     pub inputs: [DataType; 2],
+    /// The types that A and B are multiplied in, in 2026.
+    pub factors: [DataType; 2],
     pub dest: DataType,
     pub aux: DataType,
     pub compute: DataType,
@@ -42,131 +49,24 @@ pub(super) struct Problem {
     pub sparse: i32,
     pub user_arguments: bool,
     pub amax_d: bool,
-}
-
-struct Source<'r, 'd>(&'r Record<'d, Keys>);
-
-impl<'d> Source<'_, 'd> {
-    fn value<T: Readable<Value<'d>: Default>>(
-        &self,
-        key: Key<Keys, T>,
-    ) -> Result<T::Value<'d>, Error> {
-        let default = || {
-            key.field()
-                .default_2024_10
-                .and_then(T::from_literal)
-                .unwrap_or_default()
-        };
-        Ok(self.0.get(key)?.unwrap_or_else(default))
-    }
-
-    fn error<T: Readable>(&self, key: Key<Keys, T>, complaint: &str) -> Error {
-        self.0
-            .node(key)
-            .unwrap_or(self.0.map())
-            .error(format!("`{}` {complaint}", key.field().name))
-    }
-
-    fn int32(&self, key: Key<Keys, i64>) -> Result<i32, Error> {
-        self.value(key)?
-            .try_into()
-            .map_err(|_| self.error(key, "is out of range"))
-    }
-
-    fn known<T: Readable>(
-        &self,
-        key: Key<Keys, T>,
-        code: DataTypeCode<'_>,
-    ) -> Result<DataType, Error> {
-        code.in_2024_10().ok_or_else(|| {
-            self.error(
-                key,
-                "names a data type that the 2024-10 runtime does not have",
-            )
-        })
-    }
-
-    fn data_type(
-        &self,
-        key: Key<Keys, DataTypeCode<'static>>,
-        default: DataType,
-    ) -> Result<DataType, Error> {
-        self.0
-            .get(key)?
-            .map_or(Ok(default), |code| self.known(key, code))
-    }
-
-    fn activation(&self) -> Result<Activation, Error> {
-        let Some(name) = self.0.get(Keys::ActivationType)? else {
-            return Ok(Activation::None);
-        };
-        let known = Activation::ALL
-            .iter()
-            .find(|known| known.name().eq_ignore_ascii_case(name));
-        known
-            .copied()
-            .ok_or_else(|| self.error(Keys::ActivationType, "names no activation"))
-    }
-
-    fn indices(&self) -> Result<[String; 4], Error> {
-        let batched = self.value(Keys::Batched)?;
-        let sum = if batched { 3 } else { 2 };
-        let letter = |index: u8| char::from(b'i' + index);
-        let tensor =
-            |mut order: [u8; 2], transposed, mirrored, conjugated| -> Result<String, Error> {
-                if self.value::<bool>(transposed)? {
-                    order.reverse();
-                }
-                let mirrored = self.value::<Vec<i64>>(mirrored)?;
-                let cased = |index| {
-                    if mirrored.contains(&i64::from(index)) {
-                        letter(index).to_ascii_uppercase()
-                    } else {
-                        letter(index)
-                    }
-                };
-                let suffix = self.value::<bool>(conjugated)?.then_some('C');
-                Ok(order
-                    .into_iter()
-                    .chain(batched.then_some(2))
-                    .map(cased)
-                    .chain(suffix)
-                    .collect())
-            };
-        Ok([
-            (0..sum).map(letter).collect(),
-            tensor(
-                [0, sum],
-                Keys::TransposeA,
-                Keys::MirrorDimsA,
-                Keys::ComplexConjugateA,
-            )?,
-            tensor(
-                [sum, 1],
-                Keys::TransposeB,
-                Keys::MirrorDimsB,
-                Keys::ComplexConjugateB,
-            )?,
-            letter(sum).into(),
-        ])
-    }
+    pub features: Features,
 }
 
 impl Problem {
-    pub fn as_written(record: &Record<'_, Keys>) -> Result<Self, Error> {
-        let source = Source(record);
+    pub fn as_written(record: &Record<'_, Keys>, runtime: Runtime) -> Result<Self, Error> {
+        let source = Source { record, runtime };
         let data = source.known(Keys::DataType, record.require(Keys::DataType)?)?;
         let dest = source.data_type(Keys::DestDataType, data)?;
         let compute = source.data_type(Keys::ComputeDataType, dest)?;
+        let [inputs, factors] = source.operand_types(data)?;
         Ok(Self {
+            runtime,
             trans_a: source.value(Keys::TransposeA)?,
             trans_b: source.value(Keys::TransposeB)?,
             indices: source.indices()?,
             data,
-            inputs: [
-                source.data_type(Keys::DataTypeA, data)?,
-                source.data_type(Keys::DataTypeB, data)?,
-            ],
+            inputs,
+            factors,
             dest,
             aux: source.data_type(Keys::DataTypeE, dest)?,
             compute,
@@ -192,12 +92,16 @@ impl Problem {
             sparse: source.int32(Keys::Sparse)?,
             user_arguments: record.get(Keys::SupportUserArgs)?.unwrap_or(false),
             amax_d: source.value(Keys::OutputAmaxD)?,
+            features: Features::read(&source, distinct(&[data, compute]))?,
         })
     }
 
     /// The problem type of the file's solutions.
     pub fn corrected(mut self, record: &Record<'_, Keys>) -> Result<Self, Error> {
-        let source = Source(record);
+        let source = Source {
+            record,
+            runtime: self.runtime,
+        };
         self.user_arguments = source.value(Keys::SupportUserArgs)?;
         if self.high_precision && self.compute == self.data {
             self.compute = match self.data {
@@ -207,14 +111,10 @@ impl Problem {
             };
         }
         if record.node(Keys::UseBias).is_some() {
-            self.bias_types = match record.get(Keys::BiasDataTypeList)? {
-                Some(codes) => codes
-                    .into_iter()
-                    .map(|code| source.known(Keys::BiasDataTypeList, code))
-                    .collect::<Result<_, _>>()?,
-                None => self.default_bias_types(),
+            self.bias_types = match record.node(Keys::BiasDataTypeList) {
+                Some(list) if !list.is_null() => source.data_types(list)?,
+                _ => self.default_bias_types(),
             };
-            self.bias_types.sort();
         }
         self.correct_activation(&source)?;
         if !self.gradient {
@@ -226,7 +126,7 @@ impl Problem {
     }
 
     fn correct_activation(&mut self, source: &Source<'_, '_>) -> Result<(), Error> {
-        if source.0.node(Keys::Activation).is_none()
+        if source.record.node(Keys::Activation).is_none()
             || !matches!(self.activation, Activation::All | Activation::HipblasltAll)
         {
             self.activation = Activation::None;
@@ -246,24 +146,18 @@ impl Problem {
     }
 
     pub fn default_bias_types(&self) -> Vec<DataType> {
-        let mut types = vec![self.data, self.compute, self.dest];
-        types.retain(|&each| each != DataType::Int8);
-        types.sort();
-        types.dedup();
+        let mut types = distinct(&[self.data, self.compute, self.dest]);
+        types.retain(|&each| match self.runtime {
+            Runtime::V2024_10 => each != DataType::Int8,
+            Runtime::V2026 => each.bytes() > 1,
+        });
         types
     }
 
     /// The types of A and B in memory.
     pub fn input_types(&self) -> [DataType; 2] {
-        match self.inputs {
-            [DataType::Float8BFloat8, _] | [_, DataType::Float8BFloat8] => {
-                [DataType::Float8, DataType::BFloat8]
-            }
-            [DataType::BFloat8Float8, _] | [_, DataType::BFloat8Float8] => {
-                [DataType::BFloat8, DataType::Float8]
-            }
-            plain => plain,
-        }
+        let mut pairs = self.inputs.into_iter().map(DataType::operands);
+        pairs.find(|[a, b]| a != b).unwrap_or(self.inputs)
     }
 
     pub fn operation(&self) -> String {
@@ -281,11 +175,14 @@ impl Problem {
 
     pub fn to_wire(&self) -> wire::ProblemType {
         let [a_type, b_type] = self.input_types();
+        let (runtime, features) = (self.runtime, &self.features);
         wire::ProblemType {
             operation_identifier: self.operation(),
             trans_a: self.trans_a,
             trans_b: self.trans_b,
-            compute_input_type: self.data,
+            compute_input_type: (runtime == Runtime::V2024_10).then_some(self.data),
+            compute_input_type_a: runtime.if_2026(self.factors[0]),
+            compute_input_type_b: runtime.if_2026(self.factors[1]),
             a_type,
             b_type,
             c_type: self.dest,
@@ -318,6 +215,25 @@ impl Problem {
             f32_xdl_math_op: Some(self.math_op),
             support_device_user_arguments: Some(self.user_arguments),
             output_amax_d: Some(self.amax_d),
+            use_gate_residual: runtime.if_2026(features.gated),
+            gate_residual_data_type_white_list: runtime.if_2026(features.gate_types.clone()),
+            swizzle_tensor_a: runtime.if_2026(features.swizzled[0]),
+            swizzle_tensor_b: runtime.if_2026(features.swizzled[1]),
+            metadata_layout: runtime.if_2026(features.metadata_layout),
+            mx_block_a: runtime.if_2026(features.scale_blocks[0]),
+            mx_block_b: runtime.if_2026(features.scale_blocks[1]),
+            mx_type_a: runtime.if_2026(features.scale_types[0]),
+            mx_type_b: runtime.if_2026(features.scale_types[1]),
+            // Each solution has its own.
+            mx_scale_format: None,
+            fused_gemm_a2a: runtime.if_2026(features.fused_exchange),
         }
     }
+}
+
+pub(super) fn distinct(types: &[DataType]) -> Vec<DataType> {
+    let mut types = types.to_vec();
+    types.sort();
+    types.dedup();
+    types
 }

@@ -1,17 +1,19 @@
 //! The values that upstream's builder changes when it derives a solution again.
 //!
 //! Stored solutions were derived by older generators, so two in three would give another record
-//! or name without these rules.
+//! or name without these rules. They are those of 2024-10. For 2026 only the ones that fill in an
+//! open value apply, and otherwise the stored value counts.
 
 use gemmsmith_schema::Key;
 use gemmsmith_schema::keys::Solution;
-use gemmsmith_schema::wire::{Activation, DataType};
+use gemmsmith_schema::wire::{Activation, CustomKernel, DataType};
 use gemmsmith_schema::yaml::Error;
 
-use super::HipccVersion;
 use super::geometry::{Geometry, positive};
 use super::parameters::Parameters;
+use super::policy::{Policy, under_either_name};
 use super::problem::Problem;
+use super::{HipccVersion, Runtime, launch};
 
 const NON_TEMPORAL_KEYS: [Key<Solution, i64>; 8] = [
     Solution::NonTemporal,
@@ -46,6 +48,8 @@ pub(super) struct Context<'c> {
 pub(super) struct Resolved<'p, 'r, 'd> {
     pub parameters: &'p Parameters<'r, 'd>,
     pub geometry: Geometry,
+    pub policy: Policy,
+    pub launch: Option<CustomKernel>,
     pub algorithm: Accumulation,
     /// `None` where partial results are added straight into D.
     pub accumulation: Option<Accumulation>,
@@ -55,7 +59,11 @@ pub(super) struct Resolved<'p, 'r, 'd> {
 }
 
 impl<'p, 'r, 'd> Resolved<'p, 'r, 'd> {
-    pub fn new(parameters: &'p Parameters<'r, 'd>, context: &Context<'_>) -> Result<Self, Error> {
+    pub fn new(
+        parameters: &'p Parameters<'r, 'd>,
+        custom_name: &str,
+        context: &Context<'_>,
+    ) -> Result<Self, Error> {
         let algorithm = match parameters.require(Solution::GlobalSplitUAlgorithm)? {
             "SingleBuffer" => Accumulation::SingleBuffer,
             "MultipleBuffer" => Accumulation::MultipleBuffer,
@@ -63,20 +71,30 @@ impl<'p, 'r, 'd> Resolved<'p, 'r, 'd> {
             _ => {
                 return Err(parameters.error(
                     Solution::GlobalSplitUAlgorithm,
-                    "is not one that the 2024-10 runtime has",
+                    "must be SingleBuffer, MultipleBuffer or MultipleBufferSingleKernel",
                 ));
             }
         };
-        let geometry = Geometry::read(parameters, context.problem.data)?;
+        let launch = match parameters.runtime {
+            Runtime::V2024_10 => None,
+            Runtime::V2026 => launch::read(parameters, custom_name)?,
+        };
+        let geometry = Geometry::read(parameters, context, launch.as_ref())?;
         let mut resolved = Self {
             parameters,
             geometry,
+            policy: Policy::read(parameters)?,
+            launch,
             algorithm,
             accumulation: None,
             stagger_shift: 0,
             changed: Vec::new(),
         };
         resolved.split_k(context.problem)?;
+        if parameters.runtime == Runtime::V2026 {
+            resolved.fill_in(context)?;
+            return Ok(resolved);
+        }
         resolved.schedule(context)?;
         resolved.set(
             Solution::WorkGroupMappingXCC,
@@ -120,7 +138,8 @@ impl<'p, 'r, 'd> Resolved<'p, 'r, 'd> {
     }
 
     fn split_k(&mut self, problem: &Problem) -> Result<(), Error> {
-        let stream_k = self.int(Solution::StreamK)?;
+        let stream_k = self.policy.stream_k;
+        self.set(Solution::StreamK, stream_k);
         self.accumulation = match self.algorithm {
             _ if stream_k > 0 && self.int(Solution::StreamKAtomic)? == 0 => {
                 Some(Accumulation::StreamKPartials)
@@ -128,7 +147,7 @@ impl<'p, 'r, 'd> Resolved<'p, 'r, 'd> {
             Accumulation::SingleBuffer if problem.compute == problem.dest => None,
             algorithm => Some(algorithm),
         };
-        if stream_k == 0 {
+        if !self.policy.shares_tiles() {
             for key in [
                 Solution::StreamKAtomic,
                 Solution::StreamKXCCMapping,
@@ -136,11 +155,67 @@ impl<'p, 'r, 'd> Resolved<'p, 'r, 'd> {
             ] {
                 self.set(key, 0);
             }
-        } else {
+        }
+        if self.policy.is_persistent() {
             self.set(Solution::GlobalSplitU, 0);
             self.algorithm = Accumulation::MultipleBuffer;
         }
         Ok(())
+    }
+
+    fn fill_in(&mut self, context: &Context<'_>) -> Result<(), Error> {
+        let parameters = self.parameters;
+        self.set(Solution::WavefrontSize, self.geometry.wavefront);
+        if let Some(depth) = self
+            .launch
+            .as_ref()
+            .and_then(|launch| launch.macrotile.as_ref()?.last())
+        {
+            self.set(Solution::DepthU, *depth as i64);
+            self.set(
+                Solution::StoreVectorWidth,
+                self.int(Solution::StoreVectorWidth)?.max(1),
+            );
+        } else {
+            positive(parameters, Solution::DepthU)?;
+        }
+        let direct = self.int(Solution::DirectToLds)?;
+        for (key, modes) in [
+            (Solution::DirectToLdsA, [1, 2]),
+            (Solution::DirectToLdsB, [1, 3]),
+        ] {
+            self.set(key, parameters.get(key)?.unwrap_or(modes.contains(&direct)));
+        }
+        for (newer, older) in [
+            (Solution::PersistentXCCMapping, Solution::StreamKXCCMapping),
+            (Solution::WorkQueueStealing, Solution::StreamKWorkStealing),
+        ] {
+            self.set(newer, under_either_name(parameters, newer, older)?);
+        }
+        if !self.policy.is_persistent() {
+            self.set(Solution::PrefetchAcrossPersistent, 0);
+            self.set(Solution::ReuseAcrossPersistent, 0);
+        }
+        if context.problem.activation == Activation::None
+            || !self.flag(Solution::ActivationFused)?
+        {
+            self.set(Solution::ActivationFuncCall, false);
+        }
+        // -1 asks the generator for a schedule if it has one, and stored solutions say 0 or 1.
+        self.set(
+            Solution::UseCustomMainLoopSchedule,
+            self.int(Solution::UseCustomMainLoopSchedule)?.max(0),
+        );
+        let pass_bytes =
+            (self.int(Solution::DepthU)? * context.problem.data.bits() as i64 / 8).max(1);
+        if self.int(Solution::StaggerUStride)? == -1 {
+            self.set(Solution::StaggerUStride, pass_bytes);
+        }
+        self.stagger_shift = match parameters.get(Solution::_staggerStrideShift)? {
+            Some(stored) => stored,
+            None => shift(pass_bytes, self.int(Solution::StaggerUStride)?),
+        };
+        self.read_widths(context.problem)
     }
 
     fn schedule(&mut self, context: &Context<'_>) -> Result<(), Error> {
@@ -190,9 +265,7 @@ impl<'p, 'r, 'd> Resolved<'p, 'r, 'd> {
                 .unwrap_or(0);
             return Ok(false);
         }
-        while pass_bytes << self.stagger_shift < stride {
-            self.stagger_shift += 1;
-        }
+        self.stagger_shift = shift(pass_bytes, stride);
         Ok(true)
     }
 
@@ -256,4 +329,11 @@ impl<'p, 'r, 'd> Resolved<'p, 'r, 'd> {
         }
         Ok(())
     }
+}
+
+/// How often a pass of the main loop must double to reach the stride.
+fn shift(pass_bytes: i64, stride: i64) -> i64 {
+    (0..)
+        .take_while(|shift| pass_bytes << shift < stride)
+        .count() as i64
 }

@@ -1,16 +1,16 @@
 //! What a build keeps of each solution until the libraries are written.
 
 use gemmsmith_schema::keys::{InternalSupportParams as Support, Solution};
-use gemmsmith_schema::wire::{InternalArgsSupport, Predicate, SizeMapping};
+use gemmsmith_schema::wire::{CustomKernel, InternalArgsSupport, Predicate, SizeMapping};
 use gemmsmith_schema::yaml::Error;
 
 use super::naming::NameParts;
 use super::parameters::Parameters;
-use super::predicates;
-use super::resolve::{Accumulation, Context, Resolved};
+use super::resolve::{Context, Resolved};
+use super::size_mapping::size_mapping;
+use super::{Runtime, predicates};
 
-/// Partial results that the split-K reduction reads at once.
-const REDUCTION_PREFETCH: u64 = 16;
+const NEWEST_ARGUMENTS: i32 = 3;
 
 /// The parts of a solution that are its own, not its file's or the build's.
 pub(super) struct Compiled {
@@ -19,6 +19,11 @@ pub(super) struct Compiled {
     pub limits: Vec<Predicate>,
     pub size_mapping: SizeMapping,
     pub support: InternalArgsSupport,
+    pub task: Option<Predicate>,
+    pub launch: Option<Box<CustomKernel>>,
+    pub scale_format: Option<i32>,
+    /// Where it starts in its file, in bytes.
+    pub offset: u32,
     pub debug_kernel: bool,
     pub written_index: Option<i32>,
 }
@@ -29,88 +34,80 @@ impl Compiled {
         custom_name: &str,
         context: &Context<'_>,
     ) -> Result<Self, Error> {
-        let resolved = Resolved::new(parameters, context)?;
+        let resolved = Resolved::new(parameters, custom_name, context)?;
         let problem = context.problem;
         let per_element = problem.compute.bytes();
-        let workspace = [
-            per_element,
-            if problem.use_bias != 0 && problem.gradient {
-                per_element
-            } else {
-                0
-            },
-        ];
+        let reduces_bias = problem.use_bias != 0 && problem.gradient;
+        let workspace = match &resolved.launch {
+            Some(launch) => [
+                launch.workspace_size_per_elem_c,
+                launch.workspace_size_per_elem_bias,
+            ]
+            .map(Option::unwrap_or_default),
+            None => [per_element, if reduces_bias { per_element } else { 0 }],
+        };
+        let support = support(&resolved, !custom_name.is_empty())?;
         let has_index = parameters
             .node_at(Solution::SolutionIndex.index())
             .is_some();
         Ok(Self {
             name: NameParts::new(&resolved, custom_name, context.architecture)?,
             assertions: predicates::assertions(&resolved, workspace)?,
-            limits: predicates::limits(&resolved, problem)?,
-            size_mapping: size_mapping(&resolved, custom_name, workspace)?,
-            support: parameters.with_support(|support| {
-                Ok(InternalArgsSupport {
-                    version: support.number(Support::KernArgsVersion)?,
-                    gsu: support.require(Support::SupportUserGSU)?,
-                    wgm: support.require(Support::SupportCustomWGM)?,
-                    stagger_u: support.require(Support::SupportCustomStaggerU)?,
-                    use_universal_args: support.require(Support::UseUniversalArgs)?,
-                })
-            })?,
+            limits: predicates::limits(&resolved, problem, support.version)?,
+            size_mapping: size_mapping(&resolved, custom_name, workspace, context.architecture)?,
+            support,
+            task: predicates::task(&resolved, workspace),
+            scale_format: scale_format(parameters)?,
+            offset: parameters.solution.span().start() as u32,
             debug_kernel: parameters.get(Solution::DebugKernel)?.unwrap_or(false),
             written_index: has_index
                 .then(|| parameters.number(Solution::SolutionIndex))
                 .transpose()?,
+            launch: resolved.launch.map(Box::new),
         })
     }
 }
 
-fn size_mapping(
-    solution: &Resolved<'_, '_, '_>,
-    custom_name: &str,
-    workspace: [u64; 2],
-) -> Result<SizeMapping, Error> {
-    let (parameters, geometry) = (solution.parameters, &solution.geometry);
-    let unsigned = |values: &[i64]| values.iter().map(|value| value.unsigned_abs()).collect();
-    let accumulation = match solution.accumulation {
-        Some(own @ (Accumulation::SingleKernel | Accumulation::StreamKPartials)) => own,
-        _ => solution.algorithm,
-    };
-    let mut matrix_instruction = parameters.numbers(Solution::MatrixInstruction)?;
-    matrix_instruction.truncate(geometry.instruction.len());
-    let store_width = solution.number(Solution::StoreVectorWidth)?;
-    Ok(SizeMapping {
-        wave_num: (geometry.threads / geometry.wavefront).unsigned_abs(),
-        work_group: unsigned(&geometry.work_group),
-        macro_tile: unsigned(&[geometry.macro_tile[0], geometry.macro_tile[1], 1]),
-        thread_tile: unsigned(&geometry.thread_tile),
-        matrix_instruction,
-        grvw_a: solution.number(Solution::GlobalReadVectorWidthA)?,
-        grvw_b: solution.number(Solution::GlobalReadVectorWidthB)?,
-        gwvw_c: store_width,
-        gwvw_d: store_width,
-        depth_u: solution.number(Solution::DepthU)?,
-        stagger_u: solution.number(Solution::StaggerU)?,
-        stagger_u_mapping: solution.number(Solution::StaggerUMapping)?,
-        global_split_upgr: REDUCTION_PREFETCH,
-        global_split_u: solution.number(Solution::GlobalSplitU)?,
-        stagger_stride_shift: parameters
-            .fit(Solution::_staggerStrideShift, solution.stagger_shift)?,
-        work_group_mapping: solution.number(Solution::WorkGroupMapping)?,
-        pack_batch_dims: Some(0),
-        magic_div_alg: Some(solution.number(Solution::MagicDivAlg)?),
-        stream_k: Some(solution.number(Solution::StreamK)?),
-        stream_k_atomic: Some(solution.number(Solution::StreamKAtomic)?),
-        source_kernel: predicates::kernel_language(solution)? == "Source",
-        global_accumulation: accumulation as i32,
-        workspace_size_per_elem_c: workspace[0],
-        workspace_size_per_elem_bias: workspace[1],
-        activation_fused: Some(solution.flag(Solution::ActivationFused)?),
-        custom_kernel_name: Some(custom_name.to_owned()),
-        work_group_mapping_xcc: solution.number(Solution::WorkGroupMappingXCC)?,
-        work_group_mapping_xcc_group: solution.number(Solution::WorkGroupMappingXCCGroup)?,
-        global_split_u_coalesced: solution.flag(Solution::GlobalSplitUCoalesced)?,
-        global_split_u_work_group_mapping_round_robin: solution
-            .flag(Solution::GlobalSplitUWorkGroupMappingRoundRobin)?,
+fn support(solution: &Resolved<'_, '_, '_>, is_custom: bool) -> Result<InternalArgsSupport, Error> {
+    let (parameters, runtime) = (solution.parameters, solution.parameters.runtime);
+    let generated = runtime == Runtime::V2026 && !is_custom;
+    let along_curve = !parameters
+        .get(Solution::SpaceFillingAlgo)?
+        .unwrap_or_default()
+        .is_empty();
+    parameters.with_support(|support| {
+        let mut arguments = InternalArgsSupport {
+            version: support.number(Support::KernArgsVersion)?,
+            gsu: support.require(Support::SupportUserGSU)?
+                && !(generated && solution.policy.is_persistent()),
+            wgm: support.require(Support::SupportCustomWGM)?,
+            stagger_u: support.require(Support::SupportCustomStaggerU)?,
+            use_universal_args: support.require(Support::UseUniversalArgs)?,
+            ..InternalArgsSupport::default()
+        };
+        if runtime == Runtime::V2026 {
+            arguments.persistent_loop_args_version = Some(match generated {
+                true => solution.policy.whole_tiles.into(),
+                false => support.number(Support::PersistentLoopArgsVersion)?,
+            });
+            arguments.per_tile_extra_iters =
+                support.get(Support::SupportStreamKPerTileExtraIters)?;
+            arguments.use_sfc = Some(along_curve || support.require(Support::UseSFC)?);
+        }
+        // Upstream generates such a kernel anew with today's arguments, whatever its logic says.
+        if generated && solution.policy.whole_tiles {
+            arguments.version = NEWEST_ARGUMENTS;
+        }
+        Ok(arguments)
     })
+}
+
+fn scale_format(parameters: &Parameters<'_, '_>) -> Result<Option<i32>, Error> {
+    Ok(parameters
+        .runtime
+        .if_2026(match parameters.get(Solution::MXScaleFormat)? {
+            Some("HostPreSwizzle") => 1,
+            Some("InMemorySwizzle") => 2,
+            _ => 0,
+        }))
 }

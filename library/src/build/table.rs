@@ -5,8 +5,11 @@ use gemmsmith_schema::wire::{MatchingRow, Number, Predicate, Property};
 use gemmsmith_schema::yaml::{Error, Node, Scalar};
 use gemmsmith_schema::{Logic, Record, TableRow};
 
-/// The searches that the loader has.
-const DISTANCES: [&str; 7] = [
+use super::Runtime;
+
+/// The searches that the loaders have.
+const DISTANCES: [&str; 8] = [
+    "Range",
     "Equality",
     "GridBased",
     "Euclidean",
@@ -14,6 +17,14 @@ const DISTANCES: [&str; 7] = [
     "Ratio",
     "JSD",
     "Random",
+];
+
+/// Each has a lower and an upper bound in a row of ranges.
+const RANGE_PROPERTIES: [Property; 4] = [
+    Property::FreeSizeA { index: 0 },
+    Property::FreeSizeB { index: 0 },
+    Property::BatchSize { index: 0 },
+    Property::BoundSize { index: 0 },
 ];
 
 pub(super) enum Table {
@@ -24,13 +35,28 @@ pub(super) enum Table {
         rows: Vec<MatchingRow>,
     },
     FreeSize,
+    Prediction,
 }
 
 impl Table {
-    pub fn read(logic: &Logic<'_>, solutions: usize) -> Result<Self, Error> {
+    pub fn read(logic: &Logic<'_>, solutions: usize, runtime: Runtime) -> Result<Self, Error> {
         let parts = &logic.parts;
         let here = parts.node(LogicDict::LibraryType).unwrap_or(parts.map());
-        match parts.require(LogicDict::LibraryType)? {
+        let kind = parts.require(LogicDict::LibraryType)?;
+        let explicit = parts
+            .node(LogicDict::Library)
+            .and_then(|table| table.get("distance")?.text());
+        let search = explicit.filter(|_| kind == "Matching").unwrap_or(kind);
+        if runtime == Runtime::V2024_10 && matches!(search, "Prediction" | "Range") {
+            return Err(here.error(format!(
+                "the 2024-10 runtime has no tables of the type `{search}`"
+            )));
+        }
+        match kind {
+            "Prediction" if solutions == 0 => {
+                Err(here.error("a table of the type `Prediction` needs solutions"))
+            }
+            "Prediction" => Ok(Self::Prediction),
             "FreeSize" => Ok(Self::FreeSize),
             "Matching" => {
                 let explicit: Option<Record<ExplicitTable>> = parts.nested(LogicDict::Library)?;
@@ -65,11 +91,7 @@ impl Table {
         rows: Option<Node<'_>>,
         solutions: usize,
     ) -> Result<Self, Error> {
-        let unknown = || {
-            here.error(format!(
-                "the 2024-10 runtime has no tables of the type `{distance}`"
-            ))
-        };
+        let unknown = || here.error(format!("tables of the type `{distance}` cannot be written"));
         let distance = DISTANCES
             .into_iter()
             .find(|&known| known == distance)
@@ -80,6 +102,9 @@ impl Table {
             ))
         })?;
         let property = |(column, index): (usize, i64)| match index {
+            0..8 if distance == "Range" => {
+                Some((column, RANGE_PROPERTIES[index as usize / 2].clone()))
+            }
             2 => Some((column, Property::FreeSizeA { index: 0 })),
             3 => Some((column, Property::FreeSizeB { index: 0 })),
             1 => Some((column, Property::BoundSize { index: 0 })),
@@ -90,7 +115,12 @@ impl Table {
         };
         let (columns, properties): (Vec<_>, Vec<_>) =
             order.into_iter().enumerate().filter_map(property).unzip();
-        if !(3..=4).contains(&columns.len()) {
+        if distance == "Range" && columns.len() != 8 {
+            return Err(
+                here.error("a table of ranges needs the index order `[0, 1, 2, 3, 4, 5, 6, 7]`")
+            );
+        }
+        if distance != "Range" && !(3..=4).contains(&columns.len()) {
             return Err(
                 here.error("this table's index order must name M, N and K, as `[2, 3, 0, 1]` does")
             );
@@ -125,13 +155,18 @@ impl Table {
     }
 
     /// Marks the table's row in the tree.
-    pub fn marker(&self) -> Predicate {
+    pub fn marker(&self, runtime: Runtime) -> Predicate {
         match self {
             Self::Matching {
                 distance: "Equality",
                 ..
             } => Predicate::EqualityMatching,
+            Self::Matching {
+                distance: "Range", ..
+            } => Predicate::RangeMatching,
+            Self::Matching { .. } if runtime == Runtime::V2026 => Predicate::GridBasedMatching,
             Self::Matching { .. } => Predicate::TruePred,
+            Self::Prediction => Predicate::PredictionMatching,
             Self::FreeSize => Predicate::FreeSizeMatching,
         }
     }

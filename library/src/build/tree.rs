@@ -1,14 +1,12 @@
 //! The selection tree over a set of units. Every sort is stable, as upstream's are.
 
-use std::cmp::Reverse;
-
 use gemmsmith_schema::wire::{FreeSizeRow, Map, MatchingRow, Node, Predicate, Property, Row};
 
 use super::naming::file_stem;
-use super::predicates;
 use super::problem::Problem;
 use super::table::Table;
 use super::unit::Unit;
+use super::{Runtime, predicates};
 use crate::Error;
 
 /// Groups units by a key, in the order in which the keys first appear.
@@ -29,12 +27,7 @@ pub(super) fn group<'u, K: PartialEq>(
 
 pub(super) fn stem(unit: &Unit) -> String {
     let metric = (unit.metric != Predicate::TruePred).then(|| unit.metric.tag());
-    file_stem(
-        &unit.written_problem,
-        metric,
-        unit.compute_units,
-        &unit.architecture,
-    )
+    file_stem(&unit.written_problem, metric, &unit.hardware)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,11 +38,9 @@ pub(super) enum Leaves {
 
 /// The whole tree, from the device down.
 pub(super) fn master(units: &[&Unit], leaves: Leaves) -> Result<Node, Error> {
-    let mut devices = group(units, |unit| {
-        (unit.architecture.as_str(), unit.compute_units)
-    });
-    devices.sort_by_key(|&((name, count), _)| (Reverse(count), count.is_none().then_some(name)));
-    let row = |((name, count), units): ((&str, Option<i32>), Vec<&Unit>)| {
+    let mut devices = group(units, |unit| unit.hardware.predicate());
+    devices.sort_by_key(|(_, units)| units[0].hardware.order());
+    let row = |(predicate, units): (Predicate, Vec<&Unit>)| {
         let operations = group(&units, |unit| unit.written_problem.operation());
         let map = operations
             .into_iter()
@@ -58,24 +49,32 @@ pub(super) fn master(units: &[&Unit], leaves: Leaves) -> Result<Node, Error> {
             property: Property::OperationIdentifier,
             map: Map(map.collect::<Result<_, _>>()?),
         };
-        Ok(Row {
-            predicate: predicates::hardware(name, count),
-            library,
-        })
+        Ok(Row { predicate, library })
     };
     Ok(Node::Hardware {
         rows: devices.into_iter().map(row).collect::<Result<_, _>>()?,
     })
 }
 
-/// Rows by a predicate without a value: in the order of their names, with `TruePred` last.
+/// The order in which tables are asked.
+const MARKERS: [Predicate; 6] = [
+    Predicate::EqualityMatching,
+    Predicate::RangeMatching,
+    Predicate::PredictionMatching,
+    Predicate::GridBasedMatching,
+    Predicate::FreeSizeMatching,
+    Predicate::TruePred,
+];
+
+/// Rows by a predicate without a value. Metrics come first, by name.
 fn by_marker(
     units: &[&Unit],
     marker: impl Fn(&Unit) -> Predicate,
     below: impl Fn(&[&Unit]) -> Result<Node, Error>,
 ) -> Result<Node, Error> {
     let mut groups = group(units, marker);
-    groups.sort_by_key(|(marker, _)| (*marker == Predicate::TruePred, marker.tag()));
+    groups
+        .sort_by_key(|(marker, _)| (MARKERS.iter().position(|each| each == marker), marker.tag()));
     let rows = groups.into_iter().map(|(predicate, units)| {
         Ok(Row {
             predicate,
@@ -108,9 +107,7 @@ fn by_type(units: &[&Unit], leaves: Leaves) -> Result<Node, Error> {
         let library = if leaves == Leaves::Tables {
             tables(&units)?
         } else {
-            Node::Placeholder {
-                value: stem(units[0]),
-            }
+            placeholder(&units)?
         };
         Ok(Row {
             predicate: Predicate::And { value },
@@ -120,6 +117,24 @@ fn by_type(units: &[&Unit], leaves: Leaves) -> Result<Node, Error> {
     Ok(Node::Problem {
         rows: types.into_iter().map(row).collect::<Result<_, _>>()?,
     })
+}
+
+fn placeholder(units: &[&Unit]) -> Result<Node, Error> {
+    let value = stem(units[0]);
+    // Upstream's builder of 2024 drops the second file in silence, and its bytes are kept to.
+    let rival = units
+        .iter()
+        .find(|unit| unit.problem.runtime == Runtime::V2026 && stem(unit) != value);
+    match rival {
+        None => Ok(Node::Placeholder { value }),
+        Some(rival) => Err(Error::about(
+            &rival.path,
+            format!(
+                "it serves the same devices and problems as {}, but under another file name, so only one of them could be reached",
+                units[0].path.display()
+            ),
+        )),
+    }
 }
 
 /// The values of the type predicates, in their order.
@@ -154,7 +169,11 @@ fn type_order(problem: &Problem) -> impl Ord + use<> {
 
 /// The tables of one problem type; the whole tree of a lazy file.
 pub(super) fn tables(units: &[&Unit]) -> Result<Node, Error> {
-    by_marker(units, |unit| unit.table.marker(), merged_table)
+    by_marker(
+        units,
+        |unit| unit.table.marker(unit.problem.runtime),
+        merged_table,
+    )
 }
 
 fn merged_table(units: &[&Unit]) -> Result<Node, Error> {
@@ -165,8 +184,13 @@ fn merged_table(units: &[&Unit]) -> Result<Node, Error> {
     } = &units[0].table
     else {
         let indices = units.iter().flat_map(|unit| &unit.indices);
-        return Ok(Node::FreeSize {
-            table: indices.map(|&index| FreeSizeRow { index }).collect(),
+        return Ok(match units[0].table {
+            Table::Prediction => Node::Prediction {
+                table: indices.copied().collect(),
+            },
+            _ => Node::FreeSize {
+                table: indices.map(|&index| FreeSizeRow { index }).collect(),
+            },
         });
     };
     let mut table = Vec::new();

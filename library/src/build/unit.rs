@@ -7,21 +7,21 @@ use gemmsmith_schema::wire::Predicate;
 use gemmsmith_schema::yaml::{self, Node};
 use gemmsmith_schema::{File, FileKind, Logic, Record};
 
-use super::Options;
 use super::custom_kernels::{self, Lookup};
+use super::hardware::{Hardware, complain};
 use super::parameters::Parameters;
 use super::problem::Problem;
 use super::resolve::Context;
 use super::solution::Compiled;
 use super::table::Table;
 use super::types::count_conversions;
+use super::{Options, Runtime, launch};
 use crate::{Error, read_source};
 
 /// All that a build needs of one logic file.
 pub(super) struct Unit {
     pub path: PathBuf,
-    pub architecture: String,
-    pub compute_units: Option<i32>,
+    pub hardware: Hardware,
     /// `TruePred` for the usual metric.
     pub metric: Predicate,
     pub written_problem: Problem,
@@ -31,6 +31,13 @@ pub(super) struct Unit {
     pub conversions: u64,
     /// The index of each solution, once the build is linked.
     pub indices: Vec<i32>,
+}
+
+/// What a file turned out to be.
+pub(super) enum Input {
+    Logic(Box<Unit>),
+    OtherArchitecture,
+    OtherYaml,
 }
 
 /// An error in the logic file, or one that already names another file.
@@ -46,8 +53,7 @@ impl From<yaml::Error> for Fault {
 }
 
 impl Unit {
-    /// `None` for YAML that is not logic.
-    pub fn read(path: &Path, options: &Options) -> Result<Option<Self>, Error> {
+    pub fn read(path: &Path, options: &Options) -> Result<Input, Error> {
         let bytes = read_source(path).map_err(|error| Error::about(path, error))?;
         Self::parse(path, &bytes, options).map_err(|fault| match fault {
             Fault::Here(error) => Error::within(path, &bytes, error),
@@ -55,14 +61,19 @@ impl Unit {
         })
     }
 
-    fn parse(path: &Path, bytes: &[u8], options: &Options) -> Result<Option<Self>, Fault> {
-        let file = File::yaml(yaml::decode(bytes)?)?;
+    fn parse(path: &Path, bytes: &[u8], options: &Options) -> Result<Input, Fault> {
+        let (text, wanted) = (yaml::decode(bytes)?, &options.architectures);
+        // A search is much quicker than parsing.
+        if !wanted.is_empty() && !wanted.iter().any(|name| text.contains(name.as_str())) {
+            return Ok(Input::OtherArchitecture);
+        }
+        let file = File::yaml(text)?;
         let mut roots = file.roots();
         let root = roots
             .next()
             .ok_or_else(|| yaml::Error::new(yaml::Span::default(), "the file is empty"))?;
         if file.kind != FileKind::Logic {
-            return Ok(None);
+            return Ok(Input::OtherYaml);
         }
         if let Some(error) = roots
             .next()
@@ -71,18 +82,24 @@ impl Unit {
         {
             return Err(error.into());
         }
-        let conversions = count_conversions(root, keys::LOGIC)?;
         let logic = Logic::read(root)?;
         let parts = &logic.parts;
         refuse_short_list(root)?;
+        let hardware = Hardware::read(parts, options.runtime)?;
+        if !wanted.is_empty()
+            && !wanted.contains(&hardware.architecture)
+            && !wanted.contains(&hardware.target)
+        {
+            return Ok(Input::OtherArchitecture);
+        }
+        let conversions = count_conversions(root, keys::LOGIC)?;
         parts.require(LogicDict::Solutions)?;
         let problem_record = Record::<ProblemType>::read(parts.require(LogicDict::ProblemType)?)?;
-        let written_problem = Problem::as_written(&problem_record)?;
+        let written_problem = Problem::as_written(&problem_record, options.runtime)?;
         let problem = written_problem.clone().corrected(&problem_record)?;
-        let architecture = architecture(parts)?;
         let context = Context {
             problem: &problem,
-            architecture,
+            architecture: &hardware.architecture,
             hipcc: options.hipcc,
         };
         let defaults = parts.nested(LogicDict::DefaultSolution)?;
@@ -90,18 +107,17 @@ impl Unit {
             .solutions()
             .map(|node| compile(node, defaults.as_ref(), &context, options));
         let solutions = solutions.collect::<Result<Vec<_>, _>>()?;
-        Ok(Some(Self {
+        Ok(Input::Logic(Box::new(Self {
             path: path.to_owned(),
-            architecture: architecture.to_owned(),
-            compute_units: compute_units(parts)?,
-            metric: metric(parts)?,
-            table: Table::read(&logic, solutions.len())?,
+            hardware,
+            metric: metric(parts, options.runtime)?,
+            table: Table::read(&logic, solutions.len(), options.runtime)?,
             written_problem,
             problem,
             solutions,
             conversions,
             indices: Vec::new(),
-        }))
+        })))
     }
 }
 
@@ -121,61 +137,31 @@ fn refuse_short_list(root: Node<'_>) -> Result<(), yaml::Error> {
     }
 }
 
-fn complain<T>(
-    parts: &Record<'_, LogicDict>,
-    key: gemmsmith_schema::Key<LogicDict, T>,
-    message: String,
-) -> yaml::Error {
-    parts.node(key).unwrap_or(parts.map()).error(message)
-}
-
-fn architecture<'d>(parts: &Record<'d, LogicDict>) -> Result<&'d str, yaml::Error> {
-    let name = parts.require(LogicDict::ArchitectureName)?;
-    // The name becomes part of file names.
-    let model = name
-        .strip_prefix("gfx")
-        .or(name.strip_prefix("sm_"))
-        .unwrap_or_default();
-    if (1..=16).contains(&model.len()) && model.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
-        return Ok(name);
-    }
-    Err(complain(
-        parts,
-        LogicDict::ArchitectureName,
-        format!("{name:?} is not an architecture such as gfx942"),
-    ))
-}
-
-fn compute_units(parts: &Record<'_, LogicDict>) -> Result<Option<i32>, yaml::Error> {
-    let positive = |count: i64| {
-        let fitted = i32::try_from(count).ok().filter(|&count| count > 0);
-        fitted.ok_or_else(|| {
-            complain(
-                parts,
-                LogicDict::CUCount,
-                format!("no chip has {count} compute units"),
-            )
-        })
+fn metric(parts: &Record<'_, LogicDict>, runtime: Runtime) -> Result<Predicate, yaml::Error> {
+    let name = match parts.get(LogicDict::PerfMetric)? {
+        None | Some("" | "DeviceEfficiency") => return Ok(Predicate::TruePred),
+        Some(name) => name,
     };
-    parts.get(LogicDict::CUCount)?.map(positive).transpose()
-}
-
-fn metric(parts: &Record<'_, LogicDict>) -> Result<Predicate, yaml::Error> {
-    match parts.get(LogicDict::PerfMetric)? {
-        None | Some("" | "DeviceEfficiency") => Ok(Predicate::TruePred),
-        Some(name) => {
-            let known = [Predicate::CUEfficiency, Predicate::Experimental]
-                .into_iter()
-                .find(|known| known.tag() == name);
-            known.ok_or_else(|| {
-                complain(
-                    parts,
-                    LogicDict::PerfMetric,
-                    format!("the 2024-10 runtime has no metric `{name}`"),
-                )
-            })
-        }
-    }
+    let known: &[_] = match runtime {
+        Runtime::V2024_10 => &[Predicate::CUEfficiency, Predicate::Experimental],
+        Runtime::V2026 => &[
+            Predicate::CUEfficiency,
+            Predicate::ExperimentalMLP,
+            Predicate::ExperimentalStreamK,
+        ],
+    };
+    let unknown = || {
+        complain(
+            parts,
+            LogicDict::PerfMetric,
+            format!("the {runtime} runtime has no metric `{name}`"),
+        )
+    };
+    known
+        .iter()
+        .find(|known| known.tag() == name)
+        .cloned()
+        .ok_or_else(unknown)
 }
 
 fn compile(
@@ -190,10 +176,9 @@ fn compile(
         own: Some(&own),
         defaults,
         solution: node,
+        runtime: options.runtime,
     };
-    let launch_name = plain
-        .get(Solution::CustomKernel)?
-        .and_then(|launch| launch.get("name")?.text());
+    let launch_name = launch::block(&plain).and_then(|launch| launch.get("name")?.text());
     let name = launch_name
         .filter(|name| !name.is_empty())
         .map_or_else(|| plain.require(Solution::CustomKernelName), Ok)?;

@@ -1,34 +1,59 @@
 //! Evaluating predicates as upstream's runtime does.
 
-use gemmsmith_schema::wire::{Activation, Predicate};
+use gemmsmith_schema::wire::{Activation, DataType, Predicate, SizeMapping};
 
+use super::limits::product;
 use super::{Device, Query};
-
-const MAX_SPLIT_WORKSPACE: u64 = 128 << 20;
-const SYNCHRONIZER_WORDS: f32 = 40960.0;
-const BIAS_OF_D: i32 = 3;
-
-fn product(factors: &[u64]) -> u64 {
-    factors
-        .iter()
-        .fold(1, |product, &factor| product.saturating_mul(factor))
-}
+use crate::chips;
 
 impl Query {
-    pub(super) fn meets(&self, predicate: &Predicate, device: &Device<'_>) -> bool {
+    /// The innermost predicate that keeps `predicate` from holding.
+    pub(super) fn fails<'p>(
+        &self,
+        predicate: &'p Predicate,
+        device: &Device<'_>,
+        launch: Option<&SizeMapping>,
+    ) -> Option<&'p Predicate> {
+        match predicate {
+            Predicate::And { value } => value
+                .iter()
+                .find_map(|each| self.fails(each, device, launch)),
+            Predicate::AMDGPU { value } => self.fails(value, device, launch),
+            _ => (!self.meets(predicate, device, launch)).then_some(predicate),
+        }
+    }
+
+    fn meets(
+        &self,
+        predicate: &Predicate,
+        device: &Device<'_>,
+        launch: Option<&SizeMapping>,
+    ) -> bool {
         use Predicate as P;
         let active = self.activation != Activation::None;
         match predicate {
-            P::TruePred | P::EqualityMatching | P::FreeSizeMatching => true,
+            P::TruePred
+            | P::EqualityMatching
+            | P::FreeSizeMatching
+            | P::RangeMatching
+            | P::PredictionMatching
+            | P::GridBasedMatching => true,
             // hipBLASLt asks for device efficiency.
-            P::FalsePred | P::CUEfficiency | P::Experimental => false,
-            P::And { value } => value.iter().all(|each| self.meets(each, device)),
-            P::Or { value } => value.iter().any(|each| self.meets(each, device)),
-            P::Not { value } => !self.meets(value, device),
+            P::FalsePred
+            | P::CUEfficiency
+            | P::Experimental
+            | P::ExperimentalMLP
+            | P::ExperimentalStreamK => false,
+            P::And { .. } | P::AMDGPU { .. } => self.fails(predicate, device, launch).is_none(),
+            P::Or { value } => value.iter().any(|each| self.meets(each, device, launch)),
+            P::Not { value } => !self.meets(value, device, launch),
 
-            P::AMDGPU { value } => self.meets(value, device),
-            P::Processor { value } => value == device.architecture,
+            P::Processor { value } | P::TargetProcessor { value } => value == device.architecture,
             P::CUCount { value } => i64::from(*value) == i64::from(device.compute_units),
+            P::PciChipId { value } => {
+                let chip = device.chip_id.map_or(chips::BASE, i32::from);
+                *value == chip || (*value == chips::BASE && chips::IDS.contains(&chip))
+            }
 
             P::Free0SizeMultiple { value, .. } => self.m.is_multiple_of(*value),
             P::Free1SizeMultiple { value, .. } => self.n.is_multiple_of(*value),
@@ -38,16 +63,30 @@ impl Query {
             P::LeadingFree1SizesGreaterOrEqual { value } => self.n >= *value,
             P::AIGreaterThanEqual { value } => self.arithmetic_intensity() >= value.to_f64(),
             P::AILessThanEqual { value } => self.arithmetic_intensity() <= value.to_f64(),
-            P::WorkspaceCheck { value, .. } => self.workspace_suffices(*value),
-            P::SynchronizerSizeCheck {
-                value: [tile_m, tile_n, wave_tiles, batches, threads],
-                ..
-            } => {
-                let tiles = (self.m as f32 / *tile_m as f32).ceil()
-                    * (self.n as f32 / *tile_n as f32).ceil();
-                tiles * *wave_tiles as f32 * (threads / 64) as f32 * *batches as f32
-                    <= SYNCHRONIZER_WORDS
+            P::BatchSizeMultiple { value, .. } => self.batch.is_multiple_of(*value),
+            P::SizeEqual { index, value } => self.size(*index) == Some(*value),
+            P::SizeGreaterThan { index, value } => self.size(*index) > Some(*value),
+            P::SizeLessThan { index, value } => self.size(*index).is_some_and(|size| size < *value),
+            P::SizeMultiple { index, value } => self
+                .size(*index)
+                .is_some_and(|size| size.is_multiple_of(*value)),
+            P::SizeInRange { index, value } => self.size(*index).is_some_and(|size| {
+                (value.min.unwrap_or(0)..value.max.unwrap_or(u64::MAX)).contains(&size)
+            }),
+            P::MaxProblemSizeGreaterThan { value } => self.m.max(self.n).max(self.k) > *value,
+            P::StrideAEqual { index, value } => self.stride(0, *index) == Some(*value),
+            P::StrideBEqual { index, value } => self.stride(1, *index) == Some(*value),
+            P::StrideCEqual { index, value } => self.stride(2, *index) == Some(*value),
+            P::StrideDEqual { index, value } => self.stride(3, *index) == Some(*value),
+            P::WorkspaceCheck {
+                value: Some(value), ..
+            } => self.workspace_suffices(*value),
+            P::WorkspaceCheck { .. } => {
+                launch.is_none_or(|launch| self.workspace_suffices_for(launch, device))
             }
+            P::LaunchLimits => launch.is_none_or(|launch| self.grid_fits(launch)),
+            P::WorkgroupNumberCheck { value, .. } => self.work_groups_fit(*value),
+            P::SynchronizerSizeCheck { value, .. } => self.synchronizer_suffices(value),
             P::GlobalSplitUCheckMinK {
                 value: [least, split],
             } => *split == 1 || i128::from(self.k) >= i128::from(*least) * i128::from(*split),
@@ -59,9 +98,11 @@ impl Query {
                 } else {
                     group.unsigned_abs()
                 };
-                u32::try_from(*chiplets).is_ok_and(|chiplets| {
-                    chiplets.is_power_of_two() && group.is_multiple_of(chiplets)
-                })
+                // The 2026 runtime chooses a count for -1; builders of 2024 never write one.
+                *chiplets == -1
+                    || u32::try_from(*chiplets).is_ok_and(|chiplets| {
+                        chiplets.is_power_of_two() && group.is_multiple_of(chiplets)
+                    })
             }
             P::BufferLoadOffsetLimitCheck { value } => {
                 self.offsets_fit(0, value.d_uor_mt0, value.shift_ptr_elem_a)
@@ -71,12 +112,13 @@ impl Query {
                 self.beta_is_zero || self.offsets_fit(2, *value, 0)
             }
             P::BufferStoreOffsetLimitCheck { value } => self.offsets_fit(3, *value, 0),
-            P::CDStridesEqual => self.leading_dimension(2) == self.leading_dimension(3),
+            P::LDCEqualsLDD => self.stride(2, 1) == self.stride(3, 1),
+            P::CDStridesEqual => {
+                (1..=2).all(|index| self.stride(2, index) == self.stride(3, index))
+            }
 
             P::OperationIdentifierEqual { value } => value == self.operation(),
-            P::TypesEqual {
-                value: [types @ .., input],
-            } => *types == self.types && *input == self.compute_input_type,
+            P::TypesEqual { value } => self.has_types(value),
             P::HighPrecisionAccumulate { value } => {
                 *value == (self.compute_type.bytes() > self.types[0].bytes())
             }
@@ -92,7 +134,9 @@ impl Query {
             P::BiasDataTypeWhiteList { value } => {
                 self.bias.is_none_or(|bias| value.contains(&bias))
             }
-            P::BiasSrcWhiteList { value } => self.bias.is_none() || value.contains(&BIAS_OF_D),
+            P::BiasSrcWhiteList { value } => {
+                self.bias.is_none() || value.contains(&self.bias_source)
+            }
             P::UseE { value } => *value == self.auxiliary,
             P::AmaxDCheck { value } => *value == self.amax_d,
             P::UseScaleAB { value } => self.scale_ab.is_empty() || value == self.scale_ab,
@@ -100,44 +144,61 @@ impl Query {
             P::UseScaleAlphaVec { value } => !self.scale_alpha_vector || value & 1 != 0,
             P::Sparse { value } => *value == self.sparse,
             P::StridedBatched { value } => *value,
-            P::GroupedGemm { value }
-            | P::ActivationNoGuard { value }
-            | P::DeterministicMode { value } => !value,
-            P::SupportDeviceUserArguments { .. } | P::KernelLanguageCompatible { .. } => true,
+            P::GroupedGemm { value } => *value == self.grouped,
+            P::SupportDeviceUserArguments { value } => !self.grouped || *value,
+            P::DataTypeE { value } => {
+                !self.auxiliary || *value == self.auxiliary_type.unwrap_or(self.types[3])
+            }
+            P::SwizzleTensorA { value } => *value == self.swizzled[0],
+            P::SwizzleTensorB { value } => *value == self.swizzled[1],
+            P::MXBlockA { value } => *value == self.block_scales[0].map_or(0, |(block, _)| block),
+            P::MXBlockB { value } => *value == self.block_scales[1].map_or(0, |(block, _)| block),
+            P::DataTypeMXSA { value } => self.block_scales[0].is_none_or(|(_, own)| own == *value),
+            P::DataTypeMXSB { value } => self.block_scales[1].is_none_or(|(_, own)| own == *value),
+
+            // What a query cannot ask for.
+            P::ActivationNoGuard { value }
+            | P::DeterministicMode { value }
+            | P::UseGateResidual { value }
+            | P::ScaleZeroPointA { value }
+            | P::FusedGemmA2A { value } => !value,
+            P::AlphaValue { value } | P::BetaValue { value } => value == "Any",
+            P::CEqualsD
+            | P::BetaOne
+            | P::ScaleBlockSizeA { .. }
+            | P::Int4EncodingA { .. }
+            | P::FusedA2ATileDivisible { .. } => false,
+            P::KernelLanguageCompatible { .. }
+            | P::GateResidualDataTypeWhiteList { .. }
+            | P::PersistentKernelCheck
+            | P::ClusterDimCheck => true,
+        }
+    }
+
+    fn has_types(&self, types: &[DataType]) -> bool {
+        let [a, b] = self.compute_input_type.operands();
+        match types.split_first_chunk() {
+            Some((stored, [input])) => *stored == self.types && *input == self.compute_input_type,
+            Some((stored, inputs)) => {
+                *stored == self.types && inputs == [a, self.compute_input_type_b.unwrap_or(b)]
+            }
+            None => false,
         }
     }
 
     fn offsets_fit(&self, tensor: usize, columns: u64, overhang: u64) -> bool {
         let elements = product(&[self.leading_dimension(tensor), columns]).saturating_add(overhang);
-        product(&[elements, self.types[tensor].bytes()]) < 1 << 32
-    }
-
-    fn workspace_suffices(&self, [per_result, per_bias, split]: [i32; 3]) -> bool {
-        let bytes = |per_element: i32| {
-            if split > 1 {
-                product(&[
-                    per_element.unsigned_abs().into(),
-                    split.unsigned_abs().into(),
-                ])
-            } else {
-                0
-            }
-        };
-        let results = product(&[self.m, self.n, self.batch, bytes(per_result)]);
-        // Without a split, a bias gradient is reduced from a copy of the whole result.
-        let reduction = match self.gradient && self.bias.is_some() {
-            true if split <= 1 => {
-                product(&[self.m, self.n, self.batch, per_bias.unsigned_abs().into()])
-            }
-            _ => 0,
-        };
-        results <= MAX_SPLIT_WORKSPACE && results.saturating_add(reduction) <= self.workspace
+        product(&[elements, self.types[tensor].bits()]) < 8 << 32
     }
 
     fn arithmetic_intensity(&self) -> f64 {
         let (m, n, k) = (self.m as f64, self.n as f64, self.k as f64);
-        let [a, b, c, _] = self.types.map(|each| each.bytes() as f64);
-        let c_passes = if self.beta_is_zero { 1.0 } else { 2.0 };
-        2.0 * m * n * k / (m * k * a + n * k * b + m * n * c * c_passes)
+        let [a, b, c, _] = self.types.map(|each| each.bits() as f64 / 8.0);
+        let (depth, c_passes) = if self.beta_is_zero {
+            (k, 1.0)
+        } else {
+            (k + 1.0, 2.0)
+        };
+        2.0 * m * n * depth / (m * k * a + n * k * b + m * n * c * c_passes)
     }
 }

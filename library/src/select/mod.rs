@@ -1,19 +1,24 @@
 //! Which solution upstream's runtime picks for a problem.
 
 mod holds;
+mod limits;
 mod query;
+mod search;
 mod tables;
 
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use gemmsmith_schema::wire::{Library, Node, Property, Solution, Wire};
+use gemmsmith_schema::wire::{Library, Node, Predicate, Solution, Wire};
 
 pub use query::{Device, Query};
+pub use search::{Answer, Step};
 
-use crate::{Error, dat, read_source};
+use self::search::Search;
+use crate::build::{Build, Runtime};
+use crate::{Error, dat, read_msgpack};
 
 type ReadFile = Box<dyn Fn(&Path) -> Result<Cow<'static, [u8]>, Error> + Send + Sync>;
 
@@ -22,6 +27,7 @@ pub struct Selector {
     master: Loaded,
     children: HashMap<String, OnceLock<Result<Loaded, Error>>>,
     read: ReadFile,
+    runtime: Runtime,
 }
 
 struct Loaded {
@@ -36,29 +42,63 @@ impl Selector {
     pub fn open(path: &Path) -> Result<Self, Error> {
         Self::with_reader(
             path,
-            Box::new(|path| {
-                let path = &dat::preferred(path);
-                let plain =
-                    read_source(path).and_then(|bytes| Ok(dat::unpack(path, &bytes)?.into_owned()));
-                plain
-                    .map(Cow::Owned)
-                    .map_err(|error| Error::about(path, error))
-            }),
+            Box::new(|path| read_msgpack(&dat::preferred(path)).map(Cow::Owned)),
         )
+    }
+
+    /// Selects from the library that `build` would write for `target`, an architecture or a stepping
+    /// of one; `None` if there is none. No file is written.
+    pub fn of_build(build: Arc<Build>, target: &str) -> Result<Option<Self>, Error> {
+        let files = build.files();
+        let mut masters = files
+            .iter()
+            .filter(|file| file.is_master() && ["", target].contains(&file.folder()));
+        let stem = |name: &str| name.split('.').next().unwrap_or_default().to_owned();
+        let Some(master) = masters.find(|file| {
+            !file.name().contains('_') || stem(file.name()).ends_with(target.trim_end_matches("v0"))
+        }) else {
+            return Ok(None);
+        };
+        let (name, folder) = (PathBuf::from(master.name()), master.folder().to_owned());
+        let read = move |path: &Path| {
+            let wanted = stem(&path.to_string_lossy());
+            let file = build
+                .files()
+                .into_iter()
+                .find(|file| file.folder() == folder && stem(file.name()) == wanted);
+            let mut bytes = Vec::new();
+            let file = file.ok_or_else(|| Error::about(path, "the build has no such file"))?;
+            file.write(&mut bytes)
+                .map_err(|error| Error::about(path, error))?;
+            Ok(Cow::Owned(bytes))
+        };
+        Self::with_reader(&name, Box::new(read)).map(Some)
     }
 
     pub(crate) fn with_reader(path: &Path, read: ReadFile) -> Result<Self, Error> {
         let mut master = Loaded::read(path, &read)?;
         let mut children = HashMap::new();
-        visit_nodes(&mut master.library.library, &mut |node| {
-            if let Node::Placeholder { value } = node {
-                children.insert(value.clone(), OnceLock::new());
+        let mut is_2026 = master
+            .library
+            .solutions
+            .iter()
+            .any(|each| each.task_predicate.is_some());
+        visit_nodes(&mut master.library.library, &mut |node| match node {
+            Node::Placeholder { value } => drop(children.insert(value.clone(), OnceLock::new())),
+            Node::Problem { rows } => {
+                is_2026 |= rows.iter().any(|row| has_six_types(&row.predicate))
             }
+            _ => {}
         });
         Ok(Self {
             master,
             children,
             read,
+            runtime: if is_2026 {
+                Runtime::V2026
+            } else {
+                Runtime::V2024_10
+            },
         })
     }
 
@@ -74,15 +114,47 @@ impl Selector {
         query: &Query,
         count: usize,
     ) -> Result<Vec<&Solution>, Error> {
-        let mut search = Search {
+        Ok(self.answer(device, query, count)?.solutions)
+    }
+
+    /// As [`Self::top`], and says which of them are certain.
+    pub fn answer(
+        &self,
+        device: &Device<'_>,
+        query: &Query,
+        count: usize,
+    ) -> Result<Answer<'_>, Error> {
+        self.search(device, query, count).run()
+    }
+
+    /// As [`Self::answer`], with the steps that led to it.
+    pub fn explain(
+        &self,
+        device: &Device<'_>,
+        query: &Query,
+        count: usize,
+    ) -> Result<Answer<'_>, Error> {
+        Search {
+            explains: true,
+            ..self.search(device, query, count)
+        }
+        .run()
+    }
+
+    fn search<'q>(&self, device: &'q Device<'q>, query: &'q Query, count: usize) -> Search<'_, 'q> {
+        Search {
             selector: self,
             device,
             query,
             count,
-            found: Vec::new(),
-        };
-        search.descend(&self.master, &self.master.library.library)?;
-        Ok(search.found)
+            explains: false,
+            answer: Answer::default(),
+        }
+    }
+
+    /// The runtime that the library was written for. The two name 8-bit floats differently.
+    pub fn runtime(&self) -> Runtime {
+        self.runtime
     }
 
     /// Every solution, loading all children.
@@ -141,6 +213,10 @@ impl Loaded {
     }
 
     fn solution(&self, index: i32) -> Result<&Solution, Error> {
+        Ok(&self.library.solutions[self.position(index)?])
+    }
+
+    fn position(&self, index: i32) -> Result<usize, Error> {
         let found = self
             .positions
             .binary_search_by_key(&index, |&(index, _)| index);
@@ -150,7 +226,15 @@ impl Loaded {
                 format!("a table names the solution {index}, which is not in the file"),
             )
         })?;
-        Ok(&self.library.solutions[self.positions[found].1])
+        Ok(self.positions[found].1)
+    }
+}
+
+fn has_six_types(predicate: &Predicate) -> bool {
+    match predicate {
+        Predicate::And { value } => value.iter().any(has_six_types),
+        Predicate::TypesEqual { value } => value.len() == 6,
+        _ => false,
     }
 }
 
@@ -165,78 +249,5 @@ fn visit_nodes(node: &mut Node, visit: &mut impl FnMut(&mut Node)) {
             .iter_mut()
             .for_each(|(_, child)| visit_nodes(child, visit)),
         _ => {}
-    }
-}
-
-struct Search<'s, 'q> {
-    selector: &'s Selector,
-    device: &'q Device<'q>,
-    query: &'q Query,
-    count: usize,
-    found: Vec<&'s Solution>,
-}
-
-impl<'s> Search<'s, '_> {
-    fn descend(&mut self, file: &'s Loaded, node: &'s Node) -> Result<(), Error> {
-        match node {
-            Node::Hardware { rows } | Node::Problem { rows } => {
-                for row in rows {
-                    if self.found.len() < self.count
-                        && self.query.meets(&row.predicate, self.device)
-                    {
-                        self.descend(file, &row.library)?;
-                    }
-                }
-            }
-            Node::ProblemMap {
-                property: Property::OperationIdentifier,
-                map,
-            } => {
-                if let Some((_, child)) =
-                    map.0.iter().find(|(key, _)| key == self.query.operation())
-                {
-                    self.descend(file, child)?;
-                }
-            }
-            Node::ProblemMap { .. } => {
-                return Err(Error::about(
-                    &file.path,
-                    "a problem map is not keyed by operation",
-                ));
-            }
-            Node::Placeholder { value } if std::ptr::eq(file, &self.selector.master) => {
-                let child = self.selector.child(value)?;
-                self.descend(child, &child.library.library)?;
-            }
-            Node::Placeholder { .. } => {
-                return Err(Error::about(&file.path, "a lazy child holds a placeholder"));
-            }
-            Node::Matching {
-                properties,
-                table,
-                distance,
-            } => {
-                let wanted = self.count - self.found.len();
-                let usable = |index| file.solution(index).map(|solution| self.accepts(solution));
-                let search =
-                    tables::TableSearch::new(&file.path, properties, table, self.query, usable)?;
-                for index in search.run(distance, wanted)? {
-                    self.found.push(file.solution(index)?);
-                }
-            }
-            Node::Single { index } => {
-                let solution = file.solution(*index)?;
-                self.found
-                    .extend(self.accepts(solution).then_some(solution));
-            }
-            Node::FreeSize { .. } => {}
-        }
-        Ok(())
-    }
-
-    fn accepts(&self, solution: &Solution) -> bool {
-        [&solution.hardware_predicate, &solution.problem_predicate]
-            .iter()
-            .all(|predicate| self.query.meets(predicate, self.device))
     }
 }

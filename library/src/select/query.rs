@@ -10,6 +10,8 @@ pub struct Device<'a> {
     pub architecture: &'a str,
     /// Its compute units.
     pub compute_units: u32,
+    /// Its PCI id, which tells the chips of gfx950 apart; `None` is the base chip.
+    pub chip_id: Option<u16>,
 }
 
 impl<'a> Device<'a> {
@@ -18,6 +20,7 @@ impl<'a> Device<'a> {
         Self {
             architecture,
             compute_units,
+            chip_id: None,
         }
     }
 }
@@ -42,20 +45,28 @@ pub struct Query {
     pub types: [DataType; 4],
     /// The type that the inputs are multiplied in.
     pub compute_input_type: DataType,
+    /// The type that B is multiplied in, where no single type names the pair.
+    pub compute_input_type_b: Option<DataType>,
     /// The type of the accumulators, and of an activation.
     pub compute_type: DataType,
     /// The type in which f32 inputs are multiplied.
     pub math_op: DataType,
     /// The leading dimensions of A, B, C and D; `None` is packed.
     pub leading_dimensions: [Option<u64>; 4],
+    /// The batch strides of A, B, C and D; `None` is packed.
+    pub batch_strides: [Option<u64>; 4],
     /// Whether beta is 0.
     pub beta_is_zero: bool,
     /// The type of the bias, which runs along M.
     pub bias: Option<DataType>,
+    /// The tensor that the bias belongs to, from A as 0 to D as 3.
+    pub bias_source: i32,
     /// The activation.
     pub activation: Activation,
     /// Whether there is an auxiliary tensor.
     pub auxiliary: bool,
+    /// Its type; `None` is that of D.
+    pub auxiliary_type: Option<DataType>,
     /// Whether the epilogue computes gradients.
     pub gradient: bool,
     /// How A and B are scaled: empty, `Scalar` or `Vector`.
@@ -68,6 +79,12 @@ pub struct Query {
     pub amax_d: bool,
     /// Which input is sparse: 1 A, 2 B.
     pub sparse: i32,
+    /// Whether this is one product of a group.
+    pub grouped: bool,
+    /// Whether A and B are stored in the order of the matrix instruction.
+    pub swizzled: [bool; 2],
+    /// For A and B, how many elements share a scale, and its type.
+    pub block_scales: [Option<(i32, DataType)>; 2],
     /// Bytes of workspace.
     pub workspace: u64,
 }
@@ -97,6 +114,13 @@ impl Query {
             scale_alpha_vector: false,
             amax_d: false,
             sparse: 0,
+            compute_input_type_b: None,
+            batch_strides: [None; 4],
+            bias_source: 3,
+            auxiliary_type: None,
+            grouped: false,
+            swizzled: [false; 2],
+            block_scales: [None; 2],
             workspace: 32 << 20,
         }
     }
@@ -108,6 +132,26 @@ impl Query {
             (true, false) => "Contraction_l_Alik_Bljk_Cijk_Dijk",
             (true, true) => "Contraction_l_Alik_Bjlk_Cijk_Dijk",
         }
+    }
+
+    /// M, N, the batch count or K.
+    pub(super) fn size(&self, index: u64) -> Option<u64> {
+        [self.m, self.n, self.batch, self.k]
+            .get(index as usize)
+            .copied()
+    }
+
+    /// The stride of tensor 0 to 3 between rows, columns or matrices.
+    pub(super) fn stride(&self, tensor: usize, index: u64) -> Option<u64> {
+        let columns = match tensor {
+            0 if self.trans_a => self.m,
+            0 => self.k,
+            1 if self.trans_b => self.k,
+            _ => self.n,
+        };
+        let leading = self.leading_dimension(tensor);
+        let batch = self.batch_strides[tensor].unwrap_or(leading.saturating_mul(columns));
+        [1, leading, batch].get(index as usize).copied()
     }
 
     /// The leading dimension of tensor 0 to 3.

@@ -7,10 +7,17 @@ use gemmsmith_schema::wire::{MatchingRow, Number, Property};
 
 use super::Query;
 use crate::Error;
+use crate::build::Runtime;
 
-const MAX_KEY: usize = 4;
+/// A row of ranges has two bounds for each size.
+const MAX_KEY: usize = 8;
+const BATCH: usize = 2;
+/// A bound that any size meets.
+const OPEN: i64 = -1;
 /// Above this M or N, the grid's distance measures in a straight line.
 const GRID_EXTENT: f64 = 32768.0;
+
+type Found<'t> = Result<Option<&'t MatchingRow>, Error>;
 
 fn speed(row: &MatchingRow) -> f64 {
     row.speed.map_or(0.0, Number::to_f64)
@@ -26,11 +33,11 @@ pub(super) struct TableSearch<'t, Usable> {
     table: &'t [MatchingRow],
     key: [i64; MAX_KEY],
     key_length: usize,
-    /// Whether the solution with an index accepts the problem.
+    /// Whether the solution of a row accepts the problem.
     usable: Usable,
 }
 
-impl<'t, Usable: Fn(i32) -> Result<bool, Error>> TableSearch<'t, Usable> {
+impl<'t, Usable: FnMut(&'t MatchingRow) -> Result<bool, Error>> TableSearch<'t, Usable> {
     pub fn new(
         path: &'t Path,
         properties: &[Property],
@@ -38,7 +45,7 @@ impl<'t, Usable: Fn(i32) -> Result<bool, Error>> TableSearch<'t, Usable> {
         query: &Query,
         usable: Usable,
     ) -> Result<Self, Error> {
-        let unusable = || Error::about(path, "a size table is not keyed by three or four sizes");
+        let unusable = || Error::about(path, "a size table is not keyed by three to eight sizes");
         let mut key = [0; MAX_KEY];
         for (slot, property) in key.iter_mut().zip(properties) {
             let size = match property {
@@ -64,94 +71,165 @@ impl<'t, Usable: Fn(i32) -> Result<bool, Error>> TableSearch<'t, Usable> {
     }
 
     /// The indices of up to `wanted` solutions.
-    pub fn run(self, distance: &str, wanted: usize) -> Result<Vec<i32>, Error> {
-        let nearest = |measure: fn(f64, f64) -> f64| self.nearest(measure).map(Vec::from_iter);
-        match distance {
-            "Equality" => self.exact().map(Vec::from_iter),
-            "Euclidean" => nearest(|a, b| (a - b) * (a - b)),
-            "Manhattan" => nearest(|a, b| (a - b).abs()),
-            "Ratio" => nearest(|a, b| (a / b).ln().abs()),
-            "GridBased" => self.grid(wanted),
-            other => Err(Error::about(
-                self.path,
-                format!("tables with the distance {other:?} cannot be searched"),
-            )),
-        }
+    pub fn run(
+        mut self,
+        distance: &str,
+        wanted: usize,
+        runtime: Runtime,
+    ) -> Result<Vec<i32>, Error> {
+        let row = match distance {
+            "GridBased" => return self.grid(wanted, runtime),
+            "Equality" => self.exact()?,
+            "Range" => self.in_range()?,
+            "Euclidean" => self.nearest(|a, b| (a - b) * (a - b))?,
+            "Manhattan" => self.nearest(|a, b| (a - b).abs())?,
+            "Ratio" => self.nearest(|a, b| (a / b).ln().abs())?,
+            other => {
+                return Err(Error::about(
+                    self.path,
+                    format!("tables with the distance {other:?} cannot be searched"),
+                ));
+            }
+        };
+        Ok(row.map(|row| row.index).into_iter().collect())
     }
 
     fn key(&self) -> &[i64] {
         &self.key[..self.key_length]
     }
 
-    fn exact(&self) -> Result<Option<i32>, Error> {
-        let first = self
-            .table
-            .partition_point(|row| row.key.as_slice() < self.key());
-        match self.table.get(first).filter(|row| row.key == self.key()) {
-            Some(row) => Ok((self.usable)(row.index)?.then_some(row.index)),
-            None => Ok(None),
+    fn first_usable(&mut self, rows: impl IntoIterator<Item = &'t MatchingRow>) -> Found<'t> {
+        for row in rows {
+            if (self.usable)(row)? {
+                return Ok(Some(row));
+            }
         }
+        Ok(None)
+    }
+
+    fn split_at_key(&self) -> (&'t [MatchingRow], &'t [MatchingRow]) {
+        self.table.split_at(
+            self.table
+                .partition_point(|row| row.key.as_slice() < self.key()),
+        )
+    }
+
+    fn exact(&mut self) -> Found<'t> {
+        let row = self
+            .split_at_key()
+            .1
+            .first()
+            .filter(|row| row.key == self.key());
+        self.first_usable(row)
+    }
+
+    /// Only the first row that holds the size is tried.
+    fn in_range(&mut self) -> Found<'t> {
+        let holds = |row: &&MatchingRow| {
+            let mut bounds = row.key.iter().zip(self.key()).enumerate();
+            bounds.all(|(column, (&bound, &size))| {
+                bound == OPEN
+                    || if column % 2 == 0 {
+                        size >= bound
+                    } else {
+                        size <= bound
+                    }
+            })
+        };
+        let row = self.table.iter().find(holds);
+        self.first_usable(row)
     }
 
     /// The usable row with the least sum of `measure`; the fastest of equals. Like upstream, this
     /// looks upwards from the key and then downwards, which settles the remaining ties.
-    fn nearest(&self, measure: fn(f64, f64) -> f64) -> Result<Option<i32>, Error> {
-        let (below, above) = self.table.split_at(
-            self.table
-                .partition_point(|row| row.key.as_slice() < self.key()),
-        );
-        let (mut best, mut least, mut fastest) = (None, f64::MAX, 0.0);
-        for row in above.iter().chain(below.iter().rev()) {
-            let distance: f64 = self
-                .key()
+    fn nearest(&mut self, measure: fn(f64, f64) -> f64) -> Found<'t> {
+        let ((below, above), key) = (self.split_at_key(), self.key);
+        self.least(above.iter().chain(below.iter().rev()), |row| {
+            let distances = key
                 .iter()
                 .zip(&row.key)
-                .map(|(&a, &b)| measure(a as f64, b as f64))
-                .sum();
-            if (distance < least || (distance == least && speed(row) > fastest))
-                && (self.usable)(row.index)?
-            {
-                (best, least, fastest) = (Some(row.index), distance, speed(row));
-            }
-        }
-        Ok(best)
+                .map(|(&a, &b)| measure(a as f64, b as f64));
+            [distances.sum(), -speed(row)]
+        })
     }
 
-    fn grid(mut self, wanted: usize) -> Result<Vec<i32>, Error> {
-        if self.key_length == MAX_KEY {
-            let folded = usize::from(self.key[0] <= self.key[1]);
-            self.key[folded] = self.key[folded].saturating_mul(self.key[2]);
-            self.key[2] = 1;
+    /// The first usable row in the order of `rank`, and then of `rows`.
+    fn least(
+        &mut self,
+        rows: impl Iterator<Item = &'t MatchingRow> + Clone,
+        rank: impl Fn(&MatchingRow) -> [f64; 2],
+    ) -> Found<'t> {
+        let ranked = rows
+            .map(|row| (rank(row), row))
+            .filter(|([distance, _], _)| *distance < f64::MAX);
+        let order = |(a, _): &([f64; 2], _), (b, _): &([f64; 2], _)| {
+            a[0].total_cmp(&b[0]).then(a[1].total_cmp(&b[1]))
+        };
+        // The nearest is nearly always usable, which saves the sort.
+        if let Some(row) = self.first_usable(ranked.clone().min_by(order).map(|(_, row)| row))? {
+            return Ok(Some(row));
         }
-        let mut found = Vec::new();
+        let mut ranked: Vec<_> = ranked.collect();
+        ranked.sort_by(order);
+        self.first_usable(ranked.into_iter().map(|(_, row)| row))
+    }
+
+    /// Multiplies the longer side by the batch count. Gives whether there was a batch.
+    fn fold_batch(&mut self) -> bool {
+        let has_batch = self.key_length > BATCH + 1 && self.key[BATCH] != 1;
+        if has_batch {
+            let side = usize::from(self.key[0] <= self.key[1]);
+            self.key[side] = self.key[side].saturating_mul(self.key[BATCH]);
+            self.key[BATCH] = 1;
+        }
+        has_batch
+    }
+
+    /// The 2026 runtime also divides cells by batch count, and folds a batch only after it has
+    /// looked for a row with one.
+    fn grid(mut self, wanted: usize, runtime: Runtime) -> Result<Vec<i32>, Error> {
+        let (table, is_2026) = (self.table, runtime == Runtime::V2026);
+        if !is_2026 {
+            self.fold_batch();
+        }
         // Several answers come from a triangle of cells: most along N at the first M, then fewer.
         let mut cells_along_n = (1..)
-            .find(|side: &usize| side * (side + 1) / 2 >= wanted.min(self.table.len().pow(2)))
+            .find(|side: &usize| side * (side + 1) / 2 >= wanted.min(table.len().pow(2)))
             .unwrap_or(1);
-        let (mut cell, mut end_of_m, mut steps) = (0..0, 0, 0);
-        while cell.end != self.table.len() && found.len() < wanted {
-            let mut start = cell.end;
+        let (mut found, mut cell, mut steps) = (Vec::new(), 0..0, 0);
+        let (mut end_of_m, mut end_of_n) = (0, 0);
+        while cell.end != table.len() && found.len() < wanted {
+            let mut start = end_of_n;
             steps += 1;
             if steps > cells_along_n && cells_along_n != 1 {
                 (steps, cells_along_n, start) = (1, cells_along_n - 1, end_of_m);
             }
-            if start == self.table.len() {
+            if start == table.len() {
                 cell = start..start;
                 break;
             }
-            let same_m = self.run_at_or_above(start..self.table.len(), 0);
+            let same_m = self.run_at_or_above(start..table.len(), 0);
             end_of_m = same_m.end;
             cell = self.run_at_or_above(same_m, 1);
+            end_of_n = cell.end;
+            if is_2026 {
+                cell = self.run_at_or_above(cell, BATCH);
+            }
+            let best = self.best_in(&table[cell.clone()], is_2026)?;
+            if self.fold_batch() && best.unwrap_or(&table[0]).key.get(BATCH) == Some(&1) {
+                (cell, end_of_n, cells_along_n) = (0..0, 0, 1);
+                continue;
+            }
             found.extend(
-                self.best_in(cell.clone())?
+                best.map(|row| row.index)
                     .filter(|index| !found.contains(index)),
             );
         }
-        for row in self.table[..cell.start].iter().rev() {
+        for row in table[..cell.start].iter().rev() {
             if found.len() >= wanted {
                 break;
             }
-            if !found.contains(&row.index) && (self.usable)(row.index)? {
+            if !found.contains(&row.index) && (self.usable)(row)? {
                 found.push(row.index);
             }
         }
@@ -173,26 +251,37 @@ impl<'t, Usable: Fn(i32) -> Result<bool, Error>> TableSearch<'t, Usable> {
         range.start + first..range.start + first + length
     }
 
-    fn best_in(&self, cell: Range<usize>) -> Result<Option<i32>, Error> {
-        let (mut best, mut least) = (None, f64::MAX);
-        for row in &self.table[cell] {
-            let distance = grid_distance(self.key(), &row.key);
-            if distance < least && (self.usable)(row.index)? {
-                (best, least) = (Some(row.index), distance);
-            }
+    fn best_in(&mut self, cell: &'t [MatchingRow], last_of_equals: bool) -> Found<'t> {
+        let [m, n, batch, k] = sizes(self.key());
+        let in_plane = cell
+            .first()
+            .map_or(0.0, |row| plane_distance([m, n], sizes(&row.key)));
+        let rank = |row: &MatchingRow| {
+            let [_, _, row_batch, row_k] = sizes(&row.key);
+            let along_k = in_plane + (row_k - k).abs() / (row_k + 8.0 * k);
+            [
+                along_k + (row_batch - batch).abs() / (row_batch + 8.0 * batch),
+                0.0,
+            ]
+        };
+        if last_of_equals {
+            self.least(cell.iter().rev(), rank)
+        } else {
+            self.least(cell.iter(), rank)
         }
-        Ok(best)
     }
 }
 
-/// The part for M and N is the same throughout a cell, but it decides how the rest is rounded.
-fn grid_distance(query: &[i64], row: &[i64]) -> f64 {
-    let sizes = |key: &[i64]| match *key {
+fn sizes(key: &[i64]) -> [f64; 4] {
+    match *key {
         [m, n, k] => [m, n, 1, k].map(|size| size as f64),
-        [m, n, batch, k] => [m, n, batch, k].map(|size| size as f64),
+        [m, n, batch, k, ..] => [m, n, batch, k].map(|size| size as f64),
         _ => [f64::NAN; 4],
-    };
-    let ([m, n, batch, k], [row_m, row_n, row_batch, row_k]) = (sizes(query), sizes(row));
+    }
+}
+
+/// This is the same throughout a cell, but it decides how the rest of a distance is rounded.
+fn plane_distance([m, n]: [f64; 2], [row_m, row_n, ..]: [f64; 4]) -> f64 {
     let tiles = |size: f64, step: f64| {
         if size <= GRID_EXTENT {
             (size / step).ceil()
@@ -201,12 +290,10 @@ fn grid_distance(query: &[i64], row: &[i64]) -> f64 {
         }
     };
     let (tiles_m, tiles_n) = (tiles(m, row_m), tiles(n, row_n));
-    let in_plane = if m <= GRID_EXTENT && n <= GRID_EXTENT {
+    let distance = if m <= GRID_EXTENT && n <= GRID_EXTENT {
         100.0 * tiles_m * tiles_n / (m * n / (tiles_m * row_m * tiles_n * row_n)).powi(2)
     } else {
         10000.0 * tiles_m * tiles_n * ((m - row_m).powi(2) + (n - row_n).powi(2)).sqrt()
     };
-    in_plane.round()
-        + (row_k - k).abs() / (row_k + 8.0 * k)
-        + (row_batch - batch).abs() / (row_batch + 8.0 * batch)
+    distance.round()
 }

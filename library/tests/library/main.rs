@@ -1,3 +1,12 @@
 //! Tests of the library crate through its API.
 
+mod corpus;
+mod fixture;
+mod format_2026;
+mod fuzz;
 mod golden_selections;
+mod mutations;
+mod required_keys_2026;
+mod select;
+mod value;
+mod verify;

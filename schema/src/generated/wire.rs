@@ -49,8 +49,12 @@ pub struct Solution {
     pub hardware_predicate: Predicate,
     /// The problems that it solves.
     pub problem_predicate: Predicate,
+    /// The launches that it can make.
+    pub task_predicate: Option<Predicate>,
     /// How a problem maps to its grid.
     pub size_mapping: SizeMapping,
+    /// How to launch it, if it was not generated.
+    pub custom_kernel: Option<CustomKernel>,
     /// The arguments that it understands.
     pub internal_args_support: InternalArgsSupport,
     /// Whether it writes debugging output.
@@ -72,7 +76,9 @@ impl Wire for Solution {
             problem_type,
             hardware_predicate,
             problem_predicate,
+            task_predicate,
             size_mapping,
+            custom_kernel,
             internal_args_support,
             debug_kernel,
             library_logic_index,
@@ -81,7 +87,9 @@ impl Wire for Solution {
             linear_model,
         } = self;
         out.map(
-            9 + usize::from(library_logic_index.is_some())
+            9 + usize::from(task_predicate.is_some())
+                + usize::from(custom_kernel.is_some())
+                + usize::from(library_logic_index.is_some())
                 + usize::from(ideals.is_some()) + usize::from(linear_model.is_some()),
         );
         out.entry("name", name);
@@ -89,7 +97,9 @@ impl Wire for Solution {
         out.entry("problemType", problem_type);
         out.entry("hardwarePredicate", hardware_predicate);
         out.entry("problemPredicate", problem_predicate);
+        out.optional("taskPredicate", task_predicate);
         out.entry("sizeMapping", size_mapping);
+        out.optional("customKernel", custom_kernel);
         out.entry("internalArgsSupport", internal_args_support);
         out.entry("debugKernel", debug_kernel);
         out.optional("libraryLogicIndex", library_logic_index);
@@ -103,7 +113,9 @@ impl Wire for Solution {
         let mut problem_type = None;
         let mut hardware_predicate = None;
         let mut problem_predicate = None;
+        let mut task_predicate = None;
         let mut size_mapping = None;
+        let mut custom_kernel = None;
         let mut internal_args_support = None;
         let mut debug_kernel = None;
         let mut library_logic_index = None;
@@ -117,7 +129,9 @@ impl Wire for Solution {
                 "problemType" => input.fill(&mut problem_type),
                 "hardwarePredicate" => input.fill(&mut hardware_predicate),
                 "problemPredicate" => input.fill(&mut problem_predicate),
+                "taskPredicate" => input.fill(&mut task_predicate),
                 "sizeMapping" => input.fill(&mut size_mapping),
+                "customKernel" => input.fill(&mut custom_kernel),
                 "internalArgsSupport" => input.fill(&mut internal_args_support),
                 "debugKernel" => input.fill(&mut debug_kernel),
                 "libraryLogicIndex" => input.fill(&mut library_logic_index),
@@ -132,7 +146,9 @@ impl Wire for Solution {
             problem_type: input.required(problem_type, "problemType")?,
             hardware_predicate: input.required(hardware_predicate, "hardwarePredicate")?,
             problem_predicate: input.required(problem_predicate, "problemPredicate")?,
+            task_predicate,
             size_mapping: input.required(size_mapping, "sizeMapping")?,
+            custom_kernel,
             internal_args_support: input
                 .required(internal_args_support, "internalArgsSupport")?,
             debug_kernel: input.required(debug_kernel, "debugKernel")?,
@@ -153,7 +169,11 @@ pub struct ProblemType {
     /// Whether B is transposed.
     pub trans_b: bool,
     /// Type that the inputs are multiplied in.
-    pub compute_input_type: DataType,
+    pub compute_input_type: Option<DataType>,
+    /// Type that A is multiplied in.
+    pub compute_input_type_a: Option<DataType>,
+    /// Type that B is multiplied in.
+    pub compute_input_type_b: Option<DataType>,
     /// Type of A.
     pub a_type: DataType,
     /// Type of B.
@@ -174,6 +194,10 @@ pub struct ProblemType {
     pub bias_src_white_list: Option<Vec<i32>>,
     /// Whether there is an auxiliary tensor.
     pub use_e: Option<bool>,
+    /// Whether it gates the result and adds a residual.
+    pub use_gate_residual: Option<bool>,
+    /// Types that a gate may have.
+    pub gate_residual_data_type_white_list: Option<Vec<DataType>>,
     /// How A and B are scaled.
     pub use_scale_ab: Option<String>,
     /// Whether C and D are scaled.
@@ -210,6 +234,24 @@ pub struct ProblemType {
     pub support_device_user_arguments: Option<bool>,
     /// Whether it writes the absolute maximum of D.
     pub output_amax_d: Option<bool>,
+    /// Whether A is stored in the order of the matrix instruction.
+    pub swizzle_tensor_a: Option<bool>,
+    /// Whether B is stored in that order.
+    pub swizzle_tensor_b: Option<bool>,
+    /// How the metadata of a sparse input is laid out.
+    pub metadata_layout: Option<i32>,
+    /// Elements of A that share a scale; 0 without block scales.
+    pub mx_block_a: Option<i32>,
+    /// Elements of B that share a scale.
+    pub mx_block_b: Option<i32>,
+    /// Type of the block scales of A.
+    pub mx_type_a: Option<DataType>,
+    /// Type of the block scales of B.
+    pub mx_type_b: Option<DataType>,
+    /// How block scales are laid out: 0 plainly, 1 swizzled by the host, 2 swizzled in memory.
+    pub mx_scale_format: Option<i32>,
+    /// Whether it is fused with an exchange between devices.
+    pub fused_gemm_a2a: Option<bool>,
 }
 impl Wire for ProblemType {
     fn encode(&self, out: &mut Writer) {
@@ -218,6 +260,8 @@ impl Wire for ProblemType {
             trans_a,
             trans_b,
             compute_input_type,
+            compute_input_type_a,
+            compute_input_type_b,
             a_type,
             b_type,
             c_type,
@@ -228,6 +272,8 @@ impl Wire for ProblemType {
             use_bias,
             bias_src_white_list,
             use_e,
+            use_gate_residual,
+            gate_residual_data_type_white_list,
             use_scale_ab,
             use_scale_cd,
             use_scale_alpha_vec,
@@ -246,11 +292,25 @@ impl Wire for ProblemType {
             f32_xdl_math_op,
             support_device_user_arguments,
             output_amax_d,
+            swizzle_tensor_a,
+            swizzle_tensor_b,
+            metadata_layout,
+            mx_block_a,
+            mx_block_b,
+            mx_type_a,
+            mx_type_b,
+            mx_scale_format,
+            fused_gemm_a2a,
         } = self;
         out.map(
-            11 + usize::from(e_type.is_some()) + usize::from(use_bias.is_some())
+            10 + usize::from(compute_input_type.is_some())
+                + usize::from(compute_input_type_a.is_some())
+                + usize::from(compute_input_type_b.is_some())
+                + usize::from(e_type.is_some()) + usize::from(use_bias.is_some())
                 + usize::from(bias_src_white_list.is_some())
-                + usize::from(use_e.is_some()) + usize::from(use_scale_ab.is_some())
+                + usize::from(use_e.is_some()) + usize::from(use_gate_residual.is_some())
+                + usize::from(gate_residual_data_type_white_list.is_some())
+                + usize::from(use_scale_ab.is_some())
                 + usize::from(use_scale_cd.is_some())
                 + usize::from(use_scale_alpha_vec.is_some())
                 + usize::from(bias_data_type_white_list.is_some())
@@ -265,12 +325,21 @@ impl Wire for ProblemType {
                 + usize::from(activation_no_guard.is_some())
                 + usize::from(sparse.is_some()) + usize::from(f32_xdl_math_op.is_some())
                 + usize::from(support_device_user_arguments.is_some())
-                + usize::from(output_amax_d.is_some()),
+                + usize::from(output_amax_d.is_some())
+                + usize::from(swizzle_tensor_a.is_some())
+                + usize::from(swizzle_tensor_b.is_some())
+                + usize::from(metadata_layout.is_some())
+                + usize::from(mx_block_a.is_some()) + usize::from(mx_block_b.is_some())
+                + usize::from(mx_type_a.is_some()) + usize::from(mx_type_b.is_some())
+                + usize::from(mx_scale_format.is_some())
+                + usize::from(fused_gemm_a2a.is_some()),
         );
         out.entry("operationIdentifier", operation_identifier);
         out.entry("transA", trans_a);
         out.entry("transB", trans_b);
-        out.entry("computeInputType", compute_input_type);
+        out.optional("computeInputType", compute_input_type);
+        out.optional("computeInputTypeA", compute_input_type_a);
+        out.optional("computeInputTypeB", compute_input_type_b);
         out.entry("aType", a_type);
         out.entry("bType", b_type);
         out.entry("cType", c_type);
@@ -281,6 +350,11 @@ impl Wire for ProblemType {
         out.optional("useBias", use_bias);
         out.optional("biasSrcWhiteList", bias_src_white_list);
         out.optional("useE", use_e);
+        out.optional("useGateResidual", use_gate_residual);
+        out.optional(
+            "gateResidualDataTypeWhiteList",
+            gate_residual_data_type_white_list,
+        );
         out.optional("useScaleAB", use_scale_ab);
         out.optional("useScaleCD", use_scale_cd);
         out.optional("useScaleAlphaVec", use_scale_alpha_vec);
@@ -299,12 +373,23 @@ impl Wire for ProblemType {
         out.optional("f32XdlMathOp", f32_xdl_math_op);
         out.optional("supportDeviceUserArguments", support_device_user_arguments);
         out.optional("outputAmaxD", output_amax_d);
+        out.optional("swizzleTensorA", swizzle_tensor_a);
+        out.optional("swizzleTensorB", swizzle_tensor_b);
+        out.optional("metadataLayout", metadata_layout);
+        out.optional("mxBlockA", mx_block_a);
+        out.optional("mxBlockB", mx_block_b);
+        out.optional("mxTypeA", mx_type_a);
+        out.optional("mxTypeB", mx_type_b);
+        out.optional("mxScaleFormat", mx_scale_format);
+        out.optional("fusedGemmA2A", fused_gemm_a2a);
     }
     fn decode(input: &mut Reader<'_>) -> Result<Self, DecodeError> {
         let mut operation_identifier = None;
         let mut trans_a = None;
         let mut trans_b = None;
         let mut compute_input_type = None;
+        let mut compute_input_type_a = None;
+        let mut compute_input_type_b = None;
         let mut a_type = None;
         let mut b_type = None;
         let mut c_type = None;
@@ -315,6 +400,8 @@ impl Wire for ProblemType {
         let mut use_bias = None;
         let mut bias_src_white_list = None;
         let mut use_e = None;
+        let mut use_gate_residual = None;
+        let mut gate_residual_data_type_white_list = None;
         let mut use_scale_ab = None;
         let mut use_scale_cd = None;
         let mut use_scale_alpha_vec = None;
@@ -333,12 +420,23 @@ impl Wire for ProblemType {
         let mut f32_xdl_math_op = None;
         let mut support_device_user_arguments = None;
         let mut output_amax_d = None;
+        let mut swizzle_tensor_a = None;
+        let mut swizzle_tensor_b = None;
+        let mut metadata_layout = None;
+        let mut mx_block_a = None;
+        let mut mx_block_b = None;
+        let mut mx_type_a = None;
+        let mut mx_type_b = None;
+        let mut mx_scale_format = None;
+        let mut fused_gemm_a2a = None;
         input
             .entries(|input, name_of_key| match name_of_key {
                 "operationIdentifier" => input.fill(&mut operation_identifier),
                 "transA" => input.fill(&mut trans_a),
                 "transB" => input.fill(&mut trans_b),
                 "computeInputType" => input.fill(&mut compute_input_type),
+                "computeInputTypeA" => input.fill(&mut compute_input_type_a),
+                "computeInputTypeB" => input.fill(&mut compute_input_type_b),
                 "aType" => input.fill(&mut a_type),
                 "bType" => input.fill(&mut b_type),
                 "cType" => input.fill(&mut c_type),
@@ -349,6 +447,10 @@ impl Wire for ProblemType {
                 "useBias" => input.fill(&mut use_bias),
                 "biasSrcWhiteList" => input.fill(&mut bias_src_white_list),
                 "useE" => input.fill(&mut use_e),
+                "useGateResidual" => input.fill(&mut use_gate_residual),
+                "gateResidualDataTypeWhiteList" => {
+                    input.fill(&mut gate_residual_data_type_white_list)
+                }
                 "useScaleAB" => input.fill(&mut use_scale_ab),
                 "useScaleCD" => input.fill(&mut use_scale_cd),
                 "useScaleAlphaVec" => input.fill(&mut use_scale_alpha_vec),
@@ -371,6 +473,15 @@ impl Wire for ProblemType {
                     input.fill(&mut support_device_user_arguments)
                 }
                 "outputAmaxD" => input.fill(&mut output_amax_d),
+                "swizzleTensorA" => input.fill(&mut swizzle_tensor_a),
+                "swizzleTensorB" => input.fill(&mut swizzle_tensor_b),
+                "metadataLayout" => input.fill(&mut metadata_layout),
+                "mxBlockA" => input.fill(&mut mx_block_a),
+                "mxBlockB" => input.fill(&mut mx_block_b),
+                "mxTypeA" => input.fill(&mut mx_type_a),
+                "mxTypeB" => input.fill(&mut mx_type_b),
+                "mxScaleFormat" => input.fill(&mut mx_scale_format),
+                "fusedGemmA2A" => input.fill(&mut fused_gemm_a2a),
                 _ => input.skip(),
             })?;
         Ok(Self {
@@ -378,7 +489,9 @@ impl Wire for ProblemType {
                 .required(operation_identifier, "operationIdentifier")?,
             trans_a: input.required(trans_a, "transA")?,
             trans_b: input.required(trans_b, "transB")?,
-            compute_input_type: input.required(compute_input_type, "computeInputType")?,
+            compute_input_type,
+            compute_input_type_a,
+            compute_input_type_b,
             a_type: input.required(a_type, "aType")?,
             b_type: input.required(b_type, "bType")?,
             c_type: input.required(c_type, "cType")?,
@@ -389,6 +502,8 @@ impl Wire for ProblemType {
             use_bias,
             bias_src_white_list,
             use_e,
+            use_gate_residual,
+            gate_residual_data_type_white_list,
             use_scale_ab,
             use_scale_cd,
             use_scale_alpha_vec,
@@ -408,6 +523,15 @@ impl Wire for ProblemType {
             f32_xdl_math_op,
             support_device_user_arguments,
             output_amax_d,
+            swizzle_tensor_a,
+            swizzle_tensor_b,
+            metadata_layout,
+            mx_block_a,
+            mx_block_b,
+            mx_type_a,
+            mx_type_b,
+            mx_scale_format,
+            fused_gemm_a2a,
         })
     }
 }
@@ -445,6 +569,26 @@ pub enum DataType {
     Float8BFloat8,
     /// BFloat8 for A and Float8 for B.
     BFloat8Float8,
+    /// Float8 as gfx942 has it, without negative zero. The 2024-10 format calls that Float8.
+    Float8Fnuz,
+    /// BFloat8 as gfx942 has it.
+    BFloat8Fnuz,
+    /// Float8_fnuz for A and BFloat8_fnuz for B.
+    Float8BFloat8Fnuz,
+    /// BFloat8_fnuz for A and Float8_fnuz for B.
+    BFloat8Float8Fnuz,
+    /// A 6-bit float with two exponent bits.
+    Float6,
+    /// A 6-bit float with three exponent bits.
+    BFloat6,
+    /// A 4-bit float.
+    Float4,
+    /// A power of two that scales a block.
+    E8,
+    /// An unsigned 8-bit float that scales a block.
+    E5M3,
+    /// A 4-bit integer.
+    Int4,
 }
 impl DataType {
     /// Every value, in the order of the model.
@@ -464,6 +608,16 @@ impl DataType {
         Self::BFloat8,
         Self::Float8BFloat8,
         Self::BFloat8Float8,
+        Self::Float8Fnuz,
+        Self::BFloat8Fnuz,
+        Self::Float8BFloat8Fnuz,
+        Self::BFloat8Float8Fnuz,
+        Self::Float6,
+        Self::BFloat6,
+        Self::Float4,
+        Self::E8,
+        Self::E5M3,
+        Self::Int4,
     ];
     /// The name in a library.
     pub fn name(self) -> &'static str {
@@ -483,6 +637,16 @@ impl DataType {
             Self::BFloat8 => "BFloat8",
             Self::Float8BFloat8 => "Float8BFloat8",
             Self::BFloat8Float8 => "BFloat8Float8",
+            Self::Float8Fnuz => "Float8_fnuz",
+            Self::BFloat8Fnuz => "BFloat8_fnuz",
+            Self::Float8BFloat8Fnuz => "Float8BFloat8_fnuz",
+            Self::BFloat8Float8Fnuz => "BFloat8Float8_fnuz",
+            Self::Float6 => "Float6",
+            Self::BFloat6 => "BFloat6",
+            Self::Float4 => "Float4",
+            Self::E8 => "E8",
+            Self::E5M3 => "E5M3",
+            Self::Int4 => "Int4",
         }
     }
 }
@@ -507,6 +671,16 @@ impl Wire for DataType {
             "BFloat8" => Ok(Self::BFloat8),
             "Float8BFloat8" => Ok(Self::Float8BFloat8),
             "BFloat8Float8" => Ok(Self::BFloat8Float8),
+            "Float8_fnuz" => Ok(Self::Float8Fnuz),
+            "BFloat8_fnuz" => Ok(Self::BFloat8Fnuz),
+            "Float8BFloat8_fnuz" => Ok(Self::Float8BFloat8Fnuz),
+            "BFloat8Float8_fnuz" => Ok(Self::BFloat8Float8Fnuz),
+            "Float6" => Ok(Self::Float6),
+            "BFloat6" => Ok(Self::BFloat6),
+            "Float4" => Ok(Self::Float4),
+            "E8" => Ok(Self::E8),
+            "E5M3" => Ok(Self::E5M3),
+            "Int4" => Ok(Self::Int4),
             other => Err(input.unknown_name(other)),
         }
     }
@@ -537,6 +711,12 @@ pub enum Activation {
     Geluscaling,
     /// SiLU.
     Silu,
+    /// The derivative of ReLU.
+    Drelu,
+    /// SiLU with a factor in its exponent.
+    Swish,
+    /// The nearest value between two bounds.
+    Clamp,
     /// Any, chosen at launch.
     All,
     /// Any that hipBLASLt offers, chosen at launch.
@@ -556,6 +736,9 @@ impl Activation {
         Self::Dgelu,
         Self::Geluscaling,
         Self::Silu,
+        Self::Drelu,
+        Self::Swish,
+        Self::Clamp,
         Self::All,
         Self::HipblasltAll,
     ];
@@ -573,6 +756,9 @@ impl Activation {
             Self::Dgelu => "Dgelu",
             Self::Geluscaling => "Geluscaling",
             Self::Silu => "Silu",
+            Self::Drelu => "Drelu",
+            Self::Swish => "Swish",
+            Self::Clamp => "Clamp",
             Self::All => "All",
             Self::HipblasltAll => "Hipblaslt_all",
         }
@@ -595,6 +781,9 @@ impl Wire for Activation {
             "Dgelu" => Ok(Self::Dgelu),
             "Geluscaling" => Ok(Self::Geluscaling),
             "Silu" => Ok(Self::Silu),
+            "Drelu" => Ok(Self::Drelu),
+            "Swish" => Ok(Self::Swish),
+            "Clamp" => Ok(Self::Clamp),
             "All" => Ok(Self::All),
             "Hipblaslt_all" => Ok(Self::HipblasltAll),
             other => Err(input.unknown_name(other)),
@@ -638,6 +827,16 @@ pub enum Predicate {
         /// The `value` key.
         value: i32,
     },
+    /// The GPU has this PCI id, or one that falls back to it.
+    PciChipId {
+        /// The `value` key.
+        value: i32,
+    },
+    /// The GPU runs kernels of this architecture.
+    TargetProcessor {
+        /// The `value` key.
+        value: String,
+    },
     /// Always holds; marks a table of exact sizes.
     EqualityMatching,
     /// Always holds; marks solutions without a table.
@@ -646,6 +845,16 @@ pub enum Predicate {
     CUEfficiency,
     /// The caller asks for experimental solutions.
     Experimental,
+    /// The caller asks for selection by a neural network.
+    ExperimentalMLP,
+    /// The caller asks for experimental Stream-K solutions.
+    ExperimentalStreamK,
+    /// Always holds; marks a table of ranges of sizes.
+    RangeMatching,
+    /// Always holds; marks solutions that a model ranks.
+    PredictionMatching,
+    /// Always holds; marks a table that is searched for the nearest size.
+    GridBasedMatching,
     /// M is a multiple of this.
     Free0SizeMultiple {
         /// The `index` key.
@@ -674,6 +883,81 @@ pub enum Predicate {
         /// The `value` key.
         value: u64,
     },
+    /// The batch count is a multiple of this.
+    BatchSizeMultiple {
+        /// The `index` key.
+        index: u64,
+        /// The `value` key.
+        value: u64,
+    },
+    /// The size at the index, of M, N, batch and K, is this.
+    SizeEqual {
+        /// The `index` key.
+        index: u64,
+        /// The `value` key.
+        value: u64,
+    },
+    /// The size at the index is above this.
+    SizeGreaterThan {
+        /// The `index` key.
+        index: u64,
+        /// The `value` key.
+        value: u64,
+    },
+    /// The size at the index is below this.
+    SizeLessThan {
+        /// The `index` key.
+        index: u64,
+        /// The `value` key.
+        value: u64,
+    },
+    /// The size at the index is a multiple of this.
+    SizeMultiple {
+        /// The `index` key.
+        index: u64,
+        /// The `value` key.
+        value: u64,
+    },
+    /// The size at the index lies in this range.
+    SizeInRange {
+        /// The `index` key.
+        index: u64,
+        /// The `value` key.
+        value: SizeRange,
+    },
+    /// M, N or K is above this.
+    MaxProblemSizeGreaterThan {
+        /// The `value` key.
+        value: u64,
+    },
+    /// The stride of A at the index is this.
+    StrideAEqual {
+        /// The `index` key.
+        index: u64,
+        /// The `value` key.
+        value: u64,
+    },
+    /// The stride of B at the index is this.
+    StrideBEqual {
+        /// The `index` key.
+        index: u64,
+        /// The `value` key.
+        value: u64,
+    },
+    /// The stride of C at the index is this.
+    StrideCEqual {
+        /// The `index` key.
+        index: u64,
+        /// The `value` key.
+        value: u64,
+    },
+    /// The stride of D at the index is this.
+    StrideDEqual {
+        /// The `index` key.
+        index: u64,
+        /// The `value` key.
+        value: u64,
+    },
     /// M is at least this.
     LeadingFree0SizesGreaterOrEqual {
         /// The `value` key.
@@ -694,19 +978,32 @@ pub enum Predicate {
         /// The `value` key.
         value: Number,
     },
-    /// The workspace suffices: bytes per element of C and of the bias, and the split-K factor.
+    /// The workspace suffices: bytes per element of C and of the bias, and the split-K factor. In
+    /// 2026 the runtime takes these from the solution.
     WorkspaceCheck {
+        /// The `index` key.
+        index: Option<u64>,
+        /// The `value` key.
+        value: Option<[i32; 3]>,
+    },
+    /// The grid has fewer than 2^32 threads.
+    LaunchLimits,
+    /// The grid has at most 2^24 work groups: the tile's M and N, and the split-K factor.
+    WorkgroupNumberCheck {
         /// The `index` key.
         index: u64,
         /// The `value` key.
         value: [i32; 3],
     },
-    /// The synchroniser suffices: the tile's M and N, wave tiles, store batches and threads.
+    /// The grid divides into clusters; the shape of one is not held here.
+    ClusterDimCheck,
+    /// The synchroniser suffices: the tile's M and N, wave tiles, store batches and threads; in
+    /// 2026 waves instead of threads, and the split-K factor.
     SynchronizerSizeCheck {
         /// The `index` key.
         index: u64,
         /// The `value` key.
-        value: [i32; 5],
+        value: Vec<i32>,
     },
     /// K is long enough to split: the least K of a part, and the split-K factor.
     GlobalSplitUCheckMinK {
@@ -735,15 +1032,21 @@ pub enum Predicate {
     },
     /// C and D have the same strides.
     CDStridesEqual,
+    /// C and D have the same leading dimension.
+    LDCEqualsLDD,
+    /// C and D are the same memory.
+    CEqualsD,
+    /// The problem has enough tiles for a persistent kernel.
+    PersistentKernelCheck,
     /// The problem has this index pattern.
     OperationIdentifierEqual {
         /// The `value` key.
         value: String,
     },
-    /// A, B, C, D and the multiplication have these types.
+    /// A, B, C, D and the multiplication have these types; in 2026 the multiplication has two.
     TypesEqual {
         /// The `value` key.
-        value: [DataType; 5],
+        value: Vec<DataType>,
     },
     /// Whether the problem accumulates in a wider type.
     HighPrecisionAccumulate {
@@ -757,6 +1060,18 @@ pub enum Predicate {
     },
     /// Beta is 0.
     BetaZero,
+    /// Beta is 1.
+    BetaOne,
+    /// Alpha is `1`, `-1` or `Any`.
+    AlphaValue {
+        /// The `value` key.
+        value: String,
+    },
+    /// Beta is `1`, `-1` or `Any`.
+    BetaValue {
+        /// The `value` key.
+        value: String,
+    },
     /// The problem has no activation, or one that this covers.
     Activation {
         /// The `value` key.
@@ -852,6 +1167,76 @@ pub enum Predicate {
         /// The `value` key.
         value: bool,
     },
+    /// An auxiliary tensor has this type.
+    DataTypeE {
+        /// The `value` key.
+        value: DataType,
+    },
+    /// Whether the epilogue gates the result and adds a residual.
+    UseGateResidual {
+        /// The `value` key.
+        value: bool,
+    },
+    /// A gate has one of these types.
+    GateResidualDataTypeWhiteList {
+        /// The `value` key.
+        value: Vec<DataType>,
+    },
+    /// Whether A is stored in the order of the matrix instruction.
+    SwizzleTensorA {
+        /// The `value` key.
+        value: bool,
+    },
+    /// Whether B is stored in that order.
+    SwizzleTensorB {
+        /// The `value` key.
+        value: bool,
+    },
+    /// This many elements of A share a scale; 0 without block scales.
+    MXBlockA {
+        /// The `value` key.
+        value: i32,
+    },
+    /// This many elements of B share a scale.
+    MXBlockB {
+        /// The `value` key.
+        value: i32,
+    },
+    /// The block scales of A have this type.
+    DataTypeMXSA {
+        /// The `value` key.
+        value: DataType,
+    },
+    /// The block scales of B have this type.
+    DataTypeMXSB {
+        /// The `value` key.
+        value: DataType,
+    },
+    /// This many 4-bit integers of A share a scale.
+    ScaleBlockSizeA {
+        /// The `value` key.
+        value: i32,
+    },
+    /// Whether those have a zero point too.
+    ScaleZeroPointA {
+        /// The `value` key.
+        value: bool,
+    },
+    /// How 4-bit integers are stored.
+    Int4EncodingA {
+        /// The `value` key.
+        value: String,
+    },
+    /// Whether the product is fused with an exchange between devices.
+    FusedGemmA2A {
+        /// The `value` key.
+        value: bool,
+    },
+    /// That exchange divides into tiles of this M.
+    FusedA2ATileDivisible {
+        /// The `value` key.
+        value: u64,
+    },
 }
 impl Default for Predicate {
     fn default() -> Self {
@@ -870,14 +1255,32 @@ impl Predicate {
             Self::AMDGPU { .. } => "AMDGPU",
             Self::Processor { .. } => "Processor",
             Self::CUCount { .. } => "CUCount",
+            Self::PciChipId { .. } => "PciChipId",
+            Self::TargetProcessor { .. } => "TargetProcessor",
             Self::EqualityMatching { .. } => "EqualityMatching",
             Self::FreeSizeMatching { .. } => "FreeSizeMatching",
             Self::CUEfficiency { .. } => "CUEfficiency",
             Self::Experimental { .. } => "Experimental",
+            Self::ExperimentalMLP { .. } => "ExperimentalMLP",
+            Self::ExperimentalStreamK { .. } => "ExperimentalStreamK",
+            Self::RangeMatching { .. } => "RangeMatching",
+            Self::PredictionMatching { .. } => "PredictionMatching",
+            Self::GridBasedMatching { .. } => "GridBasedMatching",
             Self::Free0SizeMultiple { .. } => "Free0SizeMultiple",
             Self::Free1SizeMultiple { .. } => "Free1SizeMultiple",
             Self::BoundSizeMultiple { .. } => "BoundSizeMultiple",
             Self::BatchSizeEqual { .. } => "BatchSizeEqual",
+            Self::BatchSizeMultiple { .. } => "BatchSizeMultiple",
+            Self::SizeEqual { .. } => "SizeEqual",
+            Self::SizeGreaterThan { .. } => "SizeGreaterThan",
+            Self::SizeLessThan { .. } => "SizeLessThan",
+            Self::SizeMultiple { .. } => "SizeMultiple",
+            Self::SizeInRange { .. } => "SizeInRange",
+            Self::MaxProblemSizeGreaterThan { .. } => "MaxProblemSizeGreaterThan",
+            Self::StrideAEqual { .. } => "StrideAEqual",
+            Self::StrideBEqual { .. } => "StrideBEqual",
+            Self::StrideCEqual { .. } => "StrideCEqual",
+            Self::StrideDEqual { .. } => "StrideDEqual",
             Self::LeadingFree0SizesGreaterOrEqual { .. } => {
                 "LeadingFree0SizesGreaterOrEqual"
             }
@@ -887,6 +1290,9 @@ impl Predicate {
             Self::AIGreaterThanEqual { .. } => "AIGreaterThanEqual",
             Self::AILessThanEqual { .. } => "AILessThanEqual",
             Self::WorkspaceCheck { .. } => "WorkspaceCheck",
+            Self::LaunchLimits { .. } => "LaunchLimits",
+            Self::WorkgroupNumberCheck { .. } => "WorkgroupNumberCheck",
+            Self::ClusterDimCheck { .. } => "ClusterDimCheck",
             Self::SynchronizerSizeCheck { .. } => "SynchronizerSizeCheck",
             Self::GlobalSplitUCheckMinK { .. } => "GlobalSplitUCheckMinK",
             Self::WorkgroupMappingXCCCheck { .. } => "WorkgroupMappingXCCCheck",
@@ -896,11 +1302,17 @@ impl Predicate {
             }
             Self::BufferStoreOffsetLimitCheck { .. } => "BufferStoreOffsetLimitCheck",
             Self::CDStridesEqual { .. } => "CDStridesEqual",
+            Self::LDCEqualsLDD { .. } => "LDCEqualsLDD",
+            Self::CEqualsD { .. } => "CEqualsD",
+            Self::PersistentKernelCheck { .. } => "PersistentKernelCheck",
             Self::OperationIdentifierEqual { .. } => "OperationIdentifierEqual",
             Self::TypesEqual { .. } => "TypesEqual",
             Self::HighPrecisionAccumulate { .. } => "HighPrecisionAccumulate",
             Self::F32XdlMathOp { .. } => "F32XdlMathOp",
             Self::BetaZero { .. } => "BetaZero",
+            Self::BetaOne { .. } => "BetaOne",
+            Self::AlphaValue { .. } => "AlphaValue",
+            Self::BetaValue { .. } => "BetaValue",
             Self::Activation { .. } => "Activation",
             Self::ActivationEnumWhiteList { .. } => "ActivationEnumWhiteList",
             Self::ActivationComputeType { .. } => "ActivationComputeType",
@@ -920,6 +1332,20 @@ impl Predicate {
             Self::SupportDeviceUserArguments { .. } => "SupportDeviceUserArguments",
             Self::KernelLanguageCompatible { .. } => "KernelLanguageCompatible",
             Self::DeterministicMode { .. } => "DeterministicMode",
+            Self::DataTypeE { .. } => "DataTypeE",
+            Self::UseGateResidual { .. } => "UseGateResidual",
+            Self::GateResidualDataTypeWhiteList { .. } => "GateResidualDataTypeWhiteList",
+            Self::SwizzleTensorA { .. } => "SwizzleTensorA",
+            Self::SwizzleTensorB { .. } => "SwizzleTensorB",
+            Self::MXBlockA { .. } => "MXBlockA",
+            Self::MXBlockB { .. } => "MXBlockB",
+            Self::DataTypeMXSA { .. } => "DataTypeMXSA",
+            Self::DataTypeMXSB { .. } => "DataTypeMXSB",
+            Self::ScaleBlockSizeA { .. } => "ScaleBlockSizeA",
+            Self::ScaleZeroPointA { .. } => "ScaleZeroPointA",
+            Self::Int4EncodingA { .. } => "Int4EncodingA",
+            Self::FusedGemmA2A { .. } => "FusedGemmA2A",
+            Self::FusedA2ATileDivisible { .. } => "FusedA2ATileDivisible",
         }
     }
 }
@@ -964,6 +1390,16 @@ impl Wire for Predicate {
                 out.tag("CUCount");
                 out.entry("value", value);
             }
+            Self::PciChipId { value } => {
+                out.map(2);
+                out.tag("PciChipId");
+                out.entry("value", value);
+            }
+            Self::TargetProcessor { value } => {
+                out.map(2);
+                out.tag("TargetProcessor");
+                out.entry("value", value);
+            }
             Self::EqualityMatching => {
                 out.map(1);
                 out.tag("EqualityMatching");
@@ -979,6 +1415,26 @@ impl Wire for Predicate {
             Self::Experimental => {
                 out.map(1);
                 out.tag("Experimental");
+            }
+            Self::ExperimentalMLP => {
+                out.map(1);
+                out.tag("ExperimentalMLP");
+            }
+            Self::ExperimentalStreamK => {
+                out.map(1);
+                out.tag("ExperimentalStreamK");
+            }
+            Self::RangeMatching => {
+                out.map(1);
+                out.tag("RangeMatching");
+            }
+            Self::PredictionMatching => {
+                out.map(1);
+                out.tag("PredictionMatching");
+            }
+            Self::GridBasedMatching => {
+                out.map(1);
+                out.tag("GridBasedMatching");
             }
             Self::Free0SizeMultiple { index, value } => {
                 out.map(3);
@@ -1004,6 +1460,71 @@ impl Wire for Predicate {
                 out.entry("index", index);
                 out.entry("value", value);
             }
+            Self::BatchSizeMultiple { index, value } => {
+                out.map(3);
+                out.tag("BatchSizeMultiple");
+                out.entry("index", index);
+                out.entry("value", value);
+            }
+            Self::SizeEqual { index, value } => {
+                out.map(3);
+                out.tag("SizeEqual");
+                out.entry("index", index);
+                out.entry("value", value);
+            }
+            Self::SizeGreaterThan { index, value } => {
+                out.map(3);
+                out.tag("SizeGreaterThan");
+                out.entry("index", index);
+                out.entry("value", value);
+            }
+            Self::SizeLessThan { index, value } => {
+                out.map(3);
+                out.tag("SizeLessThan");
+                out.entry("index", index);
+                out.entry("value", value);
+            }
+            Self::SizeMultiple { index, value } => {
+                out.map(3);
+                out.tag("SizeMultiple");
+                out.entry("index", index);
+                out.entry("value", value);
+            }
+            Self::SizeInRange { index, value } => {
+                out.map(3);
+                out.tag("SizeInRange");
+                out.entry("index", index);
+                out.entry("value", value);
+            }
+            Self::MaxProblemSizeGreaterThan { value } => {
+                out.map(2);
+                out.tag("MaxProblemSizeGreaterThan");
+                out.entry("value", value);
+            }
+            Self::StrideAEqual { index, value } => {
+                out.map(3);
+                out.tag("StrideAEqual");
+                out.entry("index", index);
+                out.entry("value", value);
+            }
+            Self::StrideBEqual { index, value } => {
+                out.map(3);
+                out.tag("StrideBEqual");
+                out.entry("index", index);
+                out.entry("value", value);
+            }
+            Self::StrideCEqual { index, value } => {
+                out.map(3);
+                out.tag("StrideCEqual");
+                out.entry("index", index);
+                out.entry("value", value);
+            }
+            Self::StrideDEqual { index, value } => {
+                out.map(3);
+                out.tag("StrideDEqual");
+                out.entry("index", index);
+                out.entry("value", value);
+            }
             Self::LeadingFree0SizesGreaterOrEqual { value } => {
                 out.map(2);
                 out.tag("LeadingFree0SizesGreaterOrEqual");
@@ -1025,10 +1546,24 @@ impl Wire for Predicate {
                 out.entry("value", value);
             }
             Self::WorkspaceCheck { index, value } => {
-                out.map(3);
+                out.map(1 + usize::from(index.is_some()) + usize::from(value.is_some()));
                 out.tag("WorkspaceCheck");
+                out.optional("index", index);
+                out.optional("value", value);
+            }
+            Self::LaunchLimits => {
+                out.map(1);
+                out.tag("LaunchLimits");
+            }
+            Self::WorkgroupNumberCheck { index, value } => {
+                out.map(3);
+                out.tag("WorkgroupNumberCheck");
                 out.entry("index", index);
                 out.entry("value", value);
+            }
+            Self::ClusterDimCheck => {
+                out.map(1);
+                out.tag("ClusterDimCheck");
             }
             Self::SynchronizerSizeCheck { index, value } => {
                 out.map(3);
@@ -1065,6 +1600,18 @@ impl Wire for Predicate {
                 out.map(1);
                 out.tag("CDStridesEqual");
             }
+            Self::LDCEqualsLDD => {
+                out.map(1);
+                out.tag("LDCEqualsLDD");
+            }
+            Self::CEqualsD => {
+                out.map(1);
+                out.tag("CEqualsD");
+            }
+            Self::PersistentKernelCheck => {
+                out.map(1);
+                out.tag("PersistentKernelCheck");
+            }
             Self::OperationIdentifierEqual { value } => {
                 out.map(2);
                 out.tag("OperationIdentifierEqual");
@@ -1088,6 +1635,20 @@ impl Wire for Predicate {
             Self::BetaZero => {
                 out.map(1);
                 out.tag("BetaZero");
+            }
+            Self::BetaOne => {
+                out.map(1);
+                out.tag("BetaOne");
+            }
+            Self::AlphaValue { value } => {
+                out.map(2);
+                out.tag("AlphaValue");
+                out.entry("value", value);
+            }
+            Self::BetaValue { value } => {
+                out.map(2);
+                out.tag("BetaValue");
+                out.entry("value", value);
             }
             Self::Activation { value } => {
                 out.map(2);
@@ -1184,6 +1745,76 @@ impl Wire for Predicate {
                 out.tag("DeterministicMode");
                 out.entry("value", value);
             }
+            Self::DataTypeE { value } => {
+                out.map(2);
+                out.tag("DataTypeE");
+                out.entry("value", value);
+            }
+            Self::UseGateResidual { value } => {
+                out.map(2);
+                out.tag("UseGateResidual");
+                out.entry("value", value);
+            }
+            Self::GateResidualDataTypeWhiteList { value } => {
+                out.map(2);
+                out.tag("GateResidualDataTypeWhiteList");
+                out.entry("value", value);
+            }
+            Self::SwizzleTensorA { value } => {
+                out.map(2);
+                out.tag("SwizzleTensorA");
+                out.entry("value", value);
+            }
+            Self::SwizzleTensorB { value } => {
+                out.map(2);
+                out.tag("SwizzleTensorB");
+                out.entry("value", value);
+            }
+            Self::MXBlockA { value } => {
+                out.map(2);
+                out.tag("MXBlockA");
+                out.entry("value", value);
+            }
+            Self::MXBlockB { value } => {
+                out.map(2);
+                out.tag("MXBlockB");
+                out.entry("value", value);
+            }
+            Self::DataTypeMXSA { value } => {
+                out.map(2);
+                out.tag("DataTypeMXSA");
+                out.entry("value", value);
+            }
+            Self::DataTypeMXSB { value } => {
+                out.map(2);
+                out.tag("DataTypeMXSB");
+                out.entry("value", value);
+            }
+            Self::ScaleBlockSizeA { value } => {
+                out.map(2);
+                out.tag("ScaleBlockSizeA");
+                out.entry("value", value);
+            }
+            Self::ScaleZeroPointA { value } => {
+                out.map(2);
+                out.tag("ScaleZeroPointA");
+                out.entry("value", value);
+            }
+            Self::Int4EncodingA { value } => {
+                out.map(2);
+                out.tag("Int4EncodingA");
+                out.entry("value", value);
+            }
+            Self::FusedGemmA2A { value } => {
+                out.map(2);
+                out.tag("FusedGemmA2A");
+                out.entry("value", value);
+            }
+            Self::FusedA2ATileDivisible { value } => {
+                out.map(2);
+                out.tag("FusedA2ATileDivisible");
+                out.entry("value", value);
+            }
         }
     }
     fn decode(input: &mut Reader<'_>) -> Result<Self, DecodeError> {
@@ -1256,10 +1887,37 @@ impl Wire for Predicate {
                     value: input.required(value, "value")?,
                 })
             }
+            "PciChipId" => {
+                let mut value = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "value" => input.fill(&mut value),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::PciChipId {
+                    value: input.required(value, "value")?,
+                })
+            }
+            "TargetProcessor" => {
+                let mut value = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "value" => input.fill(&mut value),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::TargetProcessor {
+                    value: input.required(value, "value")?,
+                })
+            }
             "EqualityMatching" => input.skip().map(|()| Self::EqualityMatching),
             "FreeSizeMatching" => input.skip().map(|()| Self::FreeSizeMatching),
             "CUEfficiency" => input.skip().map(|()| Self::CUEfficiency),
             "Experimental" => input.skip().map(|()| Self::Experimental),
+            "ExperimentalMLP" => input.skip().map(|()| Self::ExperimentalMLP),
+            "ExperimentalStreamK" => input.skip().map(|()| Self::ExperimentalStreamK),
+            "RangeMatching" => input.skip().map(|()| Self::RangeMatching),
+            "PredictionMatching" => input.skip().map(|()| Self::PredictionMatching),
+            "GridBasedMatching" => input.skip().map(|()| Self::GridBasedMatching),
             "Free0SizeMultiple" => {
                 let mut index = None;
                 let mut value = None;
@@ -1312,6 +1970,157 @@ impl Wire for Predicate {
                         _ => input.skip(),
                     })?;
                 Ok(Self::BatchSizeEqual {
+                    index: input.required(index, "index")?,
+                    value: input.required(value, "value")?,
+                })
+            }
+            "BatchSizeMultiple" => {
+                let mut index = None;
+                let mut value = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "index" => input.fill(&mut index),
+                        "value" => input.fill(&mut value),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::BatchSizeMultiple {
+                    index: input.required(index, "index")?,
+                    value: input.required(value, "value")?,
+                })
+            }
+            "SizeEqual" => {
+                let mut index = None;
+                let mut value = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "index" => input.fill(&mut index),
+                        "value" => input.fill(&mut value),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::SizeEqual {
+                    index: input.required(index, "index")?,
+                    value: input.required(value, "value")?,
+                })
+            }
+            "SizeGreaterThan" => {
+                let mut index = None;
+                let mut value = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "index" => input.fill(&mut index),
+                        "value" => input.fill(&mut value),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::SizeGreaterThan {
+                    index: input.required(index, "index")?,
+                    value: input.required(value, "value")?,
+                })
+            }
+            "SizeLessThan" => {
+                let mut index = None;
+                let mut value = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "index" => input.fill(&mut index),
+                        "value" => input.fill(&mut value),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::SizeLessThan {
+                    index: input.required(index, "index")?,
+                    value: input.required(value, "value")?,
+                })
+            }
+            "SizeMultiple" => {
+                let mut index = None;
+                let mut value = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "index" => input.fill(&mut index),
+                        "value" => input.fill(&mut value),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::SizeMultiple {
+                    index: input.required(index, "index")?,
+                    value: input.required(value, "value")?,
+                })
+            }
+            "SizeInRange" => {
+                let mut index = None;
+                let mut value = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "index" => input.fill(&mut index),
+                        "value" => input.fill(&mut value),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::SizeInRange {
+                    index: input.required(index, "index")?,
+                    value: input.required(value, "value")?,
+                })
+            }
+            "MaxProblemSizeGreaterThan" => {
+                let mut value = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "value" => input.fill(&mut value),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::MaxProblemSizeGreaterThan {
+                    value: input.required(value, "value")?,
+                })
+            }
+            "StrideAEqual" => {
+                let mut index = None;
+                let mut value = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "index" => input.fill(&mut index),
+                        "value" => input.fill(&mut value),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::StrideAEqual {
+                    index: input.required(index, "index")?,
+                    value: input.required(value, "value")?,
+                })
+            }
+            "StrideBEqual" => {
+                let mut index = None;
+                let mut value = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "index" => input.fill(&mut index),
+                        "value" => input.fill(&mut value),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::StrideBEqual {
+                    index: input.required(index, "index")?,
+                    value: input.required(value, "value")?,
+                })
+            }
+            "StrideCEqual" => {
+                let mut index = None;
+                let mut value = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "index" => input.fill(&mut index),
+                        "value" => input.fill(&mut value),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::StrideCEqual {
+                    index: input.required(index, "index")?,
+                    value: input.required(value, "value")?,
+                })
+            }
+            "StrideDEqual" => {
+                let mut index = None;
+                let mut value = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "index" => input.fill(&mut index),
+                        "value" => input.fill(&mut value),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::StrideDEqual {
                     index: input.required(index, "index")?,
                     value: input.required(value, "value")?,
                 })
@@ -1370,10 +2179,26 @@ impl Wire for Predicate {
                         _ => input.skip(),
                     })?;
                 Ok(Self::WorkspaceCheck {
+                    index,
+                    value,
+                })
+            }
+            "LaunchLimits" => input.skip().map(|()| Self::LaunchLimits),
+            "WorkgroupNumberCheck" => {
+                let mut index = None;
+                let mut value = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "index" => input.fill(&mut index),
+                        "value" => input.fill(&mut value),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::WorkgroupNumberCheck {
                     index: input.required(index, "index")?,
                     value: input.required(value, "value")?,
                 })
             }
+            "ClusterDimCheck" => input.skip().map(|()| Self::ClusterDimCheck),
             "SynchronizerSizeCheck" => {
                 let mut index = None;
                 let mut value = None;
@@ -1444,6 +2269,9 @@ impl Wire for Predicate {
                 })
             }
             "CDStridesEqual" => input.skip().map(|()| Self::CDStridesEqual),
+            "LDCEqualsLDD" => input.skip().map(|()| Self::LDCEqualsLDD),
+            "CEqualsD" => input.skip().map(|()| Self::CEqualsD),
+            "PersistentKernelCheck" => input.skip().map(|()| Self::PersistentKernelCheck),
             "OperationIdentifierEqual" => {
                 let mut value = None;
                 input
@@ -1489,6 +2317,29 @@ impl Wire for Predicate {
                 })
             }
             "BetaZero" => input.skip().map(|()| Self::BetaZero),
+            "BetaOne" => input.skip().map(|()| Self::BetaOne),
+            "AlphaValue" => {
+                let mut value = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "value" => input.fill(&mut value),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::AlphaValue {
+                    value: input.required(value, "value")?,
+                })
+            }
+            "BetaValue" => {
+                let mut value = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "value" => input.fill(&mut value),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::BetaValue {
+                    value: input.required(value, "value")?,
+                })
+            }
             "Activation" => {
                 let mut value = None;
                 input
@@ -1698,8 +2549,189 @@ impl Wire for Predicate {
                     value: input.required(value, "value")?,
                 })
             }
+            "DataTypeE" => {
+                let mut value = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "value" => input.fill(&mut value),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::DataTypeE {
+                    value: input.required(value, "value")?,
+                })
+            }
+            "UseGateResidual" => {
+                let mut value = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "value" => input.fill(&mut value),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::UseGateResidual {
+                    value: input.required(value, "value")?,
+                })
+            }
+            "GateResidualDataTypeWhiteList" => {
+                let mut value = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "value" => input.fill(&mut value),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::GateResidualDataTypeWhiteList {
+                    value: input.required(value, "value")?,
+                })
+            }
+            "SwizzleTensorA" => {
+                let mut value = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "value" => input.fill(&mut value),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::SwizzleTensorA {
+                    value: input.required(value, "value")?,
+                })
+            }
+            "SwizzleTensorB" => {
+                let mut value = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "value" => input.fill(&mut value),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::SwizzleTensorB {
+                    value: input.required(value, "value")?,
+                })
+            }
+            "MXBlockA" => {
+                let mut value = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "value" => input.fill(&mut value),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::MXBlockA {
+                    value: input.required(value, "value")?,
+                })
+            }
+            "MXBlockB" => {
+                let mut value = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "value" => input.fill(&mut value),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::MXBlockB {
+                    value: input.required(value, "value")?,
+                })
+            }
+            "DataTypeMXSA" => {
+                let mut value = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "value" => input.fill(&mut value),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::DataTypeMXSA {
+                    value: input.required(value, "value")?,
+                })
+            }
+            "DataTypeMXSB" => {
+                let mut value = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "value" => input.fill(&mut value),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::DataTypeMXSB {
+                    value: input.required(value, "value")?,
+                })
+            }
+            "ScaleBlockSizeA" => {
+                let mut value = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "value" => input.fill(&mut value),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::ScaleBlockSizeA {
+                    value: input.required(value, "value")?,
+                })
+            }
+            "ScaleZeroPointA" => {
+                let mut value = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "value" => input.fill(&mut value),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::ScaleZeroPointA {
+                    value: input.required(value, "value")?,
+                })
+            }
+            "Int4EncodingA" => {
+                let mut value = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "value" => input.fill(&mut value),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::Int4EncodingA {
+                    value: input.required(value, "value")?,
+                })
+            }
+            "FusedGemmA2A" => {
+                let mut value = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "value" => input.fill(&mut value),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::FusedGemmA2A {
+                    value: input.required(value, "value")?,
+                })
+            }
+            "FusedA2ATileDivisible" => {
+                let mut value = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "value" => input.fill(&mut value),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::FusedA2ATileDivisible {
+                    value: input.required(value, "value")?,
+                })
+            }
             other => Err(input.unknown_name(other).under_key("type")),
         }
+    }
+}
+/// A range of sizes.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct SizeRange {
+    /// The least size.
+    pub min: Option<u64>,
+    /// The first size above the range.
+    pub max: Option<u64>,
+}
+impl Wire for SizeRange {
+    fn encode(&self, out: &mut Writer) {
+        let Self { min, max } = self;
+        out.map(usize::from(min.is_some()) + usize::from(max.is_some()));
+        out.optional("min", min);
+        out.optional("max", max);
+    }
+    fn decode(input: &mut Reader<'_>) -> Result<Self, DecodeError> {
+        let mut min = None;
+        let mut max = None;
+        input
+            .entries(|input, name_of_key| match name_of_key {
+                "min" => input.fill(&mut min),
+                "max" => input.fill(&mut max),
+                _ => input.skip(),
+            })?;
+        Ok(Self { min, max })
     }
 }
 /// How far one work group reads into A and B.
@@ -1749,6 +2781,8 @@ impl Wire for LoadExtent {
 pub struct SizeMapping {
     /// Waves in a work group.
     pub wave_num: u64,
+    /// Threads in a wave.
+    pub wavefront_size: Option<i32>,
     /// Threads along M, N and K.
     pub work_group: Vec<u64>,
     /// A work group's tile: M, N and 1.
@@ -1773,8 +2807,8 @@ pub struct SizeMapping {
     pub stagger_u_mapping: u64,
     /// Partial results that the split-K reduction reads at once.
     pub global_split_upgr: u64,
-    /// The split-K factor.
-    pub global_split_u: u64,
+    /// The split-K factor; -1 where the runtime chooses it.
+    pub global_split_u: i64,
     /// Log2 of the main-loop passes in one stagger stride.
     pub stagger_stride_shift: u64,
     /// Height of the bands in which tiles are visited.
@@ -1785,12 +2819,22 @@ pub struct SizeMapping {
     pub magic_div_alg: Option<i32>,
     /// The Stream-K variant.
     pub stream_k: Option<i32>,
+    /// Whether a Stream-K kernel only ever takes whole tiles.
+    pub stream_k_force_dp_only: Option<i32>,
+    /// The newer spelling of those two: None, DataParallel or StreamK.
+    pub tile_processing_strategy: Option<String>,
+    /// How a persistent kernel's work groups get their tiles.
+    pub work_assignment: Option<String>,
     /// Whether Stream-K adds with atomics.
     pub stream_k_atomic: Option<i32>,
+    /// Whether a persistent kernel prefetches its next tile.
+    pub prefetch_across_persistent: Option<i32>,
     /// Whether the kernel was compiled from source.
     pub source_kernel: bool,
     /// How partial results are added: 1 one buffer, 2 several, 3 several in one kernel, 4 Stream-K.
     pub global_accumulation: i32,
+    /// Whether the runtime chooses how they are added.
+    pub adaptive_gemm_gsua: Option<i32>,
     /// Workspace bytes for each element of C.
     pub workspace_size_per_elem_c: u64,
     /// Workspace bytes for each element of the bias gradient.
@@ -1807,11 +2851,74 @@ pub struct SizeMapping {
     pub global_split_u_coalesced: bool,
     /// Whether split-K work groups are dealt out in turn.
     pub global_split_u_work_group_mapping_round_robin: bool,
+    /// Work groups that fit a compute unit; -1 if unknown.
+    pub cu_occupancy: Option<i32>,
+    /// Passes of the main loop that reads run ahead.
+    pub prefetch_global_read: Option<i32>,
+    /// Clocks of arithmetic in one pass of the main loop.
+    pub math_clocks_unrolled_loop: Option<i32>,
+    /// Synchroniser words for each work group.
+    pub synchronizer_size_per_wg: Option<u64>,
+    /// Cache bits of the reads of A.
+    pub non_temporal_a: Option<i32>,
+    /// Cache bits of the reads of B.
+    pub non_temporal_b: Option<i32>,
+    /// The cache hint of the reads of A.
+    pub temporal_hint_a: Option<i32>,
+    /// The cache hint of the reads of B.
+    pub temporal_hint_b: Option<i32>,
+    /// Whether the chip takes hints instead of cache bits.
+    pub has_temporal_hint: Option<bool>,
+    /// Whether the runtime chooses the cache bits.
+    pub adaptive_gemm_ntab: Option<i32>,
+    /// Whether the main loop is scheduled by hand.
+    pub custom_main_loop_scheduling: Option<i32>,
+    /// Whether the kernel works in subtiles.
+    pub use_subtile_impl: Option<bool>,
+    /// Cache bits of the writes of D.
+    pub non_temporal_d: Option<i32>,
+    /// Whether each wave reads its own part of A.
+    pub wave_separate_global_read_a: Option<i32>,
+    /// Whether each wave reads its own part of B.
+    pub wave_separate_global_read_b: Option<i32>,
+    /// Whether A and B take turns at being read first.
+    pub unroll_loop_swap_global_read_order: Option<i32>,
+    /// Whether A is read straight into registers.
+    pub direct_to_vgpr_a: Option<bool>,
+    /// Whether B is read straight into registers.
+    pub direct_to_vgpr_b: Option<bool>,
+    /// Reads of A along its contiguous dimension.
+    pub num_loads_coalesced_a: Option<i32>,
+    /// Reads of B along its contiguous dimension.
+    pub num_loads_coalesced_b: Option<i32>,
+    /// Waves along M and N.
+    pub wave_group: Option<[i32; 2]>,
+    /// Neighbouring rows of a thread.
+    pub vector_width_a: Option<i32>,
+    /// Neighbouring columns of a thread.
+    pub vector_width_b: Option<i32>,
+    /// Parts of K inside a work group.
+    pub local_split_u: Option<i32>,
+    /// Whether A is read straight into shared memory.
+    pub direct_to_lds_a: Option<bool>,
+    /// Whether B is read straight into shared memory.
+    pub direct_to_lds_b: Option<bool>,
+    /// Whether the matrix instruction's operands are swapped.
+    pub source_swap: Option<bool>,
+    /// The scheduling mode that the kernel sets.
+    pub expert_scheduling_mode: Option<i32>,
+    /// Work groups in a cluster.
+    pub cluster_dim: Option<Vec<u64>>,
+    /// Whether reads use 32-bit offsets.
+    pub buffer_load: Option<bool>,
+    /// Whether writes use 32-bit offsets.
+    pub buffer_store: Option<bool>,
 }
 impl Wire for SizeMapping {
     fn encode(&self, out: &mut Writer) {
         let Self {
             wave_num,
+            wavefront_size,
             work_group,
             macro_tile,
             thread_tile,
@@ -1830,9 +2937,14 @@ impl Wire for SizeMapping {
             pack_batch_dims,
             magic_div_alg,
             stream_k,
+            stream_k_force_dp_only,
+            tile_processing_strategy,
+            work_assignment,
             stream_k_atomic,
+            prefetch_across_persistent,
             source_kernel,
             global_accumulation,
+            adaptive_gemm_gsua,
             workspace_size_per_elem_c,
             workspace_size_per_elem_bias,
             activation_fused,
@@ -1841,15 +2953,83 @@ impl Wire for SizeMapping {
             work_group_mapping_xcc_group,
             global_split_u_coalesced,
             global_split_u_work_group_mapping_round_robin,
+            cu_occupancy,
+            prefetch_global_read,
+            math_clocks_unrolled_loop,
+            synchronizer_size_per_wg,
+            non_temporal_a,
+            non_temporal_b,
+            temporal_hint_a,
+            temporal_hint_b,
+            has_temporal_hint,
+            adaptive_gemm_ntab,
+            custom_main_loop_scheduling,
+            use_subtile_impl,
+            non_temporal_d,
+            wave_separate_global_read_a,
+            wave_separate_global_read_b,
+            unroll_loop_swap_global_read_order,
+            direct_to_vgpr_a,
+            direct_to_vgpr_b,
+            num_loads_coalesced_a,
+            num_loads_coalesced_b,
+            wave_group,
+            vector_width_a,
+            vector_width_b,
+            local_split_u,
+            direct_to_lds_a,
+            direct_to_lds_b,
+            source_swap,
+            expert_scheduling_mode,
+            cluster_dim,
+            buffer_load,
+            buffer_store,
         } = self;
         out.map(
-            24 + usize::from(pack_batch_dims.is_some())
+            24 + usize::from(wavefront_size.is_some())
+                + usize::from(pack_batch_dims.is_some())
                 + usize::from(magic_div_alg.is_some()) + usize::from(stream_k.is_some())
+                + usize::from(stream_k_force_dp_only.is_some())
+                + usize::from(tile_processing_strategy.is_some())
+                + usize::from(work_assignment.is_some())
                 + usize::from(stream_k_atomic.is_some())
+                + usize::from(prefetch_across_persistent.is_some())
+                + usize::from(adaptive_gemm_gsua.is_some())
                 + usize::from(activation_fused.is_some())
-                + usize::from(custom_kernel_name.is_some()),
+                + usize::from(custom_kernel_name.is_some())
+                + usize::from(cu_occupancy.is_some())
+                + usize::from(prefetch_global_read.is_some())
+                + usize::from(math_clocks_unrolled_loop.is_some())
+                + usize::from(synchronizer_size_per_wg.is_some())
+                + usize::from(non_temporal_a.is_some())
+                + usize::from(non_temporal_b.is_some())
+                + usize::from(temporal_hint_a.is_some())
+                + usize::from(temporal_hint_b.is_some())
+                + usize::from(has_temporal_hint.is_some())
+                + usize::from(adaptive_gemm_ntab.is_some())
+                + usize::from(custom_main_loop_scheduling.is_some())
+                + usize::from(use_subtile_impl.is_some())
+                + usize::from(non_temporal_d.is_some())
+                + usize::from(wave_separate_global_read_a.is_some())
+                + usize::from(wave_separate_global_read_b.is_some())
+                + usize::from(unroll_loop_swap_global_read_order.is_some())
+                + usize::from(direct_to_vgpr_a.is_some())
+                + usize::from(direct_to_vgpr_b.is_some())
+                + usize::from(num_loads_coalesced_a.is_some())
+                + usize::from(num_loads_coalesced_b.is_some())
+                + usize::from(wave_group.is_some())
+                + usize::from(vector_width_a.is_some())
+                + usize::from(vector_width_b.is_some())
+                + usize::from(local_split_u.is_some())
+                + usize::from(direct_to_lds_a.is_some())
+                + usize::from(direct_to_lds_b.is_some())
+                + usize::from(source_swap.is_some())
+                + usize::from(expert_scheduling_mode.is_some())
+                + usize::from(cluster_dim.is_some()) + usize::from(buffer_load.is_some())
+                + usize::from(buffer_store.is_some()),
         );
         out.entry("waveNum", wave_num);
+        out.optional("WavefrontSize", wavefront_size);
         out.entry("workGroup", work_group);
         out.entry("macroTile", macro_tile);
         out.entry("threadTile", thread_tile);
@@ -1868,9 +3048,14 @@ impl Wire for SizeMapping {
         out.optional("packBatchDims", pack_batch_dims);
         out.optional("magicDivAlg", magic_div_alg);
         out.optional("streamK", stream_k);
+        out.optional("streamKForceDPOnly", stream_k_force_dp_only);
+        out.optional("tileProcessingStrategy", tile_processing_strategy);
+        out.optional("workAssignment", work_assignment);
         out.optional("streamKAtomic", stream_k_atomic);
+        out.optional("prefetchAcrossPersistent", prefetch_across_persistent);
         out.entry("sourceKernel", source_kernel);
         out.entry("globalAccumulation", global_accumulation);
+        out.optional("adaptiveGemmGSUA", adaptive_gemm_gsua);
         out.entry("workspaceSizePerElemC", workspace_size_per_elem_c);
         out.entry("workspaceSizePerElemBias", workspace_size_per_elem_bias);
         out.optional("activationFused", activation_fused);
@@ -1882,9 +3067,44 @@ impl Wire for SizeMapping {
             "globalSplitUWorkGroupMappingRoundRobin",
             global_split_u_work_group_mapping_round_robin,
         );
+        out.optional("CUOccupancy", cu_occupancy);
+        out.optional("PrefetchGlobalRead", prefetch_global_read);
+        out.optional("MathClocksUnrolledLoop", math_clocks_unrolled_loop);
+        out.optional("synchronizerSizePerWG", synchronizer_size_per_wg);
+        out.optional("nonTemporalA", non_temporal_a);
+        out.optional("nonTemporalB", non_temporal_b);
+        out.optional("temporalHintA", temporal_hint_a);
+        out.optional("temporalHintB", temporal_hint_b);
+        out.optional("hasTemporalHint", has_temporal_hint);
+        out.optional("adaptiveGemmNTAB", adaptive_gemm_ntab);
+        out.optional("customMainLoopScheduling", custom_main_loop_scheduling);
+        out.optional("useSubtileImpl", use_subtile_impl);
+        out.optional("NonTemporalD", non_temporal_d);
+        out.optional("WaveSeparateGlobalReadA", wave_separate_global_read_a);
+        out.optional("WaveSeparateGlobalReadB", wave_separate_global_read_b);
+        out.optional(
+            "UnrollLoopSwapGlobalReadOrder",
+            unroll_loop_swap_global_read_order,
+        );
+        out.optional("DirectToVgprA", direct_to_vgpr_a);
+        out.optional("DirectToVgprB", direct_to_vgpr_b);
+        out.optional("NumLoadsCoalescedA", num_loads_coalesced_a);
+        out.optional("NumLoadsCoalescedB", num_loads_coalesced_b);
+        out.optional("WaveGroup", wave_group);
+        out.optional("VectorWidthA", vector_width_a);
+        out.optional("VectorWidthB", vector_width_b);
+        out.optional("LocalSplitU", local_split_u);
+        out.optional("DirectToLdsA", direct_to_lds_a);
+        out.optional("DirectToLdsB", direct_to_lds_b);
+        out.optional("SourceSwap", source_swap);
+        out.optional("ExpertSchedulingMode", expert_scheduling_mode);
+        out.optional("clusterDim", cluster_dim);
+        out.optional("BufferLoad", buffer_load);
+        out.optional("BufferStore", buffer_store);
     }
     fn decode(input: &mut Reader<'_>) -> Result<Self, DecodeError> {
         let mut wave_num = None;
+        let mut wavefront_size = None;
         let mut work_group = None;
         let mut macro_tile = None;
         let mut thread_tile = None;
@@ -1903,9 +3123,14 @@ impl Wire for SizeMapping {
         let mut pack_batch_dims = None;
         let mut magic_div_alg = None;
         let mut stream_k = None;
+        let mut stream_k_force_dp_only = None;
+        let mut tile_processing_strategy = None;
+        let mut work_assignment = None;
         let mut stream_k_atomic = None;
+        let mut prefetch_across_persistent = None;
         let mut source_kernel = None;
         let mut global_accumulation = None;
+        let mut adaptive_gemm_gsua = None;
         let mut workspace_size_per_elem_c = None;
         let mut workspace_size_per_elem_bias = None;
         let mut activation_fused = None;
@@ -1914,9 +3139,41 @@ impl Wire for SizeMapping {
         let mut work_group_mapping_xcc_group = None;
         let mut global_split_u_coalesced = None;
         let mut global_split_u_work_group_mapping_round_robin = None;
+        let mut cu_occupancy = None;
+        let mut prefetch_global_read = None;
+        let mut math_clocks_unrolled_loop = None;
+        let mut synchronizer_size_per_wg = None;
+        let mut non_temporal_a = None;
+        let mut non_temporal_b = None;
+        let mut temporal_hint_a = None;
+        let mut temporal_hint_b = None;
+        let mut has_temporal_hint = None;
+        let mut adaptive_gemm_ntab = None;
+        let mut custom_main_loop_scheduling = None;
+        let mut use_subtile_impl = None;
+        let mut non_temporal_d = None;
+        let mut wave_separate_global_read_a = None;
+        let mut wave_separate_global_read_b = None;
+        let mut unroll_loop_swap_global_read_order = None;
+        let mut direct_to_vgpr_a = None;
+        let mut direct_to_vgpr_b = None;
+        let mut num_loads_coalesced_a = None;
+        let mut num_loads_coalesced_b = None;
+        let mut wave_group = None;
+        let mut vector_width_a = None;
+        let mut vector_width_b = None;
+        let mut local_split_u = None;
+        let mut direct_to_lds_a = None;
+        let mut direct_to_lds_b = None;
+        let mut source_swap = None;
+        let mut expert_scheduling_mode = None;
+        let mut cluster_dim = None;
+        let mut buffer_load = None;
+        let mut buffer_store = None;
         input
             .entries(|input, name_of_key| match name_of_key {
                 "waveNum" => input.fill(&mut wave_num),
+                "WavefrontSize" => input.fill(&mut wavefront_size),
                 "workGroup" => input.fill(&mut work_group),
                 "macroTile" => input.fill(&mut macro_tile),
                 "threadTile" => input.fill(&mut thread_tile),
@@ -1935,9 +3192,14 @@ impl Wire for SizeMapping {
                 "packBatchDims" => input.fill(&mut pack_batch_dims),
                 "magicDivAlg" => input.fill(&mut magic_div_alg),
                 "streamK" => input.fill(&mut stream_k),
+                "streamKForceDPOnly" => input.fill(&mut stream_k_force_dp_only),
+                "tileProcessingStrategy" => input.fill(&mut tile_processing_strategy),
+                "workAssignment" => input.fill(&mut work_assignment),
                 "streamKAtomic" => input.fill(&mut stream_k_atomic),
+                "prefetchAcrossPersistent" => input.fill(&mut prefetch_across_persistent),
                 "sourceKernel" => input.fill(&mut source_kernel),
                 "globalAccumulation" => input.fill(&mut global_accumulation),
+                "adaptiveGemmGSUA" => input.fill(&mut adaptive_gemm_gsua),
                 "workspaceSizePerElemC" => input.fill(&mut workspace_size_per_elem_c),
                 "workspaceSizePerElemBias" => {
                     input.fill(&mut workspace_size_per_elem_bias)
@@ -1952,10 +3214,46 @@ impl Wire for SizeMapping {
                 "globalSplitUWorkGroupMappingRoundRobin" => {
                     input.fill(&mut global_split_u_work_group_mapping_round_robin)
                 }
+                "CUOccupancy" => input.fill(&mut cu_occupancy),
+                "PrefetchGlobalRead" => input.fill(&mut prefetch_global_read),
+                "MathClocksUnrolledLoop" => input.fill(&mut math_clocks_unrolled_loop),
+                "synchronizerSizePerWG" => input.fill(&mut synchronizer_size_per_wg),
+                "nonTemporalA" => input.fill(&mut non_temporal_a),
+                "nonTemporalB" => input.fill(&mut non_temporal_b),
+                "temporalHintA" => input.fill(&mut temporal_hint_a),
+                "temporalHintB" => input.fill(&mut temporal_hint_b),
+                "hasTemporalHint" => input.fill(&mut has_temporal_hint),
+                "adaptiveGemmNTAB" => input.fill(&mut adaptive_gemm_ntab),
+                "customMainLoopScheduling" => {
+                    input.fill(&mut custom_main_loop_scheduling)
+                }
+                "useSubtileImpl" => input.fill(&mut use_subtile_impl),
+                "NonTemporalD" => input.fill(&mut non_temporal_d),
+                "WaveSeparateGlobalReadA" => input.fill(&mut wave_separate_global_read_a),
+                "WaveSeparateGlobalReadB" => input.fill(&mut wave_separate_global_read_b),
+                "UnrollLoopSwapGlobalReadOrder" => {
+                    input.fill(&mut unroll_loop_swap_global_read_order)
+                }
+                "DirectToVgprA" => input.fill(&mut direct_to_vgpr_a),
+                "DirectToVgprB" => input.fill(&mut direct_to_vgpr_b),
+                "NumLoadsCoalescedA" => input.fill(&mut num_loads_coalesced_a),
+                "NumLoadsCoalescedB" => input.fill(&mut num_loads_coalesced_b),
+                "WaveGroup" => input.fill(&mut wave_group),
+                "VectorWidthA" => input.fill(&mut vector_width_a),
+                "VectorWidthB" => input.fill(&mut vector_width_b),
+                "LocalSplitU" => input.fill(&mut local_split_u),
+                "DirectToLdsA" => input.fill(&mut direct_to_lds_a),
+                "DirectToLdsB" => input.fill(&mut direct_to_lds_b),
+                "SourceSwap" => input.fill(&mut source_swap),
+                "ExpertSchedulingMode" => input.fill(&mut expert_scheduling_mode),
+                "clusterDim" => input.fill(&mut cluster_dim),
+                "BufferLoad" => input.fill(&mut buffer_load),
+                "BufferStore" => input.fill(&mut buffer_store),
                 _ => input.skip(),
             })?;
         Ok(Self {
             wave_num: input.required(wave_num, "waveNum")?,
+            wavefront_size,
             work_group: input.required(work_group, "workGroup")?,
             macro_tile: input.required(macro_tile, "macroTile")?,
             thread_tile: input.required(thread_tile, "threadTile")?,
@@ -1975,10 +3273,15 @@ impl Wire for SizeMapping {
             pack_batch_dims,
             magic_div_alg,
             stream_k,
+            stream_k_force_dp_only,
+            tile_processing_strategy,
+            work_assignment,
             stream_k_atomic,
+            prefetch_across_persistent,
             source_kernel: input.required(source_kernel, "sourceKernel")?,
             global_accumulation: input
                 .required(global_accumulation, "globalAccumulation")?,
+            adaptive_gemm_gsua,
             workspace_size_per_elem_c: input
                 .required(workspace_size_per_elem_c, "workspaceSizePerElemC")?,
             workspace_size_per_elem_bias: input
@@ -1996,6 +3299,170 @@ impl Wire for SizeMapping {
                     global_split_u_work_group_mapping_round_robin,
                     "globalSplitUWorkGroupMappingRoundRobin",
                 )?,
+            cu_occupancy,
+            prefetch_global_read,
+            math_clocks_unrolled_loop,
+            synchronizer_size_per_wg,
+            non_temporal_a,
+            non_temporal_b,
+            temporal_hint_a,
+            temporal_hint_b,
+            has_temporal_hint,
+            adaptive_gemm_ntab,
+            custom_main_loop_scheduling,
+            use_subtile_impl,
+            non_temporal_d,
+            wave_separate_global_read_a,
+            wave_separate_global_read_b,
+            unroll_loop_swap_global_read_order,
+            direct_to_vgpr_a,
+            direct_to_vgpr_b,
+            num_loads_coalesced_a,
+            num_loads_coalesced_b,
+            wave_group,
+            vector_width_a,
+            vector_width_b,
+            local_split_u,
+            direct_to_lds_a,
+            direct_to_lds_b,
+            source_swap,
+            expert_scheduling_mode,
+            cluster_dim,
+            buffer_load,
+            buffer_store,
+        })
+    }
+}
+/// A kernel's arguments and grid.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct CustomKernel {
+    /// The kernel's symbol.
+    pub name: Option<String>,
+    /// Its arguments, in order.
+    pub args: Option<Vec<CustomArgument>>,
+    /// A work group's M, N and K.
+    pub macrotile: Option<Vec<u64>>,
+    /// A work group's threads.
+    pub threads: Option<Vec<u64>>,
+    /// What gives each dimension of the grid.
+    pub grid: Option<Vec<String>>,
+    /// What it uses workspace for.
+    pub workspace_type: Option<String>,
+    /// Workspace bytes for each element of C.
+    pub workspace_size_per_elem_c: Option<u64>,
+    /// Workspace bytes for each element of the bias gradient.
+    pub workspace_size_per_elem_bias: Option<u64>,
+    /// Whether upstream's generator wrote the kernel after all.
+    pub generated: Option<bool>,
+}
+impl Wire for CustomKernel {
+    fn encode(&self, out: &mut Writer) {
+        let Self {
+            name,
+            args,
+            macrotile,
+            threads,
+            grid,
+            workspace_type,
+            workspace_size_per_elem_c,
+            workspace_size_per_elem_bias,
+            generated,
+        } = self;
+        out.map(
+            usize::from(name.is_some()) + usize::from(args.is_some())
+                + usize::from(macrotile.is_some()) + usize::from(threads.is_some())
+                + usize::from(grid.is_some()) + usize::from(workspace_type.is_some())
+                + usize::from(workspace_size_per_elem_c.is_some())
+                + usize::from(workspace_size_per_elem_bias.is_some())
+                + usize::from(generated.is_some()),
+        );
+        out.optional("name", name);
+        out.optional("args", args);
+        out.optional("macrotile", macrotile);
+        out.optional("threads", threads);
+        out.optional("grid", grid);
+        out.optional("workspaceType", workspace_type);
+        out.optional("workspaceSizePerElemC", workspace_size_per_elem_c);
+        out.optional("workspaceSizePerElemBias", workspace_size_per_elem_bias);
+        out.optional("generated", generated);
+    }
+    fn decode(input: &mut Reader<'_>) -> Result<Self, DecodeError> {
+        let mut name = None;
+        let mut args = None;
+        let mut macrotile = None;
+        let mut threads = None;
+        let mut grid = None;
+        let mut workspace_type = None;
+        let mut workspace_size_per_elem_c = None;
+        let mut workspace_size_per_elem_bias = None;
+        let mut generated = None;
+        input
+            .entries(|input, name_of_key| match name_of_key {
+                "name" => input.fill(&mut name),
+                "args" => input.fill(&mut args),
+                "macrotile" => input.fill(&mut macrotile),
+                "threads" => input.fill(&mut threads),
+                "grid" => input.fill(&mut grid),
+                "workspaceType" => input.fill(&mut workspace_type),
+                "workspaceSizePerElemC" => input.fill(&mut workspace_size_per_elem_c),
+                "workspaceSizePerElemBias" => {
+                    input.fill(&mut workspace_size_per_elem_bias)
+                }
+                "generated" => input.fill(&mut generated),
+                _ => input.skip(),
+            })?;
+        Ok(Self {
+            name,
+            args,
+            macrotile,
+            threads,
+            grid,
+            workspace_type,
+            workspace_size_per_elem_c,
+            workspace_size_per_elem_bias,
+            generated,
+        })
+    }
+}
+/// An argument of a kernel.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct CustomArgument {
+    /// Its type.
+    pub r#type: String,
+    /// What the runtime passes in it.
+    pub semantic: String,
+    /// Bytes to leave after it.
+    pub padding: Option<u64>,
+    /// Which of several values with that meaning.
+    pub index: Option<u64>,
+}
+impl Wire for CustomArgument {
+    fn encode(&self, out: &mut Writer) {
+        let Self { r#type, semantic, padding, index } = self;
+        out.map(2 + usize::from(padding.is_some()) + usize::from(index.is_some()));
+        out.entry("type", r#type);
+        out.entry("semantic", semantic);
+        out.optional("padding", padding);
+        out.optional("index", index);
+    }
+    fn decode(input: &mut Reader<'_>) -> Result<Self, DecodeError> {
+        let mut r#type = None;
+        let mut semantic = None;
+        let mut padding = None;
+        let mut index = None;
+        input
+            .entries(|input, name_of_key| match name_of_key {
+                "type" => input.fill(&mut r#type),
+                "semantic" => input.fill(&mut semantic),
+                "padding" => input.fill(&mut padding),
+                "index" => input.fill(&mut index),
+                _ => input.skip(),
+            })?;
+        Ok(Self {
+            r#type: input.required(r#type, "type")?,
+            semantic: input.required(semantic, "semantic")?,
+            padding,
+            index,
         })
     }
 }
@@ -2004,46 +3471,79 @@ impl Wire for SizeMapping {
 pub struct InternalArgsSupport {
     /// Layout of the arguments.
     pub version: i32,
+    /// Layout of a persistent kernel's arguments.
+    pub persistent_loop_args_version: Option<i32>,
     /// Whether the split-K factor can be set.
     pub gsu: bool,
     /// Whether the tile order can be set.
     pub wgm: bool,
     /// Whether the stagger can be set.
     pub stagger_u: bool,
+    /// Whether Stream-K's spare passes can be given to each tile.
+    pub per_tile_extra_iters: Option<bool>,
     /// Whether plain and grouped GEMM share one layout.
     pub use_universal_args: bool,
+    /// Whether tiles are visited along a space-filling curve.
+    pub use_sfc: Option<bool>,
 }
 impl Wire for InternalArgsSupport {
     fn encode(&self, out: &mut Writer) {
-        let Self { version, gsu, wgm, stagger_u, use_universal_args } = self;
-        out.map(5);
+        let Self {
+            version,
+            persistent_loop_args_version,
+            gsu,
+            wgm,
+            stagger_u,
+            per_tile_extra_iters,
+            use_universal_args,
+            use_sfc,
+        } = self;
+        out.map(
+            5 + usize::from(persistent_loop_args_version.is_some())
+                + usize::from(per_tile_extra_iters.is_some())
+                + usize::from(use_sfc.is_some()),
+        );
         out.entry("version", version);
+        out.optional("persistentLoopArgsVersion", persistent_loop_args_version);
         out.entry("gsu", gsu);
         out.entry("wgm", wgm);
         out.entry("staggerU", stagger_u);
+        out.optional("perTileExtraIters", per_tile_extra_iters);
         out.entry("useUniversalArgs", use_universal_args);
+        out.optional("useSFC", use_sfc);
     }
     fn decode(input: &mut Reader<'_>) -> Result<Self, DecodeError> {
         let mut version = None;
+        let mut persistent_loop_args_version = None;
         let mut gsu = None;
         let mut wgm = None;
         let mut stagger_u = None;
+        let mut per_tile_extra_iters = None;
         let mut use_universal_args = None;
+        let mut use_sfc = None;
         input
             .entries(|input, name_of_key| match name_of_key {
                 "version" => input.fill(&mut version),
+                "persistentLoopArgsVersion" => {
+                    input.fill(&mut persistent_loop_args_version)
+                }
                 "gsu" => input.fill(&mut gsu),
                 "wgm" => input.fill(&mut wgm),
                 "staggerU" => input.fill(&mut stagger_u),
+                "perTileExtraIters" => input.fill(&mut per_tile_extra_iters),
                 "useUniversalArgs" => input.fill(&mut use_universal_args),
+                "useSFC" => input.fill(&mut use_sfc),
                 _ => input.skip(),
             })?;
         Ok(Self {
             version: input.required(version, "version")?,
+            persistent_loop_args_version,
             gsu: input.required(gsu, "gsu")?,
             wgm: input.required(wgm, "wgm")?,
             stagger_u: input.required(stagger_u, "staggerU")?,
+            per_tile_extra_iters,
             use_universal_args: input.required(use_universal_args, "useUniversalArgs")?,
+            use_sfc,
         })
     }
 }
@@ -2091,6 +3591,20 @@ pub enum Node {
         /// The `index` key.
         index: i32,
     },
+    /// Ranks these solutions with a model of their run time.
+    Prediction {
+        /// The `table` key.
+        table: Vec<i32>,
+    },
+    /// Ranks these solutions with a neural network, which is not held here.
+    MLPClassification {
+        /// The `table` key.
+        table: Vec<i32>,
+    },
+    /// Ranks solutions by how evenly they fill the device; its table is not held here.
+    GranularitySelection,
+    /// Asks decision trees, which are not held here.
+    DecisionTree,
 }
 impl Default for Node {
     fn default() -> Self {
@@ -2110,6 +3624,10 @@ impl Node {
             Self::Matching { .. } => "Matching",
             Self::FreeSize { .. } => "FreeSize",
             Self::Single { .. } => "Single",
+            Self::Prediction { .. } => "Prediction",
+            Self::MLPClassification { .. } => "MLPClassification",
+            Self::GranularitySelection { .. } => "GranularitySelection",
+            Self::DecisionTree { .. } => "DecisionTree",
         }
     }
 }
@@ -2153,6 +3671,24 @@ impl Wire for Node {
                 out.map(2);
                 out.tag("Single");
                 out.entry("index", index);
+            }
+            Self::Prediction { table } => {
+                out.map(2);
+                out.tag("Prediction");
+                out.entry("table", table);
+            }
+            Self::MLPClassification { table } => {
+                out.map(2);
+                out.tag("MLPClassification");
+                out.entry("table", table);
+            }
+            Self::GranularitySelection => {
+                out.map(1);
+                out.tag("GranularitySelection");
+            }
+            Self::DecisionTree => {
+                out.map(1);
+                out.tag("DecisionTree");
             }
         }
     }
@@ -2244,6 +3780,30 @@ impl Wire for Node {
                     index: input.required(index, "index")?,
                 })
             }
+            "Prediction" => {
+                let mut table = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "table" => input.fill(&mut table),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::Prediction {
+                    table: input.required(table, "table")?,
+                })
+            }
+            "MLPClassification" => {
+                let mut table = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "table" => input.fill(&mut table),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::MLPClassification {
+                    table: input.required(table, "table")?,
+                })
+            }
+            "GranularitySelection" => input.skip().map(|()| Self::GranularitySelection),
+            "DecisionTree" => input.skip().map(|()| Self::DecisionTree),
             other => Err(input.unknown_name(other).under_key("type")),
         }
     }
@@ -2460,4 +4020,1242 @@ impl Wire for FreeSizeRow {
             index: input.required(index, "index")?,
         })
     }
+}
+/// What each loader expects of each record.
+#[allow(missing_docs)]
+pub mod layouts {
+    use crate::msgpack::layout::{BOTH, Int, Key, Layout, NEW, OLD, Record};
+    pub static LIBRARY: Layout = Layout::Record(
+        Record::new(
+            "Library",
+            BOTH,
+            &[
+                Key::required("solutions", &Layout::List(&SOLUTION, None), BOTH),
+                Key::required("library", &NODE, BOTH),
+                Key::optional("version", &Layout::Str, BOTH),
+            ],
+        ),
+    );
+    pub static SOLUTION: Layout = Layout::Record(
+        Record::new(
+            "Solution",
+            BOTH,
+            &[
+                Key::required("name", &Layout::Str, BOTH),
+                Key::required("kernelName", &Layout::Str, BOTH),
+                Key::required("problemType", &PROBLEM_TYPE, BOTH),
+                Key::required("hardwarePredicate", &PREDICATE, BOTH),
+                Key::required("problemPredicate", &PREDICATE, BOTH),
+                Key::required("taskPredicate", &PREDICATE, NEW),
+                Key::required("sizeMapping", &SIZE_MAPPING, BOTH),
+                Key::optional("customKernel", &CUSTOM_KERNEL, NEW),
+                Key::required("internalArgsSupport", &INTERNAL_ARGS_SUPPORT, BOTH),
+                Key::required("debugKernel", &Layout::Bool, BOTH),
+                Key::optional(
+                    "libraryLogicIndex",
+                    &Layout::Int([Int::INT32, Int::INT32]),
+                    BOTH,
+                ),
+                Key::required("index", &Layout::Int([Int::INT32, Int::INT32]), BOTH),
+                Key::optional("ideals", &Layout::Map(&Layout::Number), BOTH),
+                Key::optional("linearModel", &Layout::Map(&Layout::Number), BOTH),
+            ],
+        ),
+    );
+    pub static PROBLEM_TYPE: Layout = Layout::Record(
+        Record::new(
+            "ProblemType",
+            BOTH,
+            &[
+                Key::required("operationIdentifier", &Layout::Str, BOTH),
+                Key::required("transA", &Layout::Bool, BOTH),
+                Key::required("transB", &Layout::Bool, BOTH),
+                Key::required("computeInputType", &DATA_TYPE, OLD),
+                Key::required("computeInputTypeA", &DATA_TYPE, NEW),
+                Key::required("computeInputTypeB", &DATA_TYPE, NEW),
+                Key::required("aType", &DATA_TYPE, BOTH),
+                Key::required("bType", &DATA_TYPE, BOTH),
+                Key::required("cType", &DATA_TYPE, BOTH),
+                Key::required("dType", &DATA_TYPE, BOTH),
+                Key::optional("eType", &DATA_TYPE, BOTH),
+                Key::required("computeType", &DATA_TYPE, BOTH),
+                Key::required("useBeta", &Layout::Bool, BOTH),
+                Key::optional("useBias", &Layout::Int([Int::INT32, Int::INT32]), BOTH),
+                Key::optional(
+                    "biasSrcWhiteList",
+                    &Layout::List(&Layout::Int([Int::INT32, Int::INT32]), None),
+                    BOTH,
+                ),
+                Key::optional("useE", &Layout::Bool, BOTH),
+                Key::optional("useGateResidual", &Layout::Bool, NEW),
+                Key::optional(
+                    "gateResidualDataTypeWhiteList",
+                    &Layout::List(&DATA_TYPE, None),
+                    NEW,
+                ),
+                Key::optional("useScaleAB", &Layout::Str, BOTH),
+                Key::optional("useScaleCD", &Layout::Bool, BOTH),
+                Key::optional(
+                    "useScaleAlphaVec",
+                    &Layout::Int([Int::INT32, Int::INT32]),
+                    BOTH,
+                ),
+                Key::optional(
+                    "biasDataTypeWhiteList",
+                    &Layout::List(&DATA_TYPE, None),
+                    BOTH,
+                ),
+                Key::required("highPrecisionAccumulate", &Layout::Bool, BOTH),
+                Key::optional("useInitialStridesAB", &Layout::Bool, BOTH),
+                Key::optional("useInitialStridesCD", &Layout::Bool, BOTH),
+                Key::optional("stridedBatched", &Layout::Bool, BOTH),
+                Key::optional("groupedGemm", &Layout::Bool, BOTH),
+                Key::optional("useGradient", &Layout::Bool, BOTH),
+                Key::optional("activationType", &ACTIVATION, BOTH),
+                Key::optional(
+                    "activationArgLength",
+                    &Layout::Int([Int::INT32, Int::INT32]),
+                    BOTH,
+                ),
+                Key::optional("activationComputeDataType", &DATA_TYPE, BOTH),
+                Key::optional("activationNoGuard", &Layout::Bool, BOTH),
+                Key::optional("sparse", &Layout::Int([Int::INT32, Int::INT32]), BOTH),
+                Key::optional("f32XdlMathOp", &DATA_TYPE, BOTH),
+                Key::optional("supportDeviceUserArguments", &Layout::Bool, BOTH),
+                Key::optional("outputAmaxD", &Layout::Bool, BOTH),
+                Key::optional("swizzleTensorA", &Layout::Bool, NEW),
+                Key::optional("swizzleTensorB", &Layout::Bool, NEW),
+                Key::optional(
+                    "metadataLayout",
+                    &Layout::Int([Int::INT32, Int::INT32]),
+                    NEW,
+                ),
+                Key::optional("mxBlockA", &Layout::Int([Int::INT32, Int::INT32]), NEW),
+                Key::optional("mxBlockB", &Layout::Int([Int::INT32, Int::INT32]), NEW),
+                Key::optional("mxTypeA", &DATA_TYPE, NEW),
+                Key::optional("mxTypeB", &DATA_TYPE, NEW),
+                Key::optional(
+                    "mxScaleFormat",
+                    &Layout::Int([Int::INT32, Int::INT32]),
+                    NEW,
+                ),
+                Key::optional("fusedGemmA2A", &Layout::Bool, NEW),
+            ],
+        ),
+    );
+    pub static DATA_TYPE: Layout = Layout::Names(
+        &[
+            Record::new("Float", BOTH, &[]),
+            Record::new("Double", BOTH, &[]),
+            Record::new("ComplexFloat", BOTH, &[]),
+            Record::new("ComplexDouble", BOTH, &[]),
+            Record::new("Half", BOTH, &[]),
+            Record::new("Int8x4", BOTH, &[]),
+            Record::new("Int32", BOTH, &[]),
+            Record::new("BFloat16", BOTH, &[]),
+            Record::new("Int8", BOTH, &[]),
+            Record::new("Int64", BOTH, &[]),
+            Record::new("XFloat32", BOTH, &[]),
+            Record::new("Float8", BOTH, &[]),
+            Record::new("BFloat8", BOTH, &[]),
+            Record::new("Float8BFloat8", BOTH, &[]),
+            Record::new("BFloat8Float8", BOTH, &[]),
+            Record::new("Float8_fnuz", NEW, &[]),
+            Record::new("BFloat8_fnuz", NEW, &[]),
+            Record::new("Float8BFloat8_fnuz", NEW, &[]),
+            Record::new("BFloat8Float8_fnuz", NEW, &[]),
+            Record::new("Float6", NEW, &[]),
+            Record::new("BFloat6", NEW, &[]),
+            Record::new("Float4", NEW, &[]),
+            Record::new("E8", NEW, &[]),
+            Record::new("E5M3", NEW, &[]),
+            Record::new("Int4", NEW, &[]),
+        ],
+    );
+    pub static ACTIVATION: Layout = Layout::Names(
+        &[
+            Record::new("None", BOTH, &[]),
+            Record::new("Abs", BOTH, &[]),
+            Record::new("Clippedrelu", BOTH, &[]),
+            Record::new("Gelu", BOTH, &[]),
+            Record::new("Leakyrelu", BOTH, &[]),
+            Record::new("Relu", BOTH, &[]),
+            Record::new("Sigmoid", BOTH, &[]),
+            Record::new("Tanh", BOTH, &[]),
+            Record::new("Dgelu", BOTH, &[]),
+            Record::new("Geluscaling", BOTH, &[]),
+            Record::new("Silu", BOTH, &[]),
+            Record::new("Drelu", NEW, &[]),
+            Record::new("Swish", NEW, &[]),
+            Record::new("Clamp", NEW, &[]),
+            Record::new("All", BOTH, &[]),
+            Record::new("Hipblaslt_all", BOTH, &[]),
+        ],
+    );
+    pub static PREDICATE: Layout = Layout::Tagged(
+        &[
+            Record::new("TruePred", BOTH, &[]),
+            Record::new("FalsePred", BOTH, &[]),
+            Record::new(
+                "And",
+                BOTH,
+                &[Key::required("value", &Layout::List(&PREDICATE, None), BOTH)],
+            ),
+            Record::new(
+                "Or",
+                BOTH,
+                &[Key::required("value", &Layout::List(&PREDICATE, None), BOTH)],
+            ),
+            Record::new("Not", BOTH, &[Key::required("value", &PREDICATE, BOTH)]),
+            Record::new("AMDGPU", BOTH, &[Key::required("value", &PREDICATE, BOTH)]),
+            Record::new(
+                "Processor",
+                BOTH,
+                &[Key::required("value", &Layout::Str, BOTH)],
+            ),
+            Record::new(
+                "CUCount",
+                BOTH,
+                &[Key::required("value", &Layout::Int([Int::INT32, Int::INT32]), BOTH)],
+            ),
+            Record::new(
+                "PciChipId",
+                NEW,
+                &[Key::required("value", &Layout::Int([Int::INT32, Int::INT32]), BOTH)],
+            ),
+            Record::new(
+                "TargetProcessor",
+                BOTH,
+                &[Key::required("value", &Layout::Str, BOTH)],
+            ),
+            Record::new("EqualityMatching", BOTH, &[]),
+            Record::new("FreeSizeMatching", BOTH, &[]),
+            Record::new("CUEfficiency", BOTH, &[]),
+            Record::new("Experimental", OLD, &[]),
+            Record::new("ExperimentalMLP", NEW, &[]),
+            Record::new("ExperimentalStreamK", NEW, &[]),
+            Record::new("RangeMatching", NEW, &[]),
+            Record::new("PredictionMatching", NEW, &[]),
+            Record::new("GridBasedMatching", NEW, &[]),
+            Record::new(
+                "Free0SizeMultiple",
+                BOTH,
+                &[
+                    Key::required(
+                        "index",
+                        &Layout::Int([Int::UINT64, Int::UINT64]),
+                        BOTH,
+                    ),
+                    Key::required(
+                        "value",
+                        &Layout::Int([Int::UINT64, Int::UINT64]),
+                        BOTH,
+                    ),
+                ],
+            ),
+            Record::new(
+                "Free1SizeMultiple",
+                BOTH,
+                &[
+                    Key::required(
+                        "index",
+                        &Layout::Int([Int::UINT64, Int::UINT64]),
+                        BOTH,
+                    ),
+                    Key::required(
+                        "value",
+                        &Layout::Int([Int::UINT64, Int::UINT64]),
+                        BOTH,
+                    ),
+                ],
+            ),
+            Record::new(
+                "BoundSizeMultiple",
+                BOTH,
+                &[
+                    Key::required("index", &Layout::Int([Int::INT64, Int::INT64]), BOTH),
+                    Key::required(
+                        "value",
+                        &Layout::Int([Int::UINT64, Int::UINT64]),
+                        BOTH,
+                    ),
+                ],
+            ),
+            Record::new(
+                "BatchSizeEqual",
+                BOTH,
+                &[
+                    Key::required(
+                        "index",
+                        &Layout::Int([Int::UINT64, Int::UINT64]),
+                        BOTH,
+                    ),
+                    Key::required(
+                        "value",
+                        &Layout::Int([Int::UINT64, Int::UINT64]),
+                        BOTH,
+                    ),
+                ],
+            ),
+            Record::new(
+                "BatchSizeMultiple",
+                BOTH,
+                &[
+                    Key::required(
+                        "index",
+                        &Layout::Int([Int::UINT64, Int::UINT64]),
+                        BOTH,
+                    ),
+                    Key::required(
+                        "value",
+                        &Layout::Int([Int::UINT64, Int::UINT64]),
+                        BOTH,
+                    ),
+                ],
+            ),
+            Record::new(
+                "SizeEqual",
+                BOTH,
+                &[
+                    Key::required(
+                        "index",
+                        &Layout::Int([Int::UINT64, Int::UINT64]),
+                        BOTH,
+                    ),
+                    Key::required(
+                        "value",
+                        &Layout::Int([Int::UINT64, Int::UINT64]),
+                        BOTH,
+                    ),
+                ],
+            ),
+            Record::new(
+                "SizeGreaterThan",
+                BOTH,
+                &[
+                    Key::required(
+                        "index",
+                        &Layout::Int([Int::UINT64, Int::UINT64]),
+                        BOTH,
+                    ),
+                    Key::required(
+                        "value",
+                        &Layout::Int([Int::UINT64, Int::UINT64]),
+                        BOTH,
+                    ),
+                ],
+            ),
+            Record::new(
+                "SizeLessThan",
+                BOTH,
+                &[
+                    Key::required(
+                        "index",
+                        &Layout::Int([Int::UINT64, Int::UINT64]),
+                        BOTH,
+                    ),
+                    Key::required(
+                        "value",
+                        &Layout::Int([Int::UINT64, Int::UINT64]),
+                        BOTH,
+                    ),
+                ],
+            ),
+            Record::new(
+                "SizeMultiple",
+                BOTH,
+                &[
+                    Key::required(
+                        "index",
+                        &Layout::Int([Int::UINT64, Int::UINT64]),
+                        BOTH,
+                    ),
+                    Key::required(
+                        "value",
+                        &Layout::Int([Int::UINT64, Int::UINT64]),
+                        BOTH,
+                    ),
+                ],
+            ),
+            Record::new(
+                "SizeInRange",
+                BOTH,
+                &[
+                    Key::required(
+                        "index",
+                        &Layout::Int([Int::UINT64, Int::UINT64]),
+                        BOTH,
+                    ),
+                    Key::required("value", &SIZE_RANGE, BOTH),
+                ],
+            ),
+            Record::new(
+                "MaxProblemSizeGreaterThan",
+                BOTH,
+                &[Key::required("value", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH)],
+            ),
+            Record::new(
+                "StrideAEqual",
+                BOTH,
+                &[
+                    Key::required(
+                        "index",
+                        &Layout::Int([Int::UINT64, Int::UINT64]),
+                        BOTH,
+                    ),
+                    Key::required(
+                        "value",
+                        &Layout::Int([Int::UINT64, Int::UINT64]),
+                        BOTH,
+                    ),
+                ],
+            ),
+            Record::new(
+                "StrideBEqual",
+                BOTH,
+                &[
+                    Key::required(
+                        "index",
+                        &Layout::Int([Int::UINT64, Int::UINT64]),
+                        BOTH,
+                    ),
+                    Key::required(
+                        "value",
+                        &Layout::Int([Int::UINT64, Int::UINT64]),
+                        BOTH,
+                    ),
+                ],
+            ),
+            Record::new(
+                "StrideCEqual",
+                BOTH,
+                &[
+                    Key::required(
+                        "index",
+                        &Layout::Int([Int::UINT64, Int::UINT64]),
+                        BOTH,
+                    ),
+                    Key::required(
+                        "value",
+                        &Layout::Int([Int::UINT64, Int::UINT64]),
+                        BOTH,
+                    ),
+                ],
+            ),
+            Record::new(
+                "StrideDEqual",
+                BOTH,
+                &[
+                    Key::required(
+                        "index",
+                        &Layout::Int([Int::UINT64, Int::UINT64]),
+                        BOTH,
+                    ),
+                    Key::required(
+                        "value",
+                        &Layout::Int([Int::UINT64, Int::UINT64]),
+                        BOTH,
+                    ),
+                ],
+            ),
+            Record::new(
+                "LeadingFree0SizesGreaterOrEqual",
+                BOTH,
+                &[Key::required("value", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH)],
+            ),
+            Record::new(
+                "LeadingFree1SizesGreaterOrEqual",
+                BOTH,
+                &[Key::required("value", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH)],
+            ),
+            Record::new(
+                "AIGreaterThanEqual",
+                BOTH,
+                &[Key::required("value", &Layout::Number, BOTH)],
+            ),
+            Record::new(
+                "AILessThanEqual",
+                BOTH,
+                &[Key::required("value", &Layout::Number, BOTH)],
+            ),
+            Record::new(
+                "WorkspaceCheck",
+                BOTH,
+                &[
+                    Key::required(
+                        "index",
+                        &Layout::Int([Int::UINT64, Int::UINT64]),
+                        OLD,
+                    ),
+                    Key::required(
+                        "value",
+                        &Layout::List(
+                            &Layout::Int([Int::INT32, Int::INT32]),
+                            Some([3, 3]),
+                        ),
+                        OLD,
+                    ),
+                ],
+            ),
+            Record::new("LaunchLimits", NEW, &[]),
+            Record::new(
+                "WorkgroupNumberCheck",
+                NEW,
+                &[
+                    Key::required(
+                        "index",
+                        &Layout::Int([Int::UINT64, Int::UINT64]),
+                        BOTH,
+                    ),
+                    Key::required(
+                        "value",
+                        &Layout::List(
+                            &Layout::Int([Int::INT32, Int::INT32]),
+                            Some([3, 3]),
+                        ),
+                        BOTH,
+                    ),
+                ],
+            ),
+            Record::new("ClusterDimCheck", NEW, &[]),
+            Record::new(
+                "SynchronizerSizeCheck",
+                BOTH,
+                &[
+                    Key::required(
+                        "index",
+                        &Layout::Int([Int::UINT64, Int::UINT64]),
+                        BOTH,
+                    ),
+                    Key::required(
+                        "value",
+                        &Layout::List(
+                            &Layout::Int([Int::INT32, Int::INT32]),
+                            Some([5, 6]),
+                        ),
+                        BOTH,
+                    ),
+                ],
+            ),
+            Record::new(
+                "GlobalSplitUCheckMinK",
+                BOTH,
+                &[
+                    Key::required(
+                        "value",
+                        &Layout::List(
+                            &Layout::Int([Int::INT32, Int::INT32]),
+                            Some([2, 2]),
+                        ),
+                        BOTH,
+                    ),
+                ],
+            ),
+            Record::new(
+                "WorkgroupMappingXCCCheck",
+                BOTH,
+                &[
+                    Key::required(
+                        "value",
+                        &Layout::List(
+                            &Layout::Int([Int::INT32, Int::INT32]),
+                            Some([2, 2]),
+                        ),
+                        BOTH,
+                    ),
+                ],
+            ),
+            Record::new(
+                "BufferLoadOffsetLimitCheck",
+                BOTH,
+                &[Key::required("value", &LOAD_EXTENT, BOTH)],
+            ),
+            Record::new(
+                "BufferLoadOffsetLimitCheck_Beta",
+                BOTH,
+                &[Key::required("value", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH)],
+            ),
+            Record::new(
+                "BufferStoreOffsetLimitCheck",
+                BOTH,
+                &[Key::required("value", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH)],
+            ),
+            Record::new("CDStridesEqual", BOTH, &[]),
+            Record::new("LDCEqualsLDD", BOTH, &[]),
+            Record::new("CEqualsD", BOTH, &[]),
+            Record::new("PersistentKernelCheck", BOTH, &[]),
+            Record::new(
+                "OperationIdentifierEqual",
+                BOTH,
+                &[Key::required("value", &Layout::Str, BOTH)],
+            ),
+            Record::new(
+                "TypesEqual",
+                BOTH,
+                &[Key::required("value", &Layout::List(&DATA_TYPE, Some([5, 6])), BOTH)],
+            ),
+            Record::new(
+                "HighPrecisionAccumulate",
+                BOTH,
+                &[Key::required("value", &Layout::Bool, BOTH)],
+            ),
+            Record::new(
+                "F32XdlMathOp",
+                BOTH,
+                &[Key::required("value", &DATA_TYPE, BOTH)],
+            ),
+            Record::new("BetaZero", BOTH, &[]),
+            Record::new("BetaOne", BOTH, &[]),
+            Record::new(
+                "AlphaValue",
+                BOTH,
+                &[Key::required("value", &Layout::Str, BOTH)],
+            ),
+            Record::new(
+                "BetaValue",
+                BOTH,
+                &[Key::required("value", &Layout::Str, BOTH)],
+            ),
+            Record::new(
+                "Activation",
+                BOTH,
+                &[Key::required("value", &ACTIVATION, BOTH)],
+            ),
+            Record::new(
+                "ActivationEnumWhiteList",
+                BOTH,
+                &[Key::required("value", &Layout::List(&ACTIVATION, None), BOTH)],
+            ),
+            Record::new(
+                "ActivationComputeType",
+                BOTH,
+                &[Key::required("value", &DATA_TYPE, BOTH)],
+            ),
+            Record::new(
+                "ActivationNoGuard",
+                BOTH,
+                &[Key::required("value", &Layout::Bool, BOTH)],
+            ),
+            Record::new(
+                "UseGradient",
+                BOTH,
+                &[Key::required("value", &Layout::Bool, BOTH)],
+            ),
+            Record::new(
+                "UseBias",
+                BOTH,
+                &[Key::required("value", &Layout::Int([Int::INT32, Int::INT32]), BOTH)],
+            ),
+            Record::new(
+                "BiasDataTypeWhiteList",
+                BOTH,
+                &[Key::required("value", &Layout::List(&DATA_TYPE, None), BOTH)],
+            ),
+            Record::new(
+                "BiasSrcWhiteList",
+                BOTH,
+                &[
+                    Key::required(
+                        "value",
+                        &Layout::List(&Layout::Int([Int::INT32, Int::INT32]), None),
+                        BOTH,
+                    ),
+                ],
+            ),
+            Record::new("UseE", BOTH, &[Key::required("value", &Layout::Bool, BOTH)]),
+            Record::new(
+                "AmaxDCheck",
+                BOTH,
+                &[Key::required("value", &Layout::Bool, BOTH)],
+            ),
+            Record::new(
+                "UseScaleAB",
+                BOTH,
+                &[Key::required("value", &Layout::Str, BOTH)],
+            ),
+            Record::new(
+                "UseScaleCD",
+                BOTH,
+                &[Key::required("value", &Layout::Bool, BOTH)],
+            ),
+            Record::new(
+                "UseScaleAlphaVec",
+                BOTH,
+                &[Key::required("value", &Layout::Int([Int::INT32, Int::INT32]), BOTH)],
+            ),
+            Record::new(
+                "StridedBatched",
+                BOTH,
+                &[Key::required("value", &Layout::Bool, BOTH)],
+            ),
+            Record::new(
+                "GroupedGemm",
+                BOTH,
+                &[Key::required("value", &Layout::Bool, BOTH)],
+            ),
+            Record::new(
+                "Sparse",
+                BOTH,
+                &[Key::required("value", &Layout::Int([Int::INT32, Int::INT32]), BOTH)],
+            ),
+            Record::new(
+                "SupportDeviceUserArguments",
+                BOTH,
+                &[Key::required("value", &Layout::Bool, BOTH)],
+            ),
+            Record::new(
+                "KernelLanguageCompatible",
+                BOTH,
+                &[Key::required("value", &Layout::Str, BOTH)],
+            ),
+            Record::new(
+                "DeterministicMode",
+                BOTH,
+                &[Key::required("value", &Layout::Bool, BOTH)],
+            ),
+            Record::new("DataTypeE", NEW, &[Key::required("value", &DATA_TYPE, BOTH)]),
+            Record::new(
+                "UseGateResidual",
+                NEW,
+                &[Key::required("value", &Layout::Bool, BOTH)],
+            ),
+            Record::new(
+                "GateResidualDataTypeWhiteList",
+                NEW,
+                &[Key::required("value", &Layout::List(&DATA_TYPE, None), BOTH)],
+            ),
+            Record::new(
+                "SwizzleTensorA",
+                NEW,
+                &[Key::required("value", &Layout::Bool, BOTH)],
+            ),
+            Record::new(
+                "SwizzleTensorB",
+                NEW,
+                &[Key::required("value", &Layout::Bool, BOTH)],
+            ),
+            Record::new(
+                "MXBlockA",
+                NEW,
+                &[Key::required("value", &Layout::Int([Int::INT32, Int::INT32]), BOTH)],
+            ),
+            Record::new(
+                "MXBlockB",
+                NEW,
+                &[Key::required("value", &Layout::Int([Int::INT32, Int::INT32]), BOTH)],
+            ),
+            Record::new(
+                "DataTypeMXSA",
+                NEW,
+                &[Key::required("value", &DATA_TYPE, BOTH)],
+            ),
+            Record::new(
+                "DataTypeMXSB",
+                NEW,
+                &[Key::required("value", &DATA_TYPE, BOTH)],
+            ),
+            Record::new(
+                "ScaleBlockSizeA",
+                NEW,
+                &[Key::required("value", &Layout::Int([Int::INT32, Int::INT32]), BOTH)],
+            ),
+            Record::new(
+                "ScaleZeroPointA",
+                NEW,
+                &[Key::required("value", &Layout::Bool, BOTH)],
+            ),
+            Record::new(
+                "Int4EncodingA",
+                NEW,
+                &[Key::required("value", &Layout::Str, BOTH)],
+            ),
+            Record::new(
+                "FusedGemmA2A",
+                NEW,
+                &[Key::required("value", &Layout::Bool, BOTH)],
+            ),
+            Record::new(
+                "FusedA2ATileDivisible",
+                NEW,
+                &[Key::required("value", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH)],
+            ),
+        ],
+    );
+    pub static SIZE_RANGE: Layout = Layout::Record(
+        Record::new(
+            "SizeRange",
+            BOTH,
+            &[
+                Key::optional("min", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH),
+                Key::optional("max", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH),
+            ],
+        ),
+    );
+    pub static LOAD_EXTENT: Layout = Layout::Record(
+        Record::new(
+            "LoadExtent",
+            BOTH,
+            &[
+                Key::required(
+                    "ShiftPtrElemB",
+                    &Layout::Int([Int::UINT64, Int::UINT64]),
+                    BOTH,
+                ),
+                Key::required(
+                    "ShiftPtrElemA",
+                    &Layout::Int([Int::UINT64, Int::UINT64]),
+                    BOTH,
+                ),
+                Key::required("DUorMT1", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH),
+                Key::required("DUorMT0", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH),
+            ],
+        ),
+    );
+    pub static SIZE_MAPPING: Layout = Layout::Record(
+        Record::new(
+            "SizeMapping",
+            BOTH,
+            &[
+                Key::required("waveNum", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH),
+                Key::optional(
+                    "WavefrontSize",
+                    &Layout::Int([Int::INT32, Int::INT32]),
+                    NEW,
+                ),
+                Key::required(
+                    "workGroup",
+                    &Layout::List(&Layout::Int([Int::UINT64, Int::UINT64]), None),
+                    BOTH,
+                ),
+                Key::required(
+                    "macroTile",
+                    &Layout::List(&Layout::Int([Int::UINT64, Int::UINT64]), None),
+                    BOTH,
+                ),
+                Key::required(
+                    "threadTile",
+                    &Layout::List(&Layout::Int([Int::UINT64, Int::UINT64]), None),
+                    BOTH,
+                ),
+                Key::required(
+                    "matrixInstruction",
+                    &Layout::List(&Layout::Int([Int::INT32, Int::INT32]), None),
+                    BOTH,
+                ),
+                Key::required("grvwA", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH),
+                Key::required("grvwB", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH),
+                Key::required("gwvwC", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH),
+                Key::required("gwvwD", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH),
+                Key::required("depthU", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH),
+                Key::required(
+                    "staggerU",
+                    &Layout::Int([Int::UINT64, Int::UINT64]),
+                    BOTH,
+                ),
+                Key::required(
+                    "staggerUMapping",
+                    &Layout::Int([Int::UINT64, Int::UINT64]),
+                    BOTH,
+                ),
+                Key::required(
+                    "globalSplitUPGR",
+                    &Layout::Int([Int::UINT64, Int::UINT64]),
+                    BOTH,
+                ),
+                Key::required(
+                    "globalSplitU",
+                    &Layout::Int([Int::UINT64, Int::INT16]),
+                    BOTH,
+                ),
+                Key::required(
+                    "staggerStrideShift",
+                    &Layout::Int([Int::UINT64, Int::UINT64]),
+                    BOTH,
+                ),
+                Key::required(
+                    "workGroupMapping",
+                    &Layout::Int([Int::INT32, Int::INT32]),
+                    BOTH,
+                ),
+                Key::optional(
+                    "packBatchDims",
+                    &Layout::Int([Int::UINT64, Int::UINT64]),
+                    BOTH,
+                ),
+                Key::optional(
+                    "magicDivAlg",
+                    &Layout::Int([Int::INT32, Int::INT32]),
+                    BOTH,
+                ),
+                Key::optional("streamK", &Layout::Int([Int::INT32, Int::INT32]), BOTH),
+                Key::optional(
+                    "streamKForceDPOnly",
+                    &Layout::Int([Int::INT32, Int::INT32]),
+                    NEW,
+                ),
+                Key::optional("tileProcessingStrategy", &Layout::Str, NEW),
+                Key::optional("workAssignment", &Layout::Str, NEW),
+                Key::optional(
+                    "streamKAtomic",
+                    &Layout::Int([Int::INT32, Int::INT32]),
+                    BOTH,
+                ),
+                Key::optional(
+                    "prefetchAcrossPersistent",
+                    &Layout::Int([Int::INT32, Int::INT32]),
+                    NEW,
+                ),
+                Key::required("sourceKernel", &Layout::Bool, BOTH),
+                Key::required(
+                    "globalAccumulation",
+                    &Layout::Int([Int::INT32, Int::INT32]),
+                    BOTH,
+                ),
+                Key::optional(
+                    "adaptiveGemmGSUA",
+                    &Layout::Int([Int::INT32, Int::INT32]),
+                    NEW,
+                ),
+                Key::required(
+                    "workspaceSizePerElemC",
+                    &Layout::Int([Int::UINT64, Int::UINT64]),
+                    BOTH,
+                ),
+                Key::required(
+                    "workspaceSizePerElemBias",
+                    &Layout::Int([Int::UINT64, Int::UINT64]),
+                    BOTH,
+                ),
+                Key::optional("activationFused", &Layout::Bool, BOTH),
+                Key::optional("CustomKernelName", &Layout::Str, BOTH),
+                Key::required(
+                    "workGroupMappingXCC",
+                    &Layout::Int([Int::INT32, Int::INT32]),
+                    BOTH,
+                ),
+                Key::required(
+                    "workGroupMappingXCCGroup",
+                    &Layout::Int([Int::INT32, Int::INT32]),
+                    BOTH,
+                ),
+                Key::required("globalSplitUCoalesced", &Layout::Bool, BOTH),
+                Key::required(
+                    "globalSplitUWorkGroupMappingRoundRobin",
+                    &Layout::Bool,
+                    BOTH,
+                ),
+                Key::required(
+                    "CUOccupancy",
+                    &Layout::Int([Int::INT32, Int::INT32]),
+                    NEW,
+                ),
+                Key::required(
+                    "PrefetchGlobalRead",
+                    &Layout::Int([Int::INT32, Int::INT32]),
+                    NEW,
+                ),
+                Key::required(
+                    "MathClocksUnrolledLoop",
+                    &Layout::Int([Int::INT32, Int::INT32]),
+                    NEW,
+                ),
+                Key::required(
+                    "synchronizerSizePerWG",
+                    &Layout::Int([Int::UINT64, Int::UINT64]),
+                    NEW,
+                ),
+                Key::required(
+                    "nonTemporalA",
+                    &Layout::Int([Int::INT32, Int::INT32]),
+                    NEW,
+                ),
+                Key::required(
+                    "nonTemporalB",
+                    &Layout::Int([Int::INT32, Int::INT32]),
+                    NEW,
+                ),
+                Key::optional(
+                    "temporalHintA",
+                    &Layout::Int([Int::INT32, Int::INT32]),
+                    NEW,
+                ),
+                Key::optional(
+                    "temporalHintB",
+                    &Layout::Int([Int::INT32, Int::INT32]),
+                    NEW,
+                ),
+                Key::optional("hasTemporalHint", &Layout::Bool, NEW),
+                Key::optional(
+                    "adaptiveGemmNTAB",
+                    &Layout::Int([Int::INT32, Int::INT32]),
+                    NEW,
+                ),
+                Key::required(
+                    "customMainLoopScheduling",
+                    &Layout::Int([Int::INT32, Int::INT32]),
+                    NEW,
+                ),
+                Key::optional("useSubtileImpl", &Layout::Bool, NEW),
+                Key::required(
+                    "NonTemporalD",
+                    &Layout::Int([Int::INT32, Int::INT32]),
+                    NEW,
+                ),
+                Key::required(
+                    "WaveSeparateGlobalReadA",
+                    &Layout::Int([Int::INT32, Int::INT32]),
+                    NEW,
+                ),
+                Key::required(
+                    "WaveSeparateGlobalReadB",
+                    &Layout::Int([Int::INT32, Int::INT32]),
+                    NEW,
+                ),
+                Key::required(
+                    "UnrollLoopSwapGlobalReadOrder",
+                    &Layout::Int([Int::INT32, Int::INT32]),
+                    NEW,
+                ),
+                Key::required("DirectToVgprA", &Layout::Bool, NEW),
+                Key::required("DirectToVgprB", &Layout::Bool, NEW),
+                Key::required(
+                    "NumLoadsCoalescedA",
+                    &Layout::Int([Int::INT32, Int::INT32]),
+                    NEW,
+                ),
+                Key::required(
+                    "NumLoadsCoalescedB",
+                    &Layout::Int([Int::INT32, Int::INT32]),
+                    NEW,
+                ),
+                Key::required(
+                    "WaveGroup",
+                    &Layout::List(&Layout::Int([Int::INT32, Int::INT32]), Some([2, 2])),
+                    NEW,
+                ),
+                Key::required(
+                    "VectorWidthA",
+                    &Layout::Int([Int::INT32, Int::INT32]),
+                    NEW,
+                ),
+                Key::required(
+                    "VectorWidthB",
+                    &Layout::Int([Int::INT32, Int::INT32]),
+                    NEW,
+                ),
+                Key::required(
+                    "LocalSplitU",
+                    &Layout::Int([Int::INT32, Int::INT32]),
+                    NEW,
+                ),
+                Key::required("DirectToLdsA", &Layout::Bool, NEW),
+                Key::required("DirectToLdsB", &Layout::Bool, NEW),
+                Key::optional("SourceSwap", &Layout::Bool, NEW),
+                Key::optional(
+                    "ExpertSchedulingMode",
+                    &Layout::Int([Int::INT32, Int::INT32]),
+                    NEW,
+                ),
+                Key::optional(
+                    "clusterDim",
+                    &Layout::List(&Layout::Int([Int::UINT64, Int::UINT64]), None),
+                    NEW,
+                ),
+                Key::optional("BufferLoad", &Layout::Bool, NEW),
+                Key::optional("BufferStore", &Layout::Bool, NEW),
+            ],
+        ),
+    );
+    pub static CUSTOM_KERNEL: Layout = Layout::Record(
+        Record::new(
+            "CustomKernel",
+            BOTH,
+            &[
+                Key::optional("name", &Layout::Str, BOTH),
+                Key::optional("args", &Layout::List(&CUSTOM_ARGUMENT, None), BOTH),
+                Key::optional(
+                    "macrotile",
+                    &Layout::List(&Layout::Int([Int::UINT64, Int::UINT64]), None),
+                    BOTH,
+                ),
+                Key::optional(
+                    "threads",
+                    &Layout::List(&Layout::Int([Int::UINT64, Int::UINT64]), None),
+                    BOTH,
+                ),
+                Key::optional("grid", &Layout::List(&Layout::Str, None), BOTH),
+                Key::optional("workspaceType", &Layout::Str, BOTH),
+                Key::optional(
+                    "workspaceSizePerElemC",
+                    &Layout::Int([Int::UINT64, Int::UINT64]),
+                    BOTH,
+                ),
+                Key::optional(
+                    "workspaceSizePerElemBias",
+                    &Layout::Int([Int::UINT64, Int::UINT64]),
+                    BOTH,
+                ),
+                Key::optional("generated", &Layout::Bool, BOTH),
+            ],
+        ),
+    );
+    pub static CUSTOM_ARGUMENT: Layout = Layout::Record(
+        Record::new(
+            "CustomArgument",
+            BOTH,
+            &[
+                Key::required("type", &Layout::Str, BOTH),
+                Key::required("semantic", &Layout::Str, BOTH),
+                Key::optional("padding", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH),
+                Key::optional("index", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH),
+            ],
+        ),
+    );
+    pub static INTERNAL_ARGS_SUPPORT: Layout = Layout::Record(
+        Record::new(
+            "InternalArgsSupport",
+            BOTH,
+            &[
+                Key::required("version", &Layout::Int([Int::INT32, Int::INT32]), BOTH),
+                Key::optional(
+                    "persistentLoopArgsVersion",
+                    &Layout::Int([Int::INT32, Int::INT32]),
+                    NEW,
+                ),
+                Key::required("gsu", &Layout::Bool, BOTH),
+                Key::required("wgm", &Layout::Bool, BOTH),
+                Key::required("staggerU", &Layout::Bool, BOTH),
+                Key::optional("perTileExtraIters", &Layout::Bool, NEW),
+                Key::required("useUniversalArgs", &Layout::Bool, BOTH),
+                Key::required("useSFC", &Layout::Bool, NEW),
+            ],
+        ),
+    );
+    pub static NODE: Layout = Layout::Tagged(
+        &[
+            Record::new(
+                "Hardware",
+                BOTH,
+                &[Key::required("rows", &Layout::List(&ROW, None), BOTH)],
+            ),
+            Record::new(
+                "Problem",
+                BOTH,
+                &[Key::required("rows", &Layout::List(&ROW, None), BOTH)],
+            ),
+            Record::new(
+                "ProblemMap",
+                BOTH,
+                &[
+                    Key::required("property", &PROPERTY, BOTH),
+                    Key::required("map", &Layout::Map(&NODE), BOTH),
+                ],
+            ),
+            Record::new(
+                "Placeholder",
+                BOTH,
+                &[Key::required("value", &Layout::Str, BOTH)],
+            ),
+            Record::new(
+                "Matching",
+                BOTH,
+                &[
+                    Key::required("properties", &Layout::List(&PROPERTY, None), BOTH),
+                    Key::required("table", &Layout::List(&MATCHING_ROW, None), BOTH),
+                    Key::required("distance", &Layout::Str, BOTH),
+                ],
+            ),
+            Record::new(
+                "FreeSize",
+                BOTH,
+                &[Key::required("table", &Layout::List(&FREE_SIZE_ROW, None), BOTH)],
+            ),
+            Record::new(
+                "Single",
+                BOTH,
+                &[Key::required("index", &Layout::Int([Int::INT32, Int::INT32]), BOTH)],
+            ),
+            Record::new(
+                "Prediction",
+                NEW,
+                &[
+                    Key::required(
+                        "table",
+                        &Layout::List(&Layout::Int([Int::INT32, Int::INT32]), None),
+                        BOTH,
+                    ),
+                ],
+            ),
+            Record::new(
+                "MLPClassification",
+                NEW,
+                &[
+                    Key::required(
+                        "table",
+                        &Layout::List(&Layout::Int([Int::INT32, Int::INT32]), None),
+                        BOTH,
+                    ),
+                ],
+            ),
+            Record::new("GranularitySelection", BOTH, &[]),
+            Record::new("DecisionTree", OLD, &[]),
+        ],
+    );
+    pub static ROW: Layout = Layout::Record(
+        Record::new(
+            "Row",
+            BOTH,
+            &[
+                Key::required("predicate", &PREDICATE, BOTH),
+                Key::required("library", &NODE, BOTH),
+            ],
+        ),
+    );
+    pub static PROPERTY: Layout = Layout::Tagged(
+        &[
+            Record::new("OperationIdentifier", BOTH, &[]),
+            Record::new(
+                "FreeSizeA",
+                BOTH,
+                &[Key::required("index", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH)],
+            ),
+            Record::new(
+                "FreeSizeB",
+                BOTH,
+                &[Key::required("index", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH)],
+            ),
+            Record::new(
+                "BatchSize",
+                BOTH,
+                &[Key::required("index", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH)],
+            ),
+            Record::new(
+                "BoundSize",
+                BOTH,
+                &[Key::required("index", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH)],
+            ),
+        ],
+    );
+    pub static MATCHING_ROW: Layout = Layout::Record(
+        Record::new(
+            "MatchingRow",
+            BOTH,
+            &[
+                Key::required(
+                    "key",
+                    &Layout::List(&Layout::Int([Int::INT64, Int::INT64]), None),
+                    BOTH,
+                ),
+                Key::required("index", &Layout::Int([Int::INT32, Int::INT32]), BOTH),
+                Key::optional("speed", &Layout::Number, BOTH),
+            ],
+        ),
+    );
+    pub static FREE_SIZE_ROW: Layout = Layout::Record(
+        Record::new(
+            "FreeSizeRow",
+            BOTH,
+            &[Key::required("index", &Layout::Int([Int::INT32, Int::INT32]), BOTH)],
+        ),
+    );
 }

@@ -3,10 +3,11 @@
 //! Writing gives the bytes of Python's msgpack: shortest ints, 64-bit floats. Reading accepts for
 //! each type what upstream's C++ loader does.
 
+pub mod layout;
 mod reader;
 mod writer;
 
-pub use reader::{Cause, DecodeError, Reader};
+pub use reader::{Cause, DecodeError, Reader, Token};
 pub use writer::Writer;
 
 /// The deepest nesting that is read. Real libraries stay under 32.

@@ -70,27 +70,29 @@ impl fmt::Display for DecodeError {
 }
 
 /// One step through the input. A collection's contents follow it.
-#[derive(Clone, Copy)]
-enum Token<'b> {
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(missing_docs)]
+pub enum Token<'b> {
     Nil,
     Bool(bool),
     Int(i128),
     Float(f64),
     Str(&'b [u8]),
-    Binary,
+    Binary(&'b [u8]),
     List(usize),
     Map(usize),
 }
 
 impl Token<'_> {
-    fn name(self) -> &'static str {
+    /// Its kind, with an article.
+    pub fn name(self) -> &'static str {
         match self {
             Self::Nil => "nil",
             Self::Bool(_) => "a bool",
             Self::Int(_) => "an int",
             Self::Float(_) => "a float",
             Self::Str(_) => "a string",
-            Self::Binary => "binary data",
+            Self::Binary(_) => "binary data",
             Self::List(_) => "a list",
             Self::Map(_) => "a map",
         }
@@ -153,8 +155,14 @@ impl<'b> Reader<'b> {
         self.take(length.saturating_add(extra))
     }
 
+    /// The bytes that have not been read.
+    pub fn rest(&self) -> &'b [u8] {
+        &self.bytes[self.at..]
+    }
+
+    /// Reads a scalar, or the start of a collection.
     #[inline]
-    fn token(&mut self) -> Result<Token<'b>, DecodeError> {
+    pub fn token(&mut self) -> Result<Token<'b>, DecodeError> {
         let first = self.take(1)?[0];
         // Each family of markers is numbered in the order of its widths.
         let width = |narrowest: Marker| 1_usize << (first - narrowest.to_u8());
@@ -189,31 +197,38 @@ impl<'b> Reader<'b> {
                 Token::Map(self.unsigned(2 * width(Marker::Map16))? as usize)
             }
             Marker::Bin8 | Marker::Bin16 | Marker::Bin32 => {
-                self.sized(width(Marker::Bin8), 0).map(|_| Token::Binary)?
+                self.sized(width(Marker::Bin8), 0).map(Token::Binary)?
             }
             Marker::Ext8 | Marker::Ext16 | Marker::Ext32 => {
-                self.sized(width(Marker::Ext8), 1).map(|_| Token::Binary)?
+                self.sized(width(Marker::Ext8), 1).map(Token::Binary)?
             }
             Marker::FixExt1
             | Marker::FixExt2
             | Marker::FixExt4
             | Marker::FixExt8
-            | Marker::FixExt16 => self
-                .take(1 + width(Marker::FixExt1))
-                .map(|_| Token::Binary)?,
+            | Marker::FixExt16 => self.take(1 + width(Marker::FixExt1)).map(Token::Binary)?,
             Marker::Reserved => return Err(self.error(Cause::Malformed)),
         })
     }
 
     /// Passes over one value of any depth.
     pub fn skip(&mut self) -> Result<(), DecodeError> {
-        let mut pending = 1_usize;
+        self.skip_contents(Token::List(1))
+    }
+
+    /// Passes over what follows `start`, the token just read, as a part of it.
+    pub fn skip_contents(&mut self, start: Token<'_>) -> Result<(), DecodeError> {
+        let contents = |token: Token<'_>| match token {
+            Token::List(items) => items,
+            Token::Map(entries) => entries.saturating_mul(2),
+            _ => 0,
+        };
+        let mut pending = contents(start);
         while pending > 0 {
-            pending = (pending - 1).saturating_add(match self.token()? {
-                Token::List(items) => items,
-                Token::Map(entries) => entries.saturating_mul(2),
-                _ => 0,
-            });
+            if pending > self.rest().len() {
+                return Err(self.error(Cause::Truncated));
+            }
+            pending = (pending - 1).saturating_add(contents(self.token()?));
         }
         Ok(())
     }
@@ -305,7 +320,7 @@ impl<'b> Reader<'b> {
     }
 
     /// The `type` of the map that comes next, which stays unread.
-    pub(crate) fn peek_tag(&self) -> Result<&'b str, DecodeError> {
+    pub fn peek_tag(&self) -> Result<&'b str, DecodeError> {
         let mut ahead = self.clone();
         for _ in 0..ahead.map_length()? {
             if ahead.str()? == "type" {

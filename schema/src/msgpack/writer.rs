@@ -42,6 +42,11 @@ impl Writer {
         let Ok(()) = encode::write_str(&mut self.0, text);
     }
 
+    /// Writes bytes that are msgpack already.
+    pub fn raw(&mut self, bytes: &[u8]) {
+        self.0.as_mut_vec().extend_from_slice(bytes);
+    }
+
     /// Writes a key and its value.
     #[inline]
     pub fn entry(&mut self, key: &str, value: &impl Wire) {

@@ -10,6 +10,7 @@ mod kernels;
 mod lint;
 mod logic_output;
 mod merge;
+mod select;
 mod tune;
 mod workflow;
 
@@ -23,6 +24,7 @@ pub enum Command {
     Test(workflow::Args),
     Lint(lint::Args),
     Codegen(codegen::Args),
+    Select(Box<select::Args>),
     Hook(hook::Args),
     Inspect(inspect::Args),
     Diff(diff::Args),
@@ -40,6 +42,7 @@ impl Command {
             Self::Test(args) => workflow::test(&args),
             Self::Lint(args) => lint::run(args),
             Self::Codegen(args) => codegen::run(args),
+            Self::Select(args) => select::run(*args),
             Self::Hook(args) => hook::run(args),
             Self::Inspect(args) => inspect::run(args),
             Self::Diff(args) => diff::run(args),

@@ -104,6 +104,15 @@ pub struct ProblemFlags {
     /// Also write, or with --gradient read, the auxiliary matrix E
     #[arg(long, hide_short_help = true)]
     pub use_e: bool,
+    /// The type of E [default: that of D]
+    #[arg(long, value_name = "TYPE", hide_short_help = true)]
+    pub aux_type: Option<String>,
+    /// A is stored in the order of the matrix instruction
+    #[arg(long = "swizzleA", hide_short_help = true)]
+    pub swizzle_a: bool,
+    /// B is stored in that order
+    #[arg(long = "swizzleB", hide_short_help = true)]
+    pub swizzle_b: bool,
     /// A backward pass
     #[arg(long, hide_short_help = true)]
     pub gradient: bool,
@@ -264,6 +273,7 @@ impl ProblemFlags {
         let features = [
             (self.grouped_gemm, "grouped GEMM"),
             (self.gradient, "gradients"),
+            (self.swizzle_a || self.swizzle_b, "swizzled inputs"),
             (self.use_e, "an auxiliary output"),
             (self.amax_d, "the largest magnitude of D"),
             (self.scale_alpha_vector, "a vector of alphas"),

@@ -13,7 +13,7 @@ const PROGRAM: &str = "hipblaslt-bench";
 /// Flags that say how hipblaslt-bench runs a problem, and so do not change it.
 const RUN_FLAGS: &str = "-i --iters -j --cold_iters -v --verify -f --function --api_method --algo_method \
     --solution_index --requested_solution --initialization --rotating --flush --use_gpu_timer --device \
-    --print_kernel_info --splitk --wgm --workspace --scale_type --aux_type --lde --stride_e --c_equal_d \
+    --print_kernel_info --splitk --wgm --workspace --scale_type --lde --stride_e --c_equal_d \
     --activation_arg1 --activation_arg2 --use_user_args --log_function_name --HMM";
 
 /// Logs repeat a few lines endlessly; this many are remembered instead of parsed again.

@@ -1,86 +1,25 @@
 //! Names of solutions and kernels.
 //!
-//! A name lists the parameters that vary anywhere in the build, so each solution keeps the
-//! abbreviation of every candidate until the build is linked.
+//! In 2024-10 a name lists the parameters that vary anywhere in the build, so each solution keeps
+//! the abbreviation of every candidate until the build is linked. In 2026 the list is fixed.
 
+mod candidates;
 mod problem;
 
 use std::fmt::Write;
-use std::sync::LazyLock;
 
 use gemmsmith_schema::Keys;
 use gemmsmith_schema::keys::Solution;
 use gemmsmith_schema::yaml::{Error, Scalar};
 
-pub(super) use problem::{file_stem, problem_name};
+pub(super) use problem::{file_stem, problem_names};
 
+use self::candidates::{Candidate, Listed};
+use super::Runtime;
 use super::predicates::kernel_language;
 use super::resolve::{Accumulation, Resolved};
 
 const END_OF_VALUE: char = ' ';
-
-/// When a parameter appears in a name.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Listed {
-    IfItVaries,
-    /// Whenever the solution has a value for it.
-    Always,
-    /// A launch setting: in every solution's name, and in no kernel's.
-    InSolutionName,
-}
-
-struct Candidate {
-    field: usize,
-    letters: String,
-    listed: Listed,
-}
-
-static CANDIDATES: LazyLock<Vec<Candidate>> = LazyLock::new(|| {
-    const ALWAYS: [usize; 3] = [
-        Solution::Kernel.index(),
-        Solution::MIWaveTile.index(),
-        Solution::ThreadTile.index(),
-    ];
-    const NEVER: [usize; 4] = [
-        Solution::CustomKernelName.index(),
-        Solution::DepthU.index(),
-        Solution::MatrixInstruction.index(),
-        Solution::WaveSeparateGlobalReadMetadata.index(),
-    ];
-    const LAUNCH_SETTINGS: [usize; 9] = [
-        Solution::GlobalSplitU.index(),
-        Solution::GlobalSplitUCoalesced.index(),
-        Solution::GlobalSplitUWorkGroupMappingRoundRobin.index(),
-        Solution::StaggerU.index(),
-        Solution::StaggerUMapping.index(),
-        Solution::StaggerUStride.index(),
-        Solution::WorkGroupMapping.index(),
-        Solution::WorkGroupMappingXCC.index(),
-        Solution::WorkGroupMappingXCCGroup.index(),
-    ];
-    let candidate = |(field, entry): (usize, &gemmsmith_schema::Field)| {
-        let listed = match field {
-            _ if ALWAYS.contains(&field) => Listed::Always,
-            _ if LAUNCH_SETTINGS.contains(&field) => Listed::InSolutionName,
-            _ if NEVER.contains(&field) => return None,
-            _ if entry.default_2024_10.is_some() || field == Solution::ISA.index() => {
-                Listed::IfItVaries
-            }
-            _ => return None,
-        };
-        Some(Candidate {
-            field,
-            letters: capitals(entry.name).collect(),
-            listed,
-        })
-    };
-    Solution::scope()
-        .fields
-        .iter()
-        .enumerate()
-        .filter_map(candidate)
-        .collect()
-});
 
 fn capitals(text: &str) -> impl Iterator<Item = char> {
     text.chars().filter(char::is_ascii_uppercase)
@@ -89,7 +28,7 @@ fn capitals(text: &str) -> impl Iterator<Item = char> {
 pub(super) enum NameParts {
     Custom(Box<str>),
     Generated {
-        /// As in `MT64x32x16_MI16x16x1`.
+        /// As in `MT64x32x16_MI16x16x1_SN`.
         tile: Box<str>,
         /// The abbreviated value of each candidate.
         values: Box<str>,
@@ -112,17 +51,78 @@ impl NameParts {
         if let Some([m, n, _, blocks]) = solution.geometry.matrix.map(|matrix| matrix.instruction) {
             let _ = write!(tile, "_MI{m}x{n}x{blocks}");
         }
-        let mut values = String::with_capacity(4 * CANDIDATES.len());
-        for candidate in CANDIDATES.iter() {
-            abbreviate_field(solution, candidate.field, architecture, &mut values)?;
+        let runtime = solution.parameters.runtime;
+        let is_2026 = runtime == Runtime::V2026;
+        let hand_scheduled = is_2026 && solution.int(Solution::UseCustomMainLoopSchedule)? != 0;
+        tile.push_str(if hand_scheduled { "_CMS_SN" } else { "_SN" });
+        tile.extend(solution.policy.whole_tiles.then_some("_PLAV1"));
+        let candidates = candidates::of(runtime);
+        let mut values = String::with_capacity(4 * candidates.len());
+        for candidate in candidates {
+            if !(is_2026 && abbreviate_since_2026(solution, candidate.field, &mut values)?) {
+                abbreviate_field(solution, candidate.field, architecture, &mut values)?;
+            }
             values.push(END_OF_VALUE);
         }
-        let split_is_compiled_in = solution.int(Solution::GlobalSplitU)? <= 0;
+        let split_is_compiled_in = solution.int(Solution::GlobalSplitU)? == 0;
         Ok(Self::Generated {
             tile: tile.into(),
             values: values.into(),
             split_is_compiled_in,
         })
+    }
+}
+
+/// Whether `field` is one that 2026 treats in a way of its own. Such a field may be left out.
+fn abbreviate_since_2026(
+    solution: &Resolved<'_, '_, '_>,
+    field: usize,
+    out: &mut String,
+) -> Result<bool, Error> {
+    let (parameters, policy) = (solution.parameters, solution.policy);
+    let is = |fields: &[usize]| fields.contains(&field);
+    let of_persistent_kernels = [
+        Solution::WorkAssignment.index(),
+        Solution::PersistentXCCMapping.index(),
+        Solution::WorkQueueStealing.index(),
+    ];
+    let unless_given = [
+        Solution::PrefetchGlobalReadA.index(),
+        Solution::PrefetchGlobalReadB.index(),
+    ];
+    let is_left_out = (is(&of_persistent_kernels) && !policy.is_persistent())
+        || (is(&unless_given) && parameters.node_at(field).is_none())
+        || (field == Solution::StreamKFixupTreeReduction.index() && !policy.shares_tiles())
+        || (field == Solution::TDMFuse.index()
+            && parameters.get(Solution::TDMFuse)?.unwrap_or(0) == 0);
+    match field {
+        _ if is_left_out => {}
+        _ if field == Solution::TileProcessingStrategy.index() => {
+            out.extend(capitals(policy.strategy()))
+        }
+        _ if field == Solution::WorkAssignment.index() => out.extend(capitals(policy.assignment())),
+        _ if field == Solution::ClusterDim.index() => {
+            abbreviate_list(&parameters.require(Solution::ClusterDim)?, out)
+        }
+        _ if field == Solution::SpaceFillingAlgo.index() => {
+            abbreviate_list(&parameters.require(Solution::SpaceFillingAlgo)?, out)
+        }
+        // Every fixed count of chiplets gives the same code.
+        _ if field == Solution::WorkGroupMappingXCC.index() => {
+            match solution.int(Solution::WorkGroupMappingXCC)? {
+                -1 => out.push_str("n1"),
+                _ => out.push('1'),
+            }
+        }
+        _ => return Ok(false),
+    }
+    Ok(true)
+}
+
+fn abbreviate_list(values: &[i64], out: &mut String) {
+    for (position, &value) in values.iter().enumerate() {
+        out.extend((position > 0).then_some('_'));
+        abbreviate_int(value, out);
     }
 }
 
@@ -133,12 +133,7 @@ fn abbreviate_field(
     out: &mut String,
 ) -> Result<(), Error> {
     let (geometry, entry) = (&solution.geometry, &Solution::scope().fields[field]);
-    let mut list = |values: &[i64]| {
-        for (position, &value) in values.iter().enumerate() {
-            out.extend((position > 0).then_some('_'));
-            abbreviate_int(value, out);
-        }
-    };
+    let mut list = |values: &[i64]| abbreviate_list(values, out);
     match (field, geometry.matrix) {
         _ if field == Solution::Kernel.index() => list(&[1]),
         _ if field == Solution::WorkGroup.index() => list(&geometry.work_group),
@@ -158,7 +153,11 @@ fn abbreviate_field(
             let value = match (solution.changed(field), solution.parameters.node_at(field)) {
                 (Some(changed), _) => Some(Scalar::Int(changed)),
                 (_, Some(written)) => written.scalar(),
-                _ => entry.default_2024_10.and_then(|default| default.scalar()),
+                _ => solution
+                    .parameters
+                    .runtime
+                    .default_of(entry)
+                    .and_then(|default| default.scalar()),
             };
             let unnamable = || {
                 solution.parameters.error_at(
@@ -204,23 +203,25 @@ fn abbreviate_int(value: i64, out: &mut String) {
 
 /// Which candidates vary in a build.
 pub(super) struct Naming {
+    candidates: &'static [Candidate],
     varies: Vec<bool>,
 }
 
 impl Naming {
-    pub fn new<'s>(solutions: impl Iterator<Item = &'s NameParts>) -> Self {
+    pub fn new<'s>(runtime: Runtime, solutions: impl Iterator<Item = &'s NameParts>) -> Self {
         let mut generated = solutions.filter_map(|parts| match parts {
             NameParts::Generated { values, .. } => Some(split(values)),
             NameParts::Custom(_) => None,
         });
         let first: Vec<_> = generated.next().into_iter().flatten().collect();
-        let mut varies = vec![false; CANDIDATES.len()];
+        let candidates = candidates::of(runtime);
+        let mut varies = vec![false; candidates.len()];
         for values in generated {
             for ((varies, first), value) in varies.iter_mut().zip(&first).zip(values) {
                 *varies = *varies || *first != value;
             }
         }
-        Self { varies }
+        Self { candidates, varies }
     }
 
     /// A solution's name and its kernel's, given those of its problem type for each.
@@ -235,10 +236,11 @@ impl Naming {
         };
         let [mut name, mut kernel_name] = problem.each_ref().map(|problem| {
             let mut name = String::with_capacity(512);
-            name.extend([problem, "_", tile, "_SN"]);
+            name.extend([problem, "_", tile]);
             name
         });
-        for ((candidate, &varies), value) in CANDIDATES.iter().zip(&self.varies).zip(split(values))
+        for ((candidate, &varies), value) in
+            self.candidates.iter().zip(&self.varies).zip(split(values))
         {
             let (in_name, in_kernel_name) = match candidate.listed {
                 Listed::IfItVaries => (varies, varies),

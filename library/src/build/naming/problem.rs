@@ -2,7 +2,9 @@
 
 use gemmsmith_schema::wire::{Activation, DataType};
 
-use crate::build::problem::Problem;
+use crate::build::Runtime;
+use crate::build::hardware::Hardware;
+use crate::build::problem::{Problem, distinct};
 
 /// Text that grows by the parts whose condition holds.
 #[derive(Default)]
@@ -35,6 +37,7 @@ impl Name {
     fn scaling(&mut self, problem: &Problem) -> &mut Self {
         self.when(problem.scale_ab == "Scalar", &["_SAB"])
             .when(problem.scale_ab == "Vector", &["_SABV"])
+            .int4_scaling(problem)
             .when(problem.scale_cd, &["_SCD"])
             .when(problem.scale_alpha_vec != 0, &["_SAV"])
     }
@@ -44,6 +47,51 @@ impl Name {
             problem.sparse != 0,
             &[if problem.sparse == 2 { "_SPB" } else { "_SPA" }],
         )
+        .when(
+            problem.sparse != 0 && problem.runtime == Runtime::V2026,
+            &["ML", &problem.features.metadata_layout.to_string()],
+        )
+    }
+
+    fn int4_scaling(&mut self, problem: &Problem) -> &mut Self {
+        let Some(int4) = &problem.features.int4 else {
+            return self;
+        };
+        let group = match int4.groups[..] {
+            [only] => only.to_string(),
+            _ => "G".into(),
+        };
+        self.add(&["_SABB", &group])
+            .when(int4.zero_point, &["ZP"])
+            .when(int4.unsigned, &["U8"])
+    }
+
+    /// Block scales and swizzles.
+    fn storage(&mut self, problem: &Problem) -> &mut Self {
+        let features = &problem.features;
+        for (side, tensor) in ["_MXA", "_MXB"].into_iter().enumerate() {
+            let block = features.scale_blocks[side];
+            self.when(
+                block != 0,
+                &[
+                    tensor,
+                    features.scale_types[side].letters(),
+                    "B",
+                    &block.to_string(),
+                ],
+            );
+        }
+        self.when(features.swizzled[0], &["_STA"])
+            .when(features.swizzled[1], &["_STB"])
+    }
+
+    /// The type that the inputs are multiplied in.
+    fn factors(&mut self, problem: &Problem) -> &mut Self {
+        let [a, b] = problem.factors.map(DataType::letters);
+        match problem.runtime {
+            Runtime::V2024_10 => self.add(&[problem.data.letters()]),
+            Runtime::V2026 => self.add(&[a]).when(a != b, &[b]),
+        }
     }
 }
 
@@ -53,38 +101,45 @@ fn has_math_op(problem: &Problem) -> bool {
 
 /// Whether a name spells out the output and compute types.
 fn spells_all_types(problem: &Problem) -> bool {
-    use DataType::{BFloat8, BFloat8Float8, BFloat16, Float, Int8, Int32};
-    let types = (problem.data, problem.dest, problem.compute);
+    use DataType::{BFloat8, BFloat8Fnuz, BFloat16, Int8};
     let uniform = problem.data == problem.dest && problem.dest == problem.compute;
-    !uniform
-        && !matches!(
-            types,
-            (Int8, Int8, Int32) | (BFloat8 | BFloat8Float8, BFloat16, Float)
-        )
+    let forgotten = match (problem.factors, problem.dest) {
+        ([Int8, Int8], Int8) => problem.compute == DataType::Int32,
+        ([BFloat8 | BFloat8Fnuz, _], BFloat16) => problem.factors[1].bits() == 8,
+        _ => false,
+    };
+    !uniform && !forgotten
 }
 
-/// The start of a solution's name.
-pub(in crate::build) fn problem_name(problem: &Problem) -> String {
+/// The start of a solution's name, and of its kernel's.
+pub(in crate::build) fn problem_names(problem: &Problem) -> [String; 2] {
+    // One kernel serves plain and grouped problems, unless 2026 reads their arguments differently.
+    let grouped = problem.grouped && problem.user_arguments && problem.runtime == Runtime::V2026;
+    [
+        problem_name(problem),
+        problem_name(&Problem {
+            grouped,
+            ..problem.clone()
+        }),
+    ]
+}
+
+fn letters(types: &[DataType]) -> String {
+    types.iter().map(|each| each.letters()).collect()
+}
+
+fn problem_name(problem: &Problem) -> String {
     let [c, a, b, _] = &problem.indices;
-    let mut name = Name::default();
-    name.add(&["C", c, "_A", a, "_B", b])
-        .when(
-            problem.inputs != [problem.data; 2],
-            &[
-                "_",
-                problem.inputs[0].letters(),
-                problem.inputs[1].letters(),
-            ],
-        )
-        .add(&["_", problem.data.letters()])
-        .when(
-            spells_all_types(problem),
-            &[problem.dest.letters(), problem.compute.letters(), "_"],
-        )
-        .when(
-            has_math_op(problem),
-            &["_M", problem.math_op.letters(), "_"],
-        )
+    let (features, is_2026) = (&problem.features, problem.runtime == Runtime::V2026);
+    // Where 2026 puts an underscore between two parts, 2024-10 puts it after one, or nowhere.
+    let (before, after) = if is_2026 { ("_", "") } else { ("", "_") };
+    let multiplied = if is_2026 {
+        problem.factors
+    } else {
+        [problem.data; 2]
+    };
+    let mut flags = Name::default();
+    flags
         .when(problem.use_beta, &["B"])
         .when(
             problem.high_precision && !problem.silent_high_precision,
@@ -92,15 +147,39 @@ pub(in crate::build) fn problem_name(problem: &Problem) -> String {
         )
         .when(problem.initial_strides_ab, &["I"])
         .when(problem.initial_strides_cd, &["Ic"]);
+    let mut name = Name::default();
+    name.add(&[
+        "C",
+        c,
+        "_A",
+        &a.replace('C', &format!("{before}C")),
+        "_B",
+        &b.replace('C', &format!("{before}C")),
+    ])
+    .when(
+        problem.inputs != multiplied,
+        &["_", &letters(&problem.inputs)],
+    )
+    .add(&["_"])
+    .factors(problem)
+    .when(
+        spells_all_types(problem),
+        &[problem.dest.letters(), problem.compute.letters(), after],
+    )
+    .when(
+        has_math_op(problem),
+        &["_M", problem.math_op.letters(), after],
+    )
+    .storage(problem)
+    .when(!flags.0.is_empty(), &[before, &flags.0]);
     if problem.use_bias != 0 {
-        let types: Vec<_> = problem
-            .bias_types
-            .iter()
-            .map(|each| each.letters())
-            .collect();
+        let is_unusual = problem.bias_types != problem.default_bias_types();
         name.add(&["_Bias"])
-            .when(problem.bias_types != problem.default_bias_types(), &types)
-            .when(problem.gradient, &["_BiasSrc", &problem.bias_source]);
+            .when(is_unusual, &[before, &letters(&problem.bias_types)])
+            .when(
+                problem.gradient,
+                &[if is_2026 { "_" } else { "_BiasSrc" }, &problem.bias_source],
+            );
     }
     let factor_dimensions = problem.use_bias.max(problem.scale_alpha_vec);
     name.when(
@@ -119,15 +198,21 @@ pub(in crate::build) fn problem_name(problem: &Problem) -> String {
         ],
     )
     .when(problem.amax_d, &["_AmaxD"])
+    .when(features.fused_exchange, &["_GemmA2A"])
     .sparsity(problem)
     .batching(problem)
     .activation(problem.activation)
     .when(
         problem.activation != Activation::None,
-        &[problem.activation_compute.letters()],
+        &[before, problem.activation_compute.letters()],
     )
     .when(problem.activation_no_guard, &["NG"])
     .scaling(problem)
+    .when(features.gated, &["_GateRes"])
+    .when(
+        features.gated && features.gate_types != distinct(&[problem.data, problem.compute]),
+        &["_", &letters(&features.gate_types)],
+    )
     .when(problem.user_arguments, &["_UserArgs"]);
     name.0
 }
@@ -136,15 +221,16 @@ pub(in crate::build) fn problem_name(problem: &Problem) -> String {
 pub(in crate::build) fn file_stem(
     problem: &Problem,
     metric: Option<&str>,
-    compute_units: Option<i32>,
-    architecture: &str,
+    hardware: &Hardware,
 ) -> String {
     let [a, b] = problem.input_types().map(DataType::letters);
     let dest = problem.dest.letters();
-    let compute_units = compute_units.unwrap_or(0);
+    let compute_units = hardware.compute_units.unwrap_or(0);
     let mut name = Name::default();
-    name.add(&["TensileLibrary_", a, b, "_", dest, problem.data.letters()])
+    name.add(&["TensileLibrary_", a, b, "_", dest])
+        .factors(problem)
         .activation(problem.activation)
+        .storage(problem)
         .when(problem.use_bias != 0, &["_Bias"])
         .when(
             problem.use_e,
@@ -155,11 +241,16 @@ pub(in crate::build) fn file_stem(
         .sparsity(problem)
         .when(has_math_op(problem), &["_M", problem.math_op.letters()])
         .when(problem.user_arguments, &["_UA"])
+        .when(problem.features.gated, &["_GateRes"])
         .add(&["_Type_", a, dest])
         .when(problem.high_precision, &["_HPA"])
         .when(metric.is_some(), &["_", metric.unwrap_or_default()])
         .add(&["_", &problem.operation()])
         .when(compute_units != 0, &["_CU", &compute_units.to_string()])
-        .add(&["_", architecture]);
+        .when(
+            !hardware.device_ids.is_empty(),
+            &["_ID", &hardware.device_ids.join("-")],
+        )
+        .add(&["_", &hardware.architecture]);
     name.0
 }

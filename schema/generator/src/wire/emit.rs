@@ -20,7 +20,9 @@ pub fn emit(definitions: &[Definition]) -> TokenStream {
         };
         quote!(#doc #body)
     };
-    definitions.iter().map(item).collect()
+    let items = definitions.iter().map(item);
+    let layouts = super::layout::emit(definitions);
+    quote!(#(#items)* #layouts)
 }
 
 fn record(name: &Ident, fields: &[Field]) -> TokenStream {
@@ -120,8 +122,14 @@ fn tagged(name: &Ident, variants: &[Variant]) -> TokenStream {
 
 fn encode(tag: Option<&str>, fields: &[Field]) -> TokenStream {
     let (required, optional): (Vec<_>, Vec<_>) = fields.iter().partition(|field| field.required);
-    let always = Literal::usize_unsuffixed(required.len() + usize::from(tag.is_some()));
+    let always = Some(required.len() + usize::from(tag.is_some())).filter(|&count| count > 0);
+    let always = always
+        .map(Literal::usize_unsuffixed)
+        .map(|count| quote!(#count));
     let optional = optional.iter().map(|field| field.ident());
+    let counts = always
+        .into_iter()
+        .chain(optional.map(|ident| quote!(usize::from(#ident.is_some()))));
     let tag = tag.map(|tag| quote!(out.tag(#tag);));
     let entries = fields.iter().map(|field| {
         let (key, ident) = (&field.key, field.ident());
@@ -132,7 +140,7 @@ fn encode(tag: Option<&str>, fields: &[Field]) -> TokenStream {
         }
     });
     quote! {
-        out.map(#always #(+ usize::from(#optional.is_some()))*);
+        out.map(#(#counts)+*);
         #tag
         #(#entries)*
     }
@@ -179,7 +187,10 @@ impl Variant {
 
 impl Field {
     fn ident(&self) -> Ident {
-        format_ident!("{}", self.key.to_snake_case())
+        match self.key.as_str() {
+            "type" => format_ident!("r#type"),
+            key => format_ident!("{}", key.to_snake_case()),
+        }
     }
 
     fn binding(&self) -> TokenStream {

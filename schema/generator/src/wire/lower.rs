@@ -5,7 +5,7 @@ use quote::format_ident;
 use serde_json::Value;
 use syn::{Type, parse_quote};
 
-use super::{Body, Definition, Field, Variant};
+use super::{Body, Definition, Field, Variant, layout};
 use crate::json::{description, entries, is_required, one_or_many, reference};
 
 pub fn lower(schema: &Value) -> Vec<Definition> {
@@ -33,6 +33,7 @@ fn definition(name: &str, schema: &Value) -> Definition {
             tag: tag.to_owned(),
             doc: description(schema).unwrap_or_default(),
             fields,
+            known: layout::known(schema),
         }
     };
     let body = match one_or_many(&schema["oneOf"]) {
@@ -57,6 +58,9 @@ fn fields(owner: &str, schema: &Value) -> Vec<Field> {
             key: key.to_owned(),
             doc: description(property),
             required: is_required(schema, key),
+            known: layout::known(property),
+            required_there: is_required(schema, key) || property["x-required-there"] == true,
+            layout: layout::of(property),
             rust_type: if recursive {
                 parse_quote!(Box<#plain>)
             } else {

@@ -1,6 +1,7 @@
 //! Records and msgpack codecs for the library format.
 
 mod emit;
+mod layout;
 mod lower;
 
 pub use emit::emit;
@@ -25,6 +26,8 @@ struct Variant {
     tag: String,
     doc: String,
     fields: Vec<Field>,
+    /// Whether the 2024-10 and the 2026 loader know it.
+    known: [bool; 2],
 }
 
 struct Field {
@@ -32,4 +35,8 @@ struct Field {
     doc: Option<String>,
     required: bool,
     rust_type: syn::Type,
+    known: [bool; 2],
+    /// Whether the loaders that know the key require it.
+    required_there: bool,
+    layout: proc_macro2::TokenStream,
 }

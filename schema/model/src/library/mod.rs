@@ -1,10 +1,13 @@
 //! The msgpack library that upstream's C++ runtime loads.
 //!
-//! Keys are written in the order of the fields. An `Option` is a key that the loader does not
-//! require. Integer types are the loader's own, so a value that it would refuse cannot be held.
+//! One model serves both formats. Keys are written in the order of the fields. An `Option` is a key
+//! that some loader does not require. Integer types are the loader's own, so a value that it would refuse cannot be held.
 
+mod custom_kernel;
+mod formats;
 mod names;
 mod predicate;
+mod size_mapping;
 mod solution;
 
 use std::collections::BTreeMap;
@@ -12,6 +15,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 
 use crate::values::Number;
+use formats::{new, old};
 use predicate::Predicate;
 use solution::Solution;
 
@@ -51,6 +55,17 @@ enum Node {
     FreeSize { table: Vec<FreeSizeRow> },
     /// Offers one solution.
     Single { index: i32 },
+    /// Ranks these solutions with a model of their run time.
+    #[schemars(transform = new)]
+    Prediction { table: Vec<i32> },
+    /// Ranks these solutions with a neural network, which is not held here.
+    #[schemars(transform = new)]
+    MLPClassification { table: Vec<i32> },
+    /// Ranks solutions by how evenly they fill the device; its table is not held here.
+    GranularitySelection,
+    /// Asks decision trees, which are not held here.
+    #[schemars(transform = old)]
+    DecisionTree,
 }
 
 /// A branch of the tree.

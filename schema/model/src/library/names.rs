@@ -2,8 +2,11 @@
 
 use schemars::JsonSchema;
 
+use super::formats::new;
+
 /// The type of a tensor's elements.
 #[derive(JsonSchema)]
+#[allow(non_camel_case_types)]
 pub(super) enum DataType {
     /// IEEE binary32.
     Float,
@@ -35,6 +38,36 @@ pub(super) enum DataType {
     Float8BFloat8,
     /// BFloat8 for A and Float8 for B.
     BFloat8Float8,
+    /// Float8 as gfx942 has it, without negative zero. The 2024-10 format calls that Float8.
+    #[schemars(transform = new)]
+    Float8_fnuz,
+    /// BFloat8 as gfx942 has it.
+    #[schemars(transform = new)]
+    BFloat8_fnuz,
+    /// Float8_fnuz for A and BFloat8_fnuz for B.
+    #[schemars(transform = new)]
+    Float8BFloat8_fnuz,
+    /// BFloat8_fnuz for A and Float8_fnuz for B.
+    #[schemars(transform = new)]
+    BFloat8Float8_fnuz,
+    /// A 6-bit float with two exponent bits.
+    #[schemars(transform = new)]
+    Float6,
+    /// A 6-bit float with three exponent bits.
+    #[schemars(transform = new)]
+    BFloat6,
+    /// A 4-bit float.
+    #[schemars(transform = new)]
+    Float4,
+    /// A power of two that scales a block.
+    #[schemars(transform = new)]
+    E8,
+    /// An unsigned 8-bit float that scales a block.
+    #[schemars(transform = new)]
+    E5M3,
+    /// A 4-bit integer.
+    #[schemars(transform = new)]
+    Int4,
 }
 
 /// An activation, or a set of them.
@@ -62,6 +95,15 @@ pub(super) enum Activation {
     Geluscaling,
     /// SiLU.
     Silu,
+    /// The derivative of ReLU.
+    #[schemars(transform = new)]
+    Drelu,
+    /// SiLU with a factor in its exponent.
+    #[schemars(transform = new)]
+    Swish,
+    /// The nearest value between two bounds.
+    #[schemars(transform = new)]
+    Clamp,
     /// Any, chosen at launch.
     All,
     /// Any that hipBLASLt offers, chosen at launch.

@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 
+use super::formats::{Lengths, new, old, old_required};
 use super::names::{Activation, DataType};
 use crate::values::Number;
 
@@ -26,6 +27,11 @@ pub(super) enum Predicate {
     Processor { value: String },
     /// The GPU has this many compute units.
     CUCount { value: i32 },
+    /// The GPU has this PCI id, or one that falls back to it.
+    #[schemars(transform = new)]
+    PciChipId { value: i32 },
+    /// The GPU runs kernels of this architecture.
+    TargetProcessor { value: String },
 
     /// Always holds; marks a table of exact sizes.
     EqualityMatching,
@@ -34,7 +40,23 @@ pub(super) enum Predicate {
     /// The caller asks for efficiency per compute unit, or the problem is small.
     CUEfficiency,
     /// The caller asks for experimental solutions.
+    #[schemars(transform = old)]
     Experimental,
+    /// The caller asks for selection by a neural network.
+    #[schemars(transform = new)]
+    ExperimentalMLP,
+    /// The caller asks for experimental Stream-K solutions.
+    #[schemars(transform = new)]
+    ExperimentalStreamK,
+    /// Always holds; marks a table of ranges of sizes.
+    #[schemars(transform = new)]
+    RangeMatching,
+    /// Always holds; marks solutions that a model ranks.
+    #[schemars(transform = new)]
+    PredictionMatching,
+    /// Always holds; marks a table that is searched for the nearest size.
+    #[schemars(transform = new)]
+    GridBasedMatching,
 
     /// M is a multiple of this.
     Free0SizeMultiple { index: u64, value: u64 },
@@ -44,6 +66,28 @@ pub(super) enum Predicate {
     BoundSizeMultiple { index: i64, value: u64 },
     /// The batch count is this.
     BatchSizeEqual { index: u64, value: u64 },
+    /// The batch count is a multiple of this.
+    BatchSizeMultiple { index: u64, value: u64 },
+    /// The size at the index, of M, N, batch and K, is this.
+    SizeEqual { index: u64, value: u64 },
+    /// The size at the index is above this.
+    SizeGreaterThan { index: u64, value: u64 },
+    /// The size at the index is below this.
+    SizeLessThan { index: u64, value: u64 },
+    /// The size at the index is a multiple of this.
+    SizeMultiple { index: u64, value: u64 },
+    /// The size at the index lies in this range.
+    SizeInRange { index: u64, value: SizeRange },
+    /// M, N or K is above this.
+    MaxProblemSizeGreaterThan { value: u64 },
+    /// The stride of A at the index is this.
+    StrideAEqual { index: u64, value: u64 },
+    /// The stride of B at the index is this.
+    StrideBEqual { index: u64, value: u64 },
+    /// The stride of C at the index is this.
+    StrideCEqual { index: u64, value: u64 },
+    /// The stride of D at the index is this.
+    StrideDEqual { index: u64, value: u64 },
     /// M is at least this.
     LeadingFree0SizesGreaterOrEqual { value: u64 },
     /// N is at least this.
@@ -52,10 +96,30 @@ pub(super) enum Predicate {
     AIGreaterThanEqual { value: Number },
     /// The arithmetic intensity is at most this.
     AILessThanEqual { value: Number },
-    /// The workspace suffices: bytes per element of C and of the bias, and the split-K factor.
-    WorkspaceCheck { index: u64, value: [i32; 3] },
-    /// The synchroniser suffices: the tile's M and N, wave tiles, store batches and threads.
-    SynchronizerSizeCheck { index: u64, value: [i32; 5] },
+    /// The workspace suffices: bytes per element of C and of the bias, and the split-K factor. In
+    /// 2026 the runtime takes these from the solution.
+    WorkspaceCheck {
+        #[schemars(transform = old_required)]
+        index: Option<u64>,
+        #[schemars(transform = old_required)]
+        value: Option<[i32; 3]>,
+    },
+    /// The grid has fewer than 2^32 threads.
+    #[schemars(transform = new)]
+    LaunchLimits,
+    /// The grid has at most 2^24 work groups: the tile's M and N, and the split-K factor.
+    #[schemars(transform = new)]
+    WorkgroupNumberCheck { index: u64, value: [i32; 3] },
+    /// The grid divides into clusters; the shape of one is not held here.
+    #[schemars(transform = new)]
+    ClusterDimCheck,
+    /// The synchroniser suffices: the tile's M and N, wave tiles, store batches and threads; in
+    /// 2026 waves instead of threads, and the split-K factor.
+    SynchronizerSizeCheck {
+        index: u64,
+        #[schemars(transform = Lengths(5, 6))]
+        value: Vec<i32>,
+    },
     /// K is long enough to split: the least K of a part, and the split-K factor.
     GlobalSplitUCheckMinK { value: [i32; 2] },
     /// The chiplet count is a power of two that divides the group.
@@ -69,17 +133,32 @@ pub(super) enum Predicate {
     BufferStoreOffsetLimitCheck { value: u64 },
     /// C and D have the same strides.
     CDStridesEqual,
+    /// C and D have the same leading dimension.
+    LDCEqualsLDD,
+    /// C and D are the same memory.
+    CEqualsD,
+    /// The problem has enough tiles for a persistent kernel.
+    PersistentKernelCheck,
 
     /// The problem has this index pattern.
     OperationIdentifierEqual { value: String },
-    /// A, B, C, D and the multiplication have these types.
-    TypesEqual { value: [DataType; 5] },
+    /// A, B, C, D and the multiplication have these types; in 2026 the multiplication has two.
+    TypesEqual {
+        #[schemars(transform = Lengths(5, 6))]
+        value: Vec<DataType>,
+    },
     /// Whether the problem accumulates in a wider type.
     HighPrecisionAccumulate { value: bool },
     /// f32 inputs are multiplied in this type.
     F32XdlMathOp { value: DataType },
     /// Beta is 0.
     BetaZero,
+    /// Beta is 1.
+    BetaOne,
+    /// Alpha is `1`, `-1` or `Any`.
+    AlphaValue { value: String },
+    /// Beta is `1`, `-1` or `Any`.
+    BetaValue { value: String },
     /// The problem has no activation, or one that this covers.
     Activation { value: Activation },
     /// An activation chosen at launch is one of these.
@@ -118,6 +197,57 @@ pub(super) enum Predicate {
     KernelLanguageCompatible { value: String },
     /// Whether the caller asks for repeatable results.
     DeterministicMode { value: bool },
+    /// An auxiliary tensor has this type.
+    #[schemars(transform = new)]
+    DataTypeE { value: DataType },
+    /// Whether the epilogue gates the result and adds a residual.
+    #[schemars(transform = new)]
+    UseGateResidual { value: bool },
+    /// A gate has one of these types.
+    #[schemars(transform = new)]
+    GateResidualDataTypeWhiteList { value: Vec<DataType> },
+    /// Whether A is stored in the order of the matrix instruction.
+    #[schemars(transform = new)]
+    SwizzleTensorA { value: bool },
+    /// Whether B is stored in that order.
+    #[schemars(transform = new)]
+    SwizzleTensorB { value: bool },
+    /// This many elements of A share a scale; 0 without block scales.
+    #[schemars(transform = new)]
+    MXBlockA { value: i32 },
+    /// This many elements of B share a scale.
+    #[schemars(transform = new)]
+    MXBlockB { value: i32 },
+    /// The block scales of A have this type.
+    #[schemars(transform = new)]
+    DataTypeMXSA { value: DataType },
+    /// The block scales of B have this type.
+    #[schemars(transform = new)]
+    DataTypeMXSB { value: DataType },
+    /// This many 4-bit integers of A share a scale.
+    #[schemars(transform = new)]
+    ScaleBlockSizeA { value: i32 },
+    /// Whether those have a zero point too.
+    #[schemars(transform = new)]
+    ScaleZeroPointA { value: bool },
+    /// How 4-bit integers are stored.
+    #[schemars(transform = new)]
+    Int4EncodingA { value: String },
+    /// Whether the product is fused with an exchange between devices.
+    #[schemars(transform = new)]
+    FusedGemmA2A { value: bool },
+    /// That exchange divides into tiles of this M.
+    #[schemars(transform = new)]
+    FusedA2ATileDivisible { value: u64 },
+}
+
+/// A range of sizes.
+#[derive(JsonSchema)]
+pub(super) struct SizeRange {
+    /// The least size.
+    min: Option<u64>,
+    /// The first size above the range.
+    max: Option<u64>,
 }
 
 /// How far one work group reads into A and B.

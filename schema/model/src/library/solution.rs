@@ -4,8 +4,11 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 
+use super::custom_kernel::CustomKernel;
+use super::formats::{new, new_required, old_required};
 use super::names::{Activation, DataType};
 use super::predicate::Predicate;
+use super::size_mapping::SizeMapping;
 
 /// A kernel, when it may run, and how to launch it.
 #[derive(JsonSchema)]
@@ -20,8 +23,14 @@ pub(super) struct Solution {
     hardwarePredicate: Predicate,
     /// The problems that it solves.
     problemPredicate: Predicate,
+    /// The launches that it can make.
+    #[schemars(transform = new_required)]
+    taskPredicate: Option<Predicate>,
     /// How a problem maps to its grid.
     sizeMapping: SizeMapping,
+    /// How to launch it, if it was not generated.
+    #[schemars(transform = new)]
+    customKernel: Option<CustomKernel>,
     /// The arguments that it understands.
     internalArgsSupport: InternalArgsSupport,
     /// Whether it writes debugging output.
@@ -46,7 +55,14 @@ struct ProblemType {
     /// Whether B is transposed.
     transB: bool,
     /// Type that the inputs are multiplied in.
-    computeInputType: DataType,
+    #[schemars(transform = old_required)]
+    computeInputType: Option<DataType>,
+    /// Type that A is multiplied in.
+    #[schemars(transform = new_required)]
+    computeInputTypeA: Option<DataType>,
+    /// Type that B is multiplied in.
+    #[schemars(transform = new_required)]
+    computeInputTypeB: Option<DataType>,
     /// Type of A.
     aType: DataType,
     /// Type of B.
@@ -67,6 +83,12 @@ struct ProblemType {
     biasSrcWhiteList: Option<Vec<i32>>,
     /// Whether there is an auxiliary tensor.
     useE: Option<bool>,
+    /// Whether it gates the result and adds a residual.
+    #[schemars(transform = new)]
+    useGateResidual: Option<bool>,
+    /// Types that a gate may have.
+    #[schemars(transform = new)]
+    gateResidualDataTypeWhiteList: Option<Vec<DataType>>,
     /// How A and B are scaled.
     useScaleAB: Option<String>,
     /// Whether C and D are scaled.
@@ -103,71 +125,33 @@ struct ProblemType {
     supportDeviceUserArguments: Option<bool>,
     /// Whether it writes the absolute maximum of D.
     outputAmaxD: Option<bool>,
-}
-
-/// How a problem maps to a solution's grid.
-#[derive(JsonSchema)]
-struct SizeMapping {
-    /// Waves in a work group.
-    waveNum: u64,
-    /// Threads along M, N and K.
-    workGroup: Vec<u64>,
-    /// A work group's tile: M, N and 1.
-    macroTile: Vec<u64>,
-    /// A thread's tile.
-    threadTile: Vec<u64>,
-    /// M, N, K and blocks of the matrix instruction; empty without one.
-    matrixInstruction: Vec<i32>,
-    /// Elements in one read of A.
-    grvwA: u64,
-    /// Elements in one read of B.
-    grvwB: u64,
-    /// Elements in one read of C.
-    gwvwC: u64,
-    /// Elements in one write of D.
-    gwvwD: u64,
-    /// Elements of K in one pass of the main loop.
-    depthU: u64,
-    /// Most strides by which work groups offset their start in K.
-    staggerU: u64,
-    /// Which work-group coordinate sets the stagger.
-    staggerUMapping: u64,
-    /// Partial results that the split-K reduction reads at once.
-    globalSplitUPGR: u64,
-    /// The split-K factor.
-    globalSplitU: u64,
-    /// Log2 of the main-loop passes in one stagger stride.
-    staggerStrideShift: u64,
-    /// Height of the bands in which tiles are visited.
-    workGroupMapping: i32,
-    /// Batch dimensions packed into free ones.
-    packBatchDims: Option<u64>,
-    /// The algorithm for division by multiplication.
-    magicDivAlg: Option<i32>,
-    /// The Stream-K variant.
-    streamK: Option<i32>,
-    /// Whether Stream-K adds with atomics.
-    streamKAtomic: Option<i32>,
-    /// Whether the kernel was compiled from source.
-    sourceKernel: bool,
-    /// How partial results are added: 1 one buffer, 2 several, 3 several in one kernel, 4 Stream-K.
-    globalAccumulation: i32,
-    /// Workspace bytes for each element of C.
-    workspaceSizePerElemC: u64,
-    /// Workspace bytes for each element of the bias gradient.
-    workspaceSizePerElemBias: u64,
-    /// Whether the activation is inside the kernel.
-    activationFused: Option<bool>,
-    /// The hand-written kernel, or empty.
-    CustomKernelName: Option<String>,
-    /// Chiplets over which work groups are regrouped.
-    workGroupMappingXCC: i32,
-    /// Work groups in one regrouping.
-    workGroupMappingXCCGroup: i32,
-    /// Whether split-K parts are contiguous.
-    globalSplitUCoalesced: bool,
-    /// Whether split-K work groups are dealt out in turn.
-    globalSplitUWorkGroupMappingRoundRobin: bool,
+    /// Whether A is stored in the order of the matrix instruction.
+    #[schemars(transform = new)]
+    swizzleTensorA: Option<bool>,
+    /// Whether B is stored in that order.
+    #[schemars(transform = new)]
+    swizzleTensorB: Option<bool>,
+    /// How the metadata of a sparse input is laid out.
+    #[schemars(transform = new)]
+    metadataLayout: Option<i32>,
+    /// Elements of A that share a scale; 0 without block scales.
+    #[schemars(transform = new)]
+    mxBlockA: Option<i32>,
+    /// Elements of B that share a scale.
+    #[schemars(transform = new)]
+    mxBlockB: Option<i32>,
+    /// Type of the block scales of A.
+    #[schemars(transform = new)]
+    mxTypeA: Option<DataType>,
+    /// Type of the block scales of B.
+    #[schemars(transform = new)]
+    mxTypeB: Option<DataType>,
+    /// How block scales are laid out: 0 plainly, 1 swizzled by the host, 2 swizzled in memory.
+    #[schemars(transform = new)]
+    mxScaleFormat: Option<i32>,
+    /// Whether it is fused with an exchange between devices.
+    #[schemars(transform = new)]
+    fusedGemmA2A: Option<bool>,
 }
 
 /// The run-time arguments that a kernel understands.
@@ -175,12 +159,21 @@ struct SizeMapping {
 struct InternalArgsSupport {
     /// Layout of the arguments.
     version: i32,
+    /// Layout of a persistent kernel's arguments.
+    #[schemars(transform = new)]
+    persistentLoopArgsVersion: Option<i32>,
     /// Whether the split-K factor can be set.
     gsu: bool,
     /// Whether the tile order can be set.
     wgm: bool,
     /// Whether the stagger can be set.
     staggerU: bool,
+    /// Whether Stream-K's spare passes can be given to each tile.
+    #[schemars(transform = new)]
+    perTileExtraIters: Option<bool>,
     /// Whether plain and grouped GEMM share one layout.
     useUniversalArgs: bool,
+    /// Whether tiles are visited along a space-filling curve.
+    #[schemars(transform = new_required)]
+    useSFC: Option<bool>,
 }

@@ -81,13 +81,12 @@ struct ForeignFlags {
     options: Vec<String>,
 }
 
-const FOREIGN_OPTIONS: [&str; 12] = [
+const FOREIGN_OPTIONS: [&str; 11] = [
     "algo_method",
     "solution_index",
     "requested_solution",
     "initialization",
     "scale_type",
-    "aux_type",
     "splitk",
     "wgm",
     "workspace",

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
-use gemmsmith_library::build::{self, Build, CustomKernels, Layout, Options};
+use gemmsmith_library::build::{self, Build, CustomKernels, Layout, Options, Runtime};
 
-use super::{Args, publish};
+use super::{Args, changes, publish};
 use crate::files::{self, Ignored};
 use crate::wording::count;
 use crate::{Outcome, jobs};
@@ -17,30 +17,42 @@ pub fn run(logic: &Path, out: &Path, args: &Args) -> anyhow::Result<Outcome> {
     let settings = args.settings.load()?;
     let runtime = args.runtime.or(settings.runtime);
     let mut options = Options::new(runtime.context(
-        "name the loader's format with `--runtime 2024-10`, or `runtime` in gemmsmith.toml",
+        "name the loader's format with `--runtime 2024-10` or `--runtime 2026`, or `runtime` in gemmsmith.toml",
     )?);
     options.layout = args.layout.or(settings.layout).unwrap_or(Layout::Lazy);
     options.hipcc = args
         .hipcc_version
         .or(settings.hipcc_version)
         .unwrap_or_default();
-    if let Some(folder) = args
-        .custom_kernels
-        .as_ref()
-        .or(settings.custom_kernels.as_ref())
-    {
-        options.custom_kernels =
-            CustomKernels::from_files(search(folder, |path| has_extension(path, "s"))?);
-    }
-    let Some(build) = build(&logic_files(logic)?, &options) else {
+    options.custom_kernels = custom_kernels(
+        args.custom_kernels
+            .as_deref()
+            .or(settings.custom_kernels.as_deref()),
+    )?;
+    options.architectures = architectures(&args.architecture);
+    options.compress = !args.uncompressed;
+    let Some(build) = build(&logic_files_for(logic, options.runtime)?, &options) else {
         eprintln!("No library was written.");
         return Ok(Outcome::Failed);
     };
+    if let Some(absent) = options
+        .architectures
+        .iter()
+        .find(|name| !build.covers(name))
+    {
+        bail!(
+            "there is no library logic for {absent} in {}",
+            logic.display()
+        );
+    }
     ensure!(
         build.logic_files() > 0,
         "there is no library logic in {}",
         logic.display()
     );
+    if args.check {
+        return Ok(check(&build, out));
+    }
     let written = publish::publish(&build, out)?;
     eprintln!(
         "Built {} from {} into {} in {}; {written} changed. Converted {} of the wrong type.",
@@ -51,6 +63,84 @@ pub fn run(logic: &Path, out: &Path, args: &Args) -> anyhow::Result<Outcome> {
         count(build.conversions(), "value"),
     );
     Ok(Outcome::Passed)
+}
+
+fn check(build: &Build, out: &Path) -> Outcome {
+    let mut faults = 0;
+    for folder in changes::plan(build, out) {
+        let changed = folder
+            .changed
+            .iter()
+            .map(|file| folder.path.join(file.name()));
+        let changed = changed.map(|path| {
+            (
+                if path.exists() {
+                    "differs"
+                } else {
+                    "is missing"
+                },
+                path,
+            )
+        });
+        let stale = folder
+            .stale
+            .iter()
+            .map(|name| ("is left from another build", folder.path.join(name)));
+        for (fault, path) in changed.chain(stale) {
+            eprintln!("error: {} {fault}", path.display());
+            faults += 1;
+        }
+    }
+    match faults {
+        0 => eprintln!(
+            "{} is up to date: {}.",
+            out.display(),
+            count(build.files().len(), "file")
+        ),
+        _ => eprintln!(
+            "{} would change; run the same command without --check.",
+            count(faults, "file")
+        ),
+    }
+    Outcome::passed_if(faults == 0)
+}
+
+/// Takes the lists that upstream's build does, such as `gfx90a:xnack+;gfx942`.
+fn architectures(lists: &[String]) -> Vec<String> {
+    let targets = lists.iter().flat_map(|list| list.split([',', ';']));
+    let names = targets
+        .filter_map(|target| target.split(':').next())
+        .map(str::trim);
+    let names: Vec<_> = names
+        .filter(|name| !name.is_empty())
+        .map(str::to_owned)
+        .collect();
+    if names.iter().any(|name| name == "all") {
+        Vec::new()
+    } else {
+        names
+    }
+}
+
+pub fn custom_kernels(folder: Option<&Path>) -> anyhow::Result<CustomKernels> {
+    let files = folder.map(|folder| search(folder, |path| has_extension(path, "s")));
+    Ok(CustomKernels::from_files(
+        files.transpose()?.unwrap_or_default(),
+    ))
+}
+
+/// Upstream's build of 2026 also leaves out folders named `Experimental`.
+pub fn logic_files_for(folder: &Path, runtime: Runtime) -> anyhow::Result<Vec<PathBuf>> {
+    let mut files = logic_files(folder)?;
+    if runtime == Runtime::V2026 {
+        let is_experimental = |below: &Path| {
+            below
+                .iter()
+                .any(|name| name.eq_ignore_ascii_case("experimental"))
+        };
+        files.retain(|file| !file.strip_prefix(folder).is_ok_and(is_experimental));
+    }
+    Ok(files)
 }
 
 fn has_extension(path: &Path, extension: &str) -> bool {

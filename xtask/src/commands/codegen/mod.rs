@@ -1,6 +1,7 @@
 //! `codegen`: builds anyone's logic into libraries, or regenerates this checkout's own files.
 
-mod libraries;
+mod changes;
+pub mod libraries;
 mod own;
 mod publish;
 
@@ -24,7 +25,7 @@ pub struct Args {
     /// The folder for the libraries
     #[arg(long, value_name = "DIR", requires = "logic")]
     out: Option<PathBuf>,
-    /// The loader to write for: 2024-10
+    /// The loader to write for: 2024-10 or 2026
     #[arg(long, value_name = "R", requires = "logic")]
     runtime: Option<Runtime>,
     /// How libraries are divided into files: lazy, separate or single [default: lazy]
@@ -36,8 +37,14 @@ pub struct Args {
     /// The hipcc that builds the kernels, on which their names depend [default: 6.3.42134]
     #[arg(long, value_name = "VERSION", requires = "logic")]
     hipcc_version: Option<HipccVersion>,
-    /// Write nothing, and fail if a generated file is stale
-    #[arg(long, conflicts_with = "logic")]
+    /// Build only these, separated by commas or semicolons [default: all]
+    #[arg(long, value_name = "A,..", requires = "logic")]
+    architecture: Vec<String>,
+    /// Write .dat instead of .dat.zlib for the runtime 2026
+    #[arg(long, requires = "logic")]
+    uncompressed: bool,
+    /// Write nothing, and fail if a file would change
+    #[arg(long)]
     check: bool,
     #[command(flatten)]
     settings: SettingsArgs,

@@ -1,0 +1,97 @@
+//! Writing the files of a build, in either format.
+
+use std::io::{self, Write};
+
+use gemmsmith_schema::msgpack::Writer;
+use gemmsmith_schema::wire::{self, Map, Predicate, Wire};
+
+use super::link::{Build, Content, Plan};
+use super::naming::problem_names;
+use super::predicates;
+use super::unit::Unit;
+
+/// One file of a build.
+#[derive(Clone, Copy)]
+pub struct LibraryFile<'b> {
+    pub(super) build: &'b Build,
+    pub(super) plan: &'b Plan,
+}
+
+impl<'b> LibraryFile<'b> {
+    /// The file's name.
+    pub fn name(&self) -> &'b str {
+        &self.plan.name
+    }
+
+    /// The folder that it belongs in, below that of the build; empty for none.
+    pub fn folder(&self) -> &'b str {
+        &self.plan.folder
+    }
+
+    /// Whether it is a file that the runtime starts from.
+    pub fn is_master(&self) -> bool {
+        self.plan.is_master
+    }
+
+    /// Writes the file's msgpack, one solution at a time, since a library can be larger than memory
+    /// should be. If the name ends in `.zlib`, the sink must compress it.
+    pub fn write(&self, sink: &mut impl Write) -> io::Result<()> {
+        let mut out = Writer::default();
+        match &self.plan.content {
+            Content::Library { units, tree } => {
+                let units = || units.iter().map(|&unit| &self.build.units[unit]);
+                out.map(2);
+                out.str("solutions");
+                out.list(units().map(|unit| unit.solutions.len()).sum());
+                for unit in units() {
+                    self.for_each_solution(unit, |solution| {
+                        solution.encode(&mut out);
+                        out.drain_into(sink)
+                    })?;
+                }
+                out.entry("library", tree);
+            }
+            Content::Mapping(entries) => {
+                out.map(entries.len());
+                for (index, stem) in entries {
+                    index.encode(&mut out);
+                    out.str(stem);
+                }
+            }
+        }
+        out.drain_into(sink)
+    }
+
+    fn for_each_solution(
+        &self,
+        unit: &Unit,
+        mut visit: impl FnMut(&wire::Solution) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let problem_names = problem_names(&unit.problem);
+        let shared = predicates::of_file(&unit.problem);
+        let mut record = wire::Solution {
+            problem_type: unit.problem.to_wire(),
+            hardware_predicate: unit.hardware.predicate(),
+            ideals: Some(Map::default()),
+            linear_model: Some(Map::default()),
+            ..wire::Solution::default()
+        };
+        for (solution, &index) in unit.solutions.iter().zip(&unit.indices) {
+            [record.name, record.kernel_name] =
+                self.build.naming.names(&solution.name, &problem_names);
+            record.problem_predicate = Predicate::And {
+                value: [&solution.assertions[..], &shared, &solution.limits].concat(),
+            };
+            record.size_mapping.clone_from(&solution.size_mapping);
+            record.internal_args_support.clone_from(&solution.support);
+            record.task_predicate.clone_from(&solution.task);
+            record.custom_kernel = solution.launch.as_deref().cloned();
+            record.problem_type.mx_scale_format = solution.scale_format;
+            record.debug_kernel = solution.debug_kernel;
+            record.library_logic_index = Some(solution.written_index.unwrap_or(-1));
+            record.index = index;
+            visit(&record)?;
+        }
+        Ok(())
+    }
+}

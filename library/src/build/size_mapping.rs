@@ -1,0 +1,151 @@
+//! What the runtime needs to launch a solution.
+
+use gemmsmith_schema::keys::Solution;
+use gemmsmith_schema::wire::SizeMapping;
+use gemmsmith_schema::yaml::Error;
+
+use super::resolve::{Accumulation, Resolved};
+use super::{Runtime, predicates};
+
+/// Partial results that the split-K reduction reads at once.
+const REDUCTION_PREFETCH: u64 = 16;
+
+pub(super) fn size_mapping(
+    solution: &Resolved<'_, '_, '_>,
+    custom_name: &str,
+    workspace: [u64; 2],
+    architecture: &str,
+) -> Result<SizeMapping, Error> {
+    let (parameters, geometry) = (solution.parameters, &solution.geometry);
+    let unsigned = |values: &[i64]| values.iter().map(|value| value.unsigned_abs()).collect();
+    let accumulation = match solution.accumulation {
+        Some(own @ (Accumulation::SingleKernel | Accumulation::StreamKPartials)) => own,
+        _ => solution.algorithm,
+    };
+    let mut matrix_instruction = parameters.numbers(Solution::MatrixInstruction)?;
+    matrix_instruction.truncate(geometry.instruction.len());
+    let store_width = solution.number(Solution::StoreVectorWidth)?;
+    let mut mapping = SizeMapping {
+        wave_num: (geometry.threads / geometry.wavefront).unsigned_abs(),
+        work_group: unsigned(&geometry.work_group),
+        macro_tile: unsigned(&[geometry.macro_tile[0], geometry.macro_tile[1], 1]),
+        thread_tile: unsigned(&geometry.thread_tile),
+        matrix_instruction,
+        grvw_a: solution.number(Solution::GlobalReadVectorWidthA)?,
+        grvw_b: solution.number(Solution::GlobalReadVectorWidthB)?,
+        gwvw_c: store_width,
+        gwvw_d: store_width,
+        depth_u: solution.number(Solution::DepthU)?,
+        stagger_u: solution.number(Solution::StaggerU)?,
+        stagger_u_mapping: solution.number(Solution::StaggerUMapping)?,
+        global_split_upgr: REDUCTION_PREFETCH,
+        global_split_u: solution.number(Solution::GlobalSplitU)?,
+        stagger_stride_shift: parameters
+            .fit(Solution::_staggerStrideShift, solution.stagger_shift)?,
+        work_group_mapping: solution.number(Solution::WorkGroupMapping)?,
+        pack_batch_dims: Some(0),
+        magic_div_alg: Some(solution.number(Solution::MagicDivAlg)?),
+        stream_k: Some(solution.number(Solution::StreamK)?),
+        stream_k_atomic: Some(solution.number(Solution::StreamKAtomic)?),
+        source_kernel: predicates::kernel_language(solution)? == "Source",
+        global_accumulation: accumulation as i32,
+        workspace_size_per_elem_c: workspace[0],
+        workspace_size_per_elem_bias: workspace[1],
+        activation_fused: Some(solution.flag(Solution::ActivationFused)?),
+        custom_kernel_name: Some(custom_name.to_owned()),
+        work_group_mapping_xcc: solution.number(Solution::WorkGroupMappingXCC)?,
+        work_group_mapping_xcc_group: solution.number(Solution::WorkGroupMappingXCCGroup)?,
+        global_split_u_coalesced: solution.flag(Solution::GlobalSplitUCoalesced)?,
+        global_split_u_work_group_mapping_round_robin: solution
+            .flag(Solution::GlobalSplitUWorkGroupMappingRoundRobin)?,
+        ..SizeMapping::default()
+    };
+    match parameters.runtime {
+        Runtime::V2024_10 => solution.number::<u64>(Solution::GlobalSplitU).map(drop)?,
+        Runtime::V2026 => extend(&mut mapping, solution, architecture)?,
+    }
+    Ok(mapping)
+}
+
+/// The keys that the 2026 format adds.
+fn extend(
+    mapping: &mut SizeMapping,
+    solution: &Resolved<'_, '_, '_>,
+    architecture: &str,
+) -> Result<(), Error> {
+    let (parameters, geometry, policy) = (solution.parameters, &solution.geometry, solution.policy);
+    let int = |key| solution.number::<i32>(key).map(Some);
+    let flag = |key| solution.flag(key).map(Some);
+    let stored_or = |key, default: i64| {
+        parameters
+            .fit::<i32, _>(key, parameters.get(key)?.unwrap_or(default))
+            .map(Some)
+    };
+    solution.number::<i16>(Solution::GlobalSplitU)?;
+    if !parameters.require(Solution::SpaceFillingAlgo)?.is_empty() {
+        // Each level of the curve gives two bytes.
+        let sides = parameters.require(Solution::SFCWGM)?.into_iter().flatten();
+        let packed = sides
+            .zip([0, 8, 16, 24])
+            .fold(0, |packed, (side, shift)| packed | (side as u32) << shift);
+        mapping.work_group_mapping = packed as i32;
+    }
+    let [tiles, stores] =
+        predicates::stores(solution, |elements, batch| (elements + batch - 1) / batch)?;
+    let words = tiles
+        .saturating_mul(stores)
+        .saturating_mul(geometry.waves());
+    let waves = match geometry.matrix.and_then(|matrix| matrix.waves) {
+        Some(waves) => waves.map(|count| count as i32),
+        None => parameters
+            .numbers(Solution::MIWaveGroup)
+            .ok()
+            .and_then(|waves| waves.try_into().ok())
+            .unwrap_or_default(),
+    };
+    *mapping = SizeMapping {
+        wavefront_size: Some(geometry.wavefront as i32),
+        // Both spellings, which agree: loaders of 2026 read one, the other or both.
+        stream_k_force_dp_only: Some(policy.whole_tiles.into()),
+        tile_processing_strategy: Some(policy.strategy().into()),
+        work_assignment: Some(policy.assignment().into()),
+        prefetch_across_persistent: int(Solution::PrefetchAcrossPersistent)?,
+        adaptive_gemm_gsua: int(Solution::AdaptiveGemmGSUA)?,
+        // Upstream overwrites these two with what it learns by generating the kernel.
+        cu_occupancy: stored_or(Solution::CUOccupancy, -1)?,
+        math_clocks_unrolled_loop: stored_or(Solution::MathClocksUnrolledLoop, 0)?,
+        prefetch_global_read: int(Solution::PrefetchGlobalRead)?,
+        synchronizer_size_per_wg: Some(words.unsigned_abs()),
+        non_temporal_a: int(Solution::NonTemporalA)?,
+        non_temporal_b: int(Solution::NonTemporalB)?,
+        temporal_hint_a: int(Solution::TemporalHintA)?,
+        temporal_hint_b: int(Solution::TemporalHintB)?,
+        has_temporal_hint: Some(architecture.starts_with("gfx125")),
+        adaptive_gemm_ntab: int(Solution::AdaptiveGemmNTAB)?,
+        custom_main_loop_scheduling: int(Solution::UseCustomMainLoopSchedule)?,
+        use_subtile_impl: flag(Solution::UseSubtileImpl)?,
+        non_temporal_d: int(Solution::NonTemporalD)?,
+        wave_separate_global_read_a: int(Solution::WaveSeparateGlobalReadA)?,
+        wave_separate_global_read_b: int(Solution::WaveSeparateGlobalReadB)?,
+        unroll_loop_swap_global_read_order: int(Solution::UnrollLoopSwapGlobalReadOrder)?,
+        direct_to_vgpr_a: flag(Solution::DirectToVgprA)?,
+        direct_to_vgpr_b: flag(Solution::DirectToVgprB)?,
+        num_loads_coalesced_a: int(Solution::NumLoadsCoalescedA)?,
+        num_loads_coalesced_b: int(Solution::NumLoadsCoalescedB)?,
+        wave_group: Some(waves),
+        vector_width_a: int(Solution::VectorWidthA)?,
+        vector_width_b: int(Solution::VectorWidthB)?,
+        local_split_u: stored_or(Solution::LocalSplitU, geometry.work_group[2])?,
+        direct_to_lds_a: flag(Solution::DirectToLdsA)?,
+        direct_to_lds_b: flag(Solution::DirectToLdsB)?,
+        source_swap: flag(Solution::SourceSwap)?,
+        expert_scheduling_mode: parameters
+            .unlisted("ExpertSchedulingMode")
+            .map_or(Some(0), |mode| mode.scalar()?.to_int()?.try_into().ok()),
+        cluster_dim: Some(parameters.numbers(Solution::ClusterDim)?),
+        buffer_load: flag(Solution::BufferLoad)?,
+        buffer_store: flag(Solution::BufferStore)?,
+        ..std::mem::take(mapping)
+    };
+    Ok(())
+}

@@ -1,0 +1,182 @@
+//! What the runtime needs to launch a generated kernel.
+
+use schemars::JsonSchema;
+
+use super::formats::{Ints, new, new_required};
+
+/// How a problem maps to a solution's grid.
+#[derive(JsonSchema)]
+pub(super) struct SizeMapping {
+    /// Waves in a work group.
+    waveNum: u64,
+    /// Threads in a wave.
+    #[schemars(transform = new)]
+    WavefrontSize: Option<i32>,
+    /// Threads along M, N and K.
+    workGroup: Vec<u64>,
+    /// A work group's tile: M, N and 1.
+    macroTile: Vec<u64>,
+    /// A thread's tile.
+    threadTile: Vec<u64>,
+    /// M, N, K and blocks of the matrix instruction; empty without one.
+    matrixInstruction: Vec<i32>,
+    /// Elements in one read of A.
+    grvwA: u64,
+    /// Elements in one read of B.
+    grvwB: u64,
+    /// Elements in one read of C.
+    gwvwC: u64,
+    /// Elements in one write of D.
+    gwvwD: u64,
+    /// Elements of K in one pass of the main loop.
+    depthU: u64,
+    /// Most strides by which work groups offset their start in K.
+    staggerU: u64,
+    /// Which work-group coordinate sets the stagger.
+    staggerUMapping: u64,
+    /// Partial results that the split-K reduction reads at once.
+    globalSplitUPGR: u64,
+    /// The split-K factor; -1 where the runtime chooses it.
+    #[schemars(transform = Ints("uint64", "int16"))]
+    globalSplitU: i64,
+    /// Log2 of the main-loop passes in one stagger stride.
+    staggerStrideShift: u64,
+    /// Height of the bands in which tiles are visited.
+    workGroupMapping: i32,
+    /// Batch dimensions packed into free ones.
+    packBatchDims: Option<u64>,
+    /// The algorithm for division by multiplication.
+    magicDivAlg: Option<i32>,
+    /// The Stream-K variant.
+    streamK: Option<i32>,
+    /// Whether a Stream-K kernel only ever takes whole tiles.
+    #[schemars(transform = new)]
+    streamKForceDPOnly: Option<i32>,
+    /// The newer spelling of those two: None, DataParallel or StreamK.
+    #[schemars(transform = new)]
+    tileProcessingStrategy: Option<String>,
+    /// How a persistent kernel's work groups get their tiles.
+    #[schemars(transform = new)]
+    workAssignment: Option<String>,
+    /// Whether Stream-K adds with atomics.
+    streamKAtomic: Option<i32>,
+    /// Whether a persistent kernel prefetches its next tile.
+    #[schemars(transform = new)]
+    prefetchAcrossPersistent: Option<i32>,
+    /// Whether the kernel was compiled from source.
+    sourceKernel: bool,
+    /// How partial results are added: 1 one buffer, 2 several, 3 several in one kernel, 4 Stream-K.
+    globalAccumulation: i32,
+    /// Whether the runtime chooses how they are added.
+    #[schemars(transform = new)]
+    adaptiveGemmGSUA: Option<i32>,
+    /// Workspace bytes for each element of C.
+    workspaceSizePerElemC: u64,
+    /// Workspace bytes for each element of the bias gradient.
+    workspaceSizePerElemBias: u64,
+    /// Whether the activation is inside the kernel.
+    activationFused: Option<bool>,
+    /// The hand-written kernel, or empty.
+    CustomKernelName: Option<String>,
+    /// Chiplets over which work groups are regrouped.
+    workGroupMappingXCC: i32,
+    /// Work groups in one regrouping.
+    workGroupMappingXCCGroup: i32,
+    /// Whether split-K parts are contiguous.
+    globalSplitUCoalesced: bool,
+    /// Whether split-K work groups are dealt out in turn.
+    globalSplitUWorkGroupMappingRoundRobin: bool,
+    /// Work groups that fit a compute unit; -1 if unknown.
+    #[schemars(transform = new_required)]
+    CUOccupancy: Option<i32>,
+    /// Passes of the main loop that reads run ahead.
+    #[schemars(transform = new_required)]
+    PrefetchGlobalRead: Option<i32>,
+    /// Clocks of arithmetic in one pass of the main loop.
+    #[schemars(transform = new_required)]
+    MathClocksUnrolledLoop: Option<i32>,
+    /// Synchroniser words for each work group.
+    #[schemars(transform = new_required)]
+    synchronizerSizePerWG: Option<u64>,
+    /// Cache bits of the reads of A.
+    #[schemars(transform = new_required)]
+    nonTemporalA: Option<i32>,
+    /// Cache bits of the reads of B.
+    #[schemars(transform = new_required)]
+    nonTemporalB: Option<i32>,
+    /// The cache hint of the reads of A.
+    #[schemars(transform = new)]
+    temporalHintA: Option<i32>,
+    /// The cache hint of the reads of B.
+    #[schemars(transform = new)]
+    temporalHintB: Option<i32>,
+    /// Whether the chip takes hints instead of cache bits.
+    #[schemars(transform = new)]
+    hasTemporalHint: Option<bool>,
+    /// Whether the runtime chooses the cache bits.
+    #[schemars(transform = new)]
+    adaptiveGemmNTAB: Option<i32>,
+    /// Whether the main loop is scheduled by hand.
+    #[schemars(transform = new_required)]
+    customMainLoopScheduling: Option<i32>,
+    /// Whether the kernel works in subtiles.
+    #[schemars(transform = new)]
+    useSubtileImpl: Option<bool>,
+    /// Cache bits of the writes of D.
+    #[schemars(transform = new_required)]
+    NonTemporalD: Option<i32>,
+    /// Whether each wave reads its own part of A.
+    #[schemars(transform = new_required)]
+    WaveSeparateGlobalReadA: Option<i32>,
+    /// Whether each wave reads its own part of B.
+    #[schemars(transform = new_required)]
+    WaveSeparateGlobalReadB: Option<i32>,
+    /// Whether A and B take turns at being read first.
+    #[schemars(transform = new_required)]
+    UnrollLoopSwapGlobalReadOrder: Option<i32>,
+    /// Whether A is read straight into registers.
+    #[schemars(transform = new_required)]
+    DirectToVgprA: Option<bool>,
+    /// Whether B is read straight into registers.
+    #[schemars(transform = new_required)]
+    DirectToVgprB: Option<bool>,
+    /// Reads of A along its contiguous dimension.
+    #[schemars(transform = new_required)]
+    NumLoadsCoalescedA: Option<i32>,
+    /// Reads of B along its contiguous dimension.
+    #[schemars(transform = new_required)]
+    NumLoadsCoalescedB: Option<i32>,
+    /// Waves along M and N.
+    #[schemars(transform = new_required)]
+    WaveGroup: Option<[i32; 2]>,
+    /// Neighbouring rows of a thread.
+    #[schemars(transform = new_required)]
+    VectorWidthA: Option<i32>,
+    /// Neighbouring columns of a thread.
+    #[schemars(transform = new_required)]
+    VectorWidthB: Option<i32>,
+    /// Parts of K inside a work group.
+    #[schemars(transform = new_required)]
+    LocalSplitU: Option<i32>,
+    /// Whether A is read straight into shared memory.
+    #[schemars(transform = new_required)]
+    DirectToLdsA: Option<bool>,
+    /// Whether B is read straight into shared memory.
+    #[schemars(transform = new_required)]
+    DirectToLdsB: Option<bool>,
+    /// Whether the matrix instruction's operands are swapped.
+    #[schemars(transform = new)]
+    SourceSwap: Option<bool>,
+    /// The scheduling mode that the kernel sets.
+    #[schemars(transform = new)]
+    ExpertSchedulingMode: Option<i32>,
+    /// Work groups in a cluster.
+    #[schemars(transform = new)]
+    clusterDim: Option<Vec<u64>>,
+    /// Whether reads use 32-bit offsets.
+    #[schemars(transform = new)]
+    BufferLoad: Option<bool>,
+    /// Whether writes use 32-bit offsets.
+    #[schemars(transform = new)]
+    BufferStore: Option<bool>,
+}

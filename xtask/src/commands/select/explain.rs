@@ -1,0 +1,118 @@
+//! The steps of a search, in words.
+
+use gemmsmith_library::select::Step;
+use gemmsmith_library::wire::Predicate;
+
+use crate::wording::count;
+
+/// A line for each step, indented by its depth. Rows for other data types are only counted.
+pub fn lines(steps: &[(usize, Step<'_>)]) -> Vec<String> {
+    let is_other_type = |(_, step): &(usize, Step<'_>)| {
+        matches!(
+            step,
+            Step::Row {
+                failed: Some(Predicate::TypesEqual { .. }),
+                ..
+            }
+        )
+    };
+    let runs = steps.chunk_by(|a, b| a.0 == b.0 && is_other_type(a) && is_other_type(b));
+    let line = |run: &[(usize, Step<'_>)]| {
+        let (depth, step) = run[0];
+        let text = match is_other_type(&run[0]) {
+            true => format!("skip {} for other data types", count(run.len(), "row")),
+            false => describe(step),
+        };
+        "  ".repeat(depth) + &text
+    };
+    runs.map(line).collect()
+}
+
+fn describe(step: Step<'_>) -> String {
+    match step {
+        Step::Row {
+            failed: Some(failed),
+            ..
+        } => format!("skip a row that needs {}", spell(failed)),
+        Step::Row { predicate, .. } => format!("take the row {}", spell(predicate)),
+        Step::Operation { name, found: true } => format!("take the operation {name}"),
+        Step::Operation { name, found: false } => format!("nothing has the operation {name}"),
+        Step::File { stem } => format!("open {}", stem.escape_debug()),
+        Step::Table {
+            kind: "FreeSize",
+            rows,
+        } => format!(
+            "pass {} of a FreeSize table, which never answers",
+            count(rows, "solution")
+        ),
+        Step::Table { kind, rows } => format!(
+            "search {} of the type {}",
+            count(rows, "row"),
+            kind.escape_debug()
+        ),
+        Step::Candidate {
+            key,
+            solution,
+            failed,
+        } => {
+            let row = if key.is_empty() {
+                String::new()
+            } else {
+                format!(" of the row {key:?}")
+            };
+            match failed {
+                Some(failed) => format!(
+                    "reject solution {}{row}: it needs {}",
+                    solution.index,
+                    spell(failed)
+                ),
+                None => format!("accept solution {}{row}", solution.index),
+            }
+        }
+        Step::Retry => "nothing multiplies in XFloat32, so search again for Float".into(),
+    }
+}
+
+/// As in `SizeEqual[1] 4`. Of a conjunction, the parts that only say "off" are left out.
+fn spell(predicate: &Predicate) -> String {
+    match predicate {
+        Predicate::AMDGPU { value } => spell(value),
+        Predicate::And { value } => {
+            let is_off = |part: &String| {
+                [" false", " 0", " None", " \"\""]
+                    .iter()
+                    .any(|off| part.ends_with(off))
+            };
+            value
+                .iter()
+                .map(spell)
+                .filter(|part| !is_off(part))
+                .collect::<Vec<_>>()
+                .join(", ")
+        }
+        Predicate::Or { value } => value.iter().map(spell).collect::<Vec<_>>().join(" or "),
+        Predicate::PciChipId { value } => format!("PciChipId {value:x}"),
+        Predicate::WorkspaceCheck { value, .. } => value.map_or("WorkspaceCheck".into(), |value| {
+            format!("WorkspaceCheck {value:?}")
+        }),
+        other => {
+            let written = format!("{other:?}");
+            let fields = written
+                .split_once(" { ")
+                .and_then(|(_, fields)| fields.strip_suffix(" }"));
+            let (index, value) = fields
+                .and_then(|fields| fields.split_once("value: "))
+                .unwrap_or_default();
+            // Only sizes and strides have more than one index.
+            let index = index
+                .strip_prefix("index: ")
+                .filter(|_| other.tag().starts_with("Size") || other.tag().starts_with("Stride"));
+            let index = index.map_or(String::new(), |index| {
+                format!("[{}]", index.trim_end_matches(", "))
+            });
+            format!("{}{index} {value}", other.tag())
+                .trim_end()
+                .to_owned()
+        }
+    }
+}

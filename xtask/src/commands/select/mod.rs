@@ -1,0 +1,113 @@
+//! `select`: which solution upstream's runtime picks for a problem.
+
+mod explain;
+mod problem;
+mod profile;
+mod report;
+pub mod source;
+
+use std::io::{self, BufWriter};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::Context;
+use gemmsmith_library::build::Runtime;
+use gemmsmith_library::select::Device;
+
+use self::report::{Format, Report};
+use self::source::Source;
+use crate::Outcome;
+use crate::jobs::Jobs;
+use crate::problems::flags::ProblemFlags;
+use crate::settings::SettingsArgs;
+
+/// Tells which solution hipBLASLt picks for a problem, without a GPU
+#[derive(clap::Args)]
+pub struct Args {
+    /// A master .dat or .dat.zlib, the folder that holds it, or a folder or file of logic
+    #[arg(value_name = "LIBRARY")]
+    library: PathBuf,
+    /// The GPU's architecture, such as gfx942
+    #[arg(long, value_name = "A")]
+    arch: String,
+    /// The GPU's compute units
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    cus: u32,
+    /// The PCI id of a gfx950 [default: 75a0]
+    #[arg(long, value_name = "HEX", value_parser = parse_chip_id)]
+    chip_id: Option<u16>,
+    /// A log of hipblaslt-bench command lines, or a YAML profile; - is standard input
+    #[arg(long, value_name = "FILE", conflicts_with = "ProblemFlags")]
+    problems: Option<PathBuf>,
+    /// How many solutions to give for each problem
+    #[arg(long, value_name = "N", default_value = "1")]
+    top: NonZeroUsize,
+    /// The workspace that the caller offers
+    #[arg(long, value_name = "BYTES", default_value_t = 32 << 20)]
+    workspace: u64,
+    /// Show the way down the tree, and what rejected each better candidate
+    #[arg(long)]
+    explain: bool,
+    /// How to print the answers
+    #[arg(long, default_value = "text")]
+    format: Format,
+    /// The runtime that logic is for: 2024-10 or 2026 [default: by the logic's version]
+    #[arg(long, value_name = "R")]
+    runtime: Option<Runtime>,
+    /// The folder of the custom kernels that logic names
+    #[arg(long, value_name = "DIR")]
+    custom_kernels: Option<PathBuf>,
+    #[command(flatten)]
+    settings: SettingsArgs,
+    #[command(flatten)]
+    jobs: Jobs,
+    #[command(flatten, next_help_heading = "The problem")]
+    flags: ProblemFlags,
+}
+
+fn parse_chip_id(text: &str) -> Result<u16, String> {
+    u16::from_str_radix(text.trim_start_matches("0x"), 16)
+        .map_err(|_| "expected four hexadecimal digits, such as 75a3".into())
+}
+
+pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    // Features such as `:xnack-` do not take part in selection.
+    let target = args.arch.split(':').next().unwrap_or_default();
+    let settings = args.settings.load()?;
+    let kernels = args
+        .custom_kernels
+        .as_deref()
+        .or(settings.custom_kernels.as_deref());
+    let open = || {
+        Source::open(
+            &args.library,
+            target,
+            args.runtime.or(settings.runtime),
+            kernels,
+        )
+    };
+    let Some(source) = args.jobs.pool()?.install(open)? else {
+        return Ok(Outcome::Failed);
+    };
+    let mut device = Device::new(target.trim_end_matches("v0"), args.cus);
+    device.chip_id = args.chip_id;
+    let selector = &source.selector;
+    let mut report = Report::new(BufWriter::new(io::stdout().lock()), &args, &source);
+    let mut ask = |line: Option<usize>, flags: &ProblemFlags| {
+        let mut query = problem::query(flags, selector.runtime())?;
+        query.workspace = args.workspace;
+        let answer = match args.explain {
+            true => selector.explain(&device, &query, args.top.get()),
+            false => selector.answer(&device, &query, args.top.get()),
+        };
+        report
+            .add(line, &query, &answer?)
+            .context("cannot print the answer")
+    };
+    match &args.problems {
+        Some(path) => profile::read_any(path, |line, flags| ask(Some(line), flags))?,
+        None => ask(None, &args.flags)?,
+    }
+    report.finish()?;
+    Ok(Outcome::Passed)
+}

@@ -1,0 +1,199 @@
+//! Printing answers as they come.
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+use std::path::Path;
+
+use gemmsmith_library::select::{Answer, Query};
+use gemmsmith_library::wire::{Activation, Solution};
+use serde_json::{Value, json};
+
+use super::problem::type_name;
+use super::source::Source;
+use super::{Args, explain};
+use crate::wording::count;
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+pub struct Report<'r, W> {
+    out: W,
+    args: &'r Args,
+    source: &'r Source,
+    /// Finding a line reads a whole file.
+    origins: HashMap<i32, Option<(&'r Path, usize)>>,
+    asked: usize,
+    unanswered: usize,
+    estimated: usize,
+}
+
+impl<'r, W: Write> Report<'r, W> {
+    pub fn new(out: W, args: &'r Args, source: &'r Source) -> Self {
+        Self {
+            out,
+            args,
+            source,
+            origins: HashMap::new(),
+            asked: 0,
+            unanswered: 0,
+            estimated: 0,
+        }
+    }
+
+    /// `line` is where the problem stands in its file.
+    pub fn add(
+        &mut self,
+        line: Option<usize>,
+        query: &Query,
+        answer: &Answer<'_>,
+    ) -> io::Result<()> {
+        match self.args.format {
+            Format::Text => self.text(query, answer)?,
+            Format::Json => self.json(line, query, answer)?,
+        }
+        self.asked += 1;
+        self.unanswered += usize::from(answer.solutions.is_empty());
+        self.estimated += usize::from(answer.certain < answer.solutions.len());
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> io::Result<()> {
+        if self.args.format == Format::Json {
+            writeln!(self.out, "{}", if self.asked == 0 { "[]" } else { "\n]" })?;
+        }
+        self.out.flush()?;
+        if self.args.problems.is_some() {
+            eprintln!(
+                "{}, {} without a solution.",
+                count(self.asked, "problem"),
+                self.unanswered
+            );
+        }
+        if self.estimated > 0 {
+            eprintln!(
+                "warning: {} came from a table that the runtime ranks with its own model of the GPU; the order given is an estimate",
+                count(self.estimated, "answer")
+            );
+        }
+        Ok(())
+    }
+
+    fn origin(&mut self, solution: &Solution) -> Option<(&'r Path, usize)> {
+        let build = self.source.build.as_ref().filter(|_| self.args.explain)?;
+        *self
+            .origins
+            .entry(solution.index)
+            .or_insert_with(|| build.origin(solution.index))
+    }
+
+    fn text(&mut self, query: &Query, answer: &Answer<'_>) -> io::Result<()> {
+        writeln!(self.out, "{}", label(query))?;
+        for line in explain::lines(&answer.steps) {
+            writeln!(self.out, "  | {line}")?;
+        }
+        if answer.solutions.is_empty() {
+            writeln!(self.out, "  no solution")?;
+        }
+        for (rank, solution) in answer.solutions.iter().enumerate() {
+            let doubt = if rank < answer.certain {
+                ""
+            } else {
+                " (estimate)"
+            };
+            writeln!(
+                self.out,
+                "  {}{doubt} {}",
+                solution.index,
+                solution.name.escape_debug()
+            )?;
+            if let Some((path, line)) = self.origin(solution) {
+                writeln!(self.out, "    at {}:{line}", path.display())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn json(&mut self, line: Option<usize>, query: &Query, answer: &Answer<'_>) -> io::Result<()> {
+        let mut solutions = Vec::new();
+        for (rank, solution) in answer.solutions.iter().enumerate() {
+            let mut entry = json!({ "index": solution.index, "name": solution.name });
+            if rank >= answer.certain {
+                entry["estimate"] = true.into();
+            }
+            if let Some((path, line)) = self.origin(solution) {
+                (entry["path"], entry["line"]) = (path.to_string_lossy().into(), line.into());
+            }
+            solutions.push(entry);
+        }
+        let mut entry = json!({ "problem": null, "solution": solutions.first() });
+        entry["problem"] = problem(query);
+        if let Some(line) = line {
+            entry["line"] = line.into();
+        }
+        if self.args.top.get() > 1 {
+            entry["top"] = solutions.into();
+        }
+        if self.args.explain {
+            entry["explanation"] = explain::lines(&answer.steps).into();
+        }
+        self.out
+            .write_all(if self.asked == 0 { b"[\n" } else { b",\n" })?;
+        Ok(serde_json::to_writer(&mut self.out, &entry)?)
+    }
+}
+
+fn transposes(query: &Query) -> [&'static str; 2] {
+    [query.trans_a, query.trans_b].map(|transposed| if transposed { "T" } else { "N" })
+}
+
+/// What the problem asks for beyond a plain product.
+fn features(query: &Query) -> Vec<String> {
+    let bias = query.bias.map(|bias| format!("bias:{}", type_name(bias)));
+    let activation =
+        (query.activation != Activation::None).then(|| query.activation.name().to_lowercase());
+    let switches = [
+        (query.gradient, "gradient"),
+        (query.auxiliary, "aux"),
+        (query.scale_ab == "Scalar", "scaleAB"),
+        (query.scale_ab == "Vector", "scaleAB:vector"),
+        (query.block_scales != [None; 2], "scaleAB:block"),
+        (query.scale_cd, "scaleCD"),
+        (query.scale_alpha_vector, "scaleAlpha_vector"),
+        (query.amax_d, "amaxD"),
+        (query.grouped, "grouped"),
+        (query.swizzled[0], "swizzleA"),
+        (query.swizzled[1], "swizzleB"),
+    ];
+    let switches = switches
+        .into_iter()
+        .filter(|&(on, _)| on)
+        .map(|(_, name)| name.to_owned());
+    bias.into_iter().chain(activation).chain(switches).collect()
+}
+
+fn label(query: &Query) -> String {
+    let [a, b, _, d] = query.types.map(type_name);
+    let Query { m, n, k, batch, .. } = query;
+    let mut words = vec![
+        format!("{m}x{n}x{k}"),
+        transposes(query).concat(),
+        format!("{a} {b} -> {d}"),
+    ];
+    words.extend((*batch != 1).then(|| format!("batch:{batch}")));
+    words.extend(features(query));
+    words.join(" ")
+}
+
+fn problem(query: &Query) -> Value {
+    let ([a, b, c, d], [trans_a, trans_b]) = (query.types.map(type_name), transposes(query));
+    json!({
+        "m": query.m, "n": query.n, "k": query.k, "batch_count": query.batch,
+        "transA": trans_a, "transB": trans_b,
+        "a_type": a, "b_type": b, "c_type": c, "d_type": d,
+        "compute_type": type_name(query.compute_type),
+        "features": features(query),
+    })
+}

@@ -1,0 +1,109 @@
+//! Getting a selector from a built library, or straight from logic.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Context;
+use gemmsmith_library::build::{Build, Options, Runtime};
+use gemmsmith_library::select::Selector;
+use gemmsmith_library::{is_library, read_source};
+
+use crate::commands::codegen::libraries;
+use crate::wording::count;
+
+pub struct Source {
+    pub selector: Selector,
+    /// Knows where each solution is written, if logic was given.
+    pub build: Option<Arc<Build>>,
+}
+
+impl Source {
+    /// `None` if the logic has errors, which are printed.
+    pub fn open(
+        path: &Path,
+        target: &str,
+        runtime: Option<Runtime>,
+        kernels: Option<&Path>,
+    ) -> anyhow::Result<Option<Self>> {
+        if let Some(master) = master(path, target) {
+            return Ok(Some(Self {
+                selector: Selector::open(&master)?,
+                build: None,
+            }));
+        }
+        let runtime = match runtime {
+            Some(named) => named,
+            None => runtime_by_version(&libraries::logic_files(path)?, target),
+        };
+        let mut options = Options::new(runtime);
+        options.architectures = vec![target.to_owned()];
+        options.custom_kernels = libraries::custom_kernels(kernels)?.or_as_written();
+        let Some(build) = libraries::build(&libraries::logic_files_for(path, runtime)?, &options)
+        else {
+            return Ok(None);
+        };
+        if let missing @ 1.. = options.custom_kernels.taken_as_written() {
+            eprintln!(
+                "warning: the custom kernel of {} was not found, so what it overrides is unknown; give its folder with --custom-kernels",
+                count(missing, "solution")
+            );
+        }
+        let build = Arc::new(build);
+        let selector = Selector::of_build(Arc::clone(&build), target)?;
+        let selector = selector.with_context(|| {
+            format!(
+                "there is no library or logic for {target} in {}",
+                path.display()
+            )
+        })?;
+        Ok(Some(Self {
+            selector,
+            build: Some(build),
+        }))
+    }
+}
+
+/// The file that the runtime would start from, in any layout.
+fn master(path: &Path, target: &str) -> Option<PathBuf> {
+    if !path.is_dir() {
+        return is_library(path).then(|| path.to_owned());
+    }
+    let architecture = target.trim_end_matches("v0");
+    let stems = [
+        format!("TensileLibrary_lazy_{architecture}"),
+        format!("TensileLibrary_{architecture}"),
+        "TensileLibrary".into(),
+    ];
+    let names = || {
+        stems
+            .iter()
+            .flat_map(|stem| [format!("{stem}.dat.zlib"), format!("{stem}.dat")])
+    };
+    let folders = [path.join(target), path.to_owned()];
+    let mut candidates = folders
+        .iter()
+        .flat_map(|folder| names().map(|name| folder.join(name)));
+    candidates.find(|candidate| candidate.exists())
+}
+
+/// Logic asks for version 4 of its builder until 2025, and for version 5 since.
+fn runtime_by_version(files: &[PathBuf], target: &str) -> Runtime {
+    let texts = files
+        .iter()
+        .filter_map(|file| String::from_utf8(read_source(file).ok()?).ok());
+    let is_old = texts.filter(|text| text.contains(target)).find_map(|text| {
+        let (_, version) = text.split_once("MinimumRequiredVersion")?;
+        Some(version.chars().find(char::is_ascii_digit)? < '5')
+    });
+    let runtime = if is_old == Some(false) {
+        Runtime::V2026
+    } else {
+        Runtime::V2024_10
+    };
+    if is_old.is_some() {
+        eprintln!(
+            "By its version, this logic is for the runtime {runtime}; --runtime names another."
+        );
+    }
+    runtime
+}
