@@ -36,6 +36,11 @@ GS_DEVICE Sum times(Sum a, Sum b) {
 }
 GS_DEVICE i32 times(i32 a, i32 b) { return static_cast<i32>(static_cast<u32>(a) * b); }
 
+template <class Stored>
+GS_DEVICE Stored* column_start(const Matrix& x, u32 batch, u32 column) {
+  return static_cast<Stored*>(x.data) + batch * x.batch_stride + column * x.leading;
+}
+
 template <class Sum>
 GS_DEVICE Sum scaled_alpha(const GemmArguments& g) {
   Sum alpha = static_cast<Sum>(g.alpha);

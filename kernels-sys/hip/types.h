@@ -4,10 +4,12 @@
 #if defined(GS_EMULATED)
 #define GS_DEVICE inline
 #define GS_UNROLL
+#define GS_UNROLL_TWICE
 #define GS_ROLLED
 #else
 #define GS_DEVICE __attribute__((device)) __attribute__((always_inline)) inline
 #define GS_UNROLL _Pragma("unroll")
+#define GS_UNROLL_TWICE _Pragma("unroll 2")
 #define GS_ROLLED _Pragma("unroll 1")
 #endif
 

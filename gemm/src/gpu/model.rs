@@ -10,12 +10,21 @@ const SPLITS: [u32; 9] = [1, 2, 3, 4, 6, 8, 12, 16, 32];
 /// The fewest steps of K that are worth a split of their own.
 const STEPS_IN_A_SPLIT: u64 = 4;
 
-/// Cycles, and bytes in a cycle of one compute unit.
-const LAUNCH_CYCLES: f64 = 3000.0;
-const LOAD_LATENCY: f64 = 800.0;
+// Cycles, and bytes in a cycle of one compute unit. These were fitted to an H100's times.
+const LAUNCH_CYCLES: f64 = 5500.0;
+const LOAD_CYCLES: f64 = 1500.0;
+const EPILOGUE_CYCLES: f64 = 340.0;
+const REDUCTION_CYCLES: f64 = 2000.0;
+const CYCLES_FOR_EACH_SPLIT: f64 = 190.0;
 const SHARED_BYTES: f64 = 128.0;
-const L2_BYTES: f64 = 36.0;
 const STORE_BYTES: f64 = 48.0;
+/// A unit's share of L2 when all units load, and the most that it gets when few do.
+const L2_BYTES: [f64; 2] = [48.0, 176.0];
+/// The costs of a line that a cluster shares, and of one that TMA fills with zeros for a cluster.
+const SHARED_LINE: f64 = 0.78;
+const FILLED_LINE: f64 = 2.4;
+/// The part of their time that loads add to a step of which they are not the limit.
+const INTERFERENCE: f64 = 0.12;
 
 /// One product of an architecture.
 #[derive(Clone, Copy)]
@@ -43,7 +52,7 @@ fn rates(arch: Arch) -> Rates {
         Arch::Gfx1100 => (48, 1, 380.0, [1024.0, 1024.0, 256.0, 8.0]),
         Arch::Gfx1151 => (20, 1, 90.0, [1024.0, 1024.0, 256.0, 8.0]),
         Arch::Gfx1201 => (32, 1, 215.0, [4096.0, 2048.0, 256.0, 8.0]),
-        _ => (132, 1, 1700.0, [8192.0, 4096.0, 256.0, 256.0]),
+        _ => (132, 1, 1540.0, [8192.0, 4096.0, 256.0, 256.0]),
     };
     Rates {
         compute_units,
@@ -109,59 +118,78 @@ impl Chip {
         along(0) * along(1) * gemm.batch as f64
     }
 
+    /// The blocks that the busiest compute unit gets.
+    pub(crate) fn rounds(&self, solution: &Solution, gemm: &RawGemm) -> f64 {
+        let blocks = self.blocks(&solution.tiling, gemm) * f64::from(solution.splits);
+        (blocks / f64::from(self.compute_units)).ceil()
+    }
+
     fn cycles(&self, solution: &Solution, gemm: &RawGemm) -> f64 {
         let (tiling, rates) = (&solution.tiling, rates(self.arch));
-        let splits = f64::from(solution.splits);
-        let blocks = self.blocks(tiling, gemm) * splits;
-        let rounds = (blocks / f64::from(self.compute_units)).ceil();
+        let (splits, rounds) = (f64::from(solution.splits), self.rounds(solution, gemm));
         let steps = (gemm.size[2].div_ceil(tiling.depth.into()) as f64 / splits).ceil();
         let resident = f64::from(tiling.blocks_per_unit(self.arch))
             .min(rounds)
             .max(1.0);
+        let multiplying = rounds * steps * self.step_cycles(solution, gemm, resident);
 
-        let outputs = f64::from(tiling.tile[0] * tiling.tile[1]);
+        let ([m, n, k], [tile_m, tile_n]) = (
+            gemm.size.map(|size| size as f64),
+            tiling.tile.map(f64::from),
+        );
         let bytes = |scalar: Scalar| f64::from(scalar.size());
-        let partial_sums = outputs * bytes(gemm.input.accumulator()) / STORE_BYTES;
-        let reduction = if splits > 1.0 {
-            (1.0 + splits) * (partial_sums + LOAD_LATENCY / 2.0)
-        } else {
-            0.0
-        };
-        let epilogue = LOAD_LATENCY / 2.0 + outputs * bytes(gemm.output) / STORE_BYTES;
-        let multiplying = rounds * steps * self.step_cycles(tiling, gemm, resident);
-
-        let [m, n, k] = gemm.size.map(|size| size as f64);
         let traffic =
             ((m + n) * k * bytes(gemm.input) + m * n * bytes(gemm.output)) * gemm.batch as f64;
         // The two overlap, but never perfectly.
-        let main = (multiplying.powi(4) + (traffic / rates.memory_bytes).powi(4)).powf(0.25);
+        let squares = [multiplying, traffic / rates.memory_bytes].map(|cycles| cycles * cycles);
+        let main = (squares[0] * squares[0] + squares[1] * squares[1])
+            .sqrt()
+            .sqrt();
+
+        let mut finishing = EPILOGUE_CYCLES + tile_m * tile_n * bytes(gemm.output) / STORE_BYTES;
+        if splits > 1.0 {
+            let partial_sums = tile_m * tile_n.min(n + 15.0) * bytes(gemm.input.accumulator());
+            finishing += REDUCTION_CYCLES
+                + (1.0 + splits) * (CYCLES_FOR_EACH_SPLIT + partial_sums / STORE_BYTES);
+        }
         let repacking = match solution.repacked_bytes(gemm) {
             0 => 0.0,
             repacked => LAUNCH_CYCLES + 2.0 * repacked as f64 / rates.memory_bytes,
         };
-        LAUNCH_CYCLES + main + rounds / resident * (epilogue + reduction) + repacking
+        LAUNCH_CYCLES + main + rounds / resident * finishing + repacking
     }
 
-    fn step_cycles(&self, tiling: &Tiling, gemm: &RawGemm, resident: f64) -> f64 {
+    fn step_cycles(&self, solution: &Solution, gemm: &RawGemm, resident: f64) -> f64 {
+        let tiling = &solution.tiling;
         let [m, n] = tiling.tile.map(f64::from);
         let line_bytes = f64::from(tiling.depth * tiling.input.size());
         let rate = rates(self.arch).operations[tiling.input.size().ilog2() as usize];
-        let matrix = 2.0 * m * n * f64::from(tiling.depth) / rate;
-        let (read_lines, steps_in_flight) = match tiling.schedule {
-            Schedule::Hopper => (n / 64.0 * (m + 64.0), f64::from(tiling.stages - 1)),
+        // Waves that also load, store and wait at barriers leave the multipliers idle at times.
+        let (read_lines, steps_in_flight, busy_share) = match tiling.schedule {
+            Schedule::Hopper => (n / 64.0 * (m + 64.0), f64::from(tiling.stages - 1), 1.0),
             _ => (
                 m * f64::from(tiling.waves[1]) + n * f64::from(tiling.waves[0]),
                 1.0,
+                0.8,
             ),
         };
+        let matrix = 2.0 * m * n * f64::from(tiling.depth) / rate / busy_share;
         let shared = read_lines * line_bytes / SHARED_BYTES;
+
         let loaded = |axis: usize| {
-            let lines = f64::from(tiling.tile[axis]).min(gemm.size[axis] as f64);
-            lines / f64::from(tiling.cluster[1 - axis])
+            let lines = f64::from(tiling.tile[axis]);
+            let within = lines.min(gemm.size[axis] as f64);
+            if tiling.cluster[1 - axis] > 1 {
+                lines * SHARED_LINE + (lines - within) * FILLED_LINE
+            } else {
+                within
+            }
         };
-        let l2 = (loaded(0) + loaded(1)) * line_bytes / L2_BYTES;
-        let latency = LOAD_LATENCY / (steps_in_flight * resident);
-        // Whatever is not the limit still gets in the way a little.
-        matrix.max(shared).max(l2).max(latency) + 0.1 * (shared + l2)
+        let loading_share =
+            self.blocks(tiling, gemm) * f64::from(solution.splits) / f64::from(self.compute_units);
+        let l2_bytes = (L2_BYTES[0] / loading_share).clamp(L2_BYTES[0], L2_BYTES[1]);
+        let l2 = (loaded(0) + loaded(1)) * line_bytes / l2_bytes;
+        let latency = LOAD_CYCLES / (steps_in_flight * resident);
+        matrix.max(shared).max(l2).max(latency) + INTERFERENCE * (shared + l2)
     }
 }

@@ -33,12 +33,16 @@ const SMALL: &[Shape] = &[
 /// Rows, columns, bytes of K in a step, consumer waves, cluster, and blocks on a multiprocessor.
 type HopperShape = (u32, u32, u32, u32, [u32; 2], u32);
 
-/// Enough for the cost model to serve any problem well.
+/// With only these, the cost model's choice is within a few percent of the best on an H100.
 const HOPPER_BASIC: &[HopperShape] = &[
     (256, 128, 128, 8, [1, 2], 1),
     (128, 256, 128, 8, [2, 1], 1),
+    (192, 128, 128, 8, [1, 2], 1),
     (128, 128, 128, 8, [1, 1], 1),
+    (128, 64, 128, 4, [1, 2], 1),
+    (128, 64, 128, 4, [1, 1], 2),
     (64, 64, 256, 4, [1, 1], 1),
+    (32, 64, 256, 4, [1, 1], 1),
 ];
 const HOPPER_FURTHER: &[HopperShape] = &[
     (256, 128, 128, 8, [1, 1], 1),
@@ -48,69 +52,74 @@ const HOPPER_FURTHER: &[HopperShape] = &[
     (192, 256, 128, 8, [2, 1], 1),
     (160, 256, 128, 8, [2, 1], 1),
     (224, 128, 128, 8, [1, 2], 1),
-    (192, 128, 128, 8, [1, 2], 1),
     (160, 128, 128, 8, [1, 2], 1),
     (128, 128, 128, 8, [2, 1], 1),
-    (128, 128, 256, 8, [2, 1], 1),
+    (192, 128, 128, 8, [1, 1], 1),
+    (160, 128, 128, 8, [1, 1], 1),
+    (64, 256, 128, 8, [1, 1], 1),
+    (192, 64, 128, 4, [1, 1], 1),
     (96, 128, 128, 8, [1, 1], 1),
     (64, 128, 128, 8, [1, 1], 1),
     (64, 128, 128, 8, [2, 1], 1),
-    (64, 128, 256, 8, [2, 1], 1),
     (32, 128, 256, 8, [1, 1], 1),
     (16, 128, 256, 8, [1, 1], 1),
     (256, 64, 128, 4, [1, 1], 1),
     (128, 64, 128, 4, [1, 1], 1),
-    (128, 64, 128, 4, [1, 2], 1),
-    (128, 64, 128, 4, [1, 1], 2),
     (128, 64, 256, 4, [1, 1], 1),
     (112, 64, 256, 4, [1, 1], 1),
     (64, 64, 128, 4, [1, 1], 2),
-    (64, 64, 512, 4, [1, 1], 1),
-    (32, 64, 256, 4, [1, 1], 1),
-    (32, 64, 512, 4, [1, 1], 1),
     (16, 64, 256, 4, [1, 1], 1),
-    (16, 64, 256, 4, [1, 1], 2),
+];
+
+/// For f32 and f64, which arithmetic bounds whatever the tile. The first three are basic.
+const HOPPER_WIDE: &[HopperShape] = &[
+    (128, 256, 128, 8, [1, 1], 1),
+    (128, 128, 128, 8, [1, 1], 1),
+    (64, 128, 256, 8, [1, 1], 1),
+    (64, 256, 128, 8, [1, 1], 1),
+    (96, 256, 128, 8, [1, 1], 1),
+    (32, 128, 256, 8, [1, 1], 1),
 ];
 
 /// Every valid tiling that `tune` knows.
 pub(super) fn all(arch: Arch, input: Scalar) -> Vec<Tiling> {
-    if has_wgmma(arch, input) {
-        return HOPPER_BASIC
-            .iter()
-            .chain(HOPPER_FURTHER)
-            .filter_map(|&shape| hopper(input, shape))
-            .collect();
+    let tiled_shapes = [LARGE, &[MEDIUM, NARROW], SMALL].concat();
+    match (arch, input.size()) {
+        (Arch::Sm90, 1 | 2) => valid(arch, input, &[], &[HOPPER_BASIC, HOPPER_FURTHER].concat()),
+        (Arch::Sm90, _) => valid(arch, input, &tiled_shapes, HOPPER_WIDE),
+        _ => valid(arch, input, &tiled_shapes, &[]),
     }
-    let shapes = LARGE.iter().chain([&MEDIUM, &NARROW]).chain(SMALL);
-    shapes
-        .filter_map(|&shape| tiled(arch, input, shape))
-        .collect()
 }
 
 /// The few that untuned logic lists.
 pub(super) fn basic(arch: Arch, input: Scalar) -> Vec<Tiling> {
-    if has_wgmma(arch, input) {
-        return HOPPER_BASIC
-            .iter()
-            .filter_map(|&shape| hopper(input, shape))
-            .collect();
+    let has_two_stages =
+        |shape: &Shape| tiled(arch, input, *shape).is_some_and(|tiling| tiling.stages == 2);
+    let large = LARGE.iter().copied().find(has_two_stages).unwrap_or(MEDIUM);
+    match (arch, input.size()) {
+        (Arch::Sm90, 1 | 2) => valid(arch, input, &[], HOPPER_BASIC),
+
+        (Arch::Sm90, _) => valid(arch, input, &[MEDIUM, NARROW], &HOPPER_WIDE[..3]),
+        _ => valid(arch, input, &[large, MEDIUM, NARROW], &[]),
     }
-    let large = LARGE
-        .iter()
-        .filter_map(|&shape| tiled(arch, input, shape))
-        .find(|tiling| tiling.stages == 2);
-    [
-        large,
-        tiled(arch, input, MEDIUM),
-        tiled(arch, input, NARROW),
-    ]
-    .into_iter()
-    .flatten()
-    .collect()
 }
 
-fn has_wgmma(arch: Arch, input: Scalar) -> bool {
-    arch == Arch::Sm90 && input.size() <= 2
+fn valid(
+    arch: Arch,
+    input: Scalar,
+    tiled_shapes: &[Shape],
+    hopper_shapes: &[HopperShape],
+) -> Vec<Tiling> {
+    let hoppers = hopper_shapes
+        .iter()
+        .filter_map(|&shape| hopper(input, shape));
+    hoppers
+        .chain(
+            tiled_shapes
+                .iter()
+                .filter_map(|&shape| tiled(arch, input, shape)),
+        )
+        .collect()
 }
 
 /// With two stages if they fit.
@@ -157,13 +166,13 @@ mod tests {
     fn every_type_of_every_chip_has_a_large_and_a_small_kernel() {
         for &arch in Arch::ALL {
             for input in arch.inputs() {
-                let rows: Vec<_> = basic(arch, input)
+                let areas: Vec<_> = basic(arch, input)
                     .iter()
-                    .map(|tiling| tiling.tile[0])
+                    .map(|tiling| tiling.tile[0] * tiling.tile[1])
                     .collect();
                 assert!(
-                    rows[0] >= 128 && rows.contains(&64),
-                    "{arch} {input:?}: {rows:?}"
+                    areas[0] >= 128 * 128 && areas.contains(&(64 * 64)),
+                    "{arch} {input:?}: {areas:?}"
                 );
             }
         }

@@ -278,11 +278,7 @@ pub(super) fn kernel_parameters(arch: Arch, tiling: &Tiling) -> Map<String, Valu
     let mut parameters = match tiling.matrix_instruction(arch) {
         Some([m, n, k]) => {
             // A wgmma takes four waves.
-            let groups_n = if tiling.schedule == Schedule::Hopper {
-                waves_n / 4
-            } else {
-                waves_n
-            };
+            let groups_n = if n == 64 { waves_n / 4 } else { waves_n };
             let lanes_m = if tiling.schedule == Schedule::Hopper {
                 32
             } else {
@@ -296,7 +292,12 @@ pub(super) fn kernel_parameters(arch: Arch, tiling: &Tiling) -> Map<String, Valu
             }))
         }
         None => {
-            let group = [8 * waves_m, 4 * waves_n, 1];
+            let lanes_m = if tiling.schedule == Schedule::Hopper {
+                4
+            } else {
+                8
+            };
+            let group = [lanes_m * waves_m, 32 / lanes_m * waves_n, 1];
             object(json!({
                 "MatrixInstruction": [],
                 "ThreadTile": [rows / group[0], columns / group[1]],

@@ -17,6 +17,8 @@ use crate::{Error, GemmProblem, Problem, Result};
 
 /// The fastest few are timed again, in turns, as the first timing of each is short and alone.
 const FINALISTS: usize = 4;
+/// The model's first few are also tried with other values of WorkGroupMapping.
+const REORDERED: usize = 2;
 
 /// A problem and the solutions to try on it.
 pub struct Task {
@@ -58,6 +60,27 @@ impl Task {
         let mut task = Self::without_candidates(arch, problem.strided_gemm()?)?;
         let chip = compute_units.map_or(Chip::typical(arch), |units| Chip::new(arch, units));
         task.candidates = chip.ranked(&candidates::all(arch, task.gemm.input), &task.gemm);
+        // Another tile order matters only where the tiles take several rounds.
+        let several_rounds = |solution: &&Solution| chip.rounds(solution, &task.gemm) > 1.0;
+        let leaders: Vec<_> = task
+            .candidates
+            .iter()
+            .take(REORDERED)
+            .filter(several_rounds)
+            .copied()
+            .collect();
+        let reordered = leaders.iter().flat_map(|&leader| {
+            [leader.band_width / 2, leader.band_width * 2].map(|band_width| {
+                let mut solution = leader;
+                solution.band_width = band_width;
+                solution
+            })
+        });
+        let position = task.candidates.len().min(limit.div_ceil(2));
+        task.candidates.splice(
+            position..position,
+            reordered.filter(|solution| solution.band_width > 0),
+        );
         task.candidates.truncate(limit);
         Ok(task)
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "hopper/layout.h"
+#include "hopper/wide.h"
 
 namespace gs {
 
@@ -14,12 +15,14 @@ class HopperConsumer {
   using Sums = typename L::Sums;
 
  public:
-  GS_DEVICE HopperConsumer(u32 base, u32 warpgroup)
-      : ring_{base}, strips_(L::kSlabBytesA + warpgroup * L::kStrips * L::kSquareBytes) {}
+  GS_DEVICE HopperConsumer(const char* shared, u32 warp)
+      : shared_(shared), ring_{shared_address(shared)}, warp_(warp) {}
 
   GS_DEVICE void accumulate(Sums& sums, u32 steps) {
     clear(sums);
-    if constexpr (sizeof(T) == 1 && !kSame<T, i8>) {
+    if constexpr (sizeof(T) >= 4) {
+      accumulate_without_wgmma(sums, steps);
+    } else if constexpr (sizeof(T) == 1 && !kSame<T, i8>) {
       accumulate_outside_wgmma(sums, steps);
     } else {
       accumulate_in_wgmma(sums, steps);
@@ -77,11 +80,27 @@ class HopperConsumer {
     }
   }
 
+  GS_DEVICE void accumulate_without_wgmma(Sums& sums, u32 steps) {
+    GS_ROLLED
+    for (u32 step = 0; step < steps; ++step) {
+      mbarrier_wait(ring_.filled(), ring_.parity);
+      const char* stage = shared_ + ring_.stage * L::kStageBytes;
+      if constexpr (kSame<T, double>) {
+        multiply_doubles<Config>(sums, stage, warp_);
+      } else {
+        multiply_floats<Config>(sums, stage, warp_);
+      }
+      warp_barrier();
+      release(ring_.drained());
+      ring_.advance();
+    }
+  }
+
   // One instruction takes a slice of 32 bytes of K.
   static constexpr u32 kSlices = L::kSlabs * 4;
 
   GS_DEVICE void multiply(Sum (&sums)[L::kValues], u32 strip, u32 slice, bool accumulate) const {
-    const u32 b = strips_ + strip * L::kSquareBytes;
+    const u32 b = L::kSlabBytesA + (warp_ / 4 * L::kStrips + strip) * L::kSquareBytes;
     wgmma<T, Config::kBIsKMajor, Config::kAIsKMajor>(
         sums, descriptor<Config::kBIsKMajor>(ring_.data() + b, slice),
         descriptor<Config::kAIsKMajor>(ring_.data(), slice), accumulate);
@@ -121,8 +140,9 @@ class HopperConsumer {
     for (u32 v = 0; v < L::kValues; ++v) pin(sums[v]);
   }
 
+  const char* shared_;
   Ring ring_;
-  u32 strips_;
+  u32 warp_;
 };
 
 }  // namespace gs

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "elementwise.h"
-#include "hopper/layout.h"
+#include "hopper/addend.h"
 
 namespace gs {
 
@@ -47,19 +47,11 @@ class HopperEpilogue {
     if constexpr (Config::kBias == Bias::kPerColumn) {
       GS_UNROLL
       for (u32 i = 0; i < 2 * L::kStrips; ++i) {
-        const u32 column = first_column(work) + i / 2 * 64 + column_of(i % 2 * 2);
+        const u32 column = first_column(work) + i / 2 * 64 + L::column_of(i % 2 * 2);
         bias_[i] = load_bias<Sum>(g_, smaller(column, g_.n - 1));
       }
     }
-    if constexpr (Config::kReadsC) {
-      constexpr u32 kLineRows = 128 / sizeof(Stored);
-      for (u32 strip = 0; strip < L::kStrips; ++strip) {
-        const Stored* c = column_of(g_.c, work, first_column(work) + strip * 64 + lane_ % 16);
-        for (u32 row = lane_ / 16 * kLineRows; row < L::kTileM; row += 2 * kLineRows) {
-          prefetch_to_l2(c + smaller(first_row + row, g_.m - 1));
-        }
-      }
-    }
+    if constexpr (Config::kReadsC) addend_.prefetch(g_, work, first_column(work));
   }
 
   // The whole warpgroup calls this.
@@ -94,10 +86,6 @@ class HopperEpilogue {
   }
 
  private:
-  // Where a lane's value lies within a piece.
-  GS_DEVICE u32 row_of(u32 value) const { return value / 4 * 8 + lane_ % 4 * 2 + value % 2; }
-  GS_DEVICE u32 column_of(u32 value) const { return lane_ / 4 + value / 2 % 2 * 8; }
-
   // TMA's swizzle for rows of kPieceBytes.
   static GS_DEVICE u32 outbox_offset(u32 row, u32 column) {
     const u32 offset = column * kPieceBytes + row * sizeof(Stored);
@@ -108,24 +96,18 @@ class HopperEpilogue {
     return reinterpret_cast<Sum*>(shared_ + L::kBias) + warp_ / 4 * L::kTileM;
   }
 
-  GS_DEVICE Stored* column_of(const Matrix& x, const Work& work, u32 column) const {
-    return static_cast<Stored*>(x.data) + work.batch * x.batch_stride +
-           smaller(column, g_.n - 1) * x.leading;
-  }
-
   GS_DEVICE void finish(Piece& piece, const Sum* sums, const Work& work, u32 tile_row,
                         u32 strip) const {
-    const u32 column = first_column(work) + strip * 64;
+    Stored old[kPieceValues];
+    if constexpr (Config::kReadsC) addend_.get(old, g_, work, first_column(work), strip, tile_row);
     GS_UNROLL
     for (u32 v = 0; v < kPieceValues; ++v) {
       Sum x = times(alpha_, sums[v]);
       if constexpr (Config::kReadsC) {
-        const u32 row = smaller(work.tile_m * L::kTileM + tile_row + row_of(v), g_.m - 1);
-        const Sum old = widen(column_of(g_.c, work, column + column_of(v))[row]);
-        x = plus(x, times(static_cast<Sum>(g_.beta), old));
+        x = plus(x, times(static_cast<Sum>(g_.beta), widen(old[v])));
       }
       if constexpr (Config::kBias == Bias::kPerRow) {
-        const Sum* pair = shared_bias() + tile_row + row_of(v / 2 * 2);
+        const Sum* pair = shared_bias() + tile_row + L::row_of(v / 2 * 2);
         x = plus(x, reinterpret_cast<const Pack<Sum, 2>*>(pair)->at[v % 2]);
       }
       if constexpr (Config::kBias == Bias::kPerColumn) x = plus(x, bias_[2 * strip + v / 2 % 2]);
@@ -165,7 +147,7 @@ class HopperEpilogue {
     } else {
       GS_UNROLL
       for (u32 v = 0; v < kPieceValues; v += 2) {
-        store_pack(shared_ + outbox + outbox_offset(row_of(v), column_of(v)),
+        store_pack(shared_ + outbox + outbox_offset(L::row_of(v), L::column_of(v)),
                    Pack<Sum, 2>{{piece[v], piece[v + 1]}});
       }
     }
@@ -180,7 +162,7 @@ class HopperEpilogue {
 
   // For a D that TMA cannot address because its columns are not aligned.
   GS_DEVICE void copy_out(const char* outbox, const Work& work, u32 row, u32 column) const {
-    Stored* d = column_of(g_.d, work, column) + row;
+    Stored* d = column_start<Stored>(g_.d, work.batch, column) + row;
     GS_ROLLED
     for (u32 c = 0; c < 16 && column + c < g_.n; ++c, d += g_.d.leading) {
       GS_UNROLL
@@ -199,6 +181,7 @@ class HopperEpilogue {
   u32 warp_, lane_;
   u32 turn_ = 0;
   Sum alpha_;
+  Addend<Config, kPieceValues> addend_;
   Sum bias_[kBiasLoads + 2 * L::kStrips] = {};  // Room for either kind.
 };
 

@@ -61,7 +61,7 @@ class HopperGemm {
   static GS_DEVICE void consume(const HopperArguments& h, char* shared, u32 warp) {
     const GemmArguments& g = h.gemm;
     await_earlier_kernels();
-    HopperConsumer<Config> consumer(shared_address(shared), warp / 4);
+    HopperConsumer<Config> consumer(shared, warp);
     HopperEpilogue<Config> epilogue(h, shared, warp);
     for (u32 item = L::first_item(); item < g.work_items; item += L::item_stride()) {
       const Work work = L::work_of(item, g);

@@ -58,6 +58,12 @@ struct HopperLayout {
     }
   };
 
+  // Where a lane's sum lies within its warp's 16 columns of a strip.
+  static GS_DEVICE u32 row_of(u32 value) {
+    return value / 4 * 8 + thread_index() % 4 * 2 + value % 2;
+  }
+  static GS_DEVICE u32 column_of(u32 value) { return thread_index() % 32 / 4 + value / 2 % 2 * 8; }
+
   static GS_DEVICE u32 rank() { return block_index() % kClusterSize; }
   static GS_DEVICE u32 first_item() { return block_index() / kClusterSize; }
   static GS_DEVICE u32 item_stride() { return block_count() / kClusterSize; }

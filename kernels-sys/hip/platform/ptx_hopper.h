@@ -100,13 +100,18 @@ GS_DEVICE void await_wgmma() {
 
 // Keeps the compiler from moving a use of an accumulator across the waits above.
 GS_DEVICE void pin(float& value) { asm volatile("" : "+f"(value)::"memory"); }
+GS_DEVICE void pin(double& value) { asm volatile("" : "+d"(value)::"memory"); }
 GS_DEVICE void pin(i32& value) { asm volatile("" : "+r"(value)::"memory"); }
 
 // d = left * right (+ d), for 64 rows. The instruction lists every accumulator register, so its
 // text and operands come from `src/kernel/instance.rs`.
 template <class T, bool kLeftIsKMajor, bool kRightIsKMajor, u32 kValues>
 GS_DEVICE void wgmma(AccumulatorOf<T> (&d)[kValues], u64 left, u64 right, u32 accumulate) {
+#if defined(GS_WGMMA_TEXT)
   asm volatile(GS_WGMMA_TEXT : GS_WGMMA_SUMS(d) : "l"(left), "l"(right), "r"(accumulate));
+#else
+  static_assert(kValues == 0, "this kernel's type has no wgmma");
+#endif
 }
 
 }  // namespace gs

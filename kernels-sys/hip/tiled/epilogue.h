@@ -139,13 +139,8 @@ class TiledEpilogue {
   }
 
   template <class Stored>
-  GS_DEVICE Stored* column_of(const Matrix& x, u32 column) const {
-    return static_cast<Stored*>(x.data) + work_.batch * x.batch_stride + column * x.leading;
-  }
-
-  template <class Stored>
   GS_DEVICE void add_c(Quad& quad, u32 row, u32 column) const {
-    const Stored* c = column_of<Stored>(g_.c, column);
+    const Stored* c = column_start<Stored>(g_.c, work_.batch, column);
     GS_UNROLL
     for (u32 r = 0; r < 4; ++r) {
       const Sum old = widen(c[smaller(row + r, g_.m - 1)]);
@@ -155,7 +150,7 @@ class TiledEpilogue {
 
   template <class Stored>
   GS_DEVICE void store(const Quad& quad, u32 row, u32 column) const {
-    Stored* d = column_of<Stored>(g_.d, column) + row;
+    Stored* d = column_start<Stored>(g_.d, work_.batch, column) + row;
     Pack<Stored, 4> narrowed;
     GS_UNROLL
     for (int r = 0; r < 4; ++r) narrowed.at[r] = narrow<Stored>(quad.at[r]);

@@ -92,6 +92,7 @@ fn wgmma_macros(tiling: &Tiling, variant: &Variant) -> String {
     let [transpose_a, transpose_b] = variant.k_major.map(|k_major| u8::from(!k_major));
     let name = tiling.input.name();
     let (types, constraint, immediates) = match tiling.input {
+        Scalar::F32 | Scalar::F64 => return String::new(),
         Scalar::I8 => ("k32.s32.s8.s8".into(), 'r', String::new()),
         input if input.is_float8() => (format!("k32.f32.{name}.{name}"), 'f', ", 1, 1".into()),
         _ => (

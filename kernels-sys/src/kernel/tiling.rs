@@ -72,14 +72,16 @@ impl Tiling {
     pub fn shared_bytes(&self, arch: Arch) -> u32 {
         let [m, n] = self.tile;
         let stages = self.stages * (m + n) * self.line_bytes();
-        let waves = self.waves[1];
+        let (waves, sum_bytes) = (self.waves[1], self.input.accumulator().size());
         match self.schedule {
             Schedule::Tiled => {
                 let columns = waves * arch.instruction(self.input).n;
-                stages.max(columns * (m + 4) * self.input.accumulator().size())
+                stages.max(columns * (m + 4) * sum_bytes)
             }
             // The sum that `hip/hopper/layout.h` asserts: outboxes, bias and barriers follow.
-            Schedule::Hopper => stages + waves * 4096 + waves * m + self.stages * 16,
+            Schedule::Hopper => {
+                stages + waves * 4096 + waves / 4 * m * sum_bytes + self.stages * 16
+            }
         }
     }
 
@@ -88,6 +90,8 @@ impl Tiling {
         let instruction = arch.instruction(self.input);
         match self.schedule {
             Schedule::Tiled => Some([instruction.m, instruction.n, instruction.k?]),
+            Schedule::Hopper if self.input == Scalar::F32 => None,
+            Schedule::Hopper if self.input == Scalar::F64 => Some([8, 16, 8]),
             Schedule::Hopper => Some([self.tile[0], 64, 32 / self.input.size()]),
         }
     }
@@ -182,7 +186,6 @@ impl Tiling {
         let ([m, n], [waves_m, waves_n]) = (self.tile, self.waves);
         first_broken([
             (arch == Arch::Sm90, "the Hopper kernel needs sm_90"),
-            (self.input.size() <= 2, "wgmma has no true f32 and no f64"),
             (
                 waves_m == 1 && matches!(waves_n, 4 | 8),
                 "it has 1 x 4 or 1 x 8 waves",
@@ -235,6 +238,7 @@ impl Tiling {
                 sums + loads * 6 + others
             }
             Schedule::Hopper if self.input.is_float8() => sums + m / 2 + 40,
+            Schedule::Hopper if self.input.size() >= 4 => sums + 72,
             Schedule::Hopper => sums + 40,
         }
     }

@@ -305,8 +305,8 @@ impl Driver for Cuda {
     }
 
     fn tensor_map(&self, tensor: &Tensor) -> Result<TensorMap> {
-        // UINT8, UINT16 and UINT32 are 0, 1 and 2. The swizzles of 32, 64 and 128 bytes are 1, 2 and 3.
-        let data_type = tensor.element_bytes.ilog2().cast_signed();
+        // UINT8 to UINT64 are 0, 1, 2 and 4. The swizzles of 32, 64 and 128 bytes are 1, 2 and 3.
+        let data_type = (tensor.element_bytes / 2).cast_signed();
         let swizzle = (tensor.box_size[0] * tensor.element_bytes / 16)
             .ilog2()
             .cast_signed();

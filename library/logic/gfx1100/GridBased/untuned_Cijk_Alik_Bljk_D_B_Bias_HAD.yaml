@@ -94,26 +94,6 @@
     GlobalReadVectorWidthB: 1
     StoreVectorWidth: 1
     StaggerU: 0
-  - SolutionIndex: 4
-    SolutionNameMin: gemm_tiled_f64_MT64x64x16_W2x2_S2_GSU1_WGM4_XCC1
-    CustomKernelName: gemm_tiled_f64_MT64x64x16_W2x2_S2
-    MatrixInstruction: []
-    ThreadTile: [4, 8]
-    WorkGroup: [16, 8, 1]
-    MacroTile0: 64
-    MacroTile1: 64
-    DepthU: 16
-    PrefetchGlobalRead: 2
-    WavefrontSize: 32
-    GlobalSplitU: 1
-    WorkGroupMapping: 4
-    WorkGroupMappingXCC: 1
-    BufferLoad: false
-    BufferStore: false
-    GlobalReadVectorWidthA: 1
-    GlobalReadVectorWidthB: 1
-    StoreVectorWidth: 1
-    StaggerU: 0
 - [2, 3, 0, 1]
 - - [[16, 16, 1, 512], [0, 0.0]]
   - [[16, 16, 1, 8192], [0, 0.0]]
@@ -173,7 +153,7 @@
   - [[2048, 1024, 1, 8192], [1, 0.0]]
   - [[2048, 2048, 1, 512], [1, 0.0]]
   - [[2048, 2048, 1, 8192], [1, 0.0]]
-  - [[2048, 4096, 1, 512], [4, 0.0]]
+  - [[2048, 4096, 1, 512], [1, 0.0]]
   - [[2048, 4096, 1, 8192], [1, 0.0]]
   - [[4096, 16, 1, 512], [1, 0.0]]
   - [[4096, 16, 1, 8192], [1, 0.0]]
@@ -183,9 +163,9 @@
   - [[4096, 512, 1, 8192], [1, 0.0]]
   - [[4096, 1024, 1, 512], [1, 0.0]]
   - [[4096, 1024, 1, 8192], [1, 0.0]]
-  - [[4096, 2048, 1, 512], [4, 0.0]]
+  - [[4096, 2048, 1, 512], [1, 0.0]]
   - [[4096, 2048, 1, 8192], [1, 0.0]]
-  - [[4096, 4096, 1, 512], [4, 0.0]]
+  - [[4096, 4096, 1, 512], [1, 0.0]]
   - [[4096, 4096, 1, 8192], [1, 0.0]]
 - null
 - null

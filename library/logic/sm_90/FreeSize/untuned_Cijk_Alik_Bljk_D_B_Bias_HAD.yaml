@@ -15,16 +15,16 @@
   TransposeA: true
   TransposeB: false
 - - SolutionIndex: 0
-    SolutionNameMin: gemm_tiled_f64_MT128x128x16_W2x4_S2_GSU1_WGM8_XCC1
-    CustomKernelName: gemm_tiled_f64_MT128x128x16_W2x4_S2
-    MatrixInstruction: [16, 16, 8, 1]
-    MIWaveGroup: [2, 4]
-    MIWaveTile: [4, 2]
-    WorkGroup: [32, 8, 1]
+    SolutionNameMin: gemm_hopper_f64_MT128x128x16_W1x8_S6_GSU1_WGM8_XCC1
+    CustomKernelName: gemm_hopper_f64_MT128x128x16_W1x8_S6
+    MatrixInstruction: [8, 16, 8, 1]
+    MIWaveGroup: [1, 8]
+    MIWaveTile: [16, 1]
+    WorkGroup: [32, 12, 1]
     MacroTile0: 128
     MacroTile1: 128
     DepthU: 16
-    PrefetchGlobalRead: 2
+    PrefetchGlobalRead: 6
     WavefrontSize: 32
     GlobalSplitU: 1
     WorkGroupMapping: 8
@@ -36,6 +36,27 @@
     StoreVectorWidth: 1
     StaggerU: 0
   - SolutionIndex: 1
+    SolutionNameMin: gemm_hopper_f64_MT64x128x32_W1x8_S4_GSU1_WGM8_XCC1
+    CustomKernelName: gemm_hopper_f64_MT64x128x32_W1x8_S4
+    MatrixInstruction: [8, 16, 8, 1]
+    MIWaveGroup: [1, 8]
+    MIWaveTile: [8, 1]
+    WorkGroup: [32, 12, 1]
+    MacroTile0: 64
+    MacroTile1: 128
+    DepthU: 32
+    PrefetchGlobalRead: 4
+    WavefrontSize: 32
+    GlobalSplitU: 1
+    WorkGroupMapping: 8
+    WorkGroupMappingXCC: 1
+    BufferLoad: false
+    BufferStore: false
+    GlobalReadVectorWidthA: 1
+    GlobalReadVectorWidthB: 1
+    StoreVectorWidth: 1
+    StaggerU: 0
+  - SolutionIndex: 2
     SolutionNameMin: gemm_tiled_f64_MT64x64x16_W2x2_S2_GSU1_WGM8_XCC1
     CustomKernelName: gemm_tiled_f64_MT64x64x16_W2x2_S2
     MatrixInstruction: [16, 16, 8, 1]
@@ -56,7 +77,7 @@
     GlobalReadVectorWidthB: 1
     StoreVectorWidth: 1
     StaggerU: 0
-  - SolutionIndex: 2
+  - SolutionIndex: 3
     SolutionNameMin: gemm_tiled_f64_MT64x16x16_W4x1_S2_GSU1_WGM16_XCC1
     CustomKernelName: gemm_tiled_f64_MT64x16x16_W4x1_S2
     MatrixInstruction: [16, 16, 8, 1]

@@ -38,6 +38,28 @@
     StoreVectorWidth: 1
     StaggerU: 0
   - SolutionIndex: 1
+    SolutionNameMin: gemm_hopper_e4m3_MT192x128x128_W1x8_S4_C1x2_GSU1_WGM4_XCC1
+    CustomKernelName: gemm_hopper_e4m3_MT192x128x128_W1x8_S4_C1x2
+    MatrixInstruction: [192, 64, 32, 1]
+    MIWaveGroup: [1, 2]
+    MIWaveTile: [1, 1]
+    WorkGroup: [32, 12, 1]
+    MacroTile0: 192
+    MacroTile1: 128
+    DepthU: 128
+    PrefetchGlobalRead: 4
+    WavefrontSize: 32
+    ClusterDim: [1, 2]
+    GlobalSplitU: 1
+    WorkGroupMapping: 4
+    WorkGroupMappingXCC: 1
+    BufferLoad: false
+    BufferStore: false
+    GlobalReadVectorWidthA: 1
+    GlobalReadVectorWidthB: 1
+    StoreVectorWidth: 1
+    StaggerU: 0
+  - SolutionIndex: 2
     SolutionNameMin: gemm_hopper_e4m3_MT128x128x128_W1x8_S6_GSU1_WGM8_XCC1
     CustomKernelName: gemm_hopper_e4m3_MT128x128x128_W1x8_S6
     MatrixInstruction: [128, 64, 32, 1]
@@ -58,7 +80,29 @@
     GlobalReadVectorWidthB: 1
     StoreVectorWidth: 1
     StaggerU: 0
-  - SolutionIndex: 2
+  - SolutionIndex: 3
+    SolutionNameMin: gemm_hopper_e4m3_MT128x64x128_W1x4_S8_C1x2_GSU1_WGM8_XCC1
+    CustomKernelName: gemm_hopper_e4m3_MT128x64x128_W1x4_S8_C1x2
+    MatrixInstruction: [128, 64, 32, 1]
+    MIWaveGroup: [1, 1]
+    MIWaveTile: [1, 1]
+    WorkGroup: [32, 5, 1]
+    MacroTile0: 128
+    MacroTile1: 64
+    DepthU: 128
+    PrefetchGlobalRead: 8
+    WavefrontSize: 32
+    ClusterDim: [1, 2]
+    GlobalSplitU: 1
+    WorkGroupMapping: 8
+    WorkGroupMappingXCC: 1
+    BufferLoad: false
+    BufferStore: false
+    GlobalReadVectorWidthA: 1
+    GlobalReadVectorWidthB: 1
+    StoreVectorWidth: 1
+    StaggerU: 0
+  - SolutionIndex: 4
     SolutionNameMin: gemm_hopper_e4m3_MT64x64x256_W1x4_S6_GSU1_WGM8_XCC1
     CustomKernelName: gemm_hopper_e4m3_MT64x64x256_W1x4_S6
     MatrixInstruction: [64, 64, 32, 1]
@@ -69,6 +113,27 @@
     MacroTile1: 64
     DepthU: 256
     PrefetchGlobalRead: 6
+    WavefrontSize: 32
+    GlobalSplitU: 1
+    WorkGroupMapping: 8
+    WorkGroupMappingXCC: 1
+    BufferLoad: false
+    BufferStore: false
+    GlobalReadVectorWidthA: 1
+    GlobalReadVectorWidthB: 1
+    StoreVectorWidth: 1
+    StaggerU: 0
+  - SolutionIndex: 5
+    SolutionNameMin: gemm_hopper_e4m3_MT32x64x256_W1x4_S8_GSU1_WGM8_XCC1
+    CustomKernelName: gemm_hopper_e4m3_MT32x64x256_W1x4_S8
+    MatrixInstruction: [32, 64, 32, 1]
+    MIWaveGroup: [1, 1]
+    MIWaveTile: [1, 1]
+    WorkGroup: [32, 5, 1]
+    MacroTile0: 32
+    MacroTile1: 64
+    DepthU: 256
+    PrefetchGlobalRead: 8
     WavefrontSize: 32
     GlobalSplitU: 1
     WorkGroupMapping: 8

@@ -15,18 +15,18 @@
   TransposeA: true
   TransposeB: false
 - - SolutionIndex: 0
-    SolutionNameMin: gemm_tiled_f32_MT256x128x16_W4x2_S2_GSU1_WGM16_XCC1
-    CustomKernelName: gemm_tiled_f32_MT256x128x16_W4x2_S2
+    SolutionNameMin: gemm_hopper_f32_MT128x256x32_W1x8_S4_GSU1_WGM8_XCC1
+    CustomKernelName: gemm_hopper_f32_MT128x256x32_W1x8_S4
     MatrixInstruction: []
-    ThreadTile: [8, 16]
-    WorkGroup: [32, 8, 1]
-    MacroTile0: 256
-    MacroTile1: 128
-    DepthU: 16
-    PrefetchGlobalRead: 2
+    ThreadTile: [32, 4]
+    WorkGroup: [4, 64, 1]
+    MacroTile0: 128
+    MacroTile1: 256
+    DepthU: 32
+    PrefetchGlobalRead: 4
     WavefrontSize: 32
     GlobalSplitU: 1
-    WorkGroupMapping: 16
+    WorkGroupMapping: 8
     WorkGroupMappingXCC: 1
     BufferLoad: false
     BufferStore: false
@@ -35,6 +35,46 @@
     StoreVectorWidth: 1
     StaggerU: 0
   - SolutionIndex: 1
+    SolutionNameMin: gemm_hopper_f32_MT128x128x32_W1x8_S6_GSU1_WGM8_XCC1
+    CustomKernelName: gemm_hopper_f32_MT128x128x32_W1x8_S6
+    MatrixInstruction: []
+    ThreadTile: [32, 2]
+    WorkGroup: [4, 64, 1]
+    MacroTile0: 128
+    MacroTile1: 128
+    DepthU: 32
+    PrefetchGlobalRead: 6
+    WavefrontSize: 32
+    GlobalSplitU: 1
+    WorkGroupMapping: 8
+    WorkGroupMappingXCC: 1
+    BufferLoad: false
+    BufferStore: false
+    GlobalReadVectorWidthA: 1
+    GlobalReadVectorWidthB: 1
+    StoreVectorWidth: 1
+    StaggerU: 0
+  - SolutionIndex: 2
+    SolutionNameMin: gemm_hopper_f32_MT64x128x64_W1x8_S4_GSU1_WGM8_XCC1
+    CustomKernelName: gemm_hopper_f32_MT64x128x64_W1x8_S4
+    MatrixInstruction: []
+    ThreadTile: [16, 2]
+    WorkGroup: [4, 64, 1]
+    MacroTile0: 64
+    MacroTile1: 128
+    DepthU: 64
+    PrefetchGlobalRead: 4
+    WavefrontSize: 32
+    GlobalSplitU: 1
+    WorkGroupMapping: 8
+    WorkGroupMappingXCC: 1
+    BufferLoad: false
+    BufferStore: false
+    GlobalReadVectorWidthA: 1
+    GlobalReadVectorWidthB: 1
+    StoreVectorWidth: 1
+    StaggerU: 0
+  - SolutionIndex: 3
     SolutionNameMin: gemm_tiled_f32_MT64x64x32_W2x2_S2_GSU1_WGM8_XCC1
     CustomKernelName: gemm_tiled_f32_MT64x64x32_W2x2_S2
     MatrixInstruction: []
@@ -54,7 +94,7 @@
     GlobalReadVectorWidthB: 1
     StoreVectorWidth: 1
     StaggerU: 0
-  - SolutionIndex: 2
+  - SolutionIndex: 4
     SolutionNameMin: gemm_tiled_f32_MT64x16x32_W4x1_S2_GSU1_WGM16_XCC1
     CustomKernelName: gemm_tiled_f32_MT64x16x32_W4x1_S2
     MatrixInstruction: []

@@ -17,7 +17,7 @@ use crate::tools::{self, Tool};
 
 /// The sweep's problems and their longest side.
 const SWEEP_ON_GPU: (usize, usize) = (200, 1500);
-const SWEEP_EMULATED: (usize, usize) = (0, 100);
+const SWEEP_EMULATED: (usize, usize) = (8, 150);
 
 /// Checks every shipped kernel against f64 arithmetic: on a GPU if one is there, else in emulation
 #[derive(clap::Args, Default)]
@@ -38,7 +38,7 @@ pub struct Args {
     )]
     only: String,
 
-    /// Further random problems for each architecture [default: 200 on a GPU, 0 in emulation]
+    /// Further random problems for each architecture [default: 200 on a GPU, 8 in emulation]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=1_000_000))]
     sweep: Option<u32>,
 
