@@ -11,20 +11,19 @@ const SPLITS: [u32; 9] = [1, 2, 3, 4, 6, 8, 12, 16, 32];
 const STEPS_IN_A_SPLIT: u64 = 4;
 
 // Cycles, and bytes in a cycle of one compute unit. These were fitted to an H100's times.
-const LAUNCH_CYCLES: f64 = 5500.0;
-const LOAD_CYCLES: f64 = 1500.0;
-const EPILOGUE_CYCLES: f64 = 340.0;
-const REDUCTION_CYCLES: f64 = 2000.0;
-const CYCLES_FOR_EACH_SPLIT: f64 = 190.0;
+const LAUNCH_CYCLES: f64 = 6000.0;
+const LOAD_CYCLES: f64 = 1200.0;
+const REDUCTION_CYCLES: f64 = 2350.0;
 const SHARED_BYTES: f64 = 128.0;
-const STORE_BYTES: f64 = 48.0;
+const STORE_BYTES: f64 = 74.0;
+const PARTIAL_SUM_BYTES: f64 = 45.0;
 /// A unit's share of L2 when all units load, and the most that it gets when few do.
-const L2_BYTES: [f64; 2] = [48.0, 176.0];
+const L2_BYTES: [f64; 2] = [50.0, 140.0];
 /// The costs of a line that a cluster shares, and of one that TMA fills with zeros for a cluster.
-const SHARED_LINE: f64 = 0.78;
-const FILLED_LINE: f64 = 2.4;
+const SHARED_LINE: f64 = 0.69;
+const FILLED_LINE: f64 = 1.5;
 /// The part of their time that loads add to a step of which they are not the limit.
-const INTERFERENCE: f64 = 0.12;
+const INTERFERENCE: f64 = 0.08;
 
 /// One product of an architecture.
 #[derive(Clone, Copy)]
@@ -52,13 +51,23 @@ fn rates(arch: Arch) -> Rates {
         Arch::Gfx1100 => (48, 1, 380.0, [1024.0, 1024.0, 256.0, 8.0]),
         Arch::Gfx1151 => (20, 1, 90.0, [1024.0, 1024.0, 256.0, 8.0]),
         Arch::Gfx1201 => (32, 1, 215.0, [4096.0, 2048.0, 256.0, 8.0]),
-        _ => (132, 1, 1540.0, [8192.0, 4096.0, 256.0, 256.0]),
+        _ => (132, 1, 1660.0, [8192.0, 4096.0, 256.0, 256.0]),
     };
     Rates {
         compute_units,
         chiplets,
         memory_bytes,
         operations,
+    }
+}
+
+/// The factor by which accesses cost more where lines do not start on a cache line, or a sector.
+fn straddling(stride: u64, scalar: Scalar) -> f64 {
+    match stride.wrapping_mul(scalar.size().into()).trailing_zeros() {
+        4 => 1.7,
+        5 | 6 => 1.13,
+        // Lines of less alignment are repacked.
+        _ => 1.0,
     }
 }
 
@@ -146,11 +155,11 @@ impl Chip {
             .sqrt()
             .sqrt();
 
-        let mut finishing = EPILOGUE_CYCLES + tile_m * tile_n * bytes(gemm.output) / STORE_BYTES;
+        let mut finishing = tile_m * tile_n * bytes(gemm.output) / STORE_BYTES;
+        finishing *= straddling(gemm.size[0], gemm.output);
         if splits > 1.0 {
             let partial_sums = tile_m * tile_n.min(n + 15.0) * bytes(gemm.input.accumulator());
-            finishing += REDUCTION_CYCLES
-                + (1.0 + splits) * (CYCLES_FOR_EACH_SPLIT + partial_sums / STORE_BYTES);
+            finishing += REDUCTION_CYCLES + (1.0 + splits) * partial_sums / PARTIAL_SUM_BYTES;
         }
         let repacking = match solution.repacked_bytes(gemm) {
             0 => 0.0,
@@ -188,7 +197,9 @@ impl Chip {
         let loading_share =
             self.blocks(tiling, gemm) * f64::from(solution.splits) / f64::from(self.compute_units);
         let l2_bytes = (L2_BYTES[0] / loading_share).clamp(L2_BYTES[0], L2_BYTES[1]);
-        let l2 = (loaded(0) + loaded(1)) * line_bytes / l2_bytes;
+        let [a, b] = [gemm.a, gemm.b]
+            .map(|matrix| straddling(matrix.row_stride.max(matrix.col_stride), gemm.input));
+        let l2 = (a * loaded(0) + b * loaded(1)) * line_bytes / l2_bytes;
         let latency = LOAD_CYCLES / (steps_in_flight * resident);
         matrix.max(shared).max(l2).max(latency) + INTERFERENCE * (shared + l2)
     }

@@ -37,19 +37,21 @@ type HopperShape = (u32, u32, u32, u32, [u32; 2], u32);
 const HOPPER_BASIC: &[HopperShape] = &[
     (256, 128, 128, 8, [1, 2], 1),
     (128, 256, 128, 8, [2, 1], 1),
+    (192, 256, 128, 8, [2, 1], 1),
     (192, 128, 128, 8, [1, 2], 1),
     (128, 128, 128, 8, [1, 1], 1),
-    (128, 64, 128, 4, [1, 2], 1),
-    (128, 64, 128, 4, [1, 1], 2),
+    (256, 64, 128, 4, [1, 1], 1),
+    (64, 128, 128, 8, [2, 1], 1),
     (64, 64, 256, 4, [1, 1], 1),
     (32, 64, 256, 4, [1, 1], 1),
 ];
 const HOPPER_FURTHER: &[HopperShape] = &[
+    (128, 64, 128, 4, [1, 2], 1),
+    (128, 64, 128, 4, [1, 1], 2),
     (256, 128, 128, 8, [1, 1], 1),
     (256, 128, 128, 8, [2, 1], 1),
     (128, 256, 128, 8, [1, 1], 1),
     (128, 256, 128, 8, [1, 2], 1),
-    (192, 256, 128, 8, [2, 1], 1),
     (160, 256, 128, 8, [2, 1], 1),
     (224, 128, 128, 8, [1, 2], 1),
     (160, 128, 128, 8, [1, 2], 1),
@@ -60,10 +62,8 @@ const HOPPER_FURTHER: &[HopperShape] = &[
     (192, 64, 128, 4, [1, 1], 1),
     (96, 128, 128, 8, [1, 1], 1),
     (64, 128, 128, 8, [1, 1], 1),
-    (64, 128, 128, 8, [2, 1], 1),
     (32, 128, 256, 8, [1, 1], 1),
     (16, 128, 256, 8, [1, 1], 1),
-    (256, 64, 128, 4, [1, 1], 1),
     (128, 64, 128, 4, [1, 1], 1),
     (128, 64, 256, 4, [1, 1], 1),
     (112, 64, 256, 4, [1, 1], 1),
@@ -71,13 +71,16 @@ const HOPPER_FURTHER: &[HopperShape] = &[
     (16, 64, 256, 4, [1, 1], 1),
 ];
 
-/// For f32 and f64, which arithmetic bounds whatever the tile. The first three are basic.
-const HOPPER_WIDE: &[HopperShape] = &[
+/// The first two of each are basic. With fewer columns, f32 waits for shared memory.
+const HOPPER_F32: &[HopperShape] = &[
     (128, 256, 128, 8, [1, 1], 1),
+    (64, 256, 128, 8, [1, 1], 1),
+    (32, 256, 128, 8, [1, 1], 1),
+];
+const HOPPER_F64: &[HopperShape] = &[
     (128, 128, 128, 8, [1, 1], 1),
     (64, 128, 256, 8, [1, 1], 1),
     (64, 256, 128, 8, [1, 1], 1),
-    (96, 256, 128, 8, [1, 1], 1),
     (32, 128, 256, 8, [1, 1], 1),
 ];
 
@@ -86,7 +89,8 @@ pub(super) fn all(arch: Arch, input: Scalar) -> Vec<Tiling> {
     let tiled_shapes = [LARGE, &[MEDIUM, NARROW], SMALL].concat();
     match (arch, input.size()) {
         (Arch::Sm90, 1 | 2) => valid(arch, input, &[], &[HOPPER_BASIC, HOPPER_FURTHER].concat()),
-        (Arch::Sm90, _) => valid(arch, input, &tiled_shapes, HOPPER_WIDE),
+        (Arch::Sm90, 4) => valid(arch, input, &tiled_shapes, HOPPER_F32),
+        (Arch::Sm90, _) => valid(arch, input, &tiled_shapes, HOPPER_F64),
         _ => valid(arch, input, &tiled_shapes, &[]),
     }
 }
@@ -99,7 +103,8 @@ pub(super) fn basic(arch: Arch, input: Scalar) -> Vec<Tiling> {
     match (arch, input.size()) {
         (Arch::Sm90, 1 | 2) => valid(arch, input, &[], HOPPER_BASIC),
 
-        (Arch::Sm90, _) => valid(arch, input, &[MEDIUM, NARROW], &HOPPER_WIDE[..3]),
+        (Arch::Sm90, 4) => valid(arch, input, &[MEDIUM, NARROW], &HOPPER_F32[..2]),
+        (Arch::Sm90, _) => valid(arch, input, &[MEDIUM, NARROW], &HOPPER_F64[..2]),
         _ => valid(arch, input, &[large, MEDIUM, NARROW], &[]),
     }
 }

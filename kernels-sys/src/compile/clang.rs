@@ -156,9 +156,7 @@ impl Clang {
     }
 
     pub(super) fn assemble(&self, arch: Arch, assembly: &str) -> Result<Vec<u8>> {
-        let flags = words(&format!(
-            "--target=amdgcn-amd-amdhsa -mcpu={arch} -nogpulib"
-        ));
+        let flags = words(&format!("--target=amdgcn-amd-amdhsa -mcpu={arch}"));
         self.run([("kernel.s", assembly)], "kernel.s", &flags)
     }
 

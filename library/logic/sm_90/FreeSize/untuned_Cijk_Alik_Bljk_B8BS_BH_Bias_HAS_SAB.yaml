@@ -81,18 +81,18 @@
     StoreVectorWidth: 1
     StaggerU: 0
   - SolutionIndex: 3
-    SolutionNameMin: gemm_hopper_e5m2_MT128x64x128_W1x4_S8_C1x2_GSU1_WGM8_XCC1
-    CustomKernelName: gemm_hopper_e5m2_MT128x64x128_W1x4_S8_C1x2
-    MatrixInstruction: [128, 64, 32, 1]
-    MIWaveGroup: [1, 1]
+    SolutionNameMin: gemm_hopper_e5m2_MT64x128x128_W1x8_S8_C2x1_GSU1_WGM8_XCC1
+    CustomKernelName: gemm_hopper_e5m2_MT64x128x128_W1x8_S8_C2x1
+    MatrixInstruction: [64, 64, 32, 1]
+    MIWaveGroup: [1, 2]
     MIWaveTile: [1, 1]
-    WorkGroup: [32, 5, 1]
-    MacroTile0: 128
-    MacroTile1: 64
+    WorkGroup: [32, 12, 1]
+    MacroTile0: 64
+    MacroTile1: 128
     DepthU: 128
     PrefetchGlobalRead: 8
     WavefrontSize: 32
-    ClusterDim: [1, 2]
+    ClusterDim: [2, 1]
     GlobalSplitU: 1
     WorkGroupMapping: 8
     WorkGroupMappingXCC: 1

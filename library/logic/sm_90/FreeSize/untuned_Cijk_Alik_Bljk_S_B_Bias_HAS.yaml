@@ -35,18 +35,18 @@
     StoreVectorWidth: 1
     StaggerU: 0
   - SolutionIndex: 1
-    SolutionNameMin: gemm_hopper_f32_MT128x128x32_W1x8_S6_GSU1_WGM8_XCC1
-    CustomKernelName: gemm_hopper_f32_MT128x128x32_W1x8_S6
+    SolutionNameMin: gemm_hopper_f32_MT64x256x32_W1x8_S4_GSU1_WGM4_XCC1
+    CustomKernelName: gemm_hopper_f32_MT64x256x32_W1x8_S4
     MatrixInstruction: []
-    ThreadTile: [32, 2]
+    ThreadTile: [16, 4]
     WorkGroup: [4, 64, 1]
-    MacroTile0: 128
-    MacroTile1: 128
+    MacroTile0: 64
+    MacroTile1: 256
     DepthU: 32
-    PrefetchGlobalRead: 6
+    PrefetchGlobalRead: 4
     WavefrontSize: 32
     GlobalSplitU: 1
-    WorkGroupMapping: 8
+    WorkGroupMapping: 4
     WorkGroupMappingXCC: 1
     BufferLoad: false
     BufferStore: false
@@ -55,26 +55,6 @@
     StoreVectorWidth: 1
     StaggerU: 0
   - SolutionIndex: 2
-    SolutionNameMin: gemm_hopper_f32_MT64x128x64_W1x8_S4_GSU1_WGM8_XCC1
-    CustomKernelName: gemm_hopper_f32_MT64x128x64_W1x8_S4
-    MatrixInstruction: []
-    ThreadTile: [16, 2]
-    WorkGroup: [4, 64, 1]
-    MacroTile0: 64
-    MacroTile1: 128
-    DepthU: 64
-    PrefetchGlobalRead: 4
-    WavefrontSize: 32
-    GlobalSplitU: 1
-    WorkGroupMapping: 8
-    WorkGroupMappingXCC: 1
-    BufferLoad: false
-    BufferStore: false
-    GlobalReadVectorWidthA: 1
-    GlobalReadVectorWidthB: 1
-    StoreVectorWidth: 1
-    StaggerU: 0
-  - SolutionIndex: 3
     SolutionNameMin: gemm_tiled_f32_MT64x64x32_W2x2_S2_GSU1_WGM8_XCC1
     CustomKernelName: gemm_tiled_f32_MT64x64x32_W2x2_S2
     MatrixInstruction: []
@@ -94,7 +74,7 @@
     GlobalReadVectorWidthB: 1
     StoreVectorWidth: 1
     StaggerU: 0
-  - SolutionIndex: 4
+  - SolutionIndex: 3
     SolutionNameMin: gemm_tiled_f32_MT64x16x32_W4x1_S2_GSU1_WGM16_XCC1
     CustomKernelName: gemm_tiled_f32_MT64x16x32_W4x1_S2
     MatrixInstruction: []
