@@ -119,11 +119,19 @@ impl Layout {
 
     /// Checks that a buffer of `len` elements can be written through this layout: each stride
     /// must also step over all that the shorter strides reach, so that no two elements coincide.
+    #[inline]
     pub fn check_output(&self, len: usize) -> Result<()> {
         self.check_input(len)?;
-        if self.is_empty() {
-            return Ok(());
+        let has_lines = self.row_stride == 1 && self.col_stride >= self.rows
+            || self.col_stride == 1 && self.row_stride >= self.cols;
+        if self.is_empty() || has_lines && self.batch == 1 {
+            Ok(())
+        } else {
+            self.check_overlap()
         }
+    }
+
+    fn check_overlap(&self) -> Result<()> {
         let mut axes = self.axes();
         axes.sort_unstable();
         let mut reach = 1;

@@ -92,6 +92,7 @@ impl FromStr for Isa {
 }
 
 /// The bytes in one core's second-level cache, or a modest guess.
+#[inline]
 pub(crate) fn l2_bytes() -> usize {
     #[cfg(target_arch = "x86_64")]
     {

@@ -9,9 +9,9 @@ use crate::{Error, Problem, Result};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Timer {
-    /// Samples of each job; by default as many as fit in `budget`, from 5 to 1,000.
+    /// Samples of each job; by default as many as fit in `budget`, from 5 (3 of long calls) to 1,000.
     pub samples: Option<usize>,
-    /// Calls before the first sample.
+    /// Calls before the first sample. A call of over half a second ends them early.
     pub warm_up: usize,
     /// The time to spend on each job's samples, unless `samples` is set.
     pub budget: Duration,
@@ -52,6 +52,8 @@ pub enum Verdict {
 
 const MOST_COPIES: usize = 4096;
 const LARGEST_BUNDLE: usize = 10_000;
+/// One call of this many seconds is warm-up enough, and evens out much noise by itself.
+const LONG_CALL: f64 = 0.5;
 
 impl Timer {
     /// Verifies the problem on each back end, and times the right ones against each other.
@@ -102,7 +104,8 @@ impl Timer {
             .min(budget / slowest);
         let bundle = (bundle as usize).clamp(1, LARGEST_BUNDLE);
         let affordable = (budget / (slowest * bundle as f64)) as usize;
-        let count = self.samples.unwrap_or(affordable.clamp(5, 1000));
+        let fewest = if fastest > LONG_CALL { 3 } else { 5 };
+        let count = self.samples.unwrap_or(affordable.clamp(fewest, 1000));
         let rounds = if jobs.len() > 1 {
             self.rounds.clamp(1, count.max(1))
         } else {
@@ -141,6 +144,9 @@ impl Timer {
         let mut estimate = f64::INFINITY;
         for _ in 0..self.warm_up.max(1) {
             estimate = estimate.min(job.time(1)?.as_secs_f64());
+            if estimate > LONG_CALL {
+                break;
+            }
         }
         if estimate < self.shortest_sample.as_secs_f64() {
             const CALLS: usize = 8;

@@ -63,7 +63,11 @@ impl<T: Input> Engine<T> {
 
         let converts = a.view.same_as::<T::Sum>().is_none();
         let [small_a, small_b] = Self::small_operands(product);
-        let pack_a = converts || a.stored.is_some() || !small_a;
+        // Short columns that follow each other are nearly panels already, and a copy would be read only twice.
+        let barely_used = a.view.row_stride == 1
+            && a.view.col_stride <= 1024 / Self::LANE_BYTES
+            && n <= 2 * sums.cols;
+        let pack_a = converts || a.stored.is_some() || !(small_a || barely_used);
         // Even contiguous columns of B are worth packing for many blocks of A.
         let pack_b = converts || b.stored.is_some() || !small_b || m > 3 * usual_rows;
 

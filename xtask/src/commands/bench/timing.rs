@@ -15,7 +15,7 @@ const AVERAGES: [(&str, Average); 4] = [
 #[derive(clap::Args)]
 #[command(next_help_heading = "Timing")]
 pub struct TimingArgs {
-    /// Samples of each benchmark [default: as many as fit in --sample-time, from 5 to 1000]
+    /// Samples of each benchmark [default: as many as fit in --sample-time, from 3 to 1000]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u32).range(0..=10_000_000))]
     iters: Option<u32>,
 
