@@ -139,7 +139,7 @@ fn empty_problems_are_allowed() {
         sandbox()
             .run(&format!("bench {flags} {QUICK}"))
             .exits(0)
-            .says(" 0.00 ");
+            .says("%        - ");
     }
 }
 

@@ -59,8 +59,8 @@ impl Table {
                 (Some(figures), _) => numbers([
                     &duration(figures.seconds),
                     &format!("{:.1}%", figures.samples.spread() * 100.0),
-                    &figure(figures.gflops),
-                    &figure(figures.gigabytes_per_second),
+                    &rate(figures.gflops),
+                    &rate(figures.gigabytes_per_second),
                     &figures
                         .ratio
                         .map_or_else(String::new, |ratio| format!("{ratio:.2}")),
@@ -93,6 +93,15 @@ impl Table {
             "{name:name_width$}  {backend:backend_width$}  {}\n",
             rest.trim_end()
         )
+    }
+}
+
+/// Nothing where no such work is done.
+fn rate(value: f64) -> String {
+    if value > 0.0 {
+        figure(value)
+    } else {
+        "-".into()
     }
 }
 
