@@ -6,6 +6,7 @@ use gemmsmith_gemm_core::Triangle;
 
 use super::scratch::{Purpose, Scratch};
 use super::{Engine, Product, View, pool, share};
+use crate::simd::CACHE_LINE;
 use crate::types::{Convert, Input, Scalar};
 
 /// Register-wide multiplications that are worth waking a thread for: a microsecond or two.
@@ -81,58 +82,81 @@ impl<T: Input> Engine<T> {
         product: &Product<T, D>,
         threads: usize,
     ) {
-        let [m, n, _] = product.sizes();
-        let sums = self.kernels.sums;
-        let compute = |rows: Range<usize>, cols: Range<usize>| {
+        let [m, n, k] = product.sizes();
+        let compute = |(rows, cols): (Range<usize>, Range<usize>)| {
             if !rows.is_empty() && !cols.is_empty() {
                 // SAFETY: the threads' blocks of C are apart.
                 unsafe { self.multiply_serial(&product.block(rows, cols)) }
             }
         };
         if let Some(half) = product.wanted {
-            let bands = 1 << (threads.trailing_zeros() / 2);
-            let strips = threads / bands;
-            // Cuts a triangle into strips of equal area, and each strip likewise into bands.
-            let edge = |strip: usize| {
-                let share = strip as f64 / strips as f64;
-                let place = if half.triangle == Triangle::Upper {
-                    share.sqrt()
-                } else {
-                    1.0 - (1.0 - share).sqrt()
-                };
-                n.min(((place * n as f64) as usize).next_multiple_of(sums.cols))
-            };
-            return pool::run(threads, &|task| {
-                let cols = edge(task / bands)..edge(task / bands + 1);
-                let cut = |band| match band {
-                    0 => 0,
-                    _ if band == bands => m,
-                    _ => row_with_area(half.triangle, m, &cols, band as f64 / bands as f64),
-                };
-                compute(cut(task % bands)..cut(task % bands + 1), cols.clone());
+            pool::run(threads, &|task| {
+                compute(self.share_of_triangle(half.triangle, n, threads, task))
             });
-        }
-        if self.splits_depth(product) {
+        } else if self.splits_depth(product) {
             // SAFETY: the engine's contract.
-            return unsafe { self.multiply_split(product, threads) };
+            unsafe { self.multiply_split(product, threads) }
+        } else {
+            let row_unit = self
+                .kernels
+                .sums
+                .lanes
+                .max(CACHE_LINE / size_of::<T::Sum>());
+            let block = |down: usize, task: usize| {
+                (
+                    share(m, row_unit, down, task % down),
+                    share(n, 1, threads / down, task / down),
+                )
+            };
+            let down = (1..=threads)
+                .min_by_key(|&down| self.cost(block(down, 0), k, down > 1))
+                .unwrap_or(1);
+            pool::run(threads - threads % down, &|task| compute(block(down, task)));
         }
-        let row_unit = (64 / size_of::<T::Sum>()).max(sums.lanes);
-        // A thread's time, in multiplications for each step of k: packing a lane costs as much as a few registers of them.
-        let cost = |down: usize| {
-            let (rows, cols) = (
-                share(m, row_unit, down, 0).len(),
-                share(n, 1, threads / down, 0).len(),
-            );
-            rows.next_multiple_of(sums.lanes) * cols + 2 * sums.lanes * (rows + cols)
+    }
+
+    /// A thread's time for a block of C, in multiplications for each step of k.
+    fn cost(
+        &self,
+        (rows, cols): (Range<usize>, Range<usize>),
+        k: usize,
+        shares_columns: bool,
+    ) -> usize {
+        let (rows, cols, lanes) = (rows.len(), cols.len(), self.kernels.sums.lanes);
+        let packing = 2 * lanes * (rows + cols);
+        // Where two threads meet within a column, a cache line travels between their cores.
+        let contention = if shares_columns {
+            64 * lanes * cols / k.max(1)
+        } else {
+            0
         };
-        let down = (1..=threads).min_by_key(|&down| cost(down)).unwrap_or(1);
-        let across = threads / down;
-        pool::run(down * across, &|task| {
-            compute(
-                share(m, row_unit, down, task % down),
-                share(n, 1, across, task / down),
-            )
-        });
+        rows.next_multiple_of(lanes) * cols + packing + contention
+    }
+
+    /// Cuts a triangle into strips of equal area, and each strip likewise into bands.
+    fn share_of_triangle(
+        &self,
+        triangle: Triangle,
+        size: usize,
+        threads: usize,
+        task: usize,
+    ) -> (Range<usize>, Range<usize>) {
+        let bands = 1 << (threads.trailing_zeros() / 2);
+        let edge = |strip: usize| {
+            let share = (strip * bands) as f64 / threads as f64;
+            let place = match triangle {
+                Triangle::Upper => share.sqrt(),
+                Triangle::Lower => 1.0 - (1.0 - share).sqrt(),
+            };
+            size.min(((place * size as f64) as usize).next_multiple_of(self.kernels.sums.cols))
+        };
+        let cols = edge(task / bands)..edge(task / bands + 1);
+        let cut = |band| match band {
+            0 => 0,
+            _ if band == bands => size,
+            _ => row_with_area(triangle, size, &cols, band as f64 / bands as f64),
+        };
+        (cut(task % bands)..cut(task % bands + 1), cols)
     }
 
     /// Whether cutting C would leave threads with slivers, or with short runs of a column.
