@@ -25,8 +25,13 @@ impl<T: Input> Engine<T> {
         let work = [m.max(8), n.max(8), k.max(8), batch]
             .into_iter()
             .fold(1, usize::saturating_mul);
-        ((work >> self.kernels.sums.lanes.trailing_zeros()) / WORK_OF_A_THREAD)
-            .clamp(1, self.threads)
+        let shares = (work >> self.kernels.sums.lanes.trailing_zeros()) / WORK_OF_A_THREAD;
+        // Two shares would save no more than handing one over and waiting for it costs.
+        if shares < 3 {
+            1
+        } else {
+            shares.min(self.threads)
+        }
     }
 
     /// Calls `each` for every matrix of a batch, with the threads that it may use.
