@@ -4,6 +4,7 @@ mod holds;
 mod limits;
 mod query;
 mod search;
+mod served;
 mod tables;
 
 use std::borrow::Cow;

@@ -1,5 +1,8 @@
 //! `inspect`: what a logic file or a library holds.
 
+mod coverage;
+mod html;
+mod page;
 mod text;
 
 use std::io::{BufWriter, Write};
@@ -26,6 +29,8 @@ pub struct Args {
     /// How it is printed [default: text for a summary, else yaml]
     #[arg(long, value_enum)]
     format: Option<Format>,
+    #[command(flatten)]
+    page: html::Args,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -39,21 +44,19 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let bytes =
         read_source(&args.file).with_context(|| format!("cannot open {}", args.file.display()))?;
     let mut out = BufWriter::new(std::io::stdout().lock());
-    match gemmsmith_gemm::tune::dump_comment(&bytes) {
-        Some(comment) => writeln!(out, "{}", crate::wording::printable(&comment))?,
-        None => match inspect(&args, &bytes, &mut out) {
-            Err(error) if error.is::<Error>() => {
-                eprintln!("error: {error}");
-                return Ok(Outcome::Failed);
-            }
-            other => other?,
-        },
-    }
+    let outcome = inspect(&args, &bytes, &mut out).or_else(|error| {
+        eprintln!("error: {}", error.downcast::<Error>()?);
+        anyhow::Ok(Outcome::Failed)
+    })?;
     out.flush()?;
-    Ok(Outcome::Passed)
+    Ok(outcome)
 }
 
-fn inspect(args: &Args, bytes: &[u8], out: &mut impl Write) -> anyhow::Result<()> {
+fn inspect(args: &Args, bytes: &[u8], out: &mut impl Write) -> anyhow::Result<Outcome> {
+    if let Some(comment) = gemmsmith_gemm::tune::dump_comment(bytes) {
+        writeln!(out, "{}", crate::wording::printable(&comment))?;
+        return Ok(Outcome::Passed);
+    }
     let path = &args.file;
     let neither = || Error::about(path, "this is neither library logic nor a library");
     if args.all {
@@ -67,6 +70,9 @@ fn inspect(args: &Args, bytes: &[u8], out: &mut impl Write) -> anyhow::Result<()
         read_source(&path.with_file_name(name)).ok()
     })?
     .ok_or_else(neither)?;
+    if let Some(target) = &args.page.html {
+        return html::write(path, &catalog, target, &args.page);
+    }
     match (&args.solution, args.format) {
         (Some(wanted), _) => {
             let found = solutions(&catalog, wanted);
@@ -78,7 +84,9 @@ fn inspect(args: &Args, bytes: &[u8], out: &mut impl Write) -> anyhow::Result<()
             })?;
             print(&found.into(), args.format, out)
         }
-        (None, None | Some(Format::Text)) => Ok(text::write(&catalog.summary(), out)?),
+        (None, None | Some(Format::Text)) => {
+            Ok(text::write(&catalog.summary(), out).map(|()| Outcome::Passed)?)
+        }
         (None, _) => print(&serde_json::to_value(catalog.summary())?, args.format, out),
     }
 }
@@ -122,11 +130,12 @@ fn solutions(catalog: &Catalog, wanted: &str) -> Vec<Value> {
         .collect()
 }
 
-fn print(value: &Value, format: Option<Format>, out: &mut impl Write) -> anyhow::Result<()> {
+fn print(value: &Value, format: Option<Format>, out: &mut impl Write) -> anyhow::Result<Outcome> {
     let text = if format == Some(Format::Json) {
         serde_json::to_string_pretty(value)? + "\n"
     } else {
         serde_yaml::to_string(value)?
     };
-    Ok(out.write_all(text.as_bytes())?)
+    out.write_all(text.as_bytes())?;
+    Ok(Outcome::Passed)
 }

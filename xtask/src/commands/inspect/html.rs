@@ -1,0 +1,74 @@
+//! `inspect --html`.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+use std::path::{Path, PathBuf};
+
+use gemmsmith_library::build::Runtime;
+use gemmsmith_library::catalog::Catalog;
+
+use super::coverage::{self, MAX_MAPS};
+use super::page;
+use crate::commands::select::source::Source;
+use crate::settings::SettingsArgs;
+use crate::{Outcome, files};
+
+#[derive(clap::Args)]
+#[group(id = "page")]
+pub struct Args {
+    /// Write a page with maps of which solution serves which M and N
+    #[arg(long, value_name = "PAGE", conflicts_with_all = ["solution", "all", "format"])]
+    pub html: Option<PathBuf>,
+    /// The compute units that the maps assume where the file names none
+    #[arg(long, value_name = "N", default_value = "256", requires = "html")]
+    cus: NonZeroU32,
+    /// The runtime that logic is mapped for [default: by the logic's version]
+    #[arg(long, value_name = "R", requires = "html")]
+    runtime: Option<Runtime>,
+    /// The folder of the custom kernels that the logic names
+    #[arg(long, value_name = "DIR", requires = "html")]
+    custom_kernels: Option<PathBuf>,
+    #[command(flatten)]
+    settings: SettingsArgs,
+}
+
+pub fn write(
+    path: &Path,
+    catalog: &Catalog,
+    target: &Path,
+    args: &Args,
+) -> anyhow::Result<Outcome> {
+    let settings = args.settings.load()?;
+    let (runtime, kernels) = (
+        args.runtime.or(settings.runtime),
+        args.custom_kernels.clone().or(settings.custom_kernels),
+    );
+    let families = coverage::families(catalog);
+    let (mut sources, mut maps) = (BTreeMap::new(), Vec::new());
+    for family in families.iter().take(MAX_MAPS) {
+        let architecture = family.architecture();
+        if !sources.contains_key(architecture) {
+            let Some(source) = Source::open(path, architecture, runtime, kernels.as_deref())?
+            else {
+                return Ok(Outcome::Failed);
+            };
+            sources.insert(architecture, source);
+        }
+        maps.extend(family.maps(
+            &sources[architecture].selector,
+            catalog.is_library,
+            args.cus.get(),
+            MAX_MAPS / families.len(),
+        )?);
+    }
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let page = page::render(
+        &name,
+        &catalog.summary(),
+        &maps,
+        families.len().saturating_sub(MAX_MAPS),
+    )?;
+    files::replace(target, page.as_bytes())?;
+    eprintln!("Wrote {}", target.display());
+    Ok(Outcome::Passed)
+}
