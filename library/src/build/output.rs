@@ -35,7 +35,7 @@ impl<'b> LibraryFile<'b> {
 
     /// Writes the file's msgpack, one solution at a time, since a library can be larger than memory
     /// should be. If the name ends in `.zlib`, the sink must compress it.
-    pub fn write(&self, sink: &mut impl Write) -> io::Result<()> {
+    pub fn write(&self, sink: &mut dyn Write) -> io::Result<()> {
         let mut out = Writer::default();
         match &self.plan.content {
             Content::Library { units, tree } => {

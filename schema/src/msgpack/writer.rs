@@ -18,7 +18,7 @@ impl Writer {
     }
 
     /// Moves the bytes written so far to `sink`.
-    pub fn drain_into(&mut self, sink: &mut impl io::Write) -> io::Result<()> {
+    pub fn drain_into(&mut self, sink: &mut dyn io::Write) -> io::Result<()> {
         sink.write_all(self.0.as_slice())?;
         self.0.as_mut_vec().clear();
         Ok(())
