@@ -102,20 +102,28 @@ pub(crate) const KINDS: [Kind; 33] = [
         &[KernelArguments],
         "By the metadata; instructions are not read.",
     ),
-    ("Two libraries claim one place", &[], ""),
-    ("A lazy child is missing", &[], ""),
+    ("Two libraries claim one place", &[DatSharedPlace], ""),
+    ("A lazy child is missing", &[DatMissingChild], ""),
     (
         "Packages of different architectures overwrite each other",
-        &[],
+        &[DatMapping, DatStaleTwin],
+        "Within one folder; packages are not compared.",
+    ),
+    (
+        "Global indices collide or have gaps",
+        &[DatIndex, DatMapping],
         "",
     ),
-    ("Global indices collide or have gaps", &[], ""),
     (
         "Indices change between builds",
         &[],
         "No one file shows this. `codegen` writes the same bytes for any `--jobs`, and `diff` compares two builds.",
     ),
-    ("The reader does not accept a name or a key", &[], ""),
+    (
+        "The reader does not accept a name or a key",
+        &[DatSchema, DatWrongType],
+        "",
+    ),
     (
         "A config's parameter is stale or misplaced",
         &[UnknownKey, MisspeltKey, ValueOutOfRange, MalformedConfig],

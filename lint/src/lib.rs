@@ -10,6 +10,7 @@ mod catalogue;
 mod facts;
 mod finding;
 mod fix;
+mod libraries;
 mod linter;
 mod manual;
 mod overlay;

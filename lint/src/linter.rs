@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use gemmsmith_library::build::Runtime;
+use gemmsmith_library::{is_library, verify};
 use gemmsmith_schema::yaml::{self, Lines, Span};
 use gemmsmith_schema::{File, FileKind};
 
@@ -12,11 +13,11 @@ use crate::rules::{
     logic_alias, merge_conflict, stray_file, truncated_file, unreadable, yaml_syntax,
 };
 use crate::walk::Walk;
-use crate::{Diagnosis, Facts, Finding, Kernels, Overlay, Rule, Severity, passes};
+use crate::{Diagnosis, Facts, Finding, Kernels, Overlay, Rule, Severity, libraries, passes};
 
 /// Whether a search of a folder should read this file.
 pub fn is_lintable(path: &Path) -> bool {
-    is_yaml(path) || is_assembly(path)
+    is_yaml(path) || is_assembly(path) || is_library(path)
 }
 
 /// Whether this file is named as YAML is.
@@ -101,6 +102,17 @@ impl Linter {
     /// As [`Self::check`], with the facts for a [`Tree`](crate::Tree).
     pub fn examine(&self, path: &Path, bytes: &[u8]) -> Examined {
         let mut report = Report::new(self);
+        if is_library(path) {
+            let verified = verify::file(path, bytes, self.runtime);
+            verified
+                .findings
+                .iter()
+                .for_each(|finding| libraries::report(finding, &mut report));
+            return Examined {
+                findings: report.findings,
+                facts: Some(Facts::library(verified.summary)),
+            };
+        }
         let facts = match self.read(path, bytes, &mut report) {
             Some((text, file)) => self.apply_rules(path, text, &file, &mut report),
             None => None,
@@ -111,7 +123,15 @@ impl Linter {
     }
 
     /// The finding for a file that could not be opened.
-    pub fn unreadable(&self, _path: &Path, cause: &dyn std::fmt::Display) -> Vec<Finding> {
+    pub fn unreadable(&self, path: &Path, cause: &dyn std::fmt::Display) -> Vec<Finding> {
+        // Anything may be called `.dat`, and be of any size.
+        if is_library(path)
+            && !path
+                .file_name()
+                .is_some_and(|name| name.as_encoded_bytes().starts_with(b"Tensile"))
+        {
+            return Vec::new();
+        }
         let mut report = Report::new(self);
         unreadable::report(
             yaml::Error::new(Span::default(), cause.to_string()),

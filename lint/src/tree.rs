@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use gemmsmith_library::verify;
 use gemmsmith_schema::keys::Solution;
 use gemmsmith_schema::yaml::Span;
 
@@ -12,10 +13,15 @@ use crate::facts::solution::KernelUse;
 use crate::report::Report;
 use crate::rules::{chip_coverage, exact_only, kernel_name_clash, sibling_devices};
 use crate::walk::digest;
-use crate::{Diagnosis, Finding, Header, Linter, Rule};
+use crate::{Diagnosis, Finding, Header, Linter, Rule, libraries};
 
 /// What the rules across files need to know of one.
-pub struct Facts(Box<LogicFacts>);
+pub struct Facts(Content);
+
+enum Content {
+    Logic(Box<LogicFacts>),
+    Library(Box<verify::Summary>),
+}
 
 pub(crate) struct LogicFacts {
     pub header: Header,
@@ -25,7 +31,11 @@ pub(crate) struct LogicFacts {
 
 impl Facts {
     pub(crate) fn logic(facts: LogicFacts) -> Self {
-        Self(Box::new(facts))
+        Self(Content::Logic(Box::new(facts)))
+    }
+
+    pub(crate) fn library(summary: verify::Summary) -> Self {
+        Self(Content::Library(Box::new(summary)))
     }
 
     /// The facts of logic whose solutions were not read.
@@ -69,6 +79,7 @@ impl Member {
 #[derive(Default)]
 pub struct Tree {
     logic: Vec<Member>,
+    libraries: Vec<verify::Summary>,
     /// The architecture and problem type of each checked file whose kernels have names.
     kernel_families: HashSet<u64>,
     architectures: HashSet<String>,
@@ -103,7 +114,11 @@ impl Tree {
     ];
 
     /// Adds a file.
-    pub fn add(&mut self, path: PathBuf, role: Role, Facts(facts): Facts) {
+    pub fn add(&mut self, path: PathBuf, role: Role, Facts(content): Facts) {
+        let facts = match content {
+            Content::Logic(facts) => facts,
+            Content::Library(summary) => return self.libraries.push(*summary),
+        };
         if role != Role::Context && !facts.kernels.is_empty() {
             self.kernel_families.insert(facts.header.family());
         }
@@ -170,6 +185,15 @@ impl Tree {
             chip_coverage::check(members, &mut report);
             exact_only::check(members, &mut report);
             kernel_name_clash::check_tree(members, &mut report);
+        }
+        for finding in verify::installation(&self.libraries) {
+            libraries::report(
+                &finding,
+                report
+                    .by_path
+                    .entry(finding.path.clone())
+                    .or_insert_with(|| Report::new(linter)),
+            );
         }
         report
             .by_path

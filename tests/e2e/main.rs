@@ -1,5 +1,8 @@
 //! End-to-end tests through the binary.
 
+mod adoption;
+mod adoption_changes;
+mod adoption_formats;
 mod bench;
 mod codegen;
 mod corpus;
@@ -12,7 +15,12 @@ mod hook;
 mod inspect;
 mod kernels;
 mod libraries;
+mod rules_2026;
+mod rules_corpus;
 mod rules_examples;
+mod rules_examples;
+mod rules_input;
+mod rules_libraries;
 mod select;
 mod tune;
 mod types;

@@ -8,6 +8,14 @@ pub(crate) mod chip_coverage;
 pub(crate) mod chip_id;
 pub(crate) mod cu_count_folder;
 pub(crate) mod dangling_row;
+pub(crate) mod dat_index;
+pub(crate) mod dat_mapping;
+pub(crate) mod dat_missing_child;
+pub(crate) mod dat_schema;
+pub(crate) mod dat_shared_place;
+pub(crate) mod dat_stale_twin;
+pub(crate) mod dat_unreadable;
+pub(crate) mod dat_wrong_type;
 pub(crate) mod duplicate_key;
 pub(crate) mod exact_only;
 pub(crate) mod file_name;
@@ -137,6 +145,14 @@ rules! {
     MalformedConfig, "malformed-config", "malformed_config.rs", "A group of a config is malformed";
     RepeatedParameter, "repeated-parameter", "repeated_parameter.rs", "A config names a parameter twice in one list";
     NoValidSolution, "no-valid-solution", "no_valid_solution.rs", "No matrix instruction of a group can work";
+    DatUnreadable, "dat-unreadable", "dat_unreadable.rs", "A built library cannot be decoded";
+    DatWrongType, "dat-wrong-type", "dat_wrong_type.rs", "A built library's value has the wrong wire type";
+    DatSchema, "dat-schema", "dat_schema.rs", "A built library lacks a key, or has a name that the loader lacks";
+    DatIndex, "dat-index", "dat_index.rs", "A built library's index is dangling or repeated";
+    DatSharedPlace, "dat-shared-place", "dat_shared_place.rs", "A master's places and lazy files do not map one to one";
+    DatMissingChild, "dat-missing-child", "dat_missing_child.rs", "A lazy file is missing or broken";
+    DatMapping, "dat-mapping", "dat_mapping.rs", "A Mapping is missing or wrong";
+    DatStaleTwin, "dat-stale-twin", "dat_stale_twin.rs", "An old `.dat.zlib` hides a `.dat`";
 }
 
 impl Rule {

@@ -156,6 +156,8 @@ pub(crate) struct ProblemType {
     /// Sizes of the blocks of A that share a scale.
     #[schemars(extend("default" = []))]
     ScaleBlockSizesA: Vec<Anything>,
+    /// The one of those sizes that a kernel is generated for.
+    ScaleBlockSizeA: Unchecked<i64>,
     /// Whether A's block scales come with zero points.
     #[schemars(extend("default" = false))]
     ScaleZeroPointA: bool,

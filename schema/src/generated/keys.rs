@@ -1809,8 +1809,8 @@ static LOGIC_DICT_KEYS: Scope = Scope::new(
 #[derive(Clone, Copy, Debug)]
 pub enum ProblemType {}
 impl Keys for ProblemType {
-    type Slots = [u32; 99];
-    const EMPTY: Self::Slots = [0; 99];
+    type Slots = [u32; 100];
+    const EMPTY: Self::Slots = [0; 100];
     fn scope() -> &'static Scope {
         &PROBLEM_TYPE_KEYS
     }
@@ -1944,76 +1944,78 @@ impl ProblemType {
     pub const OutputAmaxD: Key<Self, bool> = Key::new(62);
     /// Writes D to peer devices.
     pub const OutputPeerD: Key<Self, bool> = Key::new(63);
+    /// The one of those sizes that a kernel is generated for.
+    pub const ScaleBlockSizeA: Key<Self, i64> = Key::new(64);
     /// Sizes of the blocks of A that share a scale.
-    pub const ScaleBlockSizesA: Key<Self, Vec<Untyped>> = Key::new(64);
+    pub const ScaleBlockSizesA: Key<Self, Vec<Untyped>> = Key::new(65);
     /// Whether A's block scales come with zero points.
-    pub const ScaleZeroPointA: Key<Self, bool> = Key::new(65);
+    pub const ScaleZeroPointA: Key<Self, bool> = Key::new(66);
     /// Pairs of an index and the fixed stride of A along it.
-    pub const SetConstStrideA: Key<Self, Vec<Vec<i64>>> = Key::new(66);
+    pub const SetConstStrideA: Key<Self, Vec<Vec<i64>>> = Key::new(67);
     /// Pairs of an index and the fixed stride of B along it.
-    pub const SetConstStrideB: Key<Self, Vec<Vec<i64>>> = Key::new(67);
+    pub const SetConstStrideB: Key<Self, Vec<Vec<i64>>> = Key::new(68);
     /// Pairs of an index and the fixed stride of the bias along it.
-    pub const SetConstStrideBias: Key<Self, Vec<Vec<i64>>> = Key::new(68);
+    pub const SetConstStrideBias: Key<Self, Vec<Vec<i64>>> = Key::new(69);
     /// Pairs of an index and the fixed stride of the gate along it.
-    pub const SetConstStrideGate: Key<Self, Vec<Vec<i64>>> = Key::new(69);
+    pub const SetConstStrideGate: Key<Self, Vec<Vec<i64>>> = Key::new(70);
     /// Keeps HighPrecisionAccumulate out of names.
-    pub const SilentHighPrecisionAccumulate: Key<Self, bool> = Key::new(70);
+    pub const SilentHighPrecisionAccumulate: Key<Self, bool> = Key::new(71);
     /// Which input is 2:4 sparse: 1 A, 2 B.
-    pub const Sparse: Key<Self, i64> = Key::new(71);
+    pub const Sparse: Key<Self, i64> = Key::new(72);
     /// Rounds 8-bit results stochastically.
-    pub const StochasticRounding: Key<Self, bool> = Key::new(72);
+    pub const StochasticRounding: Key<Self, bool> = Key::new(73);
     /// Whether a batch is one strided buffer, not an array of pointers.
-    pub const StridedBatched: Key<Self, bool> = Key::new(73);
+    pub const StridedBatched: Key<Self, bool> = Key::new(74);
     /// Whether grouped arguments may lie in device memory.
-    pub const SupportUserArgs: Key<Self, bool> = Key::new(74);
+    pub const SupportUserArgs: Key<Self, bool> = Key::new(75);
     /// Whether A is stored pre-swizzled.
-    pub const SwizzleTensorA: Key<Self, bool> = Key::new(75);
+    pub const SwizzleTensorA: Key<Self, bool> = Key::new(76);
     /// Whether B is stored pre-swizzled.
-    pub const SwizzleTensorB: Key<Self, bool> = Key::new(76);
+    pub const SwizzleTensorB: Key<Self, bool> = Key::new(77);
     /// Whether A's free dimension is the contiguous one.
-    pub const TLUA: Key<Self, bool> = Key::new(77);
+    pub const TLUA: Key<Self, bool> = Key::new(78);
     /// Whether B's free dimension is the contiguous one.
-    pub const TLUB: Key<Self, bool> = Key::new(78);
+    pub const TLUB: Key<Self, bool> = Key::new(79);
     /// The input along dimension 0 of the tile.
-    pub const Tensor0: Key<Self, i64> = Key::new(79);
+    pub const Tensor0: Key<Self, i64> = Key::new(80);
     /// The input along dimension 1 of the tile.
-    pub const Tensor1: Key<Self, i64> = Key::new(80);
+    pub const Tensor1: Key<Self, i64> = Key::new(81);
     /// The dimension of the tile that A lies along.
-    pub const TileA: Key<Self, i64> = Key::new(81);
+    pub const TileA: Key<Self, i64> = Key::new(82);
     /// Enables selection by tile granularity.
-    pub const TileAwareSelection: Key<Self, bool> = Key::new(82);
+    pub const TileAwareSelection: Key<Self, bool> = Key::new(83);
     /// The dimension of the tile that B lies along.
-    pub const TileB: Key<Self, i64> = Key::new(83);
+    pub const TileB: Key<Self, i64> = Key::new(84);
     /// Number of indices.
-    pub const TotalIndices: Key<Self, i64> = Key::new(84);
+    pub const TotalIndices: Key<Self, i64> = Key::new(85);
     /// Whether A is transposed.
-    pub const TransposeA: Key<Self, bool> = Key::new(85);
+    pub const TransposeA: Key<Self, bool> = Key::new(86);
     /// Whether B is transposed.
-    pub const TransposeB: Key<Self, bool> = Key::new(86);
+    pub const TransposeB: Key<Self, bool> = Key::new(87);
     /// Whether beta may be other than 0.
-    pub const UseBeta: Key<Self, bool> = Key::new(87);
+    pub const UseBeta: Key<Self, bool> = Key::new(88);
     /// Dimensions along which a bias may run: 1 M, 2 N, 3 either.
-    pub const UseBias: Key<Self, i64> = Key::new(88);
+    pub const UseBias: Key<Self, i64> = Key::new(89);
     /// Whether the result before the activation is written to, or read from, E.
-    pub const UseE: Key<Self, bool> = Key::new(89);
+    pub const UseE: Key<Self, bool> = Key::new(90);
     /// Whether the epilogue applies a gate and a residual.
-    pub const UseGateResidual: Key<Self, bool> = Key::new(90);
+    pub const UseGateResidual: Key<Self, bool> = Key::new(91);
     /// Whether the first strides of A and B may be other than 1.
-    pub const UseInitialStridesAB: Key<Self, bool> = Key::new(91);
+    pub const UseInitialStridesAB: Key<Self, bool> = Key::new(92);
     /// Whether the first strides of C and D may be other than 1.
-    pub const UseInitialStridesCD: Key<Self, bool> = Key::new(92);
+    pub const UseInitialStridesCD: Key<Self, bool> = Key::new(93);
     /// How A and B are scaled: empty, `Scalar` or `Vector`.
-    pub const UseScaleAB: Key<Self, Text> = Key::new(93);
+    pub const UseScaleAB: Key<Self, Text> = Key::new(94);
     /// Dimensions along which a vector of alphas may run: 1 M, 2 N, 3 either.
-    pub const UseScaleAlphaVec: Key<Self, i64> = Key::new(94);
+    pub const UseScaleAlphaVec: Key<Self, i64> = Key::new(95);
     /// Whether C and D are scaled.
-    pub const UseScaleCD: Key<Self, bool> = Key::new(95);
+    pub const UseScaleCD: Key<Self, bool> = Key::new(96);
     /// Left over from convolutions: the padding of A.
-    pub const ZeroPadA: Key<Self, Untyped> = Key::new(96);
+    pub const ZeroPadA: Key<Self, Untyped> = Key::new(97);
     /// Left over from convolutions: the padding of B.
-    pub const ZeroPadB: Key<Self, Untyped> = Key::new(97);
+    pub const ZeroPadB: Key<Self, Untyped> = Key::new(98);
     /// Whether A and B have different types.
-    pub const isMixMode: Key<Self, bool> = Key::new(98);
+    pub const isMixMode: Key<Self, bool> = Key::new(99);
 }
 static PROBLEM_TYPE_KEYS: Scope = Scope::new(
     "ProblemType",
@@ -2106,6 +2108,7 @@ static PROBLEM_TYPE_KEYS: Scope = Scope::new(
             .or(Bool(false))
             .or_2024_10(Bool(false)),
         Field::new("OutputPeerD", &BOOL_628BEB84).or(Bool(false)),
+        Field::new("ScaleBlockSizeA", &MIXED_15D320C1),
         Field::new("ScaleBlockSizesA", &LIST_3D223AD3).or(List(&[])),
         Field::new("ScaleZeroPointA", &BOOL_628BEB84).or(Bool(false)),
         Field::new("SetConstStrideA", &LIST_3205AA0A)
@@ -2177,7 +2180,7 @@ impl Keys for Solution {
 impl Solution {
     /// Keeps one LDS buffer although global reads are prefetched; -1 decides by LDS size.
     pub const _1LDSBuffer: Key<Self, i64> = Key::new(0);
-    /// Sub-rounds of a fused all-to-all exchange.
+    /// Parts into which a fused all-to-all and GEMM divides each peer's share of K.
     pub const A2ASubRounds: Key<Self, i64> = Key::new(1);
     /// Uses the alternative form of the activation.
     pub const ActivationAlt: Key<Self, bool> = Key::new(2);
@@ -2243,7 +2246,8 @@ impl Solution {
     pub const CheckDimOverflow: Key<Self, i64> = Key::new(31);
     /// No longer read.
     pub const CheckTensorDimAsserts: Key<Self, bool> = Key::new(32);
-    /// How work-group clusters are placed on the chip's dies.
+    /// Places clusters on the chip's two dies so that each die's L2 reads one input once: -2 on, -1
+    /// off.
     pub const ClusterAIDMapping: Key<Self, i64> = Key::new(33);
     /// Work groups in a cluster, in x and y; at most 16 in all.
     pub const ClusterDim: Key<Self, Vec<i64>> = Key::new(34);
@@ -2305,7 +2309,8 @@ impl Solution {
     pub const EnableMatrixInstruction: Key<Self, bool> = Key::new(62);
     /// Unrolls the main loop twice so that LDS pointers need no swap.
     pub const ExpandPointerSwap: Key<Self, bool> = Key::new(63);
-    /// Cycles added to the scheduler's estimate of an LDS read.
+    /// Latency added when the scheduler counts matrix instructions between an LDS read and its
+    /// wait.
     pub const ExtraLatencyForLR: Key<Self, i64> = Key::new(64);
     /// Cycles added to the scheduler's room after a matrix instruction.
     pub const ExtraMiLatencyLeft: Key<Self, i64> = Key::new(65);
@@ -2351,11 +2356,13 @@ impl Solution {
     pub const GuaranteeNoPartialB: Key<Self, bool> = Key::new(85);
     /// Whether no vector read of the sparsity metadata can cross an edge.
     pub const GuaranteeNoPartialMetadata: Key<Self, bool> = Key::new(86);
-    /// Prefetches half of an iteration's LDS reads, for the inputs in this mask.
+    /// Prefetches half of an iteration's LDS reads, to save registers: 1 for A, 2 for B, 3 for
+    /// both.
     pub const HalfPLR: Key<Self, i64> = Key::new(87);
     /// Target as major, minor and step; the build takes it from the file's header.
     pub const ISA: Key<Self, Vec<i64>> = Key::new(88);
-    /// Clears the accumulators with the first WMMA iteration; -1 decides.
+    /// Starts the accumulators with a matrix instruction whose C is zero, instead of clearing them;
+    /// -1 decides.
     pub const InitCIterWmma: Key<Self, i64> = Key::new(89);
     /// Steps of K between two rounds of LDS reads.
     pub const InnerUnroll: Key<Self, i64> = Key::new(90);
@@ -2371,13 +2378,15 @@ impl Solution {
     pub const KernelNameMin: Key<Self, Text> = Key::new(95);
     /// No longer read.
     pub const L1CacheSwizzle: Key<Self, bool> = Key::new(96);
-    /// Rotates B's placement among the LDS segments.
+    /// With LDSSegmentInterleave, has odd waves read B's two halves in the opposite order.
     pub const LDSSegmentBRotate: Key<Self, i64> = Key::new(97);
-    /// Interleaves the tiles over the LDS segments; -1 decides.
+    /// Spreads an input over two 64 KiB segments of LDS, so that the read ports do not collide; -1
+    /// decides.
     pub const LDSSegmentInterleave: Key<Self, i64> = Key::new(98);
     /// Reads LDS with the transposing instructions.
     pub const LDSTrInst: Key<Self, bool> = Key::new(99);
-    /// Shuffles results through transposing LDS reads before they are stored.
+    /// Reorders accumulators before the stores, which allows a VectorWidthA above 1 with
+    /// transposing LDS reads; 2 pipelines it.
     pub const LDSTrStoreShuffle: Key<Self, i64> = Key::new(100);
     /// Elements of A that one round of loads covers along the contiguous dimension.
     pub const LSCA: Key<Self, i64> = Key::new(101);
@@ -2555,7 +2564,8 @@ impl Solution {
     pub const MaxOccupancy: Key<Self, i64> = Key::new(187);
     /// Most vector registers that the kernel may use.
     pub const MaxVgprNumber: Key<Self, i64> = Key::new(188);
-    /// How single-kernel split-K prefetches partial results; -1 decides.
+    /// Order in which single-kernel split-K fetches partial results: 0 work groups first, 1
+    /// elements first; -1 decides.
     pub const MbskPrefetchMethod: Key<Self, i64> = Key::new(189);
     /// Fewest address increments scheduled for each matrix instruction.
     pub const MinGRIncPerMfma: Key<Self, i64> = Key::new(190);
@@ -2665,13 +2675,13 @@ impl Solution {
     pub const PersistentXCCMapping: Key<Self, i64> = Key::new(242);
     /// Begins the stores inside the last iteration.
     pub const PostLoopStoreInNll: Key<Self, bool> = Key::new(243);
-    /// Prefetches the next tile of a persistent kernel during the stores.
+    /// Issues the next tile's first global reads during a persistent kernel's last iteration.
     pub const PrefetchAcrossPersistent: Key<Self, i64> = Key::new(244);
     /// No longer read.
     pub const PrefetchAcrossPersistentMode: Key<Self, i64> = Key::new(245);
-    /// Iterations prefetched into the L2 cache.
+    /// Iterations by which prefetches into the L2 cache run ahead of PrefetchGlobalRead.
     pub const PrefetchGL2: Key<Self, i64> = Key::new(246);
-    /// Advances L2 prefetch addresses in 64 bits.
+    /// Keeps the step between L2 prefetch addresses in 64 bits.
     pub const PrefetchGL2Inc64Bit: Key<Self, bool> = Key::new(247);
     /// Addresses L2 prefetches from scalar registers.
     pub const PrefetchGL2SAddr: Key<Self, bool> = Key::new(248);
@@ -2689,7 +2699,7 @@ impl Solution {
     pub const ProblemType: Key<Self, Untyped> = Key::new(254);
     /// No longer read.
     pub const ReplacementKernel: Key<Self, bool> = Key::new(255);
-    /// Reuses a loaded input between the tiles of a persistent kernel.
+    /// Keeps A in registers across the tiles of a persistent kernel.
     pub const ReuseAcrossPersistent: Key<Self, i64> = Key::new(256);
     /// Grid of each level of the space-filling tile order.
     pub const SFCWGM: Key<Self, Vec<Vec<i64>>> = Key::new(257);
@@ -2763,25 +2773,27 @@ impl Solution {
     pub const SubGroupB: Key<Self, i64> = Key::new(291);
     /// Leaves out the separate last iteration.
     pub const SuppressNoLoadLoop: Key<Self, bool> = Key::new(292);
-    /// How instructions are prefetched; true means 1 and false 0.
+    /// Prefetch of instructions: 0 off, 1 relative, 2 absolute, -1 decides; true means 1 and false
+    /// 0.
     pub const SwInstructionPrefetch: Key<Self, i64> = Key::new(293);
     /// Reads B before A.
     pub const SwapGlobalReadOrder: Key<Self, i64> = Key::new(294);
     /// Present when the kernel needs the synchroniser buffer.
     pub const SynchronizerSizeCheck: Key<Self, i64> = Key::new(295);
-    /// Which tensor-data-mover transfers are fused.
+    /// Which inputs and block scales share a descriptor of the tensor data mover; 0 leaves it to
+    /// the generator.
     pub const TDMFuse: Key<Self, i64> = Key::new(296);
-    /// Which inputs the tensor data mover loads.
+    /// Which inputs the tensor data mover loads: 1 A, 2 B, 3 both.
     pub const TDMInst: Key<Self, i64> = Key::new(297);
     /// Which transfers use the tensor data mover's iterate mode; -1 decides.
     pub const TDMIterateMode: Key<Self, i64> = Key::new(298);
-    /// Synchronises the waves around tensor-data-mover loads.
+    /// Puts a barrier between the tensor data mover's urgent loads and those that can wait.
     pub const TDMLoadWaveSync: Key<Self, bool> = Key::new(299);
-    /// Adds an LDS buffer for the tensor data mover; -1 decides.
+    /// Uses a third LDS buffer with the tensor data mover and PrefetchGlobalRead 2; -1 if it fits.
     pub const TDMPlusLdsBuf: Key<Self, i64> = Key::new(300);
-    /// Splits each tensor-data-mover load.
+    /// Loads each tile of A and B through the tensor data mover in two halves.
     pub const TDMSplit: Key<Self, bool> = Key::new(301);
-    /// How the tensor data mover stores results.
+    /// Which tiles of D the tensor data mover stores: 1 those at M's edge, 2 all edge tiles, 3 all.
     pub const TDMStoreInst: Key<Self, i64> = Key::new(302);
     /// Handles the remainder of K inside the last iteration.
     pub const TailloopInNll: Key<Self, bool> = Key::new(303);
@@ -2855,11 +2867,11 @@ impl Solution {
     pub const UseF32XEmulation: Key<Self, bool> = Key::new(337);
     /// Puts global read offsets into the instructions; -1 decides.
     pub const UseInstOffsetForGRO: Key<Self, i64> = Key::new(338);
-    /// Packs prefetched LDS reads ahead of their iteration.
+    /// Prefetches the packing code of emulated xf32 along with the LDS reads.
     pub const UsePLRPack: Key<Self, i64> = Key::new(339);
     /// Keeps global read offsets in scalar registers; -1 decides.
     pub const UseSgprForGRO: Key<Self, i64> = Key::new(340);
-    /// Generates the kernel with the sub-tile implementation.
+    /// Schedules an MX fp4 kernel for gfx950 by sub-tiles.
     pub const UseSubtileImpl: Key<Self, bool> = Key::new(341);
     /// Whether the generator accepted the solution.
     pub const Valid: Key<Self, bool> = Key::new(342);
@@ -2897,7 +2909,7 @@ impl Solution {
     pub const WorkGroupMappingXCCGroup: Key<Self, i64> = Key::new(358);
     /// Reduces across work groups inside the kernel.
     pub const WorkGroupReduction: Key<Self, bool> = Key::new(359);
-    /// Lets idle work groups take tiles from other queues.
+    /// Lets a work group whose queue is empty try the next chiplet's queue once.
     pub const WorkQueueStealing: Key<Self, i64> = Key::new(360);
     /// Workspace bytes for each element of C and of the bias, and the split-K factor.
     pub const WorkspaceCheck: Key<Self, Vec<i64>> = Key::new(361);

@@ -22,7 +22,8 @@ pub(crate) struct Generation {
     /// Unrolls the main loop twice so that LDS pointers need no swap.
     #[schemars(extend("default" = true, "x-default-2024-10" = true))]
     ExpandPointerSwap: bool,
-    /// Cycles added to the scheduler's estimate of an LDS read.
+    /// Latency added when the scheduler counts matrix instructions between an LDS read and its
+    /// wait.
     #[schemars(transform = Allowed("-80..-10/10, 0..16/2"), extend("default" = 0))]
     ExtraLatencyForLR: i64,
     /// Cycles added to the scheduler's room after a matrix instruction.
@@ -35,12 +36,14 @@ pub(crate) struct Generation {
     #[schemars(transform = Allowed("0.01..31.99/0.01"))]
     #[schemars(extend("default" = 1.0, "x-default-2024-10" = 1.0))]
     GlobalReadPerMfma: f64,
-    /// Prefetches half of an iteration's LDS reads, for the inputs in this mask.
+    /// Prefetches half of an iteration's LDS reads, to save registers: 1 for A, 2 for B, 3 for
+    /// both.
     #[schemars(transform = Allowed("0..3"), extend("default" = 0))]
     HalfPLR: i64,
     /// Target as major, minor and step; the build takes it from the file's header.
     ISA: Unchecked<Vec<i64>>,
-    /// Clears the accumulators with the first WMMA iteration; -1 decides.
+    /// Starts the accumulators with a matrix instruction whose C is zero, instead of clearing them;
+    /// -1 decides.
     #[schemars(transform = Allowed("-1..1"), extend("default" = -1))]
     InitCIterWmma: i64,
     /// Steps of K between two rounds of LDS reads.
@@ -74,13 +77,13 @@ pub(crate) struct Generation {
     #[schemars(transform = Allowed("0..2"))]
     #[schemars(extend("default" = 1, "x-default-2024-10" = 1))]
     OptNoLoadLoop: i64,
-    /// Prefetches the next tile of a persistent kernel during the stores.
+    /// Issues the next tile's first global reads during a persistent kernel's last iteration.
     #[schemars(transform = Allowed("0, 1"), extend("default" = 0))]
     PrefetchAcrossPersistent: i64,
-    /// Iterations prefetched into the L2 cache.
+    /// Iterations by which prefetches into the L2 cache run ahead of PrefetchGlobalRead.
     #[schemars(transform = Allowed("0..2"), extend("default" = 0))]
     PrefetchGL2: i64,
-    /// Advances L2 prefetch addresses in 64 bits.
+    /// Keeps the step between L2 prefetch addresses in 64 bits.
     #[schemars(extend("default" = false))]
     PrefetchGL2Inc64Bit: bool,
     /// Addresses L2 prefetches from scalar registers.
@@ -129,7 +132,8 @@ pub(crate) struct Generation {
     /// Leaves out the separate last iteration.
     #[schemars(extend("default" = false, "x-default-2024-10" = false))]
     SuppressNoLoadLoop: bool,
-    /// How instructions are prefetched; true means 1 and false 0.
+    /// Prefetch of instructions: 0 off, 1 relative, 2 absolute, -1 decides; true means 1 and false
+    /// 0.
     #[schemars(transform = Allowed("-1..2"), extend("default" = 1))]
     SwInstructionPrefetch: BoolOrInt,
     /// Reads B before A.
@@ -150,10 +154,10 @@ pub(crate) struct Generation {
     /// Pairs multiply-adds into dual-issue instructions.
     #[schemars(extend("default" = false))]
     UseDualFMAC: bool,
-    /// Packs prefetched LDS reads ahead of their iteration.
+    /// Prefetches the packing code of emulated xf32 along with the LDS reads.
     #[schemars(transform = Allowed("0, 1"), extend("default" = 0))]
     UsePLRPack: i64,
-    /// Generates the kernel with the sub-tile implementation.
+    /// Schedules an MX fp4 kernel for gfx950 by sub-tiles.
     #[schemars(extend("default" = false))]
     UseSubtileImpl: bool,
 }

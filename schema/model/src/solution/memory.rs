@@ -57,16 +57,18 @@ pub(crate) struct Memory {
     #[schemars(transform = WrongType::Throws)]
     #[schemars(extend("default" = -1, "x-default-2024-10" = -1))]
     GlobalReadVectorWidthB: i64,
-    /// Rotates B's placement among the LDS segments.
+    /// With LDSSegmentInterleave, has odd waves read B's two halves in the opposite order.
     #[schemars(transform = Allowed("0, 1"), extend("default" = 0))]
     LDSSegmentBRotate: i64,
-    /// Interleaves the tiles over the LDS segments; -1 decides.
+    /// Spreads an input over two 64 KiB segments of LDS, so that the read ports do not collide; -1
+    /// decides.
     #[schemars(transform = Allowed("-1..1"), extend("default" = 0))]
     LDSSegmentInterleave: i64,
     /// Reads LDS with the transposing instructions.
     #[schemars(extend("default" = false))]
     LDSTrInst: bool,
-    /// Shuffles results through transposing LDS reads before they are stored.
+    /// Reorders accumulators before the stores, which allows a VectorWidthA above 1 with
+    /// transposing LDS reads; 2 pipelines it.
     #[schemars(transform = Allowed("0..2"), extend("default" = 0))]
     LDSTrStoreShuffle: i64,
     /// Bytes of A in LDS between two pads; -1 picks it.
@@ -217,25 +219,26 @@ pub(crate) struct Memory {
     #[schemars(transform = Allowed("-1..64"))]
     #[schemars(extend("default" = 1, "x-default-2024-10" = 1))]
     NumLoadsCoalescedB: i64,
-    /// Which tensor-data-mover transfers are fused.
+    /// Which inputs and block scales share a descriptor of the tensor data mover; 0 leaves it to
+    /// the generator.
     #[schemars(transform = Allowed("0..3"))]
     TDMFuse: i64,
-    /// Which inputs the tensor data mover loads.
+    /// Which inputs the tensor data mover loads: 1 A, 2 B, 3 both.
     #[schemars(transform = Allowed("0..3"), extend("default" = 0))]
     TDMInst: i64,
     /// Which transfers use the tensor data mover's iterate mode; -1 decides.
     #[schemars(transform = Allowed("-1..3"), extend("default" = 0))]
     TDMIterateMode: i64,
-    /// Synchronises the waves around tensor-data-mover loads.
+    /// Puts a barrier between the tensor data mover's urgent loads and those that can wait.
     #[schemars(extend("default" = false))]
     TDMLoadWaveSync: bool,
-    /// Adds an LDS buffer for the tensor data mover; -1 decides.
+    /// Uses a third LDS buffer with the tensor data mover and PrefetchGlobalRead 2; -1 if it fits.
     #[schemars(transform = Allowed("-1..1"), extend("default" = 0))]
     TDMPlusLdsBuf: i64,
-    /// Splits each tensor-data-mover load.
+    /// Loads each tile of A and B through the tensor data mover in two halves.
     #[schemars(extend("default" = false))]
     TDMSplit: bool,
-    /// How the tensor data mover stores results.
+    /// Which tiles of D the tensor data mover stores: 1 those at M's edge, 2 all edge tiles, 3 all.
     #[schemars(transform = Allowed("0..3"), extend("default" = 0))]
     TDMStoreInst: i64,
     /// The temporal cache hint for every tensor; -1 leaves it to the tensors' own keys.

@@ -8,7 +8,7 @@ use crate::annotations::{Allowed, WrongType, all_optional};
 #[derive(JsonSchema)]
 #[schemars(transform = all_optional)]
 pub(crate) struct Tiling {
-    /// Sub-rounds of a fused all-to-all exchange.
+    /// Parts into which a fused all-to-all and GEMM divides each peer's share of K.
     #[schemars(transform = Allowed("1, 2, 4"), extend("default" = 1))]
     A2ASubRounds: i64,
     /// Lets the kernel choose its store path at run time.
@@ -20,7 +20,8 @@ pub(crate) struct Tiling {
     /// Lets the kernel choose non-temporal loads of A and B at run time.
     #[schemars(transform = Allowed("0, 1"), extend("default" = 0))]
     AdaptiveGemmNTAB: i64,
-    /// How work-group clusters are placed on the chip's dies.
+    /// Places clusters on the chip's two dies so that each die's L2 reads one input once: -2 on, -1
+    /// off.
     #[schemars(transform = Allowed("-2, -1"), extend("default" = -1))]
     ClusterAIDMapping: i64,
     /// Work groups in a cluster, in x and y; at most 16 in all.
@@ -67,13 +68,14 @@ pub(crate) struct Tiling {
     #[schemars(transform = Allowed("1..64"))]
     #[schemars(extend("default" = 64, "x-default-2024-10" = 40))]
     MaxOccupancy: i64,
-    /// How single-kernel split-K prefetches partial results; -1 decides.
+    /// Order in which single-kernel split-K fetches partial results: 0 work groups first, 1
+    /// elements first; -1 decides.
     #[schemars(transform = Allowed("-1..1"), extend("default" = -1))]
     MbskPrefetchMethod: i64,
     /// Chiplets over which a persistent grid is regrouped; 0 is off.
     #[schemars(transform = Allowed("0, 2..8"), extend("default" = 0))]
     PersistentXCCMapping: i64,
-    /// Reuses a loaded input between the tiles of a persistent kernel.
+    /// Keeps A in registers across the tiles of a persistent kernel.
     #[schemars(transform = Allowed("0, 1"), extend("default" = 0))]
     ReuseAcrossPersistent: i64,
     /// Grid of each level of the space-filling tile order.
@@ -173,7 +175,7 @@ pub(crate) struct Tiling {
     #[schemars(extend("default" = false))]
     #[schemars(extend("x-default-2024-10" = false))]
     WorkGroupReduction: bool,
-    /// Lets idle work groups take tiles from other queues.
+    /// Lets a work group whose queue is empty try the next chiplet's queue once.
     #[schemars(transform = Allowed("0, 1"), extend("default" = 0))]
     WorkQueueStealing: i64,
 }

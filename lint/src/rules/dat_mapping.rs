@@ -1,0 +1,20 @@
+//! ## What it does
+//! Checks the Mapping of a library of 2026: each master has one and the reverse, each name in it ends in the
+//! architecture, each fallback file on disk is in it, and each index leads to the file that holds it.
+//!
+//! ## Why
+//! The runtime finds a solution by index through the Mapping. Files without the architecture in their name
+//! are overwritten when packages for several GPUs are installed together.
+//!
+//! ## Bad
+//! `TensileLibrary_lazy_gfx942.dat.zlib` without `TensileLiteLibrary_lazy_gfx942_Mapping.dat.zlib`.
+//!
+//! ## Good
+//! The two side by side.
+
+use gemmsmith_library::verify::Kind;
+
+pub(crate) const KINDS: &[(Kind, &str)] = &[(
+    Kind::Mapping,
+    "a Mapping is missing, or disagrees with its library",
+)];

@@ -1,0 +1,25 @@
+//! ## What it does
+//! Reports a required key that a built library lacks, a type tag or other name that the loader does not
+//! know, and a list of the wrong length. `--runtime` chooses the loader; without it, a file is held to the
+//! one whose keys it has.
+//!
+//! ## Why
+//! The runtime refuses the whole file, or crashes. This is what a library from another release, or from
+//! rocBLAS, looks like.
+//!
+//! ## Bad
+//! The hardware row is for the processor `gfx9x2`, or a solution has no `kernelName`.
+//!
+//! ## Good
+//! The row is for `gfx942`, and each solution has one.
+
+use gemmsmith_library::verify::Kind;
+
+pub(crate) const KINDS: &[(Kind, &str)] = &[
+    (Kind::MissingKey, "a library lacks a required key"),
+    (
+        Kind::UnknownName,
+        "a library holds a name that the loader does not know",
+    ),
+    (Kind::WrongLength, "a library's list has the wrong length"),
+];

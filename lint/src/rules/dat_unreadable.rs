@@ -1,0 +1,16 @@
+//! ## What it does
+//! Reports a built library that is not whole msgpack or a whole zlib stream, or that passes a limit of size
+//! or nesting. A `.dat` that is neither named nor shaped like a library is left alone.
+//!
+//! ## Why
+//! The runtime gets a null library, and finds no solution.
+//!
+//! ## Bad
+//! The first half of `TensileLibrary_lazy_gfx942.dat`.
+//!
+//! ## Good
+//! The whole file.
+
+use gemmsmith_library::verify::Kind;
+
+pub(crate) const KINDS: &[(Kind, &str)] = &[(Kind::Unreadable, "a library cannot be decoded")];

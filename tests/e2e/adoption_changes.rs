@@ -1,0 +1,140 @@
+//! Runs on a few files that still see the others.
+
+use gemmsmith_tests::Sandbox;
+
+use crate::rules_examples::{findings, kernel, logic, logic_with_solution};
+use crate::sandbox;
+
+const NONE: [&str; 0] = [];
+const EXACT: &str = "gfx942/Equality/a.yaml";
+const GRID: &str = "gfx942/GridBased/a.yaml";
+
+fn exact(devices: &str) -> String {
+    logic(&format!(
+        "DeviceNames: [{devices}]\nLibraryType: Equality\n"
+    ))
+}
+
+/// One commit, with an old fault in a file that no test changes.
+fn repository() -> Sandbox {
+    let sandbox = sandbox();
+    sandbox
+        .write(EXACT, exact("Device 74a1"))
+        .write(GRID, logic_with_solution("SourceSwap: 1\n"));
+    sandbox.git("init -q -b main").exits(0);
+    commit(&sandbox);
+    sandbox
+}
+
+fn commit(sandbox: &Sandbox) {
+    sandbox.git("add -A").exits(0);
+    sandbox.git("commit -q -m change").exits(0);
+}
+
+#[test]
+fn changed_takes_the_work_tree_and_new_files_since_a_revision() {
+    let sandbox = repository();
+    sandbox
+        .run("lint --changed")
+        .exits(0)
+        .says("Checked 0 files");
+    sandbox.git("checkout -q -b topic").exits(0);
+    sandbox.write("committed.yaml", "a: 1\na: 2\n");
+    commit(&sandbox);
+    sandbox.write("é new.yaml", "a: 1\na: 1\n");
+    assert_eq!(findings(&sandbox, "--changed"), ["warning duplicate-key"]);
+    assert_eq!(
+        findings(&sandbox, "--changed main"),
+        ["error duplicate-key", "warning duplicate-key"]
+    );
+    assert_eq!(findings(&sandbox, "gfx942 --changed main"), NONE);
+    sandbox
+        .run("lint --changed nowhere")
+        .exits(2)
+        .says("`nowhere` names no commit");
+    sandbox
+        .run("lint --changed=--output=x")
+        .exits(2)
+        .says("names no commit");
+}
+
+#[test]
+fn a_changed_file_is_compared_with_its_unchanged_siblings() {
+    let sandbox = repository();
+    sandbox.write(EXACT, exact("Device 74a0, Device 74a1"));
+    for arguments in ["--changed", EXACT] {
+        let run = sandbox.run(&format!("lint --format concise {arguments}"));
+        run.exits(1)
+            .says("gfx942/Equality/a.yaml:8:14: error[sibling-devices]")
+            .says("Checked 1 file: 1 error and 0 warnings");
+    }
+}
+
+#[test]
+fn staged_sees_the_other_files_as_the_index_has_them() {
+    let sandbox = repository();
+    sandbox
+        .write(EXACT, exact("Device 74a0"))
+        .git("add -A")
+        .exits(0);
+    sandbox.write(GRID, logic("DeviceNames: [Device 74a0]\n"));
+    assert_eq!(findings(&sandbox, "--staged"), ["error sibling-devices"]);
+    sandbox.git("add -A").exits(0);
+    assert_eq!(findings(&sandbox, "--staged"), NONE);
+}
+
+#[test]
+fn a_kernel_name_clashes_with_one_in_an_unchanged_file() {
+    let sandbox = repository();
+    let pinned = |version| {
+        logic_with_solution(&format!(
+            "KernelNameMin: MT64\nInternalSupportParams: {{KernArgsVersion: {version}}}\n"
+        ))
+    };
+    commit(sandbox.write("old.yaml", pinned(2)));
+    sandbox.write("new.yaml", pinned(3)).git("add -A").exits(0);
+    sandbox
+        .run("lint --staged")
+        .exits(1)
+        .says("disagree on `KernArgsVersion`")
+        .says("the other is in old.yaml");
+}
+
+#[test]
+fn a_changed_or_deleted_kernel_is_checked_against_the_logic_that_names_it() {
+    let sandbox = repository();
+    let of_type = |letter| {
+        kernel(&format!(
+            "custom.config: {{InternalSupportParams: {{KernArgsVersion: 2}}, ProblemType: {{DataType: {letter}, ComputeDataType: s}}}}\n"
+        ))
+    };
+    sandbox
+        .write(
+            "user.yaml",
+            logic_with_solution("CustomKernelName: gemm\nSourceSwap: 1\n"),
+        )
+        .write("kernels/gemm.s", of_type("h"));
+    commit(&sandbox);
+    sandbox.write("kernels/gemm.s", of_type("b"));
+    assert_eq!(
+        findings(&sandbox, "--changed"),
+        ["error kernel-problem-type"]
+    );
+    sandbox.git("rm -q -f kernels/gemm.s").exits(0);
+    assert_eq!(findings(&sandbox, "--staged"), ["error missing-kernel"]);
+}
+
+#[test]
+fn a_kernel_is_only_missing_where_all_kernels_are_known() {
+    let sandbox = sandbox();
+    sandbox
+        .write("a.yaml", logic_with_solution("CustomKernelName: other\n"))
+        .write("boot.s", "_start:\n");
+    assert_eq!(findings(&sandbox, "."), NONE);
+    sandbox.write("kernels/gemm.s", kernel(""));
+    assert_eq!(findings(&sandbox, "a.yaml kernels/gemm.s"), NONE);
+    assert_eq!(
+        findings(&sandbox, "a.yaml --custom-kernels kernels"),
+        ["error missing-kernel"]
+    );
+}
