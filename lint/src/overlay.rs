@@ -97,6 +97,10 @@ impl Overlay {
         Ok(())
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.by_name.is_empty()
+    }
+
     #[inline]
     pub(crate) fn find(&self, scope: &Scope, name: &str) -> Option<&Parameter> {
         self.by_name

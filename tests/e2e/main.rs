@@ -18,7 +18,6 @@ mod libraries;
 mod rules_2026;
 mod rules_corpus;
 mod rules_examples;
-mod rules_examples;
 mod rules_input;
 mod rules_libraries;
 mod select;

@@ -81,6 +81,23 @@ fn a_repeated_entry_has_its_findings_at_its_own_place() {
 }
 
 #[test]
+fn a_merge_key_brings_its_entries_into_a_solution() {
+    let sandbox = sandbox();
+    sandbox.write(
+        "a.yaml",
+        logic_with_solution("StaggerU: 7\n<<: {WorkGroupMappingXCC: 3}\n"),
+    );
+    assert_eq!(
+        findings(&sandbox, "a.yaml"),
+        [
+            "warning value-out-of-range",
+            "warning value-out-of-range",
+            "error xcc-mapping"
+        ]
+    );
+}
+
+#[test]
 fn no_mutation_makes_a_rule_or_a_fix_panic() {
     const WORDS: [&str; 14] = [
         "-9223372036854775808",

@@ -33,25 +33,17 @@ const LOADERS: [(Dialect, &str); 3] = [
     (Dialect::PyYaml, "PyYAML"),
 ];
 
+/// Whether this is one of the usual spellings, on which all loaders agree.
 #[inline]
-pub(crate) fn check(
-    node: Node<'_>,
-    value: Scalar<'_>,
-    shape: &Shape,
-    place: &Place,
-    report: &mut Report<'_>,
-) {
-    let is_common = match node.source().as_bytes() {
+pub(crate) fn is_common(node: Node<'_>) -> bool {
+    match node.source().as_bytes() {
         [_] | b"true" | b"false" | b"-1" | b"0.0" => true,
         digits @ [b'1'..=b'9', ..] => digits.iter().all(u8::is_ascii_digit),
         _ => false,
-    };
-    if !is_common {
-        check_uncommon(node, value, shape, place, report);
     }
 }
 
-fn check_uncommon(
+pub(crate) fn check(
     node: Node<'_>,
     value: Scalar<'_>,
     shape: &Shape,
@@ -61,7 +53,9 @@ fn check_uncommon(
     // Quotes only mean nothing to the library build, and a place that takes text too takes both readings.
     let is_text = matches!(value, Scalar::Str(_));
     let takes_anything = shape.types.contains(Type::Str) && shape.types.contains(Type::Map);
-    if takes_anything || (is_text && (node.is_quoted() || node.source().len() > "+infinity".len()))
+    if takes_anything
+        || is_common(node)
+        || (is_text && (node.is_quoted() || node.source().len() > "+infinity".len()))
     {
         return;
     }

@@ -28,6 +28,7 @@ use gemmsmith_schema::keys::Solution;
 
 use crate::facts::solution::Summary;
 use crate::report::Report;
+use crate::walk::digest;
 use crate::{Diagnosis, Rule};
 
 pub(crate) fn check(solutions: &[Summary<'_>], report: &mut Report<'_>) {
@@ -39,7 +40,9 @@ pub(crate) fn check(solutions: &[Summary<'_>], report: &mut Report<'_>) {
         ];
         for (which, (key, node)) in labels.into_iter().enumerate() {
             let Some(node) = node else { continue };
-            let first = *first_of.entry((which, node.text())).or_insert(position);
+            let first = *first_of
+                .entry((which, digest::node(node)))
+                .or_insert(position);
             if first != position {
                 let diagnosis =
                     Diagnosis::warning(Rule::RepeatedName, format!("a `{key}` is repeated"))

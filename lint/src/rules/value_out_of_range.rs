@@ -58,10 +58,7 @@ impl Check {
         place: &Place,
         report: &mut Report<'_>,
     ) {
-        if !shape.allowed.is_empty()
-            && value != Scalar::Null
-            && !shape.allowed.iter().any(|each| admits(each, value))
-        {
+        if value != Scalar::Null && !is_allowed(value, shape) {
             self.report(node, value, shape, place, report);
         }
     }
@@ -158,9 +155,17 @@ fn headline(name: &str) -> String {
 }
 
 #[inline]
+pub(crate) fn is_allowed(value: Scalar<'_>, shape: &Shape) -> bool {
+    shape.allowed.is_empty() || shape.allowed.iter().any(|each| admits(each, value))
+}
+
+#[inline]
 fn admits(allowed: &Allowed, value: Scalar<'_>) -> bool {
     match (*allowed, value) {
         (Allowed::Is(Literal::Int(only)), Scalar::Int(value)) => only == value,
+        (Allowed::Between(least, most, 0), Scalar::Int(value)) => {
+            (least..=most).contains(&(value as f64))
+        }
         (Allowed::Is(Literal::Str(only)), _) => value == Scalar::Str(only),
         (Allowed::Is(only), _) => only
             .scalar()

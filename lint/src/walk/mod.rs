@@ -6,7 +6,7 @@ mod solutions;
 
 use gemmsmith_schema::check::{Mismatch, Place};
 use gemmsmith_schema::keys::{LogicDict, Solution};
-use gemmsmith_schema::yaml::Node;
+use gemmsmith_schema::yaml::{Node, Scalar};
 use gemmsmith_schema::{Field, FileKind, Keys, Scope, Shape, Type};
 
 use crate::Overlay;
@@ -121,6 +121,14 @@ impl<'d, 'o> Walk<'d, 'o> {
         self.ranges.list(list, shape, &place, report);
         let mut digest = digest::EMPTY_LIST;
         for (position, item) in list.items().into_iter().flatten().enumerate() {
+            let plain = shape
+                .items
+                .filter(|_| shape.leading_items.is_empty())
+                .and_then(|each| plainly_right(item, each));
+            if let Some(of_item) = plain {
+                digest = digest::mix(digest, of_item);
+                continue;
+            }
             let of_item = match (shape.leading_items.get(position), shape.items) {
                 (Some(&(name, leading)), _) => {
                     let place = Place {
@@ -216,6 +224,19 @@ impl<'d, 'o> Walk<'d, 'o> {
         };
         self.value(value, field.shape, place, report, on_solution)
     }
+}
+
+/// The digest of a bool or an int against which no rule has anything. Most values are that, and
+/// are spared the general way.
+#[inline(always)]
+fn plainly_right(node: Node<'_>, shape: &Shape) -> Option<u64> {
+    let value = node
+        .scalar()
+        .filter(|value| matches!(value, Scalar::Bool(_) | Scalar::Int(_)))?;
+    let is_right = shape.types.contains(value.value_type())
+        && ambiguous_scalar::is_common(node)
+        && value_out_of_range::is_allowed(value, shape);
+    is_right.then(|| digest::scalar(value))
 }
 
 fn is_solution(shape: &Shape, place: &Place) -> bool {

@@ -9,7 +9,7 @@ use gemmsmith_schema::keys::Solution;
 use gemmsmith_schema::yaml::{Node, Span};
 use gemmsmith_schema::{Keys, Record};
 
-use super::{OnSolution, Walk, digest};
+use super::{OnSolution, Walk, digest, plainly_right};
 use crate::Finding;
 use crate::facts::architecture::Architecture;
 use crate::facts::header::Era;
@@ -30,8 +30,8 @@ pub(crate) struct Walked<'w, 'd> {
 const MAX_REMEMBERED: usize = 2048;
 
 pub(super) struct Memory<'d> {
-    /// With aliases, equal text need not be an equal value, nor lie where its key does.
-    has_aliases: bool,
+    /// With aliases or merge keys, equal text need not be an equal value, nor lie where its key does.
+    is_indirect: bool,
     /// One for each field, then one for each unknown key that has been met.
     entries: Vec<Entry<'d>>,
     unknown_keys: std::collections::HashMap<&'d str, usize>,
@@ -58,7 +58,7 @@ struct Entry<'d> {
 impl Memory<'_> {
     pub fn new(has_aliases: bool) -> Self {
         Self {
-            has_aliases,
+            is_indirect: has_aliases,
             entries: Vec::new(),
             unknown_keys: Default::default(),
             first: 0,
@@ -100,56 +100,67 @@ impl<'d> Walk<'d, '_> {
         report: &mut Report<'_>,
         on_solution: &mut OnSolution<'_, 'd>,
     ) -> u64 {
-        let (fields, text, origin) = (
-            Solution::scope().fields.len(),
-            map.source().as_bytes(),
+        let (mut record, earlier_findings) = (Record::empty(map), report.findings.len());
+        let as_written = map.entries().filter(|_| !self.solutions.is_indirect);
+        let unknown =
+            as_written.and_then(|entries| self.solution_entries(entries, &mut record, report));
+        let unknown = unknown.unwrap_or_else(|| {
+            self.solutions.is_indirect = true;
+            report.findings.truncate(earlier_findings);
+            let mut merged = Vec::new();
+            map.for_each_entry(&mut |_, key, value| merged.push((key, value)));
+            self.solution_entries(merged.into_iter(), &mut record, report)
+                .unwrap_or_default()
+        });
+        on_solution(
+            Walked {
+                record: &record,
+                digests: &self.solutions.digests,
+                unknown,
+            },
+            report,
+        );
+        digest::EMPTY_MAP
+    }
+
+    /// Fills `record` and the digests, and gives the digest of the unknown entries. It gives up at
+    /// a merge key that has not been resolved.
+    fn solution_entries(
+        &mut self,
+        entries: impl Iterator<Item = (Node<'d>, Node<'d>)>,
+        record: &mut Record<'d, Solution>,
+        report: &mut Report<'_>,
+    ) -> Option<u64> {
+        let (map, memory) = (record.map(), &mut self.solutions);
+        let (text, origin) = (
+            if memory.is_indirect {
+                &[]
+            } else {
+                map.source().as_bytes()
+            },
             map.span().start(),
         );
-        let memory = &mut self.solutions;
-        memory
-            .entries
-            .resize(memory.entries.len().max(fields), Entry::default());
-        memory.defaults.resize(fields, digest::ABSENT);
-        memory.digests.clone_from(&memory.defaults);
-        memory.solutions += 1;
-
-        let (mut record, mut unknown) = (Record::empty(map), 0_u64);
-        let (mut expected, mut previous, mut may_repeat_a_key) = (memory.first, None, false);
-        map.for_each_entry(&mut |name, key, value| {
+        memory.begin_solution();
+        let (mut expected, mut previous, mut may_repeat_a_key, mut unknown) =
+            (memory.first, None, false, 0_u64);
+        for (key, value) in entries {
             let start = key.span().start();
-            let within = start.wrapping_sub(origin)..value.span().end().wrapping_sub(origin);
-            let written = text.get(within).filter(|_| !self.solutions.has_aliases);
-            let is_repeat =
-                |entry: &Entry<'_>| written == Some(entry.text) && !entry.text.is_empty();
-            let index = if is_repeat(&self.solutions.entries[expected]) {
+            let written = text
+                .get(start.wrapping_sub(origin)..value.span().end().wrapping_sub(origin))
+                .unwrap_or_default();
+            let index = if self.solutions.entries[expected].is(written) {
                 self.solutions.entries[expected].replay(start, report);
                 expected
             } else {
+                let Some(name) = key.text() else { continue };
+                if name == "<<" && !self.solutions.is_indirect {
+                    return None;
+                }
                 let index = self.solutions.index_of(name);
                 *previous.map_or(&mut self.solutions.first, |at: usize| {
                     &mut self.solutions.entries[at].next
                 }) = index;
-                if is_repeat(&self.solutions.entries[index]) {
-                    self.solutions.entries[index].replay(start, report);
-                } else {
-                    let first_finding = report.findings.len();
-                    let field = (index < fields).then_some(index);
-                    let digest = self.entry(
-                        Solution::scope(),
-                        field,
-                        (key, value),
-                        report,
-                        &mut |_, _| {},
-                    );
-                    let entry = &mut self.solutions.entries[index];
-                    entry.digest = if index < fields {
-                        digest
-                    } else {
-                        digest::with_entry(0, name, digest)
-                    };
-                    (entry.text, entry.start) = (written.unwrap_or_default(), start);
-                    entry.findings = first_finding..report.findings.len();
-                }
+                self.changed_entry(index, written, (key, value), report);
                 index
             };
             let memory = &mut self.solutions;
@@ -164,23 +175,62 @@ impl<'d> Walk<'d, '_> {
                 }
                 None => unknown = unknown.wrapping_add(entry.digest),
             }
-        });
+        }
         if may_repeat_a_key {
             duplicate_key::check(map, self.kind, report);
         }
-        on_solution(
-            Walked {
-                record: &record,
-                digests: &self.solutions.digests,
-                unknown,
-            },
-            report,
-        );
-        digest::EMPTY_MAP
+        Some(unknown)
+    }
+
+    /// Checks and remembers an entry that is not the one that was expected.
+    #[inline]
+    fn changed_entry(
+        &mut self,
+        index: usize,
+        written: &'d [u8],
+        (key, value): (Node<'d>, Node<'d>),
+        report: &mut Report<'_>,
+    ) {
+        let (scope, start, first_finding) =
+            (Solution::scope(), key.span().start(), report.findings.len());
+        let field = scope.fields.get(index);
+        let digest = match field
+            .filter(|_| self.overlay.is_empty())
+            .and_then(|field| plainly_right(value, field.shape))
+        {
+            Some(digest) => digest,
+            None if self.solutions.entries[index].is(written) => {
+                return self.solutions.entries[index].replay(start, report);
+            }
+            None => self.entry(
+                scope,
+                field.and(Some(index)),
+                (key, value),
+                report,
+                &mut |_, _| {},
+            ),
+        };
+        let entry = &mut self.solutions.entries[index];
+        entry.digest = if field.is_some() {
+            digest
+        } else {
+            digest::with_entry(0, key.text().unwrap_or_default(), digest)
+        };
+        (entry.text, entry.start, entry.findings) =
+            (written, start, first_finding..report.findings.len());
     }
 }
 
 impl<'d> Memory<'d> {
+    fn begin_solution(&mut self) {
+        let fields = Solution::scope().fields.len();
+        self.entries
+            .resize(self.entries.len().max(fields), Entry::default());
+        self.defaults.resize(fields, digest::ABSENT);
+        self.digests.clone_from(&self.defaults);
+        self.solutions += 1;
+    }
+
     #[inline]
     fn index_of(&mut self, name: &'d str) -> usize {
         if let Some(index) = Solution::scope()
@@ -199,6 +249,21 @@ impl<'d> Memory<'d> {
 }
 
 impl Entry<'_> {
+    /// Nearly all entries are short enough to be compared as two overlapping words, without a call.
+    #[inline(always)]
+    fn is(&self, written: &[u8]) -> bool {
+        fn ends<const N: usize>(text: &[u8]) -> (Option<&[u8; N]>, Option<&[u8; N]>) {
+            (text.first_chunk(), text.last_chunk())
+        }
+        self.text.len() == written.len()
+            && match written.len() {
+                0 => false,
+                8..=16 => ends::<8>(self.text) == ends(written),
+                17..=32 => ends::<16>(self.text) == ends(written),
+                _ => self.text == written,
+            }
+    }
+
     /// Reports this entry's findings again, for the same text at `start`.
     #[inline]
     fn replay(&self, start: usize, report: &mut Report<'_>) {

@@ -72,6 +72,8 @@ pub struct Inputs {
     /// The files of the folder of custom kernels, if one is named.
     kernel_folder: Option<Vec<Input>>,
     has_deleted_kernel: bool,
+    /// Folders of which every file is checked.
+    searched: Vec<PathBuf>,
 }
 
 fn is_wanted(path: &Path) -> bool {
@@ -121,6 +123,10 @@ pub fn gather(args: &Args, settings: &Settings, policy: &Policy) -> anyhow::Resu
                 &path
             })?);
         }
+        inputs.searched = paths
+            .iter()
+            .filter_map(|path| std::path::absolute(path).ok())
+            .collect();
         // The settings' kernels are only consulted for files that are named on the command line.
         if args.custom_kernels.is_some() || args.paths.is_empty() {
             inputs
@@ -263,9 +269,15 @@ impl Inputs {
             .iter()
             .map(|input| input.path.with_file_name("file"))
             .collect();
+        let is_searched = |folder: &PathBuf| {
+            self.searched
+                .iter()
+                .any(|searched| folder.starts_with(searched))
+        };
         let neighbourhoods: BTreeSet<_> = folders
             .iter()
             .filter_map(|file| neighbourhood(file))
+            .filter(|folder| !is_searched(folder))
             .collect();
         if neighbourhoods.is_empty() {
             return Vec::new();
