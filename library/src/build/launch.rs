@@ -22,7 +22,8 @@ pub(super) fn read(
     parameters: &Parameters<'_, '_>,
     name: &str,
 ) -> Result<Option<CustomKernel>, Error> {
-    let Some(block) = block(parameters) else {
+    // A block that only names the kernel leaves it with the usual arguments.
+    let Some(block) = block(parameters).filter(|block| block.get("args").is_some()) else {
         return Ok(None);
     };
     let wrong = |key: &str, wanted: &str| {

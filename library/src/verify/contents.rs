@@ -25,7 +25,7 @@ pub(super) enum Subject {
 }
 
 #[derive(Default)]
-pub(super) struct Contents<'b> {
+pub(super) struct Contents {
     pub in_hardware_rows: bool,
     pub subject: Subject,
     /// Each solution's index, with its position.
@@ -36,8 +36,8 @@ pub(super) struct Contents<'b> {
     named: HashMap<i32, (usize, String)>,
     /// The properties of the table that is being read.
     key_length: Option<usize>,
-    /// The predicates of the rows above, each with the length of the path to it.
-    predicates: Vec<(usize, &'b [u8])>,
+    /// Hashes of the predicates of the rows above, each with the length of the path to it.
+    predicates: Vec<(usize, u64)>,
     hasher: RandomState,
     placeholders: Vec<Placeholder>,
 }
@@ -53,7 +53,7 @@ fn lists(names: &str, name: &str) -> bool {
     names.split(' ').any(|each| each == name)
 }
 
-impl<'b> Walk<'b> {
+impl Walk<'_> {
     pub(super) fn saw_int(&mut self, value: i128, at: Context) {
         let (contents, index) = (&mut self.contents, value as i32);
         match (at.place, &self.path[..]) {
@@ -128,11 +128,13 @@ impl<'b> Walk<'b> {
     }
 
     /// After a whole predicate, node or property, with its bytes.
-    pub(super) fn saw_tagged(&mut self, bytes: &'b [u8], at: Context) {
+    pub(super) fn saw_tagged(&mut self, bytes: &[u8], at: Context) {
         let (depth, contents) = (self.path.len(), &mut self.contents);
         if at.place == ("Row", "predicate") {
             contents.predicates.retain(|(each, _)| *each < depth);
-            contents.predicates.push((depth, bytes));
+            contents
+                .predicates
+                .push((depth, contents.hasher.hash_one(bytes)));
         }
     }
 
@@ -186,7 +188,7 @@ impl<'b> Walk<'b> {
     }
 }
 
-impl Contents<'_> {
+impl Contents {
     /// The checks that need the whole file.
     pub fn conclude(mut self, faults: &mut Faults, summary: &mut Summary) {
         let fault = |kind, effect| Fault {

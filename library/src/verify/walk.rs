@@ -75,7 +75,7 @@ pub(super) struct Walk<'b> {
     pub faults: Faults,
     /// Whether something was seen that only the one loader, or only the other, has.
     pub marks: Formats,
-    pub contents: Contents<'b>,
+    pub contents: Contents,
 }
 
 impl<'b> Walk<'b> {

@@ -263,8 +263,20 @@ fn a_hand_written_kernel_brings_its_launch_and_its_assertions() {
             .contains("`AssertSizeEqual` cannot be written")
     );
     assert!(
-        refusal(&[Logic::with_solution("CustomKernel: {name: bare}")], V2026)
-            .contains("needs `args`")
+        refusal(
+            &[Logic::with_solution("CustomKernel: {name: bare, args: []}")],
+            V2026
+        )
+        .contains("needs `macrotile`")
+    );
+}
+
+#[test]
+fn a_block_that_only_names_its_kernel_describes_no_launch() {
+    let kernel = solution(Logic::with_solution("CustomKernel: {name: bare}"));
+    assert_eq!(
+        (kernel.kernel_name.as_str(), kernel.custom_kernel),
+        ("bare", None)
     );
 }
 

@@ -26,7 +26,10 @@ pub fn publish(build: &Build, out: &Path) -> anyhow::Result<usize> {
     fs::create_dir_all(out).with_context(|| cannot_write(out))?;
     let _turn = wait_for_turn(out);
     let aside = Scratch::at(out.join(ASIDE));
-    drop(beside(out).map(Scratch::at));
+    let subfolders: HashSet<_> = build.files().iter().map(LibraryFile::folder).collect();
+    for folder in subfolders {
+        drop(beside(&out.join(folder)).map(Scratch::at));
+    }
     let folders = changes::plan(build, out);
     let staged = |number: usize| aside.0.join(number.to_string());
     for (number, folder) in folders.iter().enumerate() {
