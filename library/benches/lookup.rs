@@ -6,7 +6,7 @@
 
 use std::error::Error;
 use std::path::Path;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use gemmsmith_library::select::{Device, Query, Selector};
 use gemmsmith_library::wire::ProblemType;
@@ -70,20 +70,29 @@ fn main() -> Result<(), Box<dyn Error>> {
             .best(&device, query)
             .map(|best| best.map(|solution| solution.index))
     };
-    let pass = || queries.iter().map(answer).collect::<Result<Vec<_>, _>>();
-    let (expected, mut times) = (pass()?, Vec::new());
+    let expected = queries.iter().map(answer).collect::<Result<Vec<_>, _>>()?;
+    let mut times = vec![Vec::with_capacity(PASSES); PROBLEMS];
     for _ in 0..PASSES {
-        let start = Instant::now();
-        let answers = pass()?;
-        times.push(start.elapsed());
-        assert_eq!(answers, expected);
+        for ((query, expected), times) in queries.iter().zip(&expected).zip(&mut times) {
+            let start = Instant::now();
+            let found = answer(query)?;
+            times.push(start.elapsed());
+            assert_eq!(found, *expected);
+        }
     }
-    times.sort();
+    let mut medians: Vec<_> = times
+        .into_iter()
+        .map(|mut times| *times.select_nth_unstable(PASSES / 2).1)
+        .collect();
+    medians.sort();
     println!(
-        "{} solutions, {} of {PROBLEMS} problems answered: {:.2?} for each lookup (median of {PASSES} passes)",
+        "{} solutions, {} of {PROBLEMS} problems answered. Each problem's median of {PASSES} passes: \
+         median {:.2?}, 90th percentile {:.2?}, mean {:.2?}",
         solutions.len(),
         expected.iter().flatten().count(),
-        times[PASSES / 2] / PROBLEMS as u32
+        medians[PROBLEMS / 2],
+        medians[PROBLEMS * 9 / 10],
+        medians.iter().sum::<Duration>() / PROBLEMS as u32
     );
     Ok(())
 }

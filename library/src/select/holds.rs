@@ -15,9 +15,12 @@ impl Query {
         launch: Option<&SizeMapping>,
     ) -> Option<&'p Predicate> {
         match predicate {
-            Predicate::And { value } => value
-                .iter()
-                .find_map(|each| self.fails(each, device, launch)),
+            Predicate::And { value } => {
+                let failed = value
+                    .iter()
+                    .find(|each| !self.meets(each, device, launch))?;
+                self.fails(failed, device, launch)
+            }
             Predicate::AMDGPU { value } => self.fails(value, device, launch),
             _ => (!self.meets(predicate, device, launch)).then_some(predicate),
         }
@@ -44,7 +47,8 @@ impl Query {
             | P::Experimental
             | P::ExperimentalMLP
             | P::ExperimentalStreamK => false,
-            P::And { .. } | P::AMDGPU { .. } => self.fails(predicate, device, launch).is_none(),
+            P::And { value } => value.iter().all(|each| self.meets(each, device, launch)),
+            P::AMDGPU { value } => self.meets(value, device, launch),
             P::Or { value } => value.iter().any(|each| self.meets(each, device, launch)),
             P::Not { value } => !self.meets(value, device, launch),
 

@@ -218,6 +218,13 @@ impl Loaded {
     }
 
     fn position(&self, index: i32) -> Result<usize, Error> {
+        // Indices nearly always run without a gap.
+        let lowest = self.positions.first().map_or(0, |&(lowest, _)| lowest);
+        if let Some(&(guess, position)) = self.positions.get(index.abs_diff(lowest) as usize)
+            && guess == index
+        {
+            return Ok(position);
+        }
         let found = self
             .positions
             .binary_search_by_key(&index, |&(index, _)| index);

@@ -241,13 +241,23 @@ impl<'t, Usable: FnMut(&'t MatchingRow) -> Result<bool, Error>> TableSearch<'t, 
     fn run_at_or_above(&self, range: Range<usize>, column: usize) -> Range<usize> {
         let rows = &self.table[range.clone()];
         let value = |row: &MatchingRow| row.key.get(column).copied().unwrap_or(0);
-        let target = self.key[column].min(rows.last().map_or(0, value));
-        let first = rows
-            .partition_point(|row| value(row) < target)
-            .min(rows.len() - 1);
-        let length = rows[first..]
-            .partition_point(|row| value(row) <= value(&rows[first]))
-            .max(1);
+        let (target, last) = (self.key[column], rows.len() - 1);
+        // A walk through the cells goes on at the start of its range, and needs no search.
+        let first = if value(&rows[0]) >= target {
+            0
+        } else {
+            let target = target.min(value(&rows[last]));
+            rows.partition_point(|row| value(row) < target).min(last)
+        };
+        // Runs are short, so their end is sought in doubling steps.
+        let (run, shared) = (&rows[first..], value(&rows[first]));
+        let mut reach = 1;
+        while run.get(reach).is_some_and(|row| value(row) <= shared) {
+            reach *= 2;
+        }
+        let known = reach / 2 + 1;
+        let length =
+            known + run[known..reach.min(run.len())].partition_point(|row| value(row) <= shared);
         range.start + first..range.start + first + length
     }
 
