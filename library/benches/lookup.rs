@@ -71,7 +71,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             .map(|best| best.map(|solution| solution.index))
     };
     let expected = queries.iter().map(answer).collect::<Result<Vec<_>, _>>()?;
-    let mut times = vec![Vec::with_capacity(PASSES); PROBLEMS];
+    let mut times = vec![Vec::new(); PROBLEMS];
     for _ in 0..PASSES {
         for ((query, expected), times) in queries.iter().zip(&expected).zip(&mut times) {
             let start = Instant::now();

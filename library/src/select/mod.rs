@@ -12,12 +12,13 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use gemmsmith_schema::wire::{Library, Node, Predicate, Solution, Wire};
+use gemmsmith_schema::wire::{Library, MatchingRow, Node, Predicate, Solution, Wire};
 
 pub use query::{Device, Query};
 pub use search::{Answer, Step};
 
 use self::search::Search;
+use self::tables::FlatKey;
 use crate::build::{Build, Runtime};
 use crate::{Error, dat, read_msgpack};
 
@@ -36,6 +37,8 @@ struct Loaded {
     library: Library,
     /// Each solution's index with its position, sorted.
     positions: Vec<(i32, usize)>,
+    /// The keys of each size table, sorted by the address of its rows, which never move.
+    keys: Vec<(usize, Vec<FlatKey>)>,
 }
 
 impl Selector {
@@ -194,11 +197,14 @@ impl Loaded {
     fn read(path: &Path, read: &ReadFile) -> Result<Self, Error> {
         let mut library =
             Library::from_bytes(&read(path)?).map_err(|error| Error::about(path, error))?;
+        let mut keys = Vec::new();
         visit_nodes(&mut library.library, &mut |node| {
             if let Node::Matching { table, .. } = node {
                 tables::sort(table);
+                keys.push((table.as_ptr().addr(), tables::flatten(table)));
             }
         });
+        keys.sort_by_key(|&(address, _)| address);
         let mut positions: Vec<_> = library
             .solutions
             .iter()
@@ -210,7 +216,15 @@ impl Loaded {
             path: path.to_owned(),
             library,
             positions,
+            keys,
         })
+    }
+
+    fn keys(&self, table: &[MatchingRow]) -> &[FlatKey] {
+        let found = self
+            .keys
+            .binary_search_by_key(&table.as_ptr().addr(), |&(address, _)| address);
+        found.map_or(&[], |position| &self.keys[position].1)
     }
 
     fn solution(&self, index: i32) -> Result<&Solution, Error> {

@@ -196,7 +196,7 @@ impl<'s> Search<'s, '_> {
             }
             Ok(accepted)
         };
-        let search = TableSearch::new(&file.path, properties, table, query, usable)?;
+        let search = TableSearch::new(file, properties, table, query, usable)?;
         for index in search.run(distance, wanted, runtime)? {
             self.offer(file.solution(index)?);
         }

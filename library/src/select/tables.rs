@@ -5,7 +5,7 @@ use std::path::Path;
 
 use gemmsmith_schema::wire::{MatchingRow, Number, Property};
 
-use super::Query;
+use super::{Loaded, Query};
 use crate::Error;
 use crate::build::Runtime;
 
@@ -28,9 +28,22 @@ pub(super) fn sort(table: &mut [MatchingRow]) {
     table.sort_by(|a, b| a.key.cmp(&b.key).then(speed(b).total_cmp(&speed(a))));
 }
 
+/// The first four numbers of a key.
+pub(super) type FlatKey = [i64; 4];
+
+/// A table's keys side by side, since a search through its rows waits for memory at each step.
+pub(super) fn flatten(table: &[MatchingRow]) -> Vec<FlatKey> {
+    table.iter().map(|row| flat(&row.key)).collect()
+}
+
+fn flat(key: &[i64]) -> FlatKey {
+    std::array::from_fn(|column| key.get(column).copied().unwrap_or(0))
+}
+
 pub(super) struct TableSearch<'t, Usable> {
     path: &'t Path,
     table: &'t [MatchingRow],
+    keys: &'t [FlatKey],
     key: [i64; MAX_KEY],
     key_length: usize,
     /// Whether the solution of a row accepts the problem.
@@ -39,12 +52,13 @@ pub(super) struct TableSearch<'t, Usable> {
 
 impl<'t, Usable: FnMut(&'t MatchingRow) -> Result<bool, Error>> TableSearch<'t, Usable> {
     pub fn new(
-        path: &'t Path,
+        file: &'t Loaded,
         properties: &[Property],
         table: &'t [MatchingRow],
         query: &Query,
         usable: Usable,
     ) -> Result<Self, Error> {
+        let path = &file.path;
         let unusable = || Error::about(path, "a size table is not keyed by three to eight sizes");
         let mut key = [0; MAX_KEY];
         for (slot, property) in key.iter_mut().zip(properties) {
@@ -63,6 +77,7 @@ impl<'t, Usable: FnMut(&'t MatchingRow) -> Result<bool, Error>> TableSearch<'t, 
             .then_some(Self {
                 path,
                 table,
+                keys: file.keys(table),
                 key,
                 key_length,
                 usable,
@@ -108,10 +123,9 @@ impl<'t, Usable: FnMut(&'t MatchingRow) -> Result<bool, Error>> TableSearch<'t, 
     }
 
     fn split_at_key(&self) -> (&'t [MatchingRow], &'t [MatchingRow]) {
-        self.table.split_at(
-            self.table
-                .partition_point(|row| row.key.as_slice() < self.key()),
-        )
+        let key = flat(self.key());
+        self.table
+            .split_at(self.keys.partition_point(|each| *each < key))
     }
 
     fn exact(&mut self) -> Found<'t> {
@@ -239,8 +253,8 @@ impl<'t, Usable: FnMut(&'t MatchingRow) -> Result<bool, Error>> TableSearch<'t, 
     /// The rows of `range` that share the least value at or above the key's in `column`, or else
     /// the greatest.
     fn run_at_or_above(&self, range: Range<usize>, column: usize) -> Range<usize> {
-        let rows = &self.table[range.clone()];
-        let value = |row: &MatchingRow| row.key.get(column).copied().unwrap_or(0);
+        let rows = &self.keys[range.clone()];
+        let value = |row: &FlatKey| row[column];
         let (target, last) = (self.key[column], rows.len() - 1);
         // A walk through the cells goes on at the start of its range, and needs no search.
         let first = if value(&rows[0]) >= target {
