@@ -49,6 +49,9 @@ impl<'d> Logic<'d> {
         LIST_ITEMS
             .into_iter()
             .zip(items)
+            .filter(|(index, item)| {
+                *index != LogicDict::DefaultSolution.index() || item.entries().is_some()
+            })
             .for_each(|(index, item)| parts.set(index, item));
         if let Ok(Some(version)) = parts.nested::<Version, _>(LogicDict::MinimumRequiredVersion)
             && let Some(version) = version.node(Version::MinimumRequiredVersion)

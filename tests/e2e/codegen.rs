@@ -84,6 +84,14 @@ fn the_dict_layout_and_its_defaults_give_the_same_library() {
 }
 
 #[test]
+fn a_repeated_library_type_is_ignored_as_upstream_ignores_it() {
+    let (sandbox, run) = build(&format!("{LOGIC}- GridBased\n"));
+    run.exits(0);
+    assert_eq!(library(&sandbox), library(&build(LOGIC).0));
+    sandbox.run("lint logic --select type-mismatch").exits(0);
+}
+
+#[test]
 fn a_fault_names_its_place_and_replaces_no_file() {
     let faults = [
         (

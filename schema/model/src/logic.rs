@@ -31,7 +31,7 @@ pub(crate) struct LogicList(
     #[schemars(title = "TileSelectionIndices")] Anything,
     #[schemars(title = "PerfMetric")] Option<String>,
     #[schemars(title = "LibraryType")] String,
-    #[schemars(title = "DefaultSolution")] Option<Solution>,
+    #[schemars(title = "DefaultSolution")] Option<LastItem>,
 );
 
 /// The dict layout. Its keys come in any order.
@@ -84,6 +84,15 @@ pub(crate) struct Version {
 enum Architecture {
     Name(String),
     Variant(ChipVariant),
+}
+
+/// Upstream ignores a 13th item that is no mapping, and some of hipSPARSELt's files repeat their
+/// library type there.
+#[derive(JsonSchema)]
+#[schemars(untagged, inline)]
+enum LastItem {
+    Defaults(Box<Solution>),
+    Ignored(String),
 }
 
 /// A chip with a particular number of compute units.
