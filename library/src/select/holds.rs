@@ -19,7 +19,12 @@ impl Query {
                 let failed = value
                     .iter()
                     .find(|each| !self.meets(each, device, launch))?;
-                self.fails(failed, device, launch)
+                match failed {
+                    Predicate::And { .. } | Predicate::AMDGPU { .. } => {
+                        self.fails(failed, device, launch)
+                    }
+                    leaf => Some(leaf),
+                }
             }
             Predicate::AMDGPU { value } => self.fails(value, device, launch),
             _ => (!self.meets(predicate, device, launch)).then_some(predicate),
@@ -180,10 +185,10 @@ impl Query {
     }
 
     fn has_types(&self, types: &[DataType]) -> bool {
-        let [a, b] = self.compute_input_type.operands();
         match types.split_first_chunk() {
             Some((stored, [input])) => *stored == self.types && *input == self.compute_input_type,
             Some((stored, inputs)) => {
+                let [a, b] = self.compute_input_type.operands();
                 *stored == self.types && inputs == [a, self.compute_input_type_b.unwrap_or(b)]
             }
             None => false,

@@ -109,5 +109,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         None => ask(None, &args.flags)?,
     }
     report.finish()?;
+    // Freeing a large library piece by piece would take a tenth of the run.
+    std::mem::forget(source);
     Ok(Outcome::Passed)
 }

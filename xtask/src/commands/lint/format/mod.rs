@@ -66,5 +66,5 @@ pub(super) fn patch() -> Box<dyn Printer> {
 
 /// A path that cannot break a line or steer a terminal.
 fn printable(path: &std::path::Path) -> String {
-    path.to_string_lossy().replace(char::is_control, "\u{fffd}")
+    crate::wording::printable(&path.to_string_lossy())
 }
