@@ -121,6 +121,15 @@ impl<'t> File<'t> {
             .filter(|root| !root.is_null())
     }
 
+    /// Refuses logic that goes on after its first document, or has an alias without an anchor.
+    pub fn require_one_whole_document(&self) -> Result<(), Error> {
+        let second = self
+            .roots()
+            .nth(1)
+            .map(|second| second.error("a logic file holds one document"));
+        second.or(self.dangling_alias()).map_or(Ok(()), Err)
+    }
+
     /// The first alias whose anchor is not in the file. Only other YAML may have one, for it can
     /// be included into a file that has the anchor.
     pub fn dangling_alias(&self) -> Option<Error> {

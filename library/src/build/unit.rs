@@ -68,20 +68,14 @@ impl Unit {
             return Ok(Input::OtherArchitecture);
         }
         let file = File::yaml(text)?;
-        let mut roots = file.roots();
-        let root = roots
+        let root = file
+            .roots()
             .next()
             .ok_or_else(|| yaml::Error::new(yaml::Span::default(), "the file is empty"))?;
         if file.kind != FileKind::Logic {
             return Ok(Input::OtherYaml);
         }
-        if let Some(error) = roots
-            .next()
-            .map(|second| second.error("a logic file holds one document"))
-            .or(file.dangling_alias())
-        {
-            return Err(error.into());
-        }
+        file.require_one_whole_document()?;
         let logic = Logic::read(root)?;
         let parts = &logic.parts;
         refuse_short_list(root)?;

@@ -23,17 +23,10 @@ pub(crate) fn read_logic<T>(
 ) -> Result<Option<T>, Error> {
     let read = || {
         let file = File::yaml(yaml::decode(bytes)?)?;
-        let mut roots = file.roots();
-        let Some(root) = roots.next().filter(|_| file.kind == FileKind::Logic) else {
+        let Some(root) = file.roots().next().filter(|_| file.kind == FileKind::Logic) else {
             return Ok(None);
         };
-        if let Some(error) = roots
-            .next()
-            .map(|second| second.error("a logic file holds one document"))
-            .or(file.dangling_alias())
-        {
-            return Err(error);
-        }
+        file.require_one_whole_document()?;
         work(&Logic::read(root)?).map(Some)
     };
     read().map_err(|error| Error::within(path, bytes, error))

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use gemmsmith_library::build::{self, Build, CustomKernels, Layout, Options, Runtime};
+use gemmsmith_lint::{is_assembly, is_yaml};
 
 use super::{Args, changes, publish};
 use crate::files::{self, Ignored};
@@ -123,7 +124,7 @@ fn architectures(lists: &[String]) -> Vec<String> {
 }
 
 pub fn custom_kernels(folder: Option<&Path>) -> anyhow::Result<CustomKernels> {
-    let files = folder.map(|folder| search(folder, |path| has_extension(path, "s")));
+    let files = folder.map(|folder| search(folder, is_assembly));
     Ok(CustomKernels::from_files(
         files.transpose()?.unwrap_or_default(),
     ))
@@ -143,18 +144,13 @@ pub fn logic_files_for(folder: &Path, runtime: Runtime) -> anyhow::Result<Vec<Pa
     Ok(files)
 }
 
-fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension()
-        .is_some_and(|own| own.eq_ignore_ascii_case(extension))
-}
-
 /// Hidden files are left out, as upstream leaves them: editors and macOS put them beside real ones.
 pub fn logic_files(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
     search(folder, |path| {
         let is_hidden = path
             .file_name()
             .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-        !is_hidden && (has_extension(path, "yaml") || has_extension(path, "yml"))
+        !is_hidden && is_yaml(path)
     })
 }
 

@@ -21,12 +21,7 @@ pub struct Side {
 }
 
 fn is_comparable(path: &Path) -> bool {
-    is_library(path)
-        || path.extension().is_some_and(|extension| {
-            ["yaml", "yml"]
-                .iter()
-                .any(|each| extension.eq_ignore_ascii_case(each))
-        })
+    is_library(path) || gemmsmith_lint::is_yaml(path)
 }
 
 /// Works on damaged files too, UTF-16 among them, which must not pass for other YAML.

@@ -17,10 +17,7 @@ fn escape(text: &str) -> String {
         |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}'),
         "\u{fffd}",
     );
-    text.replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;")
-        .replace('"', "&quot;")
+    crate::html::escape_content(&text).replace('"', "&quot;")
 }
 
 impl Junit {
