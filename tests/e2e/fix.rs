@@ -1,7 +1,10 @@
 //! `lint --fix` and `--diff`: what they touch, and what they leave.
 
 use std::fs::{self, Permissions};
+use std::os::fd::AsRawFd;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
+
+use gemmsmith_tests::{Run, Sandbox, files_below};
 
 use crate::fixtures::{LOGIC, edited, kernel_with, logic_with};
 use crate::sandbox;
@@ -71,6 +74,42 @@ fn permissions_and_links_stay_and_a_clean_file_is_not_touched() {
         (identity("clean.yaml"), identity("link.yaml")),
         (clean, fixed)
     );
+}
+
+/// A limit on the size of files ends the process in the middle of its write. With that signal
+/// ignored, the write fails as it does on a full disk.
+#[test]
+fn a_kill_or_a_failed_write_leaves_the_old_file_and_nothing_else() {
+    let large = logic_with("NoReject: 1") + &"# padding\n".repeat(10_000);
+    for (signal, status) in [("-", None), ("''", Some(2))] {
+        let sandbox = sandbox();
+        sandbox
+            .write("logic/a.yaml", logic_with("NoReject: 1"))
+            .write("logic/b.yaml", &large);
+        let script =
+            format!("trap {signal} XFSZ; ulimit -c 0; ulimit -f 64; exec \"$0\" {FIX} --jobs 1");
+        let run =
+            Run::of(
+                sandbox
+                    .command("sh")
+                    .args(["-c", &script, env!("CARGO_BIN_EXE_gemmsmith")]),
+            );
+        assert_eq!(run.status, status, "{run:?}");
+        assert_eq!(sandbox.read("logic/a.yaml"), logic_with("NoReject: true"));
+        assert!(sandbox.read("logic/b.yaml") == large);
+        // Where files cannot be written without a name, a kill leaves a part of the new one.
+        let is_spotless = status.is_some() || has_unnamed_files(&sandbox);
+        assert_eq!(
+            files_below(&sandbox.path("logic")).len(),
+            if is_spotless { 2 } else { 3 }
+        );
+    }
+}
+
+fn has_unnamed_files(sandbox: &Sandbox) -> bool {
+    let file = tempfile::tempfile_in(sandbox.path("")).unwrap();
+    let name = fs::read_link(format!("/proc/self/fd/{}", file.as_raw_fd()));
+    name.is_ok_and(|name| name.to_string_lossy().contains("/#"))
 }
 
 #[test]

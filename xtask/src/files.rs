@@ -1,12 +1,11 @@
 //! Finding files, and replacing them without ever leaving half of one.
 
 use std::collections::HashSet;
-use std::fs;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use anyhow::Context;
+use gemmsmith_library::Replacement;
 
 /// Whether a search leaves out what git ignores.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -74,59 +73,19 @@ impl Found {
 
 /// Writes `bytes` beside `path` and renames them over it.
 pub fn replace(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
-    Replacement::prepare(path, bytes)?.commit()
+    commit(prepare(path, bytes)?)
 }
 
-/// New content, whole on disk beside the file that it is for. Dropping it leaves no trace.
-pub struct Replacement {
-    aside: tempfile::TempPath,
-    target: PathBuf,
+/// The first half of [`replace`], for files that must change together.
+pub fn prepare(path: &Path, bytes: &[u8]) -> anyhow::Result<Replacement> {
+    Replacement::prepare(path, bytes).with_context(|| format!("cannot write {}", path.display()))
 }
 
-impl Replacement {
-    /// A link's target will be replaced, not the link, and an existing file's permissions stay.
-    pub fn prepare(path: &Path, bytes: &[u8]) -> anyhow::Result<Self> {
-        let write = || -> io::Result<Self> {
-            let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-            if target.exists() && !target.is_file() {
-                return Err(io::Error::other("it is not a regular file"));
-            }
-            let create = |path: &Path| fs::File::create_new(path);
-            let mut file = tempfile::Builder::new()
-                .prefix(".gemmsmith-")
-                .make_in(target.parent().unwrap_or(&target), create)?;
-            if let Ok(old) = fs::metadata(&target) {
-                keep_owner(file.as_file(), &old);
-                file.as_file().set_permissions(old.permissions())?;
-            }
-            file.write_all(bytes)?;
-            file.as_file().sync_data()?;
-            Ok(Self {
-                aside: file.into_temp_path(),
-                target,
-            })
-        };
-        write().with_context(|| format!("cannot write {}", path.display()))
-    }
-
-    pub fn commit(self) -> anyhow::Result<()> {
-        let renamed = self
-            .aside
-            .persist(&self.target)
-            .map_err(|error| error.error);
-        renamed.with_context(|| format!("cannot write {}", self.target.display()))
-    }
+/// The second half.
+pub fn commit(replacement: Replacement) -> anyhow::Result<()> {
+    let failure = format!("cannot write {}", replacement.target().display());
+    replacement.commit().context(failure)
 }
-
-/// Only root may give a file away, and only root needs to.
-#[cfg(unix)]
-fn keep_owner(file: &fs::File, old: &fs::Metadata) {
-    use std::os::unix::fs::{MetadataExt, fchown};
-    let _ = fchown(file, Some(old.uid()), Some(old.gid()));
-}
-
-#[cfg(not(unix))]
-fn keep_owner(_: &fs::File, _: &fs::Metadata) {}
 
 /// `path` as seen from the working directory, if it lies below it.
 pub fn shorten(path: PathBuf) -> PathBuf {

@@ -1,11 +1,11 @@
 //! Library logic for gemmsmith's kernels, in upstream's list layout.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use gemmsmith_kernels_sys::{Arch, RawGemm, Scalar, Schedule, Solution, Tiling};
-use gemmsmith_library::wire;
+use gemmsmith_library::{Replacement, wire};
 use serde_json::{Map, Value, json};
 
 use super::yaml;
@@ -364,16 +364,9 @@ pub(super) fn file_error<E: std::fmt::Display>(path: &Path) -> impl Fn(E) -> Err
 
 /// Writes beside `path` and renames, so that a reader or a kill never meets half a file.
 pub(super) fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || -> io::Result<()> {
-        let folder = path
-            .parent()
-            .filter(|folder| !folder.as_os_str().is_empty())
-            .unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
-        // Made as `File::create` does, since a temporary file would be its owner's alone.
-        let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-        file.write_all(bytes)?;
-        file.persist(path).map(drop).map_err(|error| error.error)
+    let write = || {
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        Replacement::prepare(path, bytes)?.commit()
     };
     write().map_err(file_error(path))
 }

@@ -46,7 +46,7 @@ pub fn join(input: &Path, name: &Path) -> PathBuf {
 
 pub struct Output {
     target: Option<PathBuf>,
-    pending: Vec<files::Replacement>,
+    pending: Vec<gemmsmith_library::Replacement>,
     has_failed: bool,
 }
 
@@ -87,8 +87,7 @@ impl Output {
                 if !self.has_failed && !is_current {
                     fs::create_dir_all(path.parent().unwrap_or(target))
                         .with_context(|| format!("cannot write {}", path.display()))?;
-                    self.pending
-                        .push(files::Replacement::prepare(&path, &bytes)?);
+                    self.pending.push(files::prepare(&path, &bytes)?);
                 }
             }
         }
@@ -102,9 +101,7 @@ impl Output {
             return Ok(Outcome::Failed);
         }
         let changed = self.pending.len();
-        self.pending
-            .into_iter()
-            .try_for_each(files::Replacement::commit)?;
+        self.pending.into_iter().try_for_each(files::commit)?;
         if self.target.is_some() {
             eprintln!("{}", summary(changed));
         }
