@@ -115,6 +115,19 @@ impl Diagnosis {
         self
     }
 
+    /// Adds to the particulars.
+    pub(crate) fn note(mut self, note: &str) -> Self {
+        let detail = match self.detail.take() {
+            Some(detail) => format!("{detail} ({note})"),
+            None => note.to_owned(),
+        };
+        self.message.clone_from(&self.headline);
+        match self.consequence {
+            Some(consequence) => self.detail(detail).so(consequence),
+            None => self.detail(detail),
+        }
+    }
+
     pub(crate) fn so(mut self, consequence: &'static str) -> Self {
         self.message.extend(["; ", consequence]);
         self.consequence = Some(consequence);

@@ -3,7 +3,7 @@
 use gemmsmith_library::verify::{Finding, Kind};
 use gemmsmith_schema::yaml::Span;
 
-use crate::report::Report;
+use crate::report::{Report, printable};
 use crate::rules::*;
 use crate::{Diagnosis, Rule, Severity};
 
@@ -28,7 +28,7 @@ pub(crate) fn report(finding: &Finding, report: &mut Report<'_>) {
     let (_, rule, headline) = headlines
         .find(|&(kind, ..)| kind == finding.kind)
         .unwrap_or((finding.kind, Rule::DatSchema, "a library is faulty"));
-    let detail = finding.to_string().replace(char::is_control, "\u{fffd}");
+    let detail = printable(&finding.to_string());
     let diagnosis = Diagnosis::new(
         rule,
         Severity::error_if(finding.effect.is_error()),

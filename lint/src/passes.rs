@@ -3,11 +3,12 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use gemmsmith_schema::keys::{Config, LogicDict};
+use gemmsmith_schema::keys::Config;
 use gemmsmith_schema::yaml::{Node, Span};
 use gemmsmith_schema::{File, Logic, Record};
 
 use crate::facts::assembly::Assembly;
+use crate::facts::defaults::Defaults;
 use crate::facts::placement::Placement;
 use crate::facts::solution::{Origin, SolutionView, Summary};
 use crate::facts::{config, table::Table};
@@ -39,11 +40,12 @@ pub(crate) fn logic<'d>(
         }
     };
     let (header, placement) = (Header::read(&logic), Placement::of(path));
-    let defaults = logic
-        .parts
-        .nested(LogicDict::DefaultSolution)
-        .ok()
-        .flatten();
+    let defaults = Defaults::read(&logic).map(|defaults| {
+        for value in defaults.oversized {
+            malformed_logic::report_oversized_default(value, report);
+        }
+        defaults.inherited
+    });
     walk.assume(
         header.era,
         defaults.as_ref().map(Record::map),
@@ -59,6 +61,7 @@ pub(crate) fn logic<'d>(
         xcc_mapping::check(&solution, &placement, report);
         work_group::check_solution(&solution, report);
         if solution.origin != Origin::Own {
+            incomplete_solution::check(&solution, logic.is_list(), report);
             isa_mismatch::check(&solution, report);
             matrix_instruction::check_solution(&solution, report);
             matrix_metadata::check(&solution, report);

@@ -55,6 +55,11 @@ impl<'l> Report<'l> {
     }
 }
 
+/// All of a text, with nothing in it that a terminal would act on.
+pub(crate) fn printable(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
+}
+
 fn clip(text: &str, limit: usize) -> String {
     let mut shown: String = text
         .chars()

@@ -10,8 +10,8 @@ use gemmsmith_schema::yaml::Span;
 
 use crate::facts::placement::Placement;
 use crate::facts::solution::KernelUse;
-use crate::report::Report;
-use crate::rules::{chip_coverage, exact_only, kernel_name_clash, sibling_devices};
+use crate::report::{Report, printable};
+use crate::rules::{chip_coverage, empty_stepping, exact_only, kernel_name_clash, sibling_devices};
 use crate::walk::digest;
 use crate::{Diagnosis, Finding, Header, Linter, Rule, libraries};
 
@@ -69,9 +69,7 @@ pub(crate) struct Member {
 impl Member {
     /// The path, safe to print in another file's finding.
     pub fn label(&self) -> String {
-        self.path
-            .to_string_lossy()
-            .replace(char::is_control, "\u{fffd}")
+        printable(&self.path.to_string_lossy())
     }
 }
 
@@ -80,6 +78,8 @@ impl Member {
 pub struct Tree {
     logic: Vec<Member>,
     libraries: Vec<verify::Summary>,
+    /// The logic that a change takes away.
+    deleted: Vec<Header>,
     /// The architecture and problem type of each checked file whose kernels have names.
     kernel_families: HashSet<u64>,
     architectures: HashSet<String>,
@@ -95,7 +95,14 @@ pub(crate) struct TreeReport<'l> {
 
 impl TreeReport<'_> {
     pub fn add(&mut self, member: &Member, span: Span, diagnosis: Diagnosis) {
-        if member.role != Role::Context && self.linter.runs(diagnosis.rule) {
+        if member.role != Role::Context {
+            self.insist(member, span, diagnosis);
+        }
+    }
+
+    /// Reports a file even if it is only consulted, as when a deletion has left it without support.
+    pub fn insist(&mut self, member: &Member, span: Span, diagnosis: Diagnosis) {
+        if self.linter.runs(diagnosis.rule) {
             let report = self
                 .by_path
                 .entry(member.path.clone())
@@ -132,9 +139,16 @@ impl Tree {
         });
     }
 
+    /// Notes logic that a change takes away, so that the files which relied on it are reported.
+    pub fn add_deleted(&mut self, header: Header) {
+        self.architectures
+            .extend(header.architecture_name().map(str::to_owned));
+        self.deleted.push(header);
+    }
+
     /// Whether logic that is not checked could change the findings.
     pub fn wants_context(&self, linter: &Linter) -> bool {
-        !self.logic.is_empty() && Self::LOGIC_RULES.iter().any(|&rule| linter.runs(rule))
+        !self.architectures.is_empty() && Self::LOGIC_RULES.iter().any(|&rule| linter.runs(rule))
     }
 
     /// Whether logic with this header is compared with any checked file.
@@ -180,10 +194,13 @@ impl Tree {
                 by_architecture.entry(name).or_default().push(member);
             }
         }
-        for members in by_architecture.values() {
+        for (&name, members) in &by_architecture {
+            let is_of_architecture = |header: &&Header| header.architecture_name() == Some(name);
+            let deleted: Vec<_> = self.deleted.iter().filter(is_of_architecture).collect();
             sibling_devices::check(members, &mut report);
-            chip_coverage::check(members, &mut report);
-            exact_only::check(members, &mut report);
+            chip_coverage::check(members, &deleted, &mut report);
+            empty_stepping::check(members, &mut report);
+            exact_only::check(members, &deleted, &mut report);
             kernel_name_clash::check_tree(members, &mut report);
         }
         for finding in verify::installation(&self.libraries) {

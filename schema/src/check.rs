@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::yaml::{Dialect, Node, Scalar};
-use crate::{Field, Literal, Shape, Type, WrongType};
+use crate::{Field, Literal, Scope, Shape, Type, WrongType};
 
 /// A value whose type is not one that its place allows.
 #[derive(Clone, Copy)]
@@ -33,20 +33,67 @@ pub struct Place {
     pub wrong_type: Option<WrongType>,
 }
 
-/// Reports every mismatch at or below `root`, in the order of the text but for aliases.
-pub fn mismatches<'d>(
-    root: Node<'d>,
-    shape: &'static Shape,
-    report: &mut impl FnMut(Mismatch<'d>),
-) {
-    let place = Place {
+impl Place {
+    /// The root of a document.
+    pub const ROOT: Self = Self {
         name: "",
         field: None,
         scope: "",
         is_item: false,
         wrong_type: None,
     };
-    check(root, shape, || place, report);
+
+    /// The value of a key.
+    #[inline]
+    pub fn of(field: &'static Field, scope: &'static Scope) -> Self {
+        Self {
+            name: field.name,
+            field: Some(field),
+            scope: scope.name,
+            ..Self::ROOT
+        }
+    }
+
+    /// An item of the list, or a value of the map, that stands here.
+    #[inline]
+    #[must_use]
+    pub fn item(self) -> Self {
+        Self {
+            is_item: true,
+            ..self
+        }
+    }
+
+    /// An item of the list here that has a meaning of its own.
+    #[inline]
+    #[must_use]
+    pub fn named_item(self, name: &'static str) -> Self {
+        Self {
+            name,
+            field: None,
+            is_item: false,
+            ..self
+        }
+    }
+
+    /// This place, with what `shape` says of a wrong type.
+    #[inline]
+    #[must_use]
+    pub fn shaped(self, shape: &Shape) -> Self {
+        Self {
+            wrong_type: shape.wrong_type.or(self.wrong_type),
+            ..self
+        }
+    }
+}
+
+/// Reports every mismatch at or below `root`, in the order of the text but for aliases.
+pub fn mismatches<'d>(
+    root: Node<'d>,
+    shape: &'static Shape,
+    report: &mut impl FnMut(Mismatch<'d>),
+) {
+    check(root, shape, || Place::ROOT, report);
 }
 
 /// `place` is only worked out for a mismatch or a collection, since most values are neither.
@@ -60,13 +107,7 @@ fn check<'d>(
     let Some(found) = node.value_type() else {
         return;
     };
-    let place = || {
-        let place = place();
-        Place {
-            wrong_type: shape.wrong_type.or(place.wrong_type),
-            ..place
-        }
-    };
+    let place = || place().shaped(shape);
     if !shape.types.contains(found) {
         report(Mismatch {
             node,
@@ -91,30 +132,10 @@ fn check_items<'d>(
         return;
     };
     for (&(name, leading), item) in shape.leading_items.iter().zip(&mut items) {
-        check(
-            item,
-            leading,
-            || Place {
-                name,
-                field: None,
-                is_item: false,
-                ..place
-            },
-            report,
-        );
+        check(item, leading, || place.named_item(name), report);
     }
     if let Some(each) = shape.items {
-        items.for_each(|item| {
-            check(
-                item,
-                each,
-                || Place {
-                    is_item: true,
-                    ..place
-                },
-                report,
-            )
-        });
+        items.for_each(|item| check(item, each, || place.item(), report));
     }
 }
 
@@ -129,24 +150,9 @@ fn check_entries<'d>(
             && let Some(index) = scope.find(key)
         {
             let field = &scope.fields[index];
-            let place = || Place {
-                name: field.name,
-                field: Some(field),
-                scope: scope.name,
-                is_item: false,
-                wrong_type: None,
-            };
-            check(value, field.shape, place, report);
+            check(value, field.shape, || Place::of(field, scope), report);
         } else if let Some(each) = shape.values {
-            check(
-                value,
-                each,
-                || Place {
-                    is_item: true,
-                    ..place
-                },
-                report,
-            );
+            check(value, each, || place.item(), report);
         }
     });
 }

@@ -222,7 +222,10 @@ fn known_bugs_excuse_only_what_tensile_logic_excuses() {
                  - {path: logic/unchecked.yaml, solution_name: listed}\n";
     sandbox.write("bugs.yaml", skips);
     assert_eq!(
-        findings(&sandbox, "tree --check-all --known-bugs bugs.yaml"),
+        findings(
+            &sandbox,
+            "tree --check-all --ignore incomplete-solution --known-bugs bugs.yaml"
+        ),
         ["error type-mismatch"]
     );
 

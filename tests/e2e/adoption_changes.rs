@@ -125,6 +125,40 @@ fn a_changed_or_deleted_kernel_is_checked_against_the_logic_that_names_it() {
 }
 
 #[test]
+fn deleted_logic_is_missed_by_the_unchanged_logic_that_relied_on_it() {
+    let sandbox = repository();
+    let other_type = "ProblemType: {OperationType: GEMM, DataType: 0}\nLibraryType: Equality\n";
+    commit(sandbox.write("gfx942/Equality/never_served.yaml", logic(other_type)));
+    sandbox
+        .git(&format!("mv {GRID} gfx942/GridBased/b.yaml"))
+        .exits(0);
+    assert_eq!(findings(&sandbox, "--staged --ignore type-mismatch"), NONE);
+    sandbox.git("rm -q -f gfx942/GridBased/b.yaml").exits(0);
+    for changes in ["--staged", "--changed"] {
+        sandbox
+            .run(&format!("lint --format concise {changes}"))
+            .says("gfx942/Equality/a.yaml:9:14: warning[exact-only]")
+            .says("0 errors and 1 warning");
+    }
+}
+
+#[test]
+fn deleting_the_logic_that_all_chips_fall_back_to_is_reported() {
+    let sandbox = repository();
+    let for_chip = |id| {
+        logic(&format!(
+            "ScheduleName: gfx950\nArchitectureName: gfx950\nDeviceNames: [Device {id}]\n"
+        ))
+    };
+    sandbox
+        .write("gfx950/gfx950/GridBased/a.yaml", for_chip("75a0"))
+        .write("gfx950/gfx950_id75a3/GridBased/a.yaml", for_chip("75a3"));
+    commit(&sandbox);
+    sandbox.git("rm -q gfx950/gfx950/GridBased/a.yaml").exits(0);
+    assert_eq!(findings(&sandbox, "--staged"), ["warning chip-coverage"]);
+}
+
+#[test]
 fn a_kernel_is_only_missing_where_all_kernels_are_known() {
     let sandbox = sandbox();
     sandbox

@@ -19,6 +19,8 @@ mod rules_2026;
 mod rules_corpus;
 mod rules_examples;
 mod rules_input;
+mod rules_instructions;
+mod rules_kernels;
 mod rules_libraries;
 mod select;
 mod tune;

@@ -19,7 +19,12 @@ const EXTERNAL: &str = include_str!("../fixtures/2026/CustomKernels/outside/skin
 #[test]
 fn a_tree_of_each_shape_is_clean() {
     let tree = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/2026");
-    let run = gemmsmith_tests::Run::of(sandbox().gemmsmith().args(["lint", "--check-all", tree]));
+    let run = gemmsmith_tests::Run::of(sandbox().gemmsmith().args([
+        "lint",
+        "--check-all",
+        "--ignore=incomplete-solution",
+        tree,
+    ]));
     run.exits(0)
         .says("Checked 6 files: 0 errors and 0 warnings.");
 }
@@ -97,7 +102,7 @@ fn one_fault_in_each_shape_is_found() {
         (
             WMMA,
             "MatrixInstM: 16",
-            "MatrixInstM: 32",
+            "MatrixInstM: 64",
             "error matrix-metadata",
         ),
         (
@@ -119,6 +124,39 @@ fn one_fault_in_each_shape_is_found() {
         let mut found = findings(&sandbox, "a.yaml");
         found.dedup();
         assert_eq!(found, [expected], "{new}");
+    }
+}
+
+#[test]
+fn only_the_list_layout_must_state_keys_that_have_a_default() {
+    let sandbox = sandbox();
+    let complete =
+        "- ISA: [12, 0, 1]\n    EnableMatrixInstruction: false\n    MatrixInstruction: []";
+    let list = edited(EIGHT_NUMBERS, "- MatrixInstruction: []", complete);
+    sandbox
+        .write("list.yaml", &list)
+        .run("lint --check-all")
+        .exits(0);
+    sandbox.write("list.yaml", edited(&list, "    WorkGroup: [8, 8, 1]\n", ""));
+    sandbox.run("lint list.yaml").exits(0);
+    sandbox
+        .run("lint --check-all list.yaml")
+        .exits(1)
+        .says("`WorkGroup`");
+    sandbox
+        .run("convert list.yaml --to dict --out dict.yaml")
+        .exits(0);
+    sandbox.run("lint --check-all dict.yaml").exits(0);
+}
+
+#[test]
+fn the_blocks_of_an_instruction_must_lie_as_its_waves_do() {
+    for (along_m, expected) in [(1, None), (2, Some("error matrix-metadata"))] {
+        let sandbox = sandbox();
+        sandbox.write("a.yaml", crate::rules_examples::logic_with_solution(&format!(
+            "MatrixInstruction: [16, 16, 4, 4]\nMIBlock: [16, 16, 4, 4, 2, 2]\nMIWaveGroup: [2, 2]\nMatrixInstBM: {along_m}\n"
+        )));
+        assert_eq!(findings(&sandbox, "."), Vec::from_iter(expected));
     }
 }
 

@@ -134,7 +134,9 @@ fn each_bad_example_breaks_its_rule() {
 #[test]
 fn each_good_example_breaks_no_rule() {
     for rule in rules_with_examples() {
-        let found = findings(&example(rule, "Good", |text| text), "--check-all .");
+        let mut found = findings(&example(rule, "Good", |text| text), "--check-all .");
+        // An example shows only the keys that its own rule is about.
+        found.retain(|each| !each.contains(" incomplete-") || each.ends_with(rule.name()));
         assert!(found.is_empty(), "{}: {found:?}", rule.name());
     }
 }
@@ -207,6 +209,36 @@ fn only_wrong_types_are_fixed_unasked_and_every_unsafe_fix_settles() {
         }
     }
     assert!(repaired.contains(&Rule::DuplicateKey) && repaired.contains(&Rule::MisspeltKey));
+}
+
+/// Baselines store a fault by its rule and headline, so these may only be added to.
+#[test]
+fn the_faults_that_released_baselines_name_keep_their_words() {
+    let mut faults = BTreeSet::new();
+    for rule in rules_with_examples() {
+        let sandbox = example(rule, "Bad", |text| text);
+        sandbox
+            .run("lint --check-all --write-baseline b.json .")
+            .exits(0);
+        let baseline: serde_json::Value = serde_json::from_str(&sandbox.read("b.json")).unwrap();
+        let children = |node: &serde_json::Value| node.as_object().unwrap().clone();
+        for solution in children(&baseline["files"])
+            .values()
+            .flat_map(|file| children(file).into_values())
+        {
+            faults.extend(
+                children(&solution)
+                    .keys()
+                    .map(|fault| fault.trim_end_matches(" (warning)").to_owned()),
+            );
+        }
+    }
+    let released = include_str!("../fixtures/baseline_faults.txt");
+    let lost: Vec<_> = released
+        .lines()
+        .filter(|fault| !faults.contains(*fault))
+        .collect();
+    assert!(lost.is_empty() && !released.is_empty(), "{lost:#?}");
 }
 
 #[test]

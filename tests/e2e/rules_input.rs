@@ -1,6 +1,9 @@
 //! Odd, damaged and hostile files, for all rules at once.
 
-use gemmsmith_lint::{Edits, Linter, Rule};
+use std::collections::BTreeSet;
+
+use gemmsmith_lint::{Edits, Finding, Linter, Rule};
+use gemmsmith_schema::{File, FileKind, check, keys};
 
 use crate::fixtures::{KERNEL, LOGIC};
 use crate::rules_examples::{findings, logic, logic_with_solution};
@@ -60,7 +63,8 @@ fn a_repeated_entry_has_its_findings_at_its_own_place() {
         solution(128),
         solution(16)
     ));
-    let found = Linter::new(Rule::ALL.iter().copied()).check("a.yaml".as_ref(), text.as_bytes());
+    let rules = Rule::ALL.iter().copied().filter(|rule| rule.is_default());
+    let found = Linter::new(rules).check("a.yaml".as_ref(), text.as_bytes());
     let places: Vec<_> = found
         .iter()
         .map(|each| {
@@ -95,6 +99,59 @@ fn a_merge_key_brings_its_entries_into_a_solution() {
             "error xcc-mapping"
         ]
     );
+}
+
+#[test]
+fn what_would_be_read_again_and_again_is_refused() {
+    let sandbox = sandbox();
+    let numbers = "1, ".repeat(5000);
+    sandbox
+        .write(
+            "defaults.yaml",
+            logic(&format!("DefaultSolution: {{WorkGroup: [{numbers}]}}\n")),
+        )
+        .write(
+            "aliases.yaml",
+            format!(
+                "a: &a {}\nb: [{}]\n",
+                "x".repeat(1 << 20),
+                "*a, ".repeat(300)
+            ),
+        )
+        .write("deep.yaml", "[".repeat(100_000));
+    sandbox
+        .run("lint defaults.yaml")
+        .exits(1)
+        .says("the limit is 8192 bytes");
+    sandbox
+        .run("lint aliases.yaml")
+        .exits(1)
+        .says("more than the limit");
+    let deep = sandbox.run("lint deep.yaml").exits(1).says("limit");
+    assert!(!deep.stdout.contains("truncated"), "{}", deep.stdout);
+}
+
+/// The linter walks a file once for all rules; the build has a lighter walk for types alone.
+fn assert_types_as_the_build_checks_them(text: &str, found: &[Finding]) {
+    let Some(file) = File::yaml(text)
+        .ok()
+        .filter(|file| file.kind == FileKind::Logic && file.dangling_alias().is_none())
+    else {
+        return;
+    };
+    let mut expected = BTreeSet::new();
+    for root in file.roots() {
+        check::mismatches(root, keys::LOGIC, &mut |mismatch| {
+            expected.insert((mismatch.node.span(), mismatch.to_string()));
+        });
+    }
+    let mismatches = found
+        .iter()
+        .filter(|each| each.diagnosis.rule == Rule::TypeMismatch);
+    let actual: BTreeSet<_> = mismatches
+        .map(|each| (each.span, each.diagnosis.headline.clone()))
+        .collect();
+    assert_eq!(actual, expected, "{text}");
 }
 
 #[test]
@@ -151,6 +208,7 @@ fn no_mutation_makes_a_rule_or_a_fix_panic() {
         }
         let mutated = pieces.concat();
         let found = linter.check(path, mutated.as_bytes());
+        assert_types_as_the_build_checks_them(&mutated, &found);
         linter.check(path, &Edits::of(&found).apply(mutated.as_bytes()));
         with_findings += usize::from(
             found

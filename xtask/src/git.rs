@@ -85,26 +85,55 @@ pub fn unstaged(root: &Path) -> anyhow::Result<Vec<PathBuf>> {
     paths(root, &["diff-files", "-z", "--name-only"])
 }
 
-/// Files that the next commit would delete.
-pub fn staged_deletions(root: &Path) -> anyhow::Result<Vec<PathBuf>> {
-    paths(
-        root,
-        &[
-            "diff",
-            "--cached",
-            "-z",
-            "--name-only",
-            "--no-renames",
-            "--diff-filter=D",
-        ],
-    )
+/// What differs between two states of a repository.
+#[derive(Default)]
+pub struct Changes {
+    /// The regular files that are new or changed. Those of the work tree have no object.
+    pub present: Vec<Staged>,
+    /// The symbolic links that are.
+    pub links: Vec<PathBuf>,
+    /// The files that are gone, as they were.
+    pub deleted: Vec<Staged>,
 }
 
-/// Tracked files, deleted ones too, whose work tree differs from the last commit that HEAD and
-/// `revision` have in common.
-pub fn changed_since(root: &Path, revision: &str) -> anyhow::Result<Vec<PathBuf>> {
+fn changes(root: &Path, sides: &[&str]) -> anyhow::Result<Changes> {
+    let format = ["diff", "--raw", "-z", "--no-abbrev", "--no-renames"];
+    let list = run(root, &[&format, sides, &["--"]].concat())?;
+    let fields: Vec<_> = list.split(|&byte| byte == 0).collect();
+    let mut changes = Changes::default();
+    for [status, path] in fields.as_chunks().0 {
+        let file = |object: &str| Staged {
+            path: root.join(path_from(path)),
+            object: object.to_owned(),
+        };
+        match String::from_utf8_lossy(status)
+            .split(' ')
+            .collect::<Vec<_>>()[..]
+        {
+            [_, _, old, _, "D"] => changes.deleted.push(file(old)),
+            [_, mode, _, new, _] if mode.starts_with("100") => changes.present.push(file(new)),
+            [_, "120000", ..] => changes.links.push(root.join(path_from(path))),
+            _ => {}
+        }
+    }
+    Ok(changes)
+}
+
+/// What the next commit would change.
+pub fn staged(root: &Path) -> anyhow::Result<Changes> {
+    changes(root, &["--cached"])
+}
+
+/// How the work tree's tracked files differ from the last commit that HEAD and `revision` have in
+/// common.
+pub fn changed_since(root: &Path, revision: &str) -> anyhow::Result<Changes> {
     if revision == "HEAD" && run(root, &["rev-parse", "--verify", "HEAD"]).is_err() {
-        return Ok(index(root)?.into_iter().map(|file| file.path).collect());
+        let mut present = index(root)?;
+        present.retain(|file| file.path.exists());
+        return Ok(Changes {
+            present,
+            ..Changes::default()
+        });
     }
     let commit = |arguments: &[&str]| {
         anyhow::Ok(String::from_utf8(run(root, arguments)?)?.trim().to_owned())
@@ -118,10 +147,7 @@ pub fn changed_since(root: &Path, revision: &str) -> anyhow::Result<Vec<PathBuf>
     .with_context(|| format!("`{revision}` names no commit"))?;
     // A shallow clone may not reach back to a common commit.
     let base = commit(&["merge-base", &named, "HEAD"]).unwrap_or(named);
-    paths(
-        root,
-        &["diff", "-z", "--name-only", "--no-renames", &base, "--"],
-    )
+    changes(root, &[&base])
 }
 
 /// The regular files in the index.
@@ -139,35 +165,6 @@ pub fn index(root: &Path) -> anyhow::Result<Vec<Staged>> {
         .split(|&byte| byte == 0)
         .filter_map(entry)
         .collect())
-}
-
-/// The regular files that the next commit would add or change.
-pub fn staged(root: &Path) -> anyhow::Result<Vec<Staged>> {
-    let list = run(
-        root,
-        &[
-            "diff",
-            "--cached",
-            "--raw",
-            "-z",
-            "--no-abbrev",
-            "--no-renames",
-            "--diff-filter=AMT",
-        ],
-    )?;
-    let fields: Vec<_> = list.split(|&byte| byte == 0).collect();
-    let entry = |[status, path]: &[&[u8]; 2]| match str::from_utf8(status)
-        .ok()?
-        .split(' ')
-        .collect::<Vec<_>>()[..]
-    {
-        [_, mode, _, object, _] if mode.starts_with("100") => Some(Staged {
-            path: root.join(path_from(path)),
-            object: object.to_owned(),
-        }),
-        _ => None,
-    };
-    Ok(fields.as_chunks().0.iter().filter_map(entry).collect())
 }
 
 /// The content of a file that git holds.

@@ -64,6 +64,8 @@ pub(crate) const ARCHITECTURES: &[Architecture] = &[
     chip("gfx1250", "gfx1250", Matrix::Gfx125, None),
 ];
 
+/// The schedule and the folder of gfx1250's first stepping, which has the architecture's name.
+pub(crate) const FIRST_STEPPING: &str = "gfx1250v0";
 /// The one architecture whose libraries are chosen by PCI chip id.
 pub(crate) const CHIP_ID_ARCHITECTURE: &str = "gfx950";
 /// The chip that all the others fall back to.

@@ -7,6 +7,8 @@ use gemmsmith_schema::keys::Solution;
 use gemmsmith_schema::{File, Keys, yaml};
 
 use super::assembly::Assembly;
+use super::int;
+use super::numbers::Numbers;
 use super::problem::Problem;
 
 type Read = Box<dyn Fn() -> Option<Vec<u8>> + Send + Sync>;
@@ -29,17 +31,22 @@ struct Source {
 
 /// What a kernel's file says to the solutions that name it.
 pub(crate) struct Kernel {
-    /// The fields of a solution that `custom.config` sets; `None` without one.
-    pub config: Option<Vec<usize>>,
+    /// What `custom.config` sets, by the index of a solution's field; `None` without one.
+    pub config: Option<HashMap<usize, Setting>>,
     pub problem: Option<Problem>,
     pub target: Option<String>,
 }
 
+/// A value of `custom.config`, as far as rules read it.
+#[derive(Clone, Copy)]
+pub(crate) struct Setting {
+    pub number: Option<i64>,
+    pub numbers: Option<Numbers>,
+}
+
 impl Kernel {
-    pub fn overrides(&self, field: usize) -> bool {
-        self.config
-            .as_ref()
-            .is_some_and(|fields| fields.contains(&field))
+    pub fn setting(&self, field: usize) -> Option<&Setting> {
+        self.config.as_ref()?.get(&field)
     }
 
     fn read(bytes: &[u8]) -> Option<Self> {
@@ -50,7 +57,11 @@ impl Kernel {
         Some(Self {
             config: config.map(|config| {
                 (0..Solution::scope().fields.len())
-                    .filter(|&field| config.node_at(field).is_some())
+                    .filter_map(|field| {
+                        let value = config.node_at(field)?;
+                        let (number, numbers) = (int(value), Numbers::read(value));
+                        Some((field, Setting { number, numbers }))
+                    })
                     .collect()
             }),
             problem: config.and_then(|config| Problem::read(config.node(Solution::ProblemType)?)),

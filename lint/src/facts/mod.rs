@@ -3,9 +3,11 @@
 pub(crate) mod architecture;
 pub(crate) mod assembly;
 pub(crate) mod config;
+pub(crate) mod defaults;
 pub(crate) mod header;
 pub(crate) mod instructions;
 pub(crate) mod kernels;
+pub(crate) mod numbers;
 pub(crate) mod placement;
 pub(crate) mod problem;
 pub(crate) mod scopes;
@@ -21,11 +23,7 @@ pub(crate) fn int(node: Node<'_>) -> Option<i64> {
 
 /// A list of exactly `N` ints.
 pub(crate) fn ints<const N: usize>(node: Node<'_>) -> Option<[i64; N]> {
-    let (mut items, mut numbers) = (node.items()?, [0; N]);
-    for number in &mut numbers {
-        *number = int(items.next()?)?;
-    }
-    items.next().is_none().then_some(numbers)
+    numbers::Numbers::read(node)?.exactly()
 }
 
 /// A list's items; none for anything else.

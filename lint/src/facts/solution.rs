@@ -6,13 +6,14 @@ use std::sync::LazyLock;
 use gemmsmith_library::is_own_kernel;
 use gemmsmith_schema::keys::{CustomKernel, InternalSupportParams, Solution};
 use gemmsmith_schema::yaml::{Node, Span};
-use gemmsmith_schema::{Key, Keys, Readable, Record};
+use gemmsmith_schema::{Key, Keys, Literal, Readable, Record};
 
-use super::kernels::Kernel;
-use super::{int, ints};
-use crate::report::head;
+use super::int;
+use super::kernels::{Kernel, Setting};
+use super::numbers::Numbers;
+use crate::report::{Report, head};
 use crate::walk::{Walked, digest};
-use crate::{Header, Kernels};
+use crate::{Diagnosis, Header, Kernels};
 
 /// Where a solution's kernel comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -158,10 +159,19 @@ impl<'a, 'd> SolutionView<'a, 'd> {
         }
     }
 
+    fn setting(&self, field: usize) -> Option<&'a Setting> {
+        self.kernel?.setting(field)
+    }
+
     /// Whether the custom kernel's value counts instead of the solution's.
     pub fn is_overridden<T: Readable>(&self, key: Key<Solution, T>) -> bool {
-        self.kernel
-            .is_some_and(|kernel| kernel.overrides(key.index()))
+        self.setting(key.index()).is_some()
+    }
+
+    /// Whether the custom kernel, the solution or the file's `DefaultSolution` has a field.
+    pub fn has(&self, field: usize) -> bool {
+        let is_in = |record: &Record<'_, Solution>| record.node_at(field).is_some();
+        is_in(self.own) || self.defaults.is_some_and(is_in) || self.setting(field).is_some()
     }
 
     /// A key's value in the solution or the file's `DefaultSolution`, unless it is overridden.
@@ -172,27 +182,53 @@ impl<'a, 'd> SolutionView<'a, 'd> {
             .filter(|_| !self.is_overridden(key))
     }
 
-    /// The value that the file states.
+    /// The value that the custom kernel or the file states.
     pub fn stated<T: Readable>(&self, key: Key<Solution, T>) -> Option<T::Value<'d>> {
-        T::read(self.node(key)?).ok()
+        match self.setting(key.index()) {
+            Some(setting) => T::from_literal(Literal::Int(setting.number?)),
+            None => T::read(self.node(key)?).ok(),
+        }
     }
 
-    pub fn ints<const N: usize>(&self, key: Key<Solution, Vec<i64>>) -> Option<[i64; N]> {
-        ints(self.node(key)?)
+    /// The list that the custom kernel or the file states.
+    pub fn numbers(&self, key: Key<Solution, Vec<i64>>) -> Option<Numbers> {
+        match self.setting(key.index()) {
+            Some(setting) => setting.numbers,
+            None => Numbers::read(self.node(key)?),
+        }
     }
 
-    /// The value that the file states, or the built-in default.
+    /// The value that is stated, or the built-in default.
     pub fn value<T: Readable>(&self, key: Key<Solution, T>) -> Option<T::Value<'d>> {
-        match self.node(key) {
-            Some(node) => T::read(node).ok(),
-            None if self.is_overridden(key) => None,
-            None => T::from_literal(self.header.era.default(key.field())?),
+        if self.has(key.index()) {
+            self.stated(key)
+        } else {
+            T::from_literal(self.header.era.default(key.field())?)
         }
     }
 
     /// Where to point for a key: always inside the solution, so that a baseline can name it.
-    pub fn span<T>(&self, key: Key<Solution, T>) -> Span {
-        self.own.node(key).map_or(head(self.own.map()), head)
+    pub fn span<T: Readable>(&self, key: Key<Solution, T>) -> Span {
+        match self.own.node(key) {
+            _ if self.is_overridden(key) => self.kernel_name_span(),
+            node => head(node.unwrap_or(self.own.map())),
+        }
+    }
+
+    /// Reports the value of a key, and says so if that is not written in the solution.
+    pub fn blame<T: Readable>(
+        &self,
+        key: Key<Solution, T>,
+        mut diagnosis: Diagnosis,
+        report: &mut Report<'_>,
+    ) {
+        if self.is_overridden(key) {
+            diagnosis = diagnosis.note("the value is that of the kernel's `custom.config`");
+            diagnosis.kernel = self.kernel_name.map(str::to_owned);
+        } else if self.own.node(key).is_none() && self.has(key.index()) {
+            diagnosis = diagnosis.note("the value is that of `DefaultSolution`");
+        }
+        report.add(self.span(key), diagnosis);
     }
 
     pub fn kernel_name_span(&self) -> Span {
@@ -200,7 +236,11 @@ impl<'a, 'd> SolutionView<'a, 'd> {
             .own
             .node(Solution::CustomKernel)
             .and_then(|launch| launch.get(CustomKernel::name.field().name));
-        in_launch.map_or(self.span(Solution::CustomKernelName), Node::span)
+        head(
+            in_launch
+                .or(self.own.node(Solution::CustomKernelName))
+                .unwrap_or(self.own.map()),
+        )
     }
 
     pub fn digest<T: Readable>(&self, key: Key<Solution, T>) -> Option<u64> {

@@ -48,6 +48,6 @@ pub(crate) fn check(solution: &SolutionView<'_, '_>, report: &mut Report<'_>) {
                 .node(key)
                 .and_then(|node| rewrite(node, wanted)),
         );
-        report.add(solution.span(key), diagnosis);
+        solution.blame(key, diagnosis, report);
     }
 }

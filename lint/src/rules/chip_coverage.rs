@@ -29,16 +29,21 @@
 
 use crate::facts::architecture::{CHIP_ID_ARCHITECTURE, ROOT_CHIP, VARIANT_CHIPS};
 use crate::tree::{Member, TreeReport};
-use crate::{Diagnosis, Role, Rule};
+use crate::{Diagnosis, Header, Role, Rule};
 
-/// `members` share an architecture.
-pub(crate) fn check(members: &[&Member], report: &mut TreeReport<'_>) {
+/// `members` and `deleted` share an architecture.
+pub(crate) fn check(members: &[&Member], deleted: &[&Header], report: &mut TreeReport<'_>) {
     let is_listed = |chip: &str| {
         members
             .iter()
             .any(|member| member.facts.header.devices.iter().any(|id| id == chip))
     };
-    let Some(first) = members.iter().find(|member| member.role == Role::Found) else {
+    let has_lost_a_chip = || {
+        let mut chips = deleted.iter().flat_map(|header| &header.devices);
+        chips.any(|chip| !is_listed(chip))
+    };
+    let found = members.iter().find(|member| member.role == Role::Found);
+    let Some(first) = found.or_else(|| members.first().filter(|_| has_lost_a_chip())) else {
         return;
     };
     // With no known chip at all, each file has an error of its own.
@@ -56,5 +61,5 @@ pub(crate) fn check(members: &[&Member], report: &mut TreeReport<'_>) {
     let diagnosis = Diagnosis::warning(Rule::ChipCoverage, "some gfx950 chips reach no logic")
         .detail(format!("no file lists {}", unserved.join(", ")))
         .so("they find no solution for any problem");
-    report.add(first, first.facts.header.devices_span, diagnosis);
+    report.insist(first, first.facts.header.devices_span, diagnosis);
 }

@@ -26,54 +26,71 @@
 use std::collections::HashMap;
 
 use crate::facts::architecture::{CHIP_ID_ARCHITECTURE, ROOT_CHIP};
+use crate::facts::problem::{Core, Element, Problem};
 use crate::tree::{Member, TreeReport};
 use crate::{Diagnosis, Header, Role, Rule};
 
-/// `members` share an architecture.
-pub(crate) fn check(members: &[&Member], report: &mut TreeReport<'_>) {
-    let mut general: HashMap<_, Vec<&Header>> = HashMap::new();
-    for header in members.iter().map(|member| &member.facts.header) {
-        let answers_any_size = matches!(
-            header.library_type(),
-            Some("GridBased" | "Euclidean" | "Prediction" | "MLPClassification")
-        );
-        if let Some(problem) = header.problem.as_ref().filter(|_| answers_any_size) {
-            general
-                .entry((&problem.core, problem.math_op))
-                .or_default()
-                .push(header);
-        }
-    }
+/// `members` and `deleted` share an architecture.
+pub(crate) fn check(members: &[&Member], deleted: &[&Header], report: &mut TreeReport<'_>) {
+    let present = General::among(members.iter().map(|member| &member.facts.header));
+    let deleted = General::among(deleted.iter().copied());
     for member in members {
         let header = &member.facts.header;
         let (Some((kind, span)), Some(problem)) = (&header.library_type, &header.problem) else {
             continue;
         };
-        // A file on its own says nothing about the tree that it will join.
-        let is_in_tree = !general.is_empty()
-            || (member.role == Role::Found && member.placement.library_type.is_some());
-        if !matches!(kind.as_str(), "Equality" | "Range") || member.facts.is_own || !is_in_tree {
+        if !matches!(kind.as_str(), "Equality" | "Range")
+            || member.facts.is_own
+            || present.serves(header, problem)
+        {
             continue;
         }
-        let serves = |other: &&Header| {
-            reaches(other, header)
-                && other
-                    .problem
-                    .as_ref()
-                    .is_some_and(|offer| offer.lacks(problem).is_none())
-        };
-        if !general
-            .get(&(&problem.core, problem.math_op))
-            .is_some_and(|tables| tables.iter().any(serves))
-        {
-            let diagnosis = Diagnosis::warning(
+        let diagnosis = |detail| {
+            Diagnosis::warning(
                 Rule::ExactOnly,
                 "only the listed sizes of this problem type have a solution",
             )
-            .detail("no GridBased or Prediction logic serves it on this chip")
-            .so("any other size is refused");
+            .detail(detail)
+            .so("any other size is refused")
+        };
+        // A file on its own says nothing about the tree that it will join.
+        let is_in_tree = !present.0.is_empty()
+            || (member.role == Role::Found && member.placement.library_type.is_some());
+        if deleted.serves(header, problem) {
+            let diagnosis = diagnosis("the logic that served the others is deleted");
+            report.insist(member, *span, diagnosis);
+        } else if is_in_tree {
+            let diagnosis = diagnosis("no GridBased or Prediction logic serves it on this chip");
             report.add(member, *span, diagnosis);
         }
+    }
+}
+
+/// The tables that answer for any size, by what a problem must match exactly.
+struct General<'h>(HashMap<(&'h Core, Element), Vec<(&'h Header, &'h Problem)>>);
+
+impl<'h> General<'h> {
+    fn among(headers: impl Iterator<Item = &'h Header>) -> Self {
+        let mut tables: HashMap<_, Vec<_>> = HashMap::new();
+        for header in headers {
+            let answers_any_size = matches!(
+                header.library_type(),
+                Some("GridBased" | "Euclidean" | "Prediction" | "MLPClassification")
+            );
+            if let Some(problem) = header.problem.as_ref().filter(|_| answers_any_size) {
+                let key = (&problem.core, problem.math_op);
+                tables.entry(key).or_default().push((header, problem));
+            }
+        }
+        Self(tables)
+    }
+
+    fn serves(&self, exact: &Header, problem: &'h Problem) -> bool {
+        let tables = self.0.get(&(&problem.core, problem.math_op));
+        tables
+            .into_iter()
+            .flatten()
+            .any(|(header, offer)| reaches(header, exact) && offer.lacks(problem).is_none())
     }
 }
 

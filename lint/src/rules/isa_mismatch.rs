@@ -1,6 +1,6 @@
 //! ## What it does
-//! Reports a solution whose `ISA` is not that of the file's architecture. The unsafe fix writes the
-//! header's.
+//! Reports a solution whose `ISA` is not that of the file's architecture. It is an error if it is no
+//! chip's at all. The unsafe fix writes the header's.
 //!
 //! ## Why
 //! The solution was copied from another target. The build overwrites the value, but upstream's check of
@@ -18,14 +18,15 @@
 
 use gemmsmith_schema::keys::Solution;
 
-use crate::facts::architecture::isa;
+use crate::facts::architecture::{ARCHITECTURES, isa};
+use crate::facts::numbers::Numbers;
 use crate::facts::solution::SolutionView;
 use crate::report::Report;
-use crate::{Diagnosis, Rule};
+use crate::{Diagnosis, Rule, Severity};
 
 pub(crate) fn check(solution: &SolutionView<'_, '_>, report: &mut Report<'_>) {
     let (Some(stored), Some(name)) = (
-        solution.ints::<3>(Solution::ISA),
+        solution.numbers(Solution::ISA).and_then(Numbers::exactly),
         solution.header.architecture_name(),
     ) else {
         return;
@@ -37,13 +38,23 @@ pub(crate) fn check(solution: &SolutionView<'_, '_>, report: &mut Report<'_>) {
     let is_one_flow_list = solution
         .own
         .node(Solution::ISA)
+        .filter(|_| !solution.is_overridden(Solution::ISA))
         .is_some_and(|list| list.source().starts_with('[') && !list.source().contains('\n'));
-    let diagnosis = Diagnosis::warning(
+    let is_no_chip = solution.header.architecture().is_some()
+        && !ARCHITECTURES
+            .iter()
+            .any(|chip| isa(chip.name) == Some(stored));
+    let diagnosis = Diagnosis::new(
         Rule::IsaMismatch,
+        Severity::error_if(is_no_chip),
         "a solution's `ISA` is not that of the file's architecture",
     )
     .detail(format!("found {stored:?}, but {name} is {wanted:?}"))
-    .so("the build overwrites it")
+    .so(if is_no_chip {
+        "upstream's check of logic knows no such chip, and stops the build"
+    } else {
+        "the build overwrites it"
+    })
     .unsafe_fix(is_one_flow_list.then(|| format!("{wanted:?}")));
-    report.add(solution.span(Solution::ISA), diagnosis);
+    solution.blame(Solution::ISA, diagnosis, report);
 }

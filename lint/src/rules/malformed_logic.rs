@@ -22,6 +22,7 @@ use gemmsmith_schema::yaml::{Error, Node, Scalar};
 use gemmsmith_schema::{Keys, Logic};
 
 use super::misspelt_key::nearest;
+use crate::facts::defaults::MAX_VALUE_BYTES;
 use crate::facts::header::LIBRARY_TYPES;
 use crate::facts::items;
 use crate::report::{Report, head, name, quote};
@@ -43,6 +44,13 @@ pub(crate) fn report_extra_document(root: Node<'_>, report: &mut Report<'_>) {
         error("logic goes on with a second YAML document")
             .so("upstream reads one document from each file"),
     );
+}
+
+pub(crate) fn report_oversized_default(value: Node<'_>, report: &mut Report<'_>) {
+    let diagnosis = error("a value of `DefaultSolution` is too large")
+        .detail(format!("the limit is {MAX_VALUE_BYTES} bytes"))
+        .so("the solutions are checked without it");
+    report.add(head(value), diagnosis);
 }
 
 pub(crate) fn check(logic: &Logic<'_>, header: &Header, report: &mut Report<'_>) {

@@ -1,7 +1,7 @@
 //! ## What it does
 //! Checks that a `MatrixInstruction` exists on the architecture for the data type, dense or sparse. It
-//! has 0 or 4 numbers in logic, and may have 9 in a config or a `custom.config`. For a hand-written
-//! kernel it only has to exist on some chip.
+//! has 0 or 4 numbers in logic. It may have 9 in a config, and in the `custom.config` of a kernel that no
+//! logic of version 5 names. For a hand-written kernel it only has to exist on some chip.
 //!
 //! ## Why
 //! Upstream's check of logic stops the build, or the assembler does.
@@ -18,80 +18,72 @@
 //! ```
 
 use gemmsmith_schema::keys::Solution;
-use gemmsmith_schema::yaml::Span;
 
+use crate::facts::architecture::FIRST_STEPPING;
 use crate::facts::config::Group;
+use crate::facts::header::Era;
 use crate::facts::instructions::{Inputs, Instruction, WIDE_F4, available};
-use crate::facts::items;
+use crate::facts::numbers::Numbers;
 use crate::facts::solution::{Origin, SolutionView};
 use crate::report::Report;
 use crate::{Diagnosis, Rule};
 
 pub(crate) fn check_solution(solution: &SolutionView<'_, '_>, report: &mut Report<'_>) {
-    check(solution, &[0, 4], report);
+    let may_have_nine =
+        solution.header.era == Era::Of2024 && solution.is_overridden(Solution::MatrixInstruction);
+    check(solution, may_have_nine, report);
 }
 
 pub(crate) fn check_kernel(config: &SolutionView<'_, '_>, report: &mut Report<'_>) {
-    check(config, &[0, 4, 9], report);
+    check(config, true, report);
 }
 
 pub(crate) fn check_group(group: &Group<'_>, report: &mut Report<'_>) {
     for candidate in group.candidates(Solution::MatrixInstruction) {
         // `[-1]` lets the generator choose.
-        if crate::facts::ints(candidate) != Some([-1]) {
-            has_length(
-                items(Some(candidate)).count(),
-                &[0, 4, 9],
-                candidate.span(),
-                report,
-            );
+        let numbers = Numbers::read(candidate).filter(|numbers| numbers[..] != [-1]);
+        if let Some(diagnosis) = numbers.and_then(|numbers| wrong_length(numbers, true)) {
+            report.add(candidate.span(), diagnosis);
         }
     }
 }
 
-fn has_length(length: usize, lengths: &[usize], span: Span, report: &mut Report<'_>) -> bool {
-    if !lengths.contains(&length) {
-        let wanted = if lengths.contains(&9) {
-            "0, 4 or 9"
-        } else {
-            "0 or 4 in logic"
-        };
-        let diagnosis = Diagnosis::error(
-            Rule::MatrixInstruction,
-            "`MatrixInstruction` has a wrong number of items",
-        )
-        .detail(format!("found {length}, but it takes {wanted}"));
-        report.add(span, diagnosis);
+fn check(solution: &SolutionView<'_, '_>, may_have_nine: bool, report: &mut Report<'_>) {
+    let key = Solution::MatrixInstruction;
+    let diagnose = |numbers: Numbers| {
+        wrong_length(numbers, may_have_nine).or_else(|| unknown(*numbers.first_chunk()?, solution))
+    };
+    if let Some(diagnosis) = solution.numbers(key).and_then(diagnose) {
+        solution.blame(key, diagnosis, report);
     }
-    lengths.contains(&length)
 }
 
-fn check(solution: &SolutionView<'_, '_>, lengths: &[usize], report: &mut Report<'_>) {
-    let Some(numbers) = solution.stated(Solution::MatrixInstruction) else {
-        return;
+fn wrong_length(numbers: Numbers, may_have_nine: bool) -> Option<Diagnosis> {
+    let wanted = match (numbers.len(), may_have_nine) {
+        (0 | 4, _) | (9, true) => return None,
+        (_, true) => "0, 4 or 9",
+        (_, false) => "0 or 4 in logic",
     };
-    let (span, header) = (solution.span(Solution::MatrixInstruction), solution.header);
-    if !has_length(numbers.len(), lengths, span, report) {
-        return;
-    }
-    let (Some(&instruction), Some(chip)) = (numbers.first_chunk(), header.architecture()) else {
-        return;
-    };
-    let Some(problem) = &header.problem else {
-        return;
-    };
+    let diagnosis = Diagnosis::error(
+        Rule::MatrixInstruction,
+        "`MatrixInstruction` has a wrong number of items",
+    );
+    Some(diagnosis.detail(format!("found {}, but it takes {wanted}", numbers.count())))
+}
+
+fn unknown(instruction: Instruction, solution: &SolutionView<'_, '_>) -> Option<Diagnosis> {
+    let header = solution.header;
+    let (chip, problem) = (header.architecture()?, header.problem.as_ref()?);
     let (inputs, is_sparse) = (Inputs::of(problem), problem.core.sparse != 0);
     // What a hand-written kernel states is only a description; it may well use no such instruction.
     let generation = (solution.origin == Origin::Generated).then_some(chip.matrix);
-    let is_first_stepping = header
-        .schedule_name()
-        .is_some_and(|schedule| schedule.ends_with("v0"));
+    let is_first_stepping = header.schedule_name() == Some(FIRST_STEPPING);
     let choices = || {
         available(inputs, is_sparse, generation)
             .filter(|&each| !(is_first_stepping && each == WIDE_F4))
     };
     if choices().any(|each: Instruction| each == instruction) {
-        return;
+        return None;
     }
     let sparse = if is_sparse { "sparse " } else { "" };
     let types = inputs
@@ -114,5 +106,5 @@ fn check(solution: &SolutionView<'_, '_>, lengths: &[usize], report: &mut Report
         format!("there are {}", there.join(", "))
     })
     .so("the kernel cannot be built");
-    report.add(span, diagnosis);
+    Some(diagnosis)
 }

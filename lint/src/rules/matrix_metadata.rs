@@ -1,7 +1,8 @@
 //! ## What it does
 //! Checks the keys that follow from `MatrixInstruction`, where they are present:
-//! `EnableMatrixInstruction`, `MatrixInstM`, `N`, `K` and `B`, `MIBlock`, `MIWaveGroup`, `MIWaveTile`,
-//! `MFMA_BF16_1K`, and `MIInputPerThread` with its variants.
+//! `EnableMatrixInstruction`, `MatrixInstM`, `N`, `K`, `B` and `BM`, `MIBlock`, `MIWaveGroup`, `MIWaveTile`,
+//! `MFMA_BF16_1K`, and `MIInputPerThread` with its variants. A custom kernel's values count in place of
+//! the solution's.
 //!
 //! ## Why
 //! Upstream's check of logic stops the build at a contradiction. It is what a hand edit of the
@@ -24,6 +25,7 @@ use gemmsmith_schema::{Key, Readable};
 
 use crate::facts::architecture::Matrix;
 use crate::facts::instructions::{Inputs, Instruction, is_bf16_1k};
+use crate::facts::numbers::Numbers;
 use crate::facts::solution::SolutionView;
 use crate::report::Report;
 use crate::{Diagnosis, Rule};
@@ -37,7 +39,7 @@ struct Check<'c, 'l> {
 }
 
 pub(crate) fn check(solution: &SolutionView<'_, '_>, report: &mut Report<'_>) {
-    let Some(numbers) = solution.stated(Solution::MatrixInstruction) else {
+    let Some(numbers) = solution.numbers(Solution::MatrixInstruction) else {
         return;
     };
     let mut check = Check { solution, report };
@@ -46,16 +48,17 @@ pub(crate) fn check(solution: &SolutionView<'_, '_>, report: &mut Report<'_>) {
     {
         check.contradicts(
             Solution::EnableMatrixInstruction,
-            format!("it must be {} with {numbers:?}", !numbers.is_empty()),
+            format!("it must be {} with {:?}", !numbers.is_empty(), &numbers[..]),
         );
     }
     // With nine numbers, upstream derives all the rest anew.
-    if let Ok(instruction) = Instruction::try_from(numbers)
+    if let Some(instruction) = numbers.exactly()
         && instruction
             .iter()
             .all(|number| (1..LARGEST).contains(number))
     {
         check.shape(instruction);
+        check.blocks(instruction);
         check.inputs(instruction);
     }
 }
@@ -66,7 +69,7 @@ impl Check<'_, '_> {
         let diagnosis = Diagnosis::error(Rule::MatrixMetadata, headline)
             .detail(detail)
             .so("upstream's check of logic stops the build");
-        self.report.add(self.solution.span(key), diagnosis);
+        self.solution.blame(key, diagnosis, self.report);
     }
 
     fn expect(&mut self, key: Key<Solution, i64>, wanted: &[i64], instruction: Instruction) {
@@ -84,23 +87,22 @@ impl Check<'_, '_> {
 
     fn shape(&mut self, instruction @ [m, n, k, blocks]: Instruction) {
         let solution = self.solution;
-        let [rows, columns] = if solution.value(Solution::SourceSwap) == Some(true) {
-            [n, m]
-        } else {
-            [m, n]
-        };
+        // Some versions of the generator exchange the two under `SourceSwap`.
+        let is_exchanged = solution.value(Solution::SourceSwap) == Some(true)
+            && solution.stated(Solution::MatrixInstM) == Some(n);
+        let [rows, columns] = if is_exchanged { [n, m] } else { [m, n] };
         self.expect(Solution::MatrixInstM, &[rows], instruction);
         self.expect(Solution::MatrixInstN, &[columns], instruction);
         self.expect(Solution::MatrixInstK, &[k], instruction);
         self.expect(Solution::MatrixInstB, &[blocks], instruction);
-        if let Some(block) = solution.stated(Solution::MIBlock)
+        if let Some(block) = solution.numbers(Solution::MIBlock)
             && !matches!(block[..], [.., down, across] if block.len() == 6 && block[..4] == instruction && down.checked_mul(across) == Some(blocks))
         {
             self.contradicts(Solution::MIBlock, format!("it must be the four numbers of {instruction:?}, then two whose product is {blocks}"));
         }
         for key in [Solution::MIWaveGroup, Solution::MIWaveTile] {
             if solution
-                .stated(key)
+                .numbers(key)
                 .is_some_and(|pair| !matches!(pair[..], [(1..), (1..)]))
             {
                 self.contradicts(key, "it must be two positive numbers".to_owned());
@@ -127,13 +129,28 @@ impl Check<'_, '_> {
         }
     }
 
+    /// `MIBlock` and `MIWaveGroup` must be what `MatrixInstBM` gives when they are derived again.
+    fn blocks(&mut self, [.., blocks]: Instruction) {
+        let solution = self.solution;
+        let list = |key| solution.numbers(key);
+        let (Some(stated @ 1..LARGEST), Some([.., down, _]), Some([waves @ 1..LARGEST, _])) = (
+            solution.stated(Solution::MatrixInstBM),
+            list(Solution::MIBlock).and_then(Numbers::exactly::<6>),
+            list(Solution::MIWaveGroup).and_then(Numbers::exactly),
+        ) else {
+            return;
+        };
+        let wanted = blocks.min(stated * waves);
+        if down != wanted {
+            self.contradicts(
+                Solution::MatrixInstBM,
+                format!("{stated} on {waves} waves puts {wanted} of its {blocks} blocks along M, but `MIBlock` has {down}"),
+            );
+        }
+    }
+
     fn inputs(&mut self, instruction @ [m, n, k, blocks]: Instruction) {
-        let Some(chip) = self
-            .solution
-            .header
-            .architecture()
-            .filter(|_| !self.solution.is_overridden(Solution::WavefrontSize))
-        else {
+        let Some(chip) = self.solution.header.architecture() else {
             return;
         };
         let lanes = self

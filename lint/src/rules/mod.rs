@@ -17,9 +17,11 @@ pub(crate) mod dat_stale_twin;
 pub(crate) mod dat_unreadable;
 pub(crate) mod dat_wrong_type;
 pub(crate) mod duplicate_key;
+pub(crate) mod empty_stepping;
 pub(crate) mod exact_only;
 pub(crate) mod file_name;
 pub(crate) mod header_layout;
+pub(crate) mod incomplete_solution;
 pub(crate) mod isa_mismatch;
 pub(crate) mod kernel_args_version;
 pub(crate) mod kernel_arguments;
@@ -112,12 +114,14 @@ rules! {
     LibraryTypeFolder, "library-type-folder", "library_type_folder.rs", "The library type is not the folder's";
     ChipId, "chip-id", "chip_id.rs", "A gfx950 device id is unknown or misplaced";
     ChipCoverage, "chip-coverage", "chip_coverage.rs", "A known gfx950 chip reaches no logic";
+    EmptyStepping, "empty-stepping", "empty_stepping.rs", "The folder of a chip's stepping holds no logic";
     SiblingDevices, "sibling-devices", "sibling_devices.rs", "Files of one name list different devices";
     ExactOnly, "exact-only", "exact_only.rs", "Exact sizes have no general table behind them";
     StrayFile, "stray-file", "stray_file.rs", "A file that is not YAML lies among logic";
     FileName, "file-name", "file_name.rs", "A file's name contradicts its problem type";
     HeaderLayout, "header-layout", "header_layout.rs", "The header is not written as upstream's tools match it";
     UnknownAssertion, "unknown-assertion", "unknown_assertion.rs", "A solution has an unknown `Assert*` key";
+    IncompleteSolution, "incomplete-solution", "incomplete_solution.rs", "A solution lacks a key that TensileLogic reads";
     IsaMismatch, "isa-mismatch", "isa_mismatch.rs", "A solution's ISA is not the file's";
     MatrixInstruction, "matrix-instruction", "matrix_instruction.rs", "A matrix instruction does not exist for the chip and type";
     MatrixMetadata, "matrix-metadata", "matrix_metadata.rs", "A derived key contradicts the matrix instruction";
@@ -158,7 +162,7 @@ rules! {
 impl Rule {
     /// Whether the rule runs unless it is left out. The others run when they are asked for.
     pub fn is_default(self) -> bool {
-        self != Self::HeaderLayout
+        !matches!(self, Self::HeaderLayout | Self::IncompleteSolution)
     }
 }
 

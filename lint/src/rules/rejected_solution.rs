@@ -60,9 +60,10 @@ pub(crate) fn check(solution: &SolutionView<'_, '_>, report: &mut Report<'_>) {
         }
         let conflicts = [
             (
-                solution
-                    .value(Solution::MatrixInstruction)
-                    .is_some_and(|numbers| numbers.is_empty()),
+                !solution.has(Solution::MatrixInstruction.index())
+                    || solution
+                        .numbers(Solution::MatrixInstruction)
+                        .is_some_and(|numbers| numbers.is_empty()),
                 "no matrix instruction",
             ),
             (

@@ -15,11 +15,10 @@
 //! WorkGroup: [64, 4, 1]
 //! ```
 
-use gemmsmith_schema::Readable;
 use gemmsmith_schema::keys::Solution;
-use gemmsmith_schema::yaml::Span;
 
 use crate::facts::config::Group;
+use crate::facts::numbers::Numbers;
 use crate::facts::solution::SolutionView;
 use crate::report::Report;
 use crate::{Diagnosis, Rule};
@@ -27,20 +26,21 @@ use crate::{Diagnosis, Rule};
 const DEPTHS: [i64; 10] = [1, 2, 4, 8, 16, 32, 64, 96, 128, 256];
 
 pub(crate) fn check_solution(solution: &SolutionView<'_, '_>, report: &mut Report<'_>) {
-    if let Some(numbers) = solution.stated(Solution::WorkGroup) {
-        check(&numbers, solution.span(Solution::WorkGroup), report);
+    if let Some(diagnosis) = solution.numbers(Solution::WorkGroup).and_then(diagnose) {
+        solution.blame(Solution::WorkGroup, diagnosis, report);
     }
 }
 
 pub(crate) fn check_group(group: &Group<'_>, report: &mut Report<'_>) {
     for candidate in group.candidates(Solution::WorkGroup) {
-        if let Ok(numbers) = Vec::<i64>::read(candidate) {
-            check(&numbers, candidate.span(), report);
+        if let Some(diagnosis) = Numbers::read(candidate).and_then(diagnose) {
+            report.add(candidate.span(), diagnosis);
         }
     }
 }
 
-fn check(numbers: &[i64], span: Span, report: &mut Report<'_>) {
+fn diagnose(numbers: Numbers) -> Option<Diagnosis> {
+    let numbers = &numbers[..];
     let threads = numbers
         .iter()
         .fold(1_i64, |product, &number| product.saturating_mul(number));
@@ -51,11 +51,10 @@ fn check(numbers: &[i64], span: Span, report: &mut Report<'_>) {
         [(1..), (1..), _] if threads > 1024 || threads % 32 != 0 => {
             format!("{numbers:?} is {threads} threads, but it takes a multiple of 32 up to 1024")
         }
-        [(1..), (1..), _] => return,
+        [(1..), (1..), _] => return None,
         _ => "it must be three positive numbers".to_owned(),
     };
-    report.add(
-        span,
+    Some(
         Diagnosis::error(Rule::WorkGroup, "`WorkGroup` is not a possible work group").detail(fault),
-    );
+    )
 }

@@ -79,5 +79,5 @@ pub(crate) fn check(
     )
     .detail(format!("{chiplets} {fault}"))
     .so("the runtime refuses the solution, or upstream's check of logic does");
-    report.add(solution.span(Solution::WorkGroupMappingXCC), diagnosis);
+    solution.blame(Solution::WorkGroupMappingXCC, diagnosis, report);
 }

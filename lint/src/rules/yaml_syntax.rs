@@ -21,9 +21,11 @@ use crate::report::Report;
 use crate::{Diagnosis, Rule};
 
 pub(crate) fn report(error: Error, text: &str, report: &mut Report<'_>) {
+    // A limit is passed wherever the file ends.
+    let is_invalid = error.message.starts_with("invalid YAML");
     let mut diagnosis = Diagnosis::error(Rule::YamlSyntax, error.message);
     let rest = text.get(error.span.start()..).unwrap_or_default();
-    if !rest.contains(['\n', '\r']) && text.len() > rest.len() {
+    if is_invalid && !rest.contains(['\n', '\r']) && text.len() > rest.len() {
         diagnosis = diagnosis.so("the file ends here, so it may be truncated");
     }
     report.insist(error.span, diagnosis);

@@ -1,5 +1,6 @@
 //! The one walk over a document's values. It serves every rule that looks at a key or a value
-//! alone, and hands each solution on with its keys looked up.
+//! alone, and hands each solution on with its keys looked up. A test holds its wrong types equal to
+//! those of the build's lighter walk, `check::mismatches`.
 
 pub(crate) mod digest;
 mod solutions;
@@ -46,15 +47,8 @@ impl<'d, 'o> Walk<'d, 'o> {
         report: &mut Report<'_>,
         on_solution: &mut OnSolution<'_, 'd>,
     ) {
-        let place = Place {
-            name: "",
-            field: None,
-            scope: "",
-            is_item: false,
-            wrong_type: None,
-        };
         match self.kind.shape() {
-            Some(shape) => _ = self.value(root, shape, place, report, on_solution),
+            Some(shape) => _ = self.value(root, shape, Place::ROOT, report, on_solution),
             None => duplicate_key::check_below(root, self.kind, report),
         }
     }
@@ -75,10 +69,7 @@ impl<'d, 'o> Walk<'d, 'o> {
         else {
             return digest::ABSENT;
         };
-        let place = Place {
-            wrong_type: shape.wrong_type.or(place.wrong_type),
-            ..place
-        };
+        let place = place.shaped(shape);
         if !shape.types.contains(found) {
             self.types.report(
                 Mismatch {
@@ -131,24 +122,9 @@ impl<'d, 'o> Walk<'d, 'o> {
             }
             let of_item = match (shape.leading_items.get(position), shape.items) {
                 (Some(&(name, leading)), _) => {
-                    let place = Place {
-                        name,
-                        field: None,
-                        is_item: false,
-                        ..place
-                    };
-                    self.value(item, leading, place, report, on_solution)
+                    self.value(item, leading, place.named_item(name), report, on_solution)
                 }
-                (None, Some(each)) => self.value(
-                    item,
-                    each,
-                    Place {
-                        is_item: true,
-                        ..place
-                    },
-                    report,
-                    on_solution,
-                ),
+                (None, Some(each)) => self.value(item, each, place.item(), report, on_solution),
                 (None, None) => self.unshaped(item, report),
             };
             digest = digest::mix(digest, of_item);
@@ -171,16 +147,7 @@ impl<'d, 'o> Walk<'d, 'o> {
                 (Some(scope), _) => {
                     self.entry(scope, scope.find(name), (key, value), report, on_solution)
                 }
-                (None, Some(each)) => self.value(
-                    value,
-                    each,
-                    Place {
-                        is_item: true,
-                        ..place
-                    },
-                    report,
-                    on_solution,
-                ),
+                (None, Some(each)) => self.value(value, each, place.item(), report, on_solution),
                 (None, None) => self.unshaped(value, report),
             };
             digest = digest::with_entry(digest, name, of_value);
@@ -215,13 +182,7 @@ impl<'d, 'o> Walk<'d, 'o> {
         if let Some(parameter) = overlaid {
             value_out_of_range::check_overlaid(value, parameter, scope, report);
         }
-        let place = Place {
-            name: field.name,
-            field: Some(field),
-            scope: scope.name,
-            is_item: false,
-            wrong_type: None,
-        };
+        let place = Place::of(field, scope);
         self.value(value, field.shape, place, report, on_solution)
     }
 }

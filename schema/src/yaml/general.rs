@@ -11,6 +11,9 @@ use super::{Error, MAX_ALIASED_NODES, MAX_DEPTH, Span};
 /// The most text that is read again for the sake of unspaced comments.
 const MAX_REREAD_BYTES: usize = 32 << 20;
 
+/// A long scalar counts as several nodes, since each alias to it has it read again.
+const BYTES_PER_NODE: usize = 256;
+
 enum Stop {
     Invalid(Error),
     /// As in `[1]#[1, 2]`, which YAML forbids, upstream's parser accepts, and real configs hold.
@@ -54,6 +57,7 @@ fn build(text: &str, start: usize) -> Result<Tree, Stop> {
                 ErrorKind::CommentNotSeparated => Stop::UnspacedComment(error),
                 ErrorKind::InvalidTrailingSingleQuotedScalar
                 | ErrorKind::InvalidTrailingDoubleQuotedScalar => Stop::UnspacedComment(error),
+                ErrorKind::RecursionLimitExceeded => Stop::Invalid(too_deep(error.span)),
                 _ => Stop::Invalid(error),
             }
         })?;
@@ -62,6 +66,11 @@ fn build(text: &str, start: usize) -> Result<Tree, Stop> {
             .map_err(Stop::Invalid)?;
     }
     Ok(builder.tree)
+}
+
+fn too_deep(span: Span) -> Error {
+    let message = format!("nesting is deeper than the limit of {MAX_DEPTH} levels");
+    Error::new(span, message)
 }
 
 /// How much a node stands for once its aliases are followed.
@@ -111,7 +120,8 @@ impl Builder<'_> {
                     "float" => Tag::Float,
                     _ => Tag::Other,
                 });
-                self.leaf(slot, anchor_id, LEAF);
+                let nodes = 1 + (value.len() / BYTES_PER_NODE) as u64;
+                self.leaf(slot, anchor_id, Bulk { nodes, ..LEAF });
             }
             Event::Alias { anchor_id, .. } => self.alias(anchor_id, span)?,
             Event::UnresolvedAlias { .. } => {
@@ -189,10 +199,7 @@ impl Builder<'_> {
 
     fn check_depth(&self, added: usize, span: Span) -> Result<(), Error> {
         if self.open.len() + added > MAX_DEPTH {
-            return Err(Error::new(
-                span,
-                format!("nesting is deeper than the limit of {MAX_DEPTH} levels"),
-            ));
+            return Err(too_deep(span));
         }
         Ok(())
     }

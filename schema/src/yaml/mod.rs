@@ -20,7 +20,7 @@ pub use text::{Lines, Position, decode};
 pub const MAX_BYTES: usize = 1 << 31;
 /// The deepest nesting that is read, counted through aliases.
 pub const MAX_DEPTH: usize = 128;
-/// The most nodes that aliases may stand for in one file.
+/// The most nodes that aliases may stand for in one file. Each 256 bytes of a scalar count as one.
 pub const MAX_ALIASED_NODES: u64 = 1_000_000;
 
 /// Something wrong at a place in a text.

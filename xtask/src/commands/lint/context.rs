@@ -91,6 +91,14 @@ pub fn complete(
     policy: &Policy,
     jobs: &Jobs,
 ) -> anyhow::Result<()> {
+    if !inputs.deleted.is_empty() {
+        let deleted: Vec<_> = jobs
+            .pool()?
+            .install(|| inputs.deleted.par_iter().filter_map(header).collect());
+        deleted
+            .into_iter()
+            .for_each(|header| tree.add_deleted(header));
+    }
     if !tree.wants_context(linter) {
         return Ok(());
     }
@@ -123,9 +131,8 @@ pub fn users_of_changed_kernels(
     checker: &Checker<'_>,
     jobs: &Jobs,
 ) -> anyhow::Result<Vec<Checked>> {
-    const RULES: [Rule; 2] = [Rule::MissingKernel, Rule::KernelProblemType];
     let names = &inputs.changed_kernels;
-    if names.is_empty() || !RULES.iter().any(|&rule| checker.linter.runs(rule)) {
+    if names.is_empty() {
         return Ok(Vec::new());
     }
     // Custom kernels' names mostly begin alike, and then one search of a file rules out all.
@@ -146,12 +153,11 @@ pub fn users_of_changed_kernels(
             .find(|name| memmem::find(&bytes, name.as_bytes()).is_some())?;
         let checked = checker.bytes(&input.path, bytes);
         let is_about_change = |finding: &gemmsmith_lint::Finding| {
-            RULES.contains(&finding.diagnosis.rule)
-                && finding
-                    .diagnosis
-                    .kernel
-                    .as_ref()
-                    .is_some_and(|kernel| names.contains(kernel))
+            finding
+                .diagnosis
+                .kernel
+                .as_ref()
+                .is_some_and(|kernel| names.contains(kernel))
         };
         let findings: Vec<_> = checked
             .findings

@@ -69,6 +69,8 @@ pub struct Inputs {
     unchanged: Option<Vec<Input>>,
     /// The names of the kernels that such a run found changed or deleted.
     pub changed_kernels: Vec<String>,
+    /// The other files that it found deleted, as they were.
+    pub deleted: Vec<Input>,
     /// The files of the folder of custom kernels, if one is named.
     kernel_folder: Option<Vec<Input>>,
     has_deleted_kernel: bool,
@@ -146,9 +148,11 @@ pub fn gather(args: &Args, settings: &Settings, policy: &Policy) -> anyhow::Resu
             )
     });
     context::keep_architectures(&mut inputs.checked, &args.architecture)?;
+    context::keep_architectures(&mut inputs.deleted, &args.architecture)?;
     inputs.by_path = inputs
         .checked
         .iter()
+        .chain(inputs.unchanged())
         .enumerate()
         .map(|(index, input)| (input.path.clone(), index))
         .collect();
@@ -167,19 +171,17 @@ impl Inputs {
         let index = git::index(&root)?
             .into_iter()
             .filter(|file| is_lintable(&file.path));
-        let (changed, deleted, all): (Vec<Input>, Vec<PathBuf>, Vec<Input>) = match revision {
+        let (changed, deleted, all): (Vec<Input>, Vec<git::Staged>, Vec<Input>) = match revision {
             Some(revision) => {
-                let (present, deleted): (Vec<_>, _) = git::changed_since(&root, revision)?
-                    .into_iter()
-                    .partition(|path| path.is_symlink() || path.exists());
-                let changed = present
-                    .into_iter()
+                let changes = git::changed_since(&root, revision)?;
+                let changed = (changes.present.into_iter().map(|file| file.path))
+                    .chain(changes.links)
                     .chain(git::untracked(&root)?)
                     .filter(|path| !path.is_dir());
                 let all = index.map(|file| file.path).filter(|path| path.exists());
                 (
                     changed.map(Input::found).collect(),
-                    deleted,
+                    changes.deleted,
                     all.map(Input::found).collect(),
                 )
             }
@@ -193,9 +195,10 @@ impl Inputs {
                         Input::found(file.path)
                     }
                 });
+                let changes = git::staged(&root)?;
                 (
-                    git::staged(&root)?.into_iter().map(Input::staged).collect(),
-                    git::staged_deletions(&root)?,
+                    changes.present.into_iter().map(Input::staged).collect(),
+                    changes.deleted,
                     all.collect(),
                 )
             }
@@ -214,17 +217,18 @@ impl Inputs {
             .filter(|input| is_wanted(&input.path) && is_within(&input.path))
             .collect();
         let changed_paths: HashSet<_> = changed.iter().map(|input| &input.path).collect();
-        let deleted: Vec<_> = deleted
-            .into_iter()
-            .filter(|path| is_assembly(path) && is_within(path))
+        let deleted = deleted.into_iter().filter(|file| is_within(&file.path));
+        let (deleted_kernels, deleted_others): (Vec<_>, _) = deleted
+            .map(Input::staged)
+            .partition(|input| is_assembly(&input.path));
+        self.deleted = deleted_others;
+        self.deleted.retain(|input| !policy.excludes(&input.path));
+        let kernels = changed.iter().chain(&deleted_kernels);
+        self.changed_kernels = kernels
+            .filter(|input| is_assembly(&input.path))
+            .map(|input| stem(&input.path))
             .collect();
-        let kernels = changed_paths
-            .iter()
-            .copied()
-            .filter(|path| is_assembly(path))
-            .chain(&deleted);
-        self.changed_kernels = kernels.map(|path| stem(path)).collect();
-        self.has_deleted_kernel = !deleted.is_empty();
+        self.has_deleted_kernel = !deleted_kernels.is_empty();
         // What the index holds of the kernels' folder is among the repository's files.
         if let Some(folder) = &mut self.kernel_folder {
             folder.retain(|input| !resolved(&input.path).starts_with(&root));
@@ -251,7 +255,8 @@ impl Inputs {
     }
 
     pub fn find(&self, path: &Path) -> Option<&Input> {
-        self.checked.get(*self.by_path.get(path)?)
+        let mut all = self.checked.iter().chain(self.unchanged());
+        all.nth(*self.by_path.get(path)?)
     }
 
     pub fn unchanged(&self) -> &[Input] {

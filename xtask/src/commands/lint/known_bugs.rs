@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anyhow::Context;
-use gemmsmith_lint::{Finding, Linter, Rule};
+use gemmsmith_lint::{Finding, Linter, Rule, is_assembly};
 use serde::Deserialize;
 
 use super::policy::{read_yaml, resolved};
 
 const VERSION: u32 = 1;
-const EXCUSED: [Rule; 4] = [
+const EXCUSED: [Rule; 5] = [
+    Rule::IncompleteSolution,
     Rule::MatrixInstruction,
     Rule::MatrixMetadata,
     Rule::WorkGroup,
@@ -88,6 +89,16 @@ impl KnownBugs {
     }
 
     pub fn sift(&self, path: &Path, findings: &mut Vec<Finding>) {
+        // A custom kernel's solutions have its name, and their fault may lie in its file.
+        let kernel = path.file_stem().filter(|_| is_assembly(path));
+        let mut names = self
+            .skips
+            .iter()
+            .flatten()
+            .flat_map(|skip| &skip.solution_name);
+        if kernel.is_some_and(|kernel| names.any(|name| kernel == name.trim())) {
+            findings.retain(|finding| !EXCUSED.contains(&finding.diagnosis.rule));
+        }
         for skip in self.of(path) {
             let before = findings.len();
             findings.retain(|finding| !skip.covers(finding));
@@ -97,7 +108,9 @@ impl KnownBugs {
 
     /// The entries whose file was checked in full, and had nothing to excuse.
     pub fn stale(&self, linter: &Linter) -> impl Iterator<Item = String> + use<'_> {
-        let is_fully_checked = EXCUSED.iter().all(|&rule| linter.runs(rule));
+        let is_fully_checked = EXCUSED
+            .iter()
+            .all(|&rule| linter.runs(rule) || !rule.is_default());
         let stale = self.skips.iter().flatten().filter(move |skip| {
             is_fully_checked && skip.was_checked.load(Relaxed) && !skip.was_found.load(Relaxed)
         });

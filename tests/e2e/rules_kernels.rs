@@ -1,0 +1,59 @@
+//! Custom kernels, and the solutions that name them.
+
+use gemmsmith_tests::Sandbox;
+
+use crate::rules_examples::{findings, kernel, logic_with_solution};
+use crate::sandbox;
+
+/// The kernel `gemm` with these entries in its `custom.config`, and logic that names it.
+fn pair(config: &str, solution: &str) -> Sandbox {
+    let config =
+        format!("custom.config: {{InternalSupportParams: {{KernArgsVersion: 2}}, {config}}}\n");
+    let solution = format!("CustomKernelName: gemm\nSolutionNameMin: gemm\n{solution}");
+    let sandbox = sandbox();
+    sandbox
+        .write("gemm.s", kernel(&config))
+        .write("logic.yaml", logic_with_solution(&solution));
+    sandbox
+}
+
+#[test]
+fn a_kernels_values_count_in_place_of_the_solutions() {
+    let mended = pair("MIInputPerThread: 4", "MIInputPerThread: 16\n");
+    assert_eq!(findings(&mended, "."), [""; 0]);
+    pair("MIInputPerThread: 16", "MIInputPerThread: 4\n")
+        .run("lint --format concise")
+        .exits(1)
+        .says("logic.yaml:13:21: error[matrix-metadata]")
+        .says("(the value is that of the kernel's `custom.config`)");
+    let halves = pair("WorkGroupMappingXCC: 8", "WorkGroupMappingXCCGroup: 38\n");
+    assert_eq!(findings(&halves, "."), ["error xcc-mapping"]);
+}
+
+#[test]
+fn only_older_logic_may_name_a_kernel_with_an_instruction_of_nine_numbers() {
+    let sandbox = pair("MatrixInstruction: [16, 16, 16, 1, 1, 4, 4, 2, 2]", "");
+    assert_eq!(findings(&sandbox, "."), ["error matrix-instruction"]);
+    sandbox.write(
+        "logic.yaml",
+        sandbox.read("logic.yaml").replace("5.0.0", "4.33.0"),
+    );
+    assert_eq!(findings(&sandbox, "."), [""; 0]);
+}
+
+#[test]
+fn a_known_bug_excuses_the_kernel_that_it_lies_in() {
+    let sandbox = pair(
+        "MatrixInstruction: [16, 16, 16, 1], MIInputPerThread: 16",
+        "",
+    );
+    assert_eq!(findings(&sandbox, "."), ["error matrix-metadata"; 2]);
+    sandbox
+        .write(
+            "bugs.yaml",
+            "skips: [{path: logic.yaml, solution_name: gemm}]\n",
+        )
+        .run("lint --known-bugs bugs.yaml --strict-known-bugs")
+        .exits(0)
+        .says("accepted: 2 findings");
+}
