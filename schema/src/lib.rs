@@ -19,7 +19,7 @@ pub mod yaml;
 pub use data_type::DataTypeCode;
 pub use file::{File, FileKind};
 pub use kernel_file::metadata_blocks;
-pub use logic_file::{Logic, TableRow};
+pub use logic_file::{Logic, SizeTable, TableRow};
 pub use record::{Key, Keys, Record};
 pub use shape::{Allowed, Field, Literal, Scope, Shape, Type, Types, WrongType};
 pub use value::{Readable, Text, Untyped};

@@ -1,6 +1,7 @@
 //! One view of a logic file, whichever its layout.
 
-use crate::keys::{ChipVariant, LogicDict, Version};
+use crate::check::Mismatch;
+use crate::keys::{ChipVariant, ExplicitTable, LogicDict, Version};
 use crate::yaml::{Error, Node};
 use crate::{Readable, Record};
 
@@ -25,6 +26,17 @@ const LIST_ITEMS: [usize; 13] = [
 pub struct Logic<'d> {
     /// The file's parts. Those that a short list lacks are absent.
     pub parts: Record<'d, LogicDict>,
+}
+
+/// The size table, which the library type `Matching` keeps under `Library`. A null part is absent.
+#[derive(Clone, Copy)]
+pub struct SizeTable<'d> {
+    /// The name of its search, such as `GridBased`.
+    pub search: Option<Node<'d>>,
+    /// The meaning of each number of a size.
+    pub order: Option<Node<'d>>,
+    /// The rows.
+    pub rows: Option<Node<'d>>,
 }
 
 /// A row of the size table.
@@ -76,6 +88,30 @@ impl<'d> Logic<'d> {
         self.parts.map().items().is_some()
     }
 
+    /// The size table.
+    pub fn table(&self) -> SizeTable<'d> {
+        let kind = self.parts.node(LogicDict::LibraryType);
+        let explicit = self.parts.nested::<ExplicitTable, _>(LogicDict::Library);
+        let [search, order, rows] = match (kind.and_then(Node::text), explicit) {
+            (Some("Matching"), Ok(Some(table))) => [
+                table.node(ExplicitTable::distance).or(kind),
+                table.node(ExplicitTable::indexOrder),
+                table.node(ExplicitTable::table),
+            ],
+            _ => [
+                kind,
+                self.parts.node(LogicDict::IndexOrder),
+                self.parts.node(LogicDict::ExactLogic),
+            ],
+        }
+        .map(|part| part.filter(|part| !part.is_null()));
+        SizeTable {
+            search,
+            order,
+            rows,
+        }
+    }
+
     /// The solutions, in the order that table rows count them.
     pub fn solutions(&self) -> impl Iterator<Item = Node<'d>> + use<'d> {
         self.parts
@@ -83,6 +119,26 @@ impl<'d> Logic<'d> {
             .and_then(Node::items)
             .into_iter()
             .flatten()
+    }
+}
+
+impl SizeTable<'_> {
+    /// The searches by size that the loaders have.
+    pub const SEARCHES: [&'static str; 8] = [
+        "Equality",
+        "GridBased",
+        "Range",
+        "Euclidean",
+        "Manhattan",
+        "Ratio",
+        "JSD",
+        "Random",
+    ];
+
+    /// Whether the builder drops this value unread. It does so with the speeds of a grid, where
+    /// upstream's tuner writes an `.inf` that its builder takes for a string.
+    pub fn discards(&self, mismatch: &Mismatch<'_>) -> bool {
+        mismatch.place.name == "speed" && self.search.and_then(Node::text) == Some("GridBased")
     }
 }
 

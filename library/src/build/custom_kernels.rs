@@ -142,7 +142,7 @@ impl Metadata {
             let Some(config) = config(root)? else {
                 continue;
             };
-            let conversions = count_conversions(root, keys::KERNEL_METADATA)?;
+            let conversions = count_conversions(root, keys::KERNEL_METADATA, None)?;
             let support: Option<Record<InternalSupportParams>> =
                 config.nested(Solution::InternalSupportParams)?;
             let support =

@@ -1,23 +1,11 @@
 //! A logic file's size table.
 
-use gemmsmith_schema::keys::{ExplicitTable, LogicDict};
+use gemmsmith_schema::keys::LogicDict;
 use gemmsmith_schema::wire::{MatchingRow, Number, Predicate, Property};
 use gemmsmith_schema::yaml::{Error, Node, Scalar};
-use gemmsmith_schema::{Logic, Record, TableRow};
+use gemmsmith_schema::{Logic, SizeTable, TableRow};
 
 use super::Runtime;
-
-/// The searches that the loaders have.
-const DISTANCES: [&str; 8] = [
-    "Range",
-    "Equality",
-    "GridBased",
-    "Euclidean",
-    "Manhattan",
-    "Ratio",
-    "JSD",
-    "Random",
-];
 
 /// Each has a lower and an upper bound in a row of ranges.
 const RANGE_PROPERTIES: [Property; 4] = [
@@ -40,13 +28,10 @@ pub(super) enum Table {
 
 impl Table {
     pub fn read(logic: &Logic<'_>, solutions: usize, runtime: Runtime) -> Result<Self, Error> {
-        let parts = &logic.parts;
+        let (parts, table) = (&logic.parts, logic.table());
         let here = parts.node(LogicDict::LibraryType).unwrap_or(parts.map());
         let kind = parts.require(LogicDict::LibraryType)?;
-        let explicit = parts
-            .node(LogicDict::Library)
-            .and_then(|table| table.get("distance")?.text());
-        let search = explicit.filter(|_| kind == "Matching").unwrap_or(kind);
+        let search = table.search.and_then(Node::text).unwrap_or(kind);
         if runtime == Runtime::V2024_10 && matches!(search, "Prediction" | "Range") {
             return Err(here.error(format!(
                 "the 2024-10 runtime has no tables of the type `{search}`"
@@ -58,29 +43,13 @@ impl Table {
             }
             "Prediction" => Ok(Self::Prediction),
             "FreeSize" => Ok(Self::FreeSize),
-            "Matching" => {
-                let explicit: Option<Record<ExplicitTable>> = parts.nested(LogicDict::Library)?;
-                let table = explicit
-                    .ok_or_else(|| here.error("the library type `Matching` needs a `Library`"))?;
-                let (distance, order) = (
-                    table.require(ExplicitTable::distance)?,
-                    table.get(ExplicitTable::indexOrder)?,
-                );
-                Self::matching(
-                    here,
-                    distance,
-                    order,
-                    table.node(ExplicitTable::table),
-                    solutions,
-                )
+            _ if search == "Matching" => {
+                Err(here.error("the library type `Matching` needs a `Library` with a `distance`"))
             }
-            distance => Self::matching(
-                here,
-                distance,
-                parts.get(LogicDict::IndexOrder)?,
-                parts.node(LogicDict::ExactLogic),
-                solutions,
-            ),
+            _ => {
+                let order = table.order.map(|order| LogicDict::IndexOrder.read(order));
+                Self::matching(here, search, order.transpose()?, table.rows, solutions)
+            }
         }
     }
 
@@ -92,7 +61,7 @@ impl Table {
         solutions: usize,
     ) -> Result<Self, Error> {
         let unknown = || here.error(format!("tables of the type `{distance}` cannot be written"));
-        let distance = DISTANCES
+        let distance = SizeTable::SEARCHES
             .into_iter()
             .find(|&known| known == distance)
             .ok_or_else(unknown)?;

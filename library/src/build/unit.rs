@@ -86,7 +86,7 @@ impl Unit {
         {
             return Ok(Input::OtherArchitecture);
         }
-        let conversions = count_conversions(root, keys::LOGIC)?;
+        let conversions = count_conversions(root, keys::LOGIC, Some(logic.table()))?;
         parts.require(LogicDict::Solutions)?;
         let problem_record = Record::<ProblemType>::read(parts.require(LogicDict::ProblemType)?)?;
         let written_problem = Problem::as_written(&problem_record, options.runtime)?;

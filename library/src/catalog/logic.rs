@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use gemmsmith_schema::keys::{ExplicitTable, LogicDict, Solution};
+use gemmsmith_schema::keys::{LogicDict, Solution};
 use gemmsmith_schema::yaml::{self, Node, Scalar};
 use gemmsmith_schema::{DataTypeCode, File, FileKind, Keys, Logic, Record, Scope, TableRow};
 use serde_json::Value;
@@ -41,33 +41,16 @@ pub(crate) struct TableParts<'d> {
 
 impl<'d> TableParts<'d> {
     pub fn of(logic: &Logic<'d>) -> Result<Self, yaml::Error> {
-        let parts = &logic.parts;
-        let explicit: Option<Record<ExplicitTable>> = parts.nested(LogicDict::Library)?;
-        let (kind, order, rows) = match (parts.require(LogicDict::LibraryType)?, explicit) {
-            ("Matching", Some(table)) => (
-                table.require(ExplicitTable::distance)?,
-                table.node(ExplicitTable::indexOrder),
-                table.node(ExplicitTable::table),
-            ),
-            (kind, _) => (
-                kind,
-                parts.node(LogicDict::IndexOrder),
-                parts.node(LogicDict::ExactLogic),
-            ),
-        };
+        let (stated, table) = (logic.parts.require(LogicDict::LibraryType)?, logic.table());
         let list = |rows: Node<'d>| {
             rows.items()
                 .map(Iterator::collect)
                 .ok_or_else(|| rows.error("the size table must be a list"))
         };
         Ok(Self {
-            kind,
-            order,
-            rows: rows
-                .filter(|rows| !rows.is_null())
-                .map(list)
-                .transpose()?
-                .unwrap_or_default(),
+            kind: table.search.and_then(Node::text).unwrap_or(stated),
+            order: table.order,
+            rows: table.rows.map(list).transpose()?.unwrap_or_default(),
         })
     }
 
