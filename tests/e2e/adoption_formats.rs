@@ -114,7 +114,9 @@ fn sarif_is_valid_against_the_standards_schema() {
         )
         .unwrap();
     };
-    let schema = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+    // The first edition has a stray bracket in its pattern for a language, which is then no regex.
+    let text = std::fs::read_to_string(path).unwrap();
+    let schema = serde_json::from_str(&text.replace("{2}]?$", "{2}$")).unwrap();
     for path in [".", "clean.yaml"] {
         assert_valid(
             &schema,
