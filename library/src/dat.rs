@@ -12,7 +12,7 @@ use crate::{Error, indexed, read_source};
 
 /// Real libraries shrink 15 to 60 times; a run of one byte shrinks 1,000 times.
 const MAX_RATIO: u64 = 256;
-/// What may come out before the ratio counts.
+/// What may come out beyond that ratio, anywhere in a file.
 const ALLOWANCE: u64 = 16 << 20;
 const STEP: u64 = 1 << 20;
 
@@ -76,13 +76,23 @@ fn inflate(bytes: &[u8]) -> io::Result<Vec<u8>> {
         io::ErrorKind::OutOfMemory => error,
         _ => io::Error::other(format!("this is not a whole zlib stream: {error}")),
     };
+    let mut allowance = ALLOWANCE;
     loop {
-        let mut step = stream.by_ref().take(STEP);
-        if step.read_to_end(&mut plain).map_err(explain)? == 0 {
+        plain.try_reserve(STEP as usize + 1)?;
+        let before = stream.total_in();
+        let step = stream
+            .by_ref()
+            .take(STEP)
+            .read_to_end(&mut plain)
+            .map_err(explain)?;
+        if step == 0 {
             return Ok(plain);
         }
-        if plain.len() > MAX_BYTES || stream.total_out() > ALLOWANCE + MAX_RATIO * stream.total_in()
-        {
+        let earned = MAX_RATIO * (stream.total_in() - before);
+        allowance = (allowance + earned)
+            .saturating_sub(step as u64)
+            .min(ALLOWANCE);
+        if plain.len() > MAX_BYTES || allowance == 0 {
             return Err(io::Error::other(format!(
                 "the file unpacks to more than the limit of 2 GiB or {MAX_RATIO} times its size"
             )));

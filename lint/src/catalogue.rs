@@ -89,7 +89,7 @@ pub(crate) const KINDS: [Kind; 33] = [
     ),
     (
         "A symbol is not the file's name",
-        &[KernelSymbol, MissingKernel],
+        &[KernelSymbol, MissingKernel, IncompleteKernel],
         "",
     ),
     (
@@ -106,8 +106,8 @@ pub(crate) const KINDS: [Kind; 33] = [
     ("A lazy child is missing", &[DatMissingChild], ""),
     (
         "Packages of different architectures overwrite each other",
-        &[DatMapping, DatStaleTwin],
-        "Within one folder; packages are not compared.",
+        &[DatMapping, DatPackageClash, DatStaleTwin],
+        "",
     ),
     (
         "Global indices collide or have gaps",
@@ -117,7 +117,7 @@ pub(crate) const KINDS: [Kind; 33] = [
     (
         "Indices change between builds",
         &[],
-        "No one file shows this. `codegen` writes the same bytes for any `--jobs`, and `diff` compares two builds.",
+        "No one file shows this. `codegen` writes the same bytes for any `--jobs` ([test](../tests/e2e/rules_libraries.rs)), and `diff` compares two builds.",
     ),
     (
         "The reader does not accept a name or a key",
@@ -126,7 +126,13 @@ pub(crate) const KINDS: [Kind; 33] = [
     ),
     (
         "A config's parameter is stale or misplaced",
-        &[UnknownKey, MisspeltKey, ValueOutOfRange, MalformedConfig],
+        &[
+            UnknownKey,
+            MisspeltKey,
+            ValueOutOfRange,
+            MalformedConfig,
+            ProblemSize,
+        ],
         "",
     ),
     (

@@ -79,8 +79,10 @@ pub struct Diagnosis {
     pub fix_is_unsafe: bool,
     /// The custom kernel that it is about, where another file names one.
     pub kernel: Option<String>,
-    /// The bytes before and after the blamed ones that the repair replaces too.
-    pub(crate) margins: [usize; 2],
+    /// How bad its rule holds it to be, whatever the settings make of that.
+    pub own_severity: Severity,
+    /// Where the repair replaces other bytes than the blamed ones: from and up to how far before those.
+    pub(crate) earlier: Option<[usize; 2]>,
 }
 
 impl Diagnosis {
@@ -96,7 +98,8 @@ impl Diagnosis {
             replacement: None,
             fix_is_unsafe: false,
             kernel: None,
-            margins: [0, 0],
+            own_severity: severity,
+            earlier: None,
         }
     }
 

@@ -21,10 +21,11 @@ mod rules;
 mod tree;
 mod walk;
 
+pub use facts::architecture::is_known_target;
 pub use facts::header::Header;
 pub use facts::kernels::Kernels;
 pub use finding::{Diagnosis, Finding, Severity, Subject};
-pub use fix::Edits;
+pub use fix::{Edits, History};
 pub use linter::{Examined, Linter, is_assembly, is_lintable, is_yaml, locate};
 pub use manual::rules_page;
 pub use overlay::Overlay;

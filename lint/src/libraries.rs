@@ -7,7 +7,7 @@ use crate::report::{Report, printable};
 use crate::rules::*;
 use crate::{Diagnosis, Rule, Severity};
 
-const RULES: [(Rule, &[(Kind, &str)]); 8] = [
+const RULES: [(Rule, &[(Kind, &str)]); 9] = [
     (Rule::DatUnreadable, dat_unreadable::KINDS),
     (Rule::DatWrongType, dat_wrong_type::KINDS),
     (Rule::DatSchema, dat_schema::KINDS),
@@ -16,6 +16,7 @@ const RULES: [(Rule, &[(Kind, &str)]); 8] = [
     (Rule::DatMissingChild, dat_missing_child::KINDS),
     (Rule::DatMapping, dat_mapping::KINDS),
     (Rule::DatStaleTwin, dat_stale_twin::KINDS),
+    (Rule::DatPackageClash, dat_package_clash::KINDS),
 ];
 
 /// A library has no lines, so the finding stands at its start and the message names the field.

@@ -163,9 +163,7 @@ impl Linter {
         file.roots()
             .for_each(|root| walk.document(root, report, &mut |_, _| {}));
         match file.kind {
-            FileKind::Config => file
-                .roots()
-                .for_each(|root| passes::config(root, &self.kernels, report)),
+            FileKind::Config => passes::config(file, &self.kernels, report),
             FileKind::Kernel => passes::kernel(path, text, file, report),
             _ => truncated_file::check_other(file, &Placement::of(path), report),
         }

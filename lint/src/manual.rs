@@ -16,7 +16,8 @@ and change their severity.
 
 Each bad and good example is a test. One that shows only some keys stands for a small valid file with those
 keys: GridBased f16 logic for gfx942, or the custom kernel `gemm.s`. A path in its first line is the file's.
-The examples of the `dat-` rules are made by the tests, from libraries that they build and then damage.
+The examples of the `dat-` rules are made by [their tests](../tests/e2e/rules_libraries.rs), from libraries
+that those build and then damage.
 ";
 
 impl Rule {

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use gemmsmith_schema::keys::Config;
-use gemmsmith_schema::yaml::{Node, Span};
+use gemmsmith_schema::yaml::Span;
 use gemmsmith_schema::{File, Logic, Record};
 
 use crate::facts::assembly::Assembly;
@@ -50,6 +50,7 @@ pub(crate) fn logic<'d>(
         header.era,
         defaults.as_ref().map(Record::map),
         header.architecture(),
+        logic.table(),
     );
 
     let mut copies = problem_type_copy::Check::new(&logic);
@@ -138,14 +139,18 @@ fn name_subjects(findings: &mut [Finding], solutions: &[Summary<'_>]) {
     }
 }
 
-pub(crate) fn config(root: Node<'_>, kernels: &Kernels, report: &mut Report<'_>) {
-    let Ok(config) = Record::<Config>::read(root) else {
+pub(crate) fn config(file: &File<'_>, kernels: &Kernels, report: &mut Report<'_>) {
+    let mut roots = file.roots();
+    let Some(Ok(config)) = roots.next().map(Record::<Config>::read) else {
         return;
     };
+    roots.for_each(|extra| malformed_config::report_extra_document(extra, report));
+    malformed_config::check(&config, report);
     unknown_architecture::check_config(&config, report);
     let targets = config::targets(&config);
     for group in config::groups(&config) {
-        malformed_config::check(&group, report);
+        malformed_config::check_group(&group, report);
+        problem_size::check(&group, report);
         repeated_parameter::check(&group, report);
         missing_kernel::check_group(&group, kernels, report);
         work_group::check_group(&group, report);
@@ -157,6 +162,7 @@ pub(crate) fn config(root: Node<'_>, kernels: &Kernels, report: &mut Report<'_>)
 pub(crate) fn kernel(path: &Path, text: &str, file: &File<'_>, report: &mut Report<'_>) {
     let assembly = Assembly::read(text, file);
     kernel_symbol::check(path, &assembly, report);
+    incomplete_kernel::check(text, &assembly, report);
     kernel_descriptor::check(&assembly, report);
     kernel_arguments::check(&assembly, report);
     kernel_config::check(path, &assembly, report);

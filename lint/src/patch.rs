@@ -5,7 +5,7 @@ use std::ops::Range;
 use memchr::{memchr, memrchr};
 
 use crate::Edits;
-use crate::fix::splice;
+use crate::fix::{Edit, splice};
 
 const CONTEXT_LINES: usize = 3;
 
@@ -57,16 +57,21 @@ impl Edits<'_> {
     }
 
     fn changes(&self, bytes: &[u8]) -> Vec<Change> {
-        let share_a_line = |(a, _): &(Range<usize>, &str), (b, _): &(Range<usize>, &str)| {
-            memchr(b'\n', &bytes[a.end..b.start]).is_none()
-        };
-        let change = |edits: &[(Range<usize>, &str)]| {
+        let share_a_line =
+            |(a, _): &Edit<'_>, (b, _): &Edit<'_>| memchr(b'\n', &bytes[a.end..b.start]).is_none();
+        let change = |edits: &[Edit<'_>]| {
             let old =
                 line_start(bytes, edits[0].0.start)..line_end(bytes, edits[edits.len() - 1].0.end);
-            Change {
+            let mut change = Change {
                 new: splice(bytes, old.clone(), edits),
                 old,
+            };
+            // A deleted line reaches into the next, which then stays as it was.
+            let last = line_start(bytes, change.old.end.saturating_sub(1)).max(change.old.start);
+            if last > change.old.start && change.new == bytes[last..change.old.end] {
+                (change.old.end, change.new) = (last, Vec::new());
             }
+            change
         };
         self.0.chunk_by(share_a_line).map(change).collect()
     }

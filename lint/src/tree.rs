@@ -79,7 +79,7 @@ pub struct Tree {
     logic: Vec<Member>,
     libraries: Vec<verify::Summary>,
     /// The logic that a change takes away.
-    deleted: Vec<Header>,
+    deleted: Vec<(Placement, Header)>,
     /// The architecture and problem type of each checked file whose kernels have names.
     kernel_families: HashSet<u64>,
     architectures: HashSet<String>,
@@ -140,10 +140,10 @@ impl Tree {
     }
 
     /// Notes logic that a change takes away, so that the files which relied on it are reported.
-    pub fn add_deleted(&mut self, header: Header) {
+    pub fn add_deleted(&mut self, path: &Path, header: Header) {
         self.architectures
             .extend(header.architecture_name().map(str::to_owned));
-        self.deleted.push(header);
+        self.deleted.push((Placement::of(path), header));
     }
 
     /// Whether logic that is not checked could change the findings.
@@ -183,24 +183,35 @@ impl Tree {
     }
 
     /// The findings of each checked file that has any. They are yet to be [located](crate::locate).
-    pub fn check(&self, linter: &Linter) -> Vec<(PathBuf, Vec<Finding>)> {
+    pub fn check(&self, linter: &Linter) -> BTreeMap<PathBuf, Vec<Finding>> {
         let mut report = TreeReport {
             linter,
             by_path: BTreeMap::new(),
         };
-        let mut by_architecture: BTreeMap<&str, Vec<&Member>> = BTreeMap::new();
+        let mut builds: BTreeMap<_, (Vec<&Member>, Vec<&Header>)> = BTreeMap::new();
         for member in &self.logic {
             if let Some(name) = member.facts.header.architecture_name() {
-                by_architecture.entry(name).or_default().push(member);
+                builds
+                    .entry((&member.placement.root, name))
+                    .or_default()
+                    .0
+                    .push(member);
             }
         }
-        for (&name, members) in &by_architecture {
-            let is_of_architecture = |header: &&Header| header.architecture_name() == Some(name);
-            let deleted: Vec<_> = self.deleted.iter().filter(is_of_architecture).collect();
+        for (placement, header) in &self.deleted {
+            if let Some(name) = header.architecture_name() {
+                builds
+                    .entry((&placement.root, name))
+                    .or_default()
+                    .1
+                    .push(header);
+            }
+        }
+        for (members, deleted) in builds.values() {
             sibling_devices::check(members, &mut report);
-            chip_coverage::check(members, &deleted, &mut report);
+            chip_coverage::check(members, deleted, &mut report);
             empty_stepping::check(members, &mut report);
-            exact_only::check(members, &deleted, &mut report);
+            exact_only::check(members, deleted, &mut report);
             kernel_name_clash::check_tree(members, &mut report);
         }
         for finding in verify::installation(&self.libraries) {

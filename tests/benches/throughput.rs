@@ -5,21 +5,12 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use gemmsmith_tests::{Sandbox, files_below, test_data};
+use gemmsmith_tests::{Sample, Sandbox, files_below, test_data};
 
 const ROUNDS: usize = 3;
 const PROGRAM: &str = env!("CARGO_BIN_EXE_gemmsmith");
-/// GNU time, which reports a process's peak memory.
-const TIME: &str = "/usr/bin/time";
-
-#[derive(Clone, Copy)]
-struct Sample {
-    seconds: f64,
-    peak_megabytes: Option<f64>,
-}
 
 fn main() {
     let mut folders = std::env::args()
@@ -62,35 +53,27 @@ fn main() {
             parse_with_serde_yaml(&files)
         }),
         ("`lint --jobs 1`", &|| {
-            run(&["lint", "--jobs", "1"], &logic, "Checked")
+            run(&["lint", "--check-all", "--jobs", "1"], &logic, "Checked")
         }),
         ("`codegen --jobs 1`", &|| {
             run(&[&build[..], &["--jobs", "1"]].concat(), &logic, "Built")
         }),
-        ("`lint`, all cores", &|| run(&["lint"], &logic, "Checked")),
+        ("`lint`, all cores", &|| {
+            run(&["lint", "--check-all"], &logic, "Checked")
+        }),
         ("`codegen`, all cores", &|| run(&build, &logic, "Built")),
     ];
     let rounds: Vec<_> = (0..ROUNDS)
         .map(|_| contenders.map(|(_, measure)| measure()))
         .collect();
-    let median = |contender: usize| {
-        let mut samples: Vec<_> = rounds.iter().map(|round| round[contender]).collect();
-        samples.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
-        samples[ROUNDS / 2]
-    };
+    let median = |contender: usize| Sample::median(rounds.iter().map(|round| round[contender]));
     println!(
         "{} files, {megabytes:.0} MB, median of {ROUNDS}\n",
         files.len()
     );
     println!("| | Seconds | MB/s | Against serde_yaml | Peak MB |\n|---|--:|--:|--:|--:|");
     for (index, (name, _)) in contenders.iter().enumerate() {
-        let Sample {
-            seconds,
-            peak_megabytes,
-        } = median(index);
-        let peak = peak_megabytes
-            .map(|peak| format!("{peak:.0}"))
-            .unwrap_or_default();
+        let (seconds, peak) = (median(index).seconds, median(index).peak());
         println!(
             "| {name} | {seconds:.2} | {:.0} | {:.1} | {peak} |",
             megabytes / seconds,
@@ -113,33 +96,6 @@ fn parse_with_serde_yaml(files: &[PathBuf]) -> Sample {
 
 /// The whole process is timed, in an empty folder, and must end with its summary.
 fn run(arguments: &[&str], logic: &Path, summary: &str) -> Sample {
-    let sandbox = Sandbox::new(PROGRAM);
-    let mut command: Command = if Path::new(TIME).exists() {
-        sandbox.command(TIME)
-    } else {
-        sandbox.gemmsmith()
-    };
-    if command.get_program() == TIME {
-        command.args(["--quiet", "--format=%M", "--output=peak", PROGRAM]);
-    }
-    let start = Instant::now();
-    let output = command
-        .args(arguments)
-        .arg(logic)
-        .stdout(Stdio::null())
-        .output()
-        .unwrap();
-    let seconds = start.elapsed().as_secs_f64();
-    let messages = String::from_utf8_lossy(&output.stderr);
-    assert!(
-        matches!(output.status.code(), Some(0 | 1)) && messages.contains(summary),
-        "{messages}"
-    );
-    let kibibytes = fs::read_to_string(sandbox.path("peak"))
-        .ok()
-        .and_then(|text| text.trim().parse::<f64>().ok());
-    Sample {
-        seconds,
-        peak_megabytes: kibibytes.map(|kibibytes| kibibytes * 1024.0 / 1e6),
-    }
+    let arguments = [arguments, &[logic.to_str().unwrap()]].concat();
+    Sample::of(&Sandbox::new(PROGRAM), &arguments, summary)
 }

@@ -246,6 +246,57 @@ fn known_bugs_excuse_only_what_tensile_logic_excuses() {
 }
 
 #[test]
+fn a_fault_that_was_accepted_as_a_warning_is_reported_as_an_error() {
+    let sandbox = sandbox();
+    sandbox
+        .write("a.yaml", solutions(&[("s", "GlobalSplitU: 5000")]))
+        .run("lint --write-baseline b.json")
+        .exits(0);
+    sandbox.write(
+        "gemmsmith.toml",
+        "[lint.severity]\nvalue-out-of-range = \"error\"\n",
+    );
+    assert_eq!(findings(&sandbox, "--baseline b.json"), [""; 0]);
+    // The first release wrote no mark.
+    sandbox.write(
+        "first.json",
+        sandbox.read("b.json").replace(" (warning)", ""),
+    );
+    assert_eq!(findings(&sandbox, "--baseline first.json"), [""; 0]);
+    sandbox.write("a.yaml", solutions(&[("s", "GlobalSplitU: -7")]));
+    assert_eq!(
+        findings(&sandbox, "--baseline b.json"),
+        ["error value-out-of-range"]
+    );
+}
+
+#[test]
+fn architecture_takes_every_form_of_list_and_refuses_a_slip() {
+    let sandbox = sandbox();
+    sandbox.write("a.yaml", logic_with_solution("SourceSwap: 1\n"));
+    for list in [
+        "gfx950_gfx942",
+        "gfx942-xnack+",
+        "gfx950[id=75a0,id=75a3],gfx942",
+    ] {
+        sandbox.run(&format!("lint --architecture {list}")).exits(1);
+    }
+    sandbox.run("lint --architecture gfx950").exits(0);
+    sandbox
+        .run("lint --architecture gfx924")
+        .exits(2)
+        .says("`gfx924` is not a known architecture");
+    sandbox.write(
+        "b.yaml",
+        logic_with_solution("").replace("gfx942", "gfx1300"),
+    );
+    sandbox
+        .run("lint --architecture gfx1300")
+        .exits(0)
+        .says("Checked 1 file");
+}
+
+#[test]
 fn architecture_keeps_the_logic_of_its_targets() {
     let sandbox = sandbox();
     let faulty = logic_with_solution("SourceSwap: 1\n");

@@ -172,3 +172,74 @@ fn a_kernel_is_only_missing_where_all_kernels_are_known() {
         ["error missing-kernel"]
     );
 }
+
+#[test]
+fn a_baseline_that_is_renewed_for_a_change_keeps_what_it_had_of_other_files() {
+    let sandbox = repository();
+    sandbox
+        .write(
+            "user.yaml",
+            logic_with_solution("CustomKernelName: gemm\nSourceSwap: 1\n"),
+        )
+        .write("kernels/gemm.s", kernel(""))
+        .write("broken.yaml", "[\n")
+        .run("lint --write-baseline b.json")
+        .says("accepts 3 findings");
+    commit(&sandbox);
+    sandbox.git("rm -q kernels/gemm.s").exits(0);
+    sandbox.write("broken.yaml", "[\n\n");
+    for _ in 0..2 {
+        sandbox
+            .run("lint --changed --write-baseline b.json --select missing-kernel")
+            .says("accepts 4 findings");
+    }
+}
+
+#[test]
+fn a_named_folder_has_its_tracked_files_checked_though_git_would_ignore_them() {
+    let sandbox = repository();
+    sandbox.write(".gitignore", "GridBased/\n");
+    assert_eq!(findings(&sandbox, "gfx942"), ["error type-mismatch"]);
+}
+
+#[test]
+fn a_link_to_a_folder_does_not_hide_the_folders_name() {
+    let sandbox = sandbox();
+    sandbox.write("gfx941/GridBased/a.yaml", logic(""));
+    std::os::unix::fs::symlink("gfx941", sandbox.path("current")).unwrap();
+    assert_eq!(findings(&sandbox, "."), ["error architecture-folder"]);
+}
+
+#[test]
+fn siblings_are_compared_however_they_are_written_but_only_within_one_tree() {
+    let sandbox = sandbox();
+    let padding = "# a long solution\n".repeat(1000);
+    let solutions_first = format!(
+        "Solutions:\n- DepthU: 32\n{padding}{}",
+        logic("").replace("Solutions: [{DepthU: 32}]\n", "")
+    );
+    sandbox
+        .write(format!("a/Logic/{EXACT}"), exact("Device 74a0"))
+        .write("a/Logic/gfx942/GridBased/a.yml", solutions_first);
+    assert_eq!(
+        findings(&sandbox, &format!("a/Logic/{EXACT}")),
+        ["error sibling-devices"]
+    );
+    std::fs::create_dir_all(sandbox.path("b/Logic/gfx942")).unwrap();
+    std::fs::rename(
+        sandbox.path("a/Logic/gfx942/GridBased"),
+        sandbox.path("b/Logic/gfx942/GridBased"),
+    )
+    .unwrap();
+    assert_eq!(findings(&sandbox, "."), ["warning exact-only"]);
+}
+
+#[test]
+fn annotations_name_a_file_from_the_top_of_the_workspace() {
+    let sandbox = repository();
+    let mut lint = sandbox.gemmsmith();
+    lint.args(["lint", "--format=github", "."])
+        .current_dir(sandbox.path("gfx942"))
+        .env("GITHUB_WORKSPACE", sandbox.path(""));
+    gemmsmith_tests::Run::of(&mut lint).says(&format!("::error file={GRID},"));
+}

@@ -163,6 +163,31 @@ fn the_patch_does_what_the_fix_would() {
 }
 
 #[test]
+fn the_patch_holds_the_repairs_that_other_repairs_uncover() {
+    let block = "GroupLoadStore: 0\n    StorePriorityOpt: true\n    ".repeat(20);
+    let text = logic_with(&format!("{block}NoRejct: 1\n    MIArchVgpr: off"));
+    let (patched, fixed) = (sandbox(), sandbox());
+    let patch = patched
+        .write("a.yaml", &text)
+        .run("lint --diff --unsafe-fixes")
+        .stdout;
+    patched
+        .write("fix.patch", patch)
+        .git("apply fix.patch")
+        .exits(0);
+    fixed.write("a.yaml", &text).run("lint --fix").exits(1);
+    assert!(fixed.read("a.yaml").contains("MIArchVgpr: off"));
+    fixed.run("lint --fix --unsafe-fixes").exits(0);
+    let expected = logic_with(
+        "GroupLoadStore: false\n    StorePriorityOpt: true\n    NoReject: true\n    MIArchVgpr: false",
+    );
+    assert_eq!(
+        (&patched.read("a.yaml"), &fixed.read("a.yaml")),
+        (&expected, &expected)
+    );
+}
+
+#[test]
 fn a_bad_file_does_not_stop_the_rest() {
     let sandbox = sandbox();
     sandbox

@@ -1,6 +1,6 @@
 //! The shapes of file that upstream has in 2026.
 
-use crate::fixtures::edited;
+use crate::fixtures::{LOGIC, edited};
 use crate::rules_examples::findings;
 use crate::sandbox;
 
@@ -26,7 +26,7 @@ fn a_tree_of_each_shape_is_clean() {
         tree,
     ]));
     run.exits(0)
-        .says("Checked 6 files: 0 errors and 0 warnings.");
+        .says("Checked 8 files: 0 errors and 0 warnings.");
 }
 
 #[test]
@@ -107,6 +107,55 @@ fn one_fault_in_each_shape_is_found() {
         ),
         (
             EIGHT_NUMBERS,
+            "DataType: 1,",
+            "DataType: 1, DestDataType: 99,",
+            "error malformed-logic",
+        ),
+        (
+            EIGHT_NUMBERS,
+            "DataType: 1,",
+            "DataType: 1, BiasDataTypeList: [0, 40],",
+            "warning malformed-logic",
+        ),
+        (
+            EIGHT_NUMBERS,
+            "- [2, 3, 0, 1]",
+            "- null",
+            "error malformed-logic",
+        ),
+        (
+            EIGHT_NUMBERS,
+            "DeviceEfficiency",
+            "DeviceEfficency",
+            "error malformed-logic",
+        ),
+        (
+            EIGHT_NUMBERS,
+            "[0, 12]",
+            "[99999999999999999999, 12]",
+            "error dangling-row",
+        ),
+        (
+            EIGHT_NUMBERS,
+            "SolutionIndex: 0",
+            "WorkGroupMapping: 1099511627776",
+            "error value-out-of-range",
+        ),
+        (
+            RANGE,
+            "[0, 1, 2, 3, 4, 5, 6, 7]",
+            "[2, 3, 0, 1]",
+            "error malformed-logic",
+        ),
+        (RANGE, "CUCount: 256", "CUCount: 0", "error malformed-logic"),
+        (
+            PREDICTION,
+            "[Device 75a0]",
+            "[Device 75a0, 75zz]",
+            "error chip-id",
+        ),
+        (
+            EIGHT_NUMBERS,
             "[256, 256, 1, 64, 256,",
             "[128, 128, 1, 64, 256,",
             "warning repeated-row",
@@ -124,6 +173,32 @@ fn one_fault_in_each_shape_is_found() {
         let mut found = findings(&sandbox, "a.yaml");
         found.dedup();
         assert_eq!(found, [expected], "{new}");
+    }
+}
+
+#[test]
+fn a_speed_of_infinity_only_matters_in_a_table_that_keeps_speeds() {
+    let sandbox = sandbox();
+    let grid = edited(LOGIC, "[0, 900.5]", "[0, .inf]");
+    let build = "codegen logic --out out --runtime 2026";
+    sandbox.write("logic/a.yaml", &grid).run(build).exits(0);
+    assert_eq!(findings(&sandbox, "logic"), [""; 0]);
+    sandbox
+        .write("logic/a.yaml", edited(&grid, "GridBased", "Equality"))
+        .run(build)
+        .exits(1);
+    assert_eq!(findings(&sandbox, "logic"), ["error type-mismatch"]);
+}
+
+#[test]
+fn the_rows_of_an_explicit_table_are_checked() {
+    let table = "LibraryType: Matching\nLibrary: {distance: Manhattan, indexOrder: [2, 3, 0, 1], table: [[[8, 8, 1, 8], [@, 1.0]]]}\n";
+    for (position, expected) in [
+        ("0", &[][..]),
+        ("1", &["warning unused-solution", "error dangling-row"]),
+    ] {
+        let text = crate::rules_examples::logic(&table.replace('@', position));
+        assert_eq!(findings(sandbox().write("a.yaml", text), "."), expected);
     }
 }
 

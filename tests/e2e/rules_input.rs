@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use gemmsmith_lint::{Edits, Finding, Linter, Rule};
-use gemmsmith_schema::{File, FileKind, check, keys};
+use gemmsmith_schema::{File, FileKind, Logic, check, keys};
 
 use crate::fixtures::{KERNEL, LOGIC};
 use crate::rules_examples::{findings, logic, logic_with_solution};
@@ -140,9 +140,15 @@ fn assert_types_as_the_build_checks_them(text: &str, found: &[Finding]) {
         return;
     };
     let mut expected = BTreeSet::new();
+    let table = file
+        .roots()
+        .next()
+        .and_then(|root| Some(Logic::read(root).ok()?.table()));
     for root in file.roots() {
         check::mismatches(root, keys::LOGIC, &mut |mismatch| {
-            expected.insert((mismatch.node.span(), mismatch.to_string()));
+            if !table.is_some_and(|table| table.discards(&mismatch)) {
+                expected.insert((mismatch.node.span(), mismatch.to_string()));
+            }
         });
     }
     let mismatches = found

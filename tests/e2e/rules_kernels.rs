@@ -2,6 +2,7 @@
 
 use gemmsmith_tests::Sandbox;
 
+use crate::fixtures::{KERNEL, edited};
 use crate::rules_examples::{findings, kernel, logic_with_solution};
 use crate::sandbox;
 
@@ -56,4 +57,67 @@ fn a_known_bug_excuses_the_kernel_that_it_lies_in() {
         .run("lint --known-bugs bugs.yaml --strict-known-bugs")
         .exits(0)
         .says("accepted: 2 findings");
+}
+
+#[test]
+fn a_kernel_must_lay_out_and_sum_its_data_as_the_logic_says() {
+    let with = |key: &str| format!("ProblemType: {{DataType: h, ComputeDataType: s, {key}}}");
+    assert_eq!(findings(&pair(&with("Batched: true"), ""), "."), [""; 0]);
+    for key in [
+        "HighPrecisionAccumulate: true",
+        "GroupedGemm: true",
+        "StridedBatched: false",
+        "SwizzleTensorA: true",
+        "MXBlockB: 32",
+        "F32XdlMathOp: x",
+        "ComplexConjugateA: true",
+        "UseBeta: false",
+    ] {
+        assert_eq!(
+            findings(&pair(&with(key), ""), "."),
+            ["error kernel-problem-type"],
+            "{key}"
+        );
+    }
+    assert_eq!(
+        findings(&pair(&with("DataTypeA: q"), ""), "."),
+        ["error kernel-config"]
+    );
+}
+
+#[test]
+fn each_missing_part_of_a_kernel_is_found() {
+    let found = |old, new| {
+        findings(
+            sandbox().write("tiny_kernel.s", edited(KERNEL, old, new)),
+            ".",
+        )
+    };
+    for (old, new) in [
+        (".globl tiny_kernel\n", ""),
+        (".amdhsa_kernel tiny_kernel\n", ""),
+        ("amdhsa.kernels:", "kernels:"),
+        ("amdhsa.version: [1, 1]\n", ""),
+        ("    .symbol: tiny_kernel.kd\n", ""),
+        (".offset: 0, ", ""),
+        ("---\n", ""),
+        ("...\n", "... \n"),
+    ] {
+        assert_eq!(found(old, new), ["error incomplete-kernel"], "{old}");
+    }
+    assert_eq!(found("size: 64", "size: 32"), ["error kernel-descriptor"]);
+    assert_eq!(found("\ntiny_kernel:", "\nstart: tiny_kernel :"), [""; 0]);
+}
+
+#[test]
+fn a_kernel_exists_if_it_lies_in_the_kernels_folder_whether_excluded_or_not() {
+    let sandbox = pair("", "");
+    sandbox
+        .write("kernels/other.s", kernel("").replace("gemm", "other"))
+        .write("gemmsmith.toml", "[lint]\nexclude = [\"gemm.s\"]\n");
+    assert_eq!(findings(&sandbox, "."), [""; 0]);
+    assert_eq!(
+        findings(&sandbox, ". --custom-kernels kernels"),
+        ["error missing-kernel"]
+    );
 }

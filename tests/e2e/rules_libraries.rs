@@ -143,6 +143,56 @@ fn a_library_of_2026_needs_its_mapping_and_no_stale_twin() {
 }
 
 #[test]
+fn a_mapping_that_is_checked_alone_is_held_to_the_files_that_it_names() {
+    let sandbox = built("2026");
+    let mapping = file(&sandbox, "Mapping");
+    let stem = file(&sandbox, "_BB_").with_extension("").with_extension("");
+    let stem = stem.file_name().unwrap().as_encoded_bytes();
+    // One entry, which sends every index to this file.
+    let wrong = [b"\x81\x00\xd9", &[stem.len() as u8][..], stem].concat();
+    std::fs::remove_file(&mapping).unwrap();
+    let plain = mapping.with_extension("");
+    sandbox.write(&plain, wrong);
+    assert_eq!(
+        findings(&sandbox, plain.to_str().unwrap()),
+        ["error dat-mapping"]
+    );
+}
+
+#[test]
+fn packages_of_different_architectures_must_agree_on_the_files_that_they_share() {
+    let sandbox = built("2024-10");
+    let [first, second] = ["_BB_", "_HH_"].map(|name| sandbox.bytes(file(&sandbox, name)));
+    sandbox
+        .write("other/a.yaml", LOGIC.replace("gfx942", "gfx90a"))
+        .run("codegen other --out gfx90a/out --runtime 2024-10")
+        .exits(0);
+    for (shared, expected) in [(&first, None), (&second, Some("error dat-package-clash"))] {
+        sandbox
+            .write("out/TensileLibrary_fallback.dat", &first)
+            .write("gfx90a/out/TensileLibrary_fallback.dat", shared);
+        assert_eq!(findings(&sandbox, "out gfx90a"), Vec::from_iter(expected));
+    }
+}
+
+#[test]
+fn indices_follow_the_order_of_the_paths_whatever_the_threads() {
+    let sandbox = built("2024-10");
+    let build = |jobs: u32| {
+        sandbox
+            .run(&format!(
+                "codegen logic --out out --runtime 2024-10 --jobs {jobs}"
+            ))
+            .exits(0);
+        sandbox.bytes(file(&sandbox, "_HH_"))
+    };
+    let first = build(1);
+    assert!(build(8) == first);
+    std::fs::rename(sandbox.path("logic/a.yaml"), sandbox.path("logic/c.yaml")).unwrap();
+    assert!(build(1) != first);
+}
+
+#[test]
 fn the_chosen_runtime_decides_which_keys_are_required() {
     let sandbox = built("2024-10");
     sandbox.run("lint out --runtime 2024-10").exits(0);

@@ -1,7 +1,9 @@
 //! What gemmsmith's tests share: a sandbox to run the program in, and the way to the corpus.
 
 mod data;
+mod measure;
 mod sandbox;
 
 pub use data::{files_below, test_data};
+pub use measure::Sample;
 pub use sandbox::{Run, Sandbox};

@@ -78,7 +78,10 @@ impl Sandbox {
         {
             command.env_remove(name);
         }
-        command.current_dir(self.folder.path()).env("NO_COLOR", "1");
+        command
+            .current_dir(self.folder.path())
+            .env("NO_COLOR", "1")
+            .env_remove("GITHUB_WORKSPACE");
         command
             .env("GIT_CONFIG_GLOBAL", "/dev/null")
             .env("GIT_CONFIG_NOSYSTEM", "1");

@@ -24,7 +24,8 @@ pub struct Found {
 
 /// The files below `folder` that are `wanted`. Links are followed, but no folder is entered twice.
 pub fn search(folder: &Path, ignored: Ignored, wanted: fn(&Path) -> bool) -> Found {
-    let entered = Mutex::new(HashSet::<PathBuf>::from_iter(folder.canonicalize()));
+    let top = folder.canonicalize().ok();
+    let entered = Mutex::new(HashSet::<PathBuf>::from_iter(top.clone()));
     let mut walk = ignore::WalkBuilder::new(folder);
     walk.standard_filters(ignored == Ignored::Skip)
         .hidden(false)
@@ -32,6 +33,13 @@ pub fn search(folder: &Path, ignored: Ignored, wanted: fn(&Path) -> bool) -> Fou
         .follow_links(true);
     walk.sort_by_file_name(Ord::cmp).filter_entry(move |entry| {
         let is_first_visit = || match (entry.path().canonicalize(), entered.lock()) {
+            // A folder's own name can say what its files are for; that of a link to it does not.
+            (Ok(real), _)
+                if entry.path_is_symlink()
+                    && top.as_ref().is_some_and(|top| real.starts_with(top)) =>
+            {
+                false
+            }
             (Ok(real), Ok(mut entered)) => entered.insert(real),
             _ => true,
         };

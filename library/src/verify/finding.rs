@@ -44,6 +44,8 @@ pub enum Kind {
     Mapping,
     /// A `.dat.zlib` hides a `.dat` with other contents.
     StaleTwin,
+    /// The packages of two architectures have different files of one name.
+    Collision,
 }
 
 /// What the runtime does about a fault.
@@ -68,6 +70,8 @@ pub enum Effect {
     MisreadsIndices,
     /// It reads the other file.
     ReadsTwin,
+    /// It reads whichever of two files was installed last.
+    Overwritten,
 }
 
 impl Effect {
@@ -95,6 +99,7 @@ impl fmt::Display for Effect {
                 "the runtime finds no solution, or the wrong one, for an index"
             }
             Self::ReadsTwin => "the runtime reads the compressed file instead",
+            Self::Overwritten => "the runtime reads whichever was installed last",
         })
     }
 }

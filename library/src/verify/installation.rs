@@ -9,8 +9,10 @@ use super::faults::shortened;
 use super::{Effect, Finding, Kind, Summary};
 use crate::{dat, read_msgpack, read_source};
 
-const MASTER: &str = "TensileLibrary_lazy_";
+pub(super) const MASTER: &str = "TensileLibrary_lazy_";
 const MAPPING: &str = "TensileLiteLibrary_lazy_";
+/// The most faults of one kind that are listed for a master or a Mapping, which can name millions of files.
+const MAX_LISTED: usize = 1000;
 
 /// Checks the files of `summaries` against those beside them. A file that is needed but is not
 /// among them is read.
@@ -32,6 +34,9 @@ pub fn installation(summaries: &[Summary]) -> Vec<Finding> {
             check.mapping(summary, entries);
         }
     }
+    check
+        .findings
+        .extend(super::packages::collisions(summaries));
     check.findings
 }
 
@@ -134,7 +139,11 @@ impl<'s> Check<'s> {
             .iter()
             .map(|&index| (index, master.stem()))
             .collect();
+        let most = self.findings.len() + MAX_LISTED;
         for (stem, field) in &master.children {
+            if self.findings.len() >= most {
+                break;
+            }
             let Some(child) = self.child(master, field, stem) else {
                 continue;
             };
@@ -187,7 +196,11 @@ impl<'s> Check<'s> {
     }
 
     fn mapping(&mut self, mapping: &Summary, entries: &[(i32, String)]) {
-        for (index, stem) in entries.iter().filter(|(_, stem)| !exists(mapping, stem)) {
+        for (index, stem) in entries
+            .iter()
+            .filter(|(_, stem)| !exists(mapping, stem))
+            .take(MAX_LISTED)
+        {
             self.child(mapping, &format!(".{index}"), stem);
         }
         let middle = mapping
@@ -195,6 +208,14 @@ impl<'s> Check<'s> {
             .strip_prefix(MAPPING)
             .and_then(|rest| rest.strip_suffix("_Mapping"));
         let Some(architecture) = middle else { return };
+        // A master that was given has had its files looked up already.
+        if let Some(Cow::Owned(master)) = self.beside(mapping, &format!("{MASTER}{architecture}")) {
+            for (stem, _) in &master.children {
+                if let Some(child) = self.beside(mapping, stem) {
+                    self.mapped(mapping, &child);
+                }
+            }
+        }
         let mut report = |field: &str, message| {
             self.findings.push(mapping.finding(
                 field,
@@ -210,7 +231,11 @@ impl<'s> Check<'s> {
             );
         }
         let ending = format!("_{architecture}");
-        for (index, stem) in entries.iter().filter(|(_, stem)| !stem.ends_with(&ending)) {
+        for (index, stem) in entries
+            .iter()
+            .filter(|(_, stem)| !stem.ends_with(&ending))
+            .take(MAX_LISTED)
+        {
             report(
                 &format!(".{index}"),
                 format!(

@@ -7,6 +7,7 @@ mod faults;
 mod finding;
 mod installation;
 mod mapping;
+mod packages;
 mod walk;
 
 use std::path::{Path, PathBuf};

@@ -307,6 +307,10 @@ fn claims_of_gigabytes_and_endless_nesting_are_refused() {
         &b"\x82\xa4type\xa3Not\xa5value".repeat(100_000),
     ]
     .concat();
+    let scramble = |number: u64| (number * number * number).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let noise: Vec<_> = (0..1 << 17)
+        .flat_map(|number| scramble(number).to_le_bytes())
+        .collect();
     for (name, bytes, cause) in [
         (
             "TensileLibrary.dat",
@@ -327,6 +331,12 @@ fn claims_of_gigabytes_and_endless_nesting_are_refused() {
         (
             "TensileLibrary.dat.zlib",
             compressed(&vec![0; 64 << 20]),
+            "more than the limit",
+        ),
+        // What does not shrink earns no room for a bomb behind it.
+        (
+            "TensileLibrary.dat.zlib",
+            compressed(&[noise, vec![0; 64 << 20]].concat()),
             "more than the limit",
         ),
         (

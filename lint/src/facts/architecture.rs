@@ -62,10 +62,13 @@ pub(crate) const ARCHITECTURES: &[Architecture] = &[
     chip("gfx1200", "gfx1200", Matrix::Rdna4, None),
     chip("gfx1201", "gfx1201", Matrix::Rdna4, None),
     chip("gfx1250", "gfx1250", Matrix::Gfx125, None),
+    chip(STRICT, STRICT, Matrix::Gfx125, None),
 ];
 
 /// The schedule and the folder of gfx1250's first stepping, which has the architecture's name.
 pub(crate) const FIRST_STEPPING: &str = "gfx1250v0";
+/// What later builders call that stepping, as an architecture of its own.
+pub(crate) const STRICT: &str = "gfx1250-strict";
 /// The one architecture whose libraries are chosen by PCI chip id.
 pub(crate) const CHIP_ID_ARCHITECTURE: &str = "gfx950";
 /// The chip that all the others fall back to.
@@ -90,13 +93,20 @@ impl Architecture {
     }
 }
 
+/// Whether upstream or gemmsmith builds for a target of this name.
+pub fn is_known_target(name: &str) -> bool {
+    Architecture::named(name).is_some() || [FIRST_STEPPING, "sm_90"].contains(&name)
+}
+
 pub(crate) fn without_features(name: &str) -> &str {
     name.split(':').next().unwrap_or(name)
 }
 
 /// The version that a name such as `gfx90a` spells.
 pub(crate) fn isa(name: &str) -> Option<[i64; 3]> {
-    let digits = without_features(name)
+    let digits = name
+        .split([':', '-'])
+        .next()?
         .strip_prefix("gfx")
         .filter(|digits| matches!(digits.len(), 3 | 4))?;
     let (major, rest) = digits.split_at_checked(digits.len() - 2)?;

@@ -30,10 +30,11 @@ pub(crate) struct Assembly<'d> {
     pub kernels: Vec<Record<'d, KernelInfo>>,
 }
 
-const KEPT: [&str; 6] = [
+const KEPT: [&str; 7] = [
     ".amdgcn_target",
     ".globl",
     ".global",
+    ".weak",
     ".protected",
     ".type",
     ".amdhsa_kernel",
@@ -106,15 +107,18 @@ impl<'d> Assembly<'d> {
                         self.descriptors.insert(operand, Vec::new());
                     }
                 }
-                _ => match (kernel, word.split_once(':')) {
-                    (Some(kernel), _) if word.starts_with(".amdhsa_") => {
-                        self.descriptors.entry(kernel).or_default().push(directive)
-                    }
-                    (_, Some((label, _))) => _ = self.labels.insert(label.trim_matches('"')),
-                    _ => {}
+                _ => match kernel.filter(|_| word.starts_with(".amdhsa_")) {
+                    Some(kernel) => self.descriptors.entry(kernel).or_default().push(directive),
+                    None => self.labels.extend(labels(code)),
                 },
             }
         }
+    }
+
+    pub fn has_directive(&self, names: &[&str]) -> bool {
+        self.directives
+            .iter()
+            .any(|each| names.contains(&each.name))
     }
 
     /// The architecture in `.amdgcn_target`.
@@ -133,6 +137,14 @@ impl<'d> Assembly<'d> {
             .iter()
             .any(|each| each.operand.contains('\\'))
     }
+}
+
+/// The labels that a line begins with.
+fn labels(code: &str) -> impl Iterator<Item = &str> {
+    code.split_inclusive(':')
+        .map_while(|part| part.strip_suffix(':'))
+        .map(|label| label.trim().trim_matches('"'))
+        .take_while(|label| !label.contains([' ', '\t']))
 }
 
 /// The first stretch of a line that is no comment.

@@ -1,6 +1,8 @@
 //! The parts of a tuning config.
 
-use gemmsmith_schema::keys::{BenchmarkGroup, Config, GlobalParameters, LibraryLogic, Solution};
+use gemmsmith_schema::keys::{
+    BenchmarkGroup, Config, GlobalParameters, LibraryLogic, ProblemType, Solution,
+};
 use gemmsmith_schema::yaml::Node;
 use gemmsmith_schema::{Key, Record};
 
@@ -9,21 +11,48 @@ use super::problem::Problem;
 use super::{ints, items};
 
 const GROUPS: &str = "Groups";
+/// The chips that upstream's tests skip by name unless they are for them.
+const ALWAYS_MARKED: [&str; 6] = [
+    "gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201", "gfx1250",
+];
 
 /// One group of candidates.
 pub(crate) struct Group<'d> {
     pub record: Record<'d, BenchmarkGroup>,
     pub problem: Option<Problem>,
+    /// How many a size has; `None` unless the problem is a GEMM.
+    pub dimensions: Option<usize>,
+}
+
+/// The `ProblemType` of each problem.
+pub(crate) fn problem_types<'d>(
+    config: &Record<'d, Config>,
+) -> impl Iterator<Item = Node<'d>> + use<'d> {
+    items(config.node(Config::BenchmarkProblems))
+        .filter_map(|problem| problem.items()?.next())
+        .filter(|problem| problem.entries().is_some())
+}
+
+fn dimensions(problem: Node<'_>) -> Option<usize> {
+    let problem: Record<'_, ProblemType> = Record::read(problem).ok()?;
+    let is_gemm = matches!(
+        problem.get(ProblemType::OperationType).ok()?,
+        None | Some("GEMM")
+    );
+    let is_batched = problem.get(ProblemType::Batched).ok()? == Some(true);
+    is_gemm.then_some(3 + usize::from(is_batched))
 }
 
 pub(crate) fn groups<'d>(config: &Record<'d, Config>) -> impl Iterator<Item = Group<'d>> + use<'d> {
     items(config.node(Config::BenchmarkProblems)).flat_map(|problem| {
         let mut parts = items(Some(problem));
-        let problem = parts.next().and_then(Problem::read);
+        let first = parts.next();
+        let (problem, dimensions) = (first.and_then(Problem::read), first.and_then(dimensions));
         parts.filter_map(move |group| {
             Some(Group {
                 record: Record::read(group).ok()?,
                 problem: problem.clone(),
+                dimensions,
             })
         })
     })
@@ -109,11 +138,9 @@ pub(crate) fn targets(config: &Record<'_, Config>) -> Vec<&'static Architecture>
         .iter()
         .filter(|each| is_listed(each.name) && !is_skipped(each.name))
         .collect();
-    // Marks rarely name chips without matrix instructions, so their absence says nothing.
-    let has_matrix = chosen
-        .iter()
-        .any(|each| each.matrix != super::architecture::Matrix::None);
-    if has_matrix || !versions.is_empty() {
+    // Marks are not kept up with new chips, so those that are merely left over say nothing.
+    let is_meant = chosen.iter().any(|each| ALWAYS_MARKED.contains(&each.name));
+    if is_meant || !versions.is_empty() {
         chosen
     } else {
         Vec::new()

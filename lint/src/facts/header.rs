@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use gemmsmith_schema::keys::{LogicDict, Solution};
 use gemmsmith_schema::yaml::{Node, Span};
-use gemmsmith_schema::{Field, File, FileKind, Literal, Logic, Record};
+use gemmsmith_schema::{Field, File, FileKind, Literal, Logic, Record, SizeTable};
 
 use super::architecture::{Architecture, without_features};
 use super::problem::Problem;
@@ -12,16 +12,10 @@ use super::{int, items};
 use crate::report::head;
 
 /// The library types that upstream knows.
-pub(crate) const LIBRARY_TYPES: [&str; 8] = [
-    "Equality",
-    "GridBased",
-    "Euclidean",
-    "Range",
-    "FreeSize",
-    "Prediction",
-    "Matching",
-    "MLPClassification",
-];
+pub(crate) fn library_types() -> impl Iterator<Item = &'static str> + Clone {
+    let without_sizes = ["FreeSize", "Prediction", "Matching", "MLPClassification"];
+    SizeTable::SEARCHES.into_iter().chain(without_sizes)
+}
 
 /// Whose defaults apply to a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,20 +72,17 @@ impl Header {
         let mut devices: Vec<_> = items(names)
             .chain(names)
             .filter_map(|name| {
-                Some(
-                    name.text()?
-                        .strip_prefix("Device ")?
-                        .trim()
-                        .to_ascii_lowercase(),
-                )
+                name.text()
+                    .filter(|&text| !name.is_null() && text != "fallback")
+            })
+            .map(|name| {
+                name.trim_start_matches("Device ")
+                    .trim()
+                    .to_ascii_lowercase()
             })
             .collect();
         devices.sort();
         devices.dedup();
-        // A library of the type `Matching` names its search apart.
-        let search = parts.node(LogicDict::Library).and_then(|library| {
-            library.get(gemmsmith_schema::keys::ExplicitTable::distance.field().name)
-        });
         Self {
             era: if major.is_some_and(|major| major < 5) {
                 Era::Of2024
@@ -111,12 +102,7 @@ impl Header {
                 .or(architecture.as_ref().map(|(_, span)| *span))
                 .unwrap_or(head(parts.map())),
             architecture,
-            library_type: word(parts.node(LogicDict::LibraryType)).map(|stated| {
-                match stated.0.as_str() {
-                    "Matching" => word(search).unwrap_or(stated),
-                    _ => stated,
-                }
-            }),
+            library_type: word(logic.table().search),
             problem: parts.node(LogicDict::ProblemType).and_then(Problem::read),
         }
     }
@@ -149,6 +135,9 @@ impl Header {
         let marks = [
             LogicDict::MinimumRequiredVersion.field(),
             LogicDict::ArchitectureName.field(),
+            LogicDict::Solutions.field(),
+            LogicDict::DefaultSolution.field(),
+            LogicDict::ExactLogic.field(),
         ];
         marks
             .iter()
@@ -160,16 +149,20 @@ impl Header {
     pub fn from_ends(head: &[u8], tail: &[u8]) -> Option<Self> {
         let starts =
             ["\n- - ", "\nSolutions:"].map(|start| memchr::memmem::find(head, start.as_bytes()));
-        let mut header = Self::from_text(&head[..starts.into_iter().flatten().min()?])?;
+        let head = &head[..starts.into_iter().flatten().min()?];
+        let mut header = Self::from_text(head)?;
+        // A dict may state its count after its solutions.
+        let holds = |field: &Field| memchr::memmem::find(head, field.name.as_bytes()).is_some();
+        if holds(LogicDict::ArchitectureName.field()) && !holds(LogicDict::CUCount.field()) {
+            return None;
+        }
         let last_type = || {
             let words = String::from_utf8_lossy(tail);
             let name = words.lines().rev().find_map(|line| {
                 let value = line
                     .strip_prefix("- ")
                     .or(line.strip_prefix("LibraryType: "))?;
-                LIBRARY_TYPES
-                    .into_iter()
-                    .find(|&name| name == value.trim_end() && name != "Matching")
+                library_types().find(|&name| name == value.trim_end() && name != "Matching")
             })?;
             Some((name.to_owned(), Span::default()))
         };

@@ -1,7 +1,8 @@
 //! Which matrix instructions each generation of chips has, by input type.
 
 use super::architecture::Matrix::{self, Cdna1, Cdna2, Cdna3, Cdna4, Gfx125, Rdna3, Rdna4};
-use super::problem::{Element, Problem};
+use super::data_types::Element;
+use super::problem::Problem;
 
 /// M, N, K and the number of blocks.
 pub(crate) type Instruction = [i64; 4];

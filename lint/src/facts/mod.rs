@@ -3,6 +3,7 @@
 pub(crate) mod architecture;
 pub(crate) mod assembly;
 pub(crate) mod config;
+pub(crate) mod data_types;
 pub(crate) mod defaults;
 pub(crate) mod header;
 pub(crate) mod instructions;

@@ -1,11 +1,11 @@
 //! What the folders above a logic file say about it.
 //!
-//! Upstream's tree is `[codename/]<architecture or variant>/<library type>/[subfolder/]file`. Only
-//! names of exactly those forms, and only that near to the file, are taken to mean anything.
+//! Upstream's tree is `[codename/]<architecture or variant>/<library type>/[subfolder/]file`. A
+//! folder that is further from the file, or named more freely, only counts if its neighbour fits too.
 
 use std::path::{Path, PathBuf};
 
-use super::architecture::{ARCHITECTURES, isa};
+use super::architecture::{ARCHITECTURES, Architecture, isa};
 
 /// The folders, and the library type that each holds.
 const TYPE_FOLDERS: [(&str, &str); 6] = [
@@ -31,6 +31,8 @@ pub(crate) struct Placement {
     /// The name of a folder such as `gfx1250v0`.
     pub stepping: Option<String>,
     pub neighbourhood: Option<PathBuf>,
+    /// The folder that a build is given. One repository can hold those of several projects.
+    pub root: Option<PathBuf>,
 }
 
 fn name(folder: &Path) -> &str {
@@ -58,7 +60,19 @@ fn cu_count(name: &str) -> Option<i64> {
 pub(crate) fn type_folder(folder: &Path) -> Option<(&'static str, &'static str)> {
     TYPE_FOLDERS
         .into_iter()
-        .find(|(known, _)| *known == name(folder))
+        .find(|(known, _)| known.eq_ignore_ascii_case(name(folder)))
+}
+
+fn names_target(folder: &Path) -> bool {
+    Placement::default().take_target(name(folder), false)
+}
+
+/// Whether this is a chip's folder, with logic in those of the library types.
+pub(crate) fn holds_type_folders(folder: &Path) -> bool {
+    (names_target(folder) || cu_count(name(folder)).is_some())
+        && TYPE_FOLDERS
+            .iter()
+            .any(|(known, _)| folder.join(known).is_dir())
 }
 
 impl Placement {
@@ -69,57 +83,59 @@ impl Placement {
         } else {
             path
         };
-        let folders: Vec<_> = path.ancestors().skip(1).take(4).collect();
-        let type_level = folders
-            .iter()
-            .take(2)
-            .position(|folder| type_folder(folder).is_some());
+        let folders: Vec<_> = path.ancestors().skip(1).take(6).collect();
+        let near = || (0..4).zip(&folders);
+        let is_target = |level: usize| folders.get(level).is_some_and(|each| names_target(each));
+        let type_level = near().position(|(level, folder)| {
+            type_folder(folder).is_some() && (level < 2 || is_target(level + 1))
+        });
+        let is_variant = |&level: &usize| name(folders[level]).contains('_');
+        let target_level = match type_level {
+            Some(level) => level + 1,
+            None => near()
+                .position(|(level, _)| is_target(level))
+                .filter(is_variant)
+                .unwrap_or(0),
+        };
+        let is_root = |folder: &&Path| ["asm_full", "Logic"].contains(&name(folder));
         let mut placement = Self {
             library_type: type_level.and_then(|level| type_folder(folders[level])),
+            root: path.ancestors().skip(1).find(is_root).map(Path::to_owned),
             ..Self::default()
         };
         // The variant's folder, then perhaps the one that it is a variant of.
-        for folder in folders
-            .iter()
-            .skip(type_level.map_or(0, |level| level + 1))
-            .take(2)
-        {
+        for (step, folder) in folders.iter().skip(target_level).take(2).enumerate() {
             let is_first = placement.target_folder.is_none();
             let count = cu_count(name(folder));
             placement.cu_count = placement.cu_count.or(count.filter(|_| is_first));
-            let names_target = if is_first {
-                placement.take_target(name(folder))
+            let is_named = if is_first {
+                placement.take_target(name(folder), step == 0 && type_level.is_some())
             } else {
-                Self::default().take_target(name(folder))
+                names_target(folder)
             };
-            if type_level.is_some() && (names_target || count.is_some()) {
+            if type_level.is_some() && (is_named || count.is_some()) {
                 placement.neighbourhood = Some(folder.to_path_buf());
             }
         }
         placement
     }
 
-    fn take_target(&mut self, folder: &str) -> bool {
-        let (target, variant) = folder.split_at(
-            folder
-                .find(['_', 'v'])
-                .filter(|_| folder.starts_with("gfx"))
-                .unwrap_or(folder.len()),
-        );
+    fn take_target(&mut self, folder: &str, may_end_freely: bool) -> bool {
+        let is_gfx = folder.starts_with("gfx") && Architecture::named(folder).is_none();
+        let end = folder.find(['_', '-', '.', ' ', 'v']).filter(|_| is_gfx);
+        let (target, variant) = folder.split_at(end.unwrap_or(folder.len()));
         if isa(target).is_some() {
-            match (
-                variant.strip_prefix("_id"),
-                variant.strip_prefix('_'),
-                variant.strip_prefix('v'),
-            ) {
-                (Some(id), ..) if is_hex(id) => self.chip = Some((id.to_ascii_lowercase(), true)),
-                (_, Some(id), _) if is_hex(id) => {
-                    self.chip = Some((id.to_ascii_lowercase(), false))
+            let words = variant.get(1..).unwrap_or_default().to_ascii_lowercase();
+            match words.strip_prefix("id") {
+                Some(id) if is_hex(id) || may_end_freely && id.starts_with(char::is_numeric) => {
+                    self.chip = Some((id.to_owned(), variant.starts_with("_id")))
                 }
-                (.., Some(step)) if step.parse::<u8>().is_ok() => {
+                _ if variant.starts_with('_') && is_hex(&words) => self.chip = Some((words, false)),
+                _ if variant.starts_with('v') && words.parse::<u8>().is_ok() => {
                     self.stepping = Some(folder.to_owned())
                 }
                 _ if variant.is_empty() || cu_count(variant).is_some() => {}
+                _ if may_end_freely && !variant.contains("gfx") => {}
                 _ => return false,
             }
             self.architectures = vec![target.to_owned()];
@@ -164,6 +180,26 @@ mod tests {
         assert_eq!(
             of("/l/gfx1250v0/Range/a.yaml").stepping.unwrap(),
             "gfx1250v0"
+        );
+    }
+
+    #[test]
+    fn a_folder_that_is_far_or_oddly_named_counts_if_its_neighbour_fits() {
+        for (path, architecture) in [
+            ("/l/gfx941_old/Equality/a.yaml", "gfx941"),
+            ("/l/gfx941/Gridbased/a/b/c.yaml", "gfx941"),
+            ("/l/gfx942_64cu/StreamK/sub/a.yaml", "gfx942"),
+            ("/l/gfx1250-strict/Equality/a.yaml", "gfx1250-strict"),
+        ] {
+            assert_eq!(of(path).architectures, [architecture], "{path}");
+        }
+        assert_eq!(
+            of("/gfx950-ID75a3/Range/a.yaml").chip,
+            Some(("75a3".into(), false))
+        );
+        assert_eq!(
+            of("/gfx950_id75a/Range/a.yaml").chip,
+            Some(("75a".into(), true))
         );
     }
 

@@ -1,61 +1,12 @@
 //! A `ProblemType`, with its defaults filled in.
 
+use std::collections::BTreeSet;
+
 use gemmsmith_schema::keys::ProblemType;
 use gemmsmith_schema::yaml::Node;
 use gemmsmith_schema::{DataTypeCode, Key, Readable, Record};
 
-/// A data type by its letters in names; `None` if it is not known. The two encodings of an 8-bit
-/// float are one here: a chip has only one, and which a number means changed after 2024.
-pub(crate) type Element = Option<&'static str>;
-
-/// Letters and Python's name, in the order of the numbers that logic uses.
-const ELEMENTS: [(&str, &str); 24] = [
-    ("S", "single"),
-    ("D", "double"),
-    ("C", "complexSingle"),
-    ("Z", "complexDouble"),
-    ("H", "half"),
-    ("4xi8", "int8x4"),
-    ("I", "int32"),
-    ("B", "bfloat16"),
-    ("I8", "int8"),
-    ("I64", "int64"),
-    ("X", "xfloat32"),
-    ("F8N", "float8_fnuz"),
-    ("B8N", "bfloat8_fnuz"),
-    ("F8B8N", "float8Bfloat8_fnuz"),
-    ("B8F8N", "bfloat8Float8_fnuz"),
-    ("F8", "float8"),
-    ("B8", "bfloat8"),
-    ("F8B8", "float8Bfloat8"),
-    ("B8F8", "bfloat8Float8"),
-    ("F6", "float6"),
-    ("B6", "bfloat6"),
-    ("F4", "float4"),
-    ("E8", "e8"),
-    ("E5M3", "e5m3"),
-];
-
-fn element(code: DataTypeCode<'_>) -> Element {
-    let (letters, _) = match code {
-        DataTypeCode::Number(number) => ELEMENTS.get(usize::try_from(number).ok()?)?,
-        DataTypeCode::Name(name) if name.eq_ignore_ascii_case("float") => &ELEMENTS[0],
-        DataTypeCode::Name(name) => ELEMENTS.iter().find(|(letters, long)| {
-            name.eq_ignore_ascii_case(letters) || name.eq_ignore_ascii_case(long)
-        })?,
-    };
-    Some(letters.trim_end_matches('N'))
-}
-
-pub(crate) fn bytes(element: Element) -> Option<i64> {
-    Some(match element? {
-        "Z" => 16,
-        "D" | "C" | "I64" => 8,
-        "S" | "I" | "X" | "4xi8" => 4,
-        "H" | "B" => 2,
-        _ => return None,
-    })
-}
+use super::data_types::{Element, element};
 
 /// What a problem and a kernel must agree on exactly.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -74,6 +25,7 @@ pub(crate) struct Core {
     pub sparse: i64,
     pub swizzled: [bool; 2],
     pub mx_blocks: [i64; 2],
+    pub conjugated: [bool; 2],
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -84,13 +36,14 @@ pub(crate) struct Problem {
     pub math_op: Element,
     /// The dimensions that a bias may run along, as bits.
     pub bias: i64,
-    pub bias_types: Option<Vec<Element>>,
+    pub bias_types: Option<BTreeSet<Element>>,
     pub scale_alpha_vec: i64,
     pub scale_ab: String,
     pub scale_cd: bool,
     pub activation: bool,
     pub no_guard: bool,
     pub gate: bool,
+    pub beta: bool,
 }
 
 impl Problem {
@@ -113,13 +66,22 @@ impl Problem {
         };
         let data = typed(ProblemType::DataType, None);
         let dest = typed(ProblemType::DestDataType, data);
+        let multiplied =
+            [ProblemType::MacDataTypeA, ProblemType::MacDataTypeB].map(|key| typed(key, data));
+        // A mixed type such as F8B8 stands for its first half on A, and its second on B.
+        let stored = |side: usize, key| {
+            let letters = typed(key, multiplied[side])?;
+            element(DataTypeCode::Name(
+                DataTypeCode::Name(letters).in_2026()?.operands()[side].letters(),
+            ))
+        };
         let kind = record.get(ProblemType::ActivationType).ok().flatten();
         Some(Self {
             core: Core {
                 data,
                 stored: [
-                    typed(ProblemType::DataTypeA, data),
-                    typed(ProblemType::DataTypeB, data),
+                    stored(0, ProblemType::DataTypeA),
+                    stored(1, ProblemType::DataTypeB),
                 ],
                 dest,
                 compute: typed(ProblemType::ComputeDataType, dest),
@@ -136,15 +98,16 @@ impl Problem {
                     flag(ProblemType::SwizzleTensorB),
                 ],
                 mx_blocks: [number(ProblemType::MXBlockA), number(ProblemType::MXBlockB)],
+                conjugated: [
+                    flag(ProblemType::ComplexConjugateA),
+                    flag(ProblemType::ComplexConjugateB),
+                ],
             },
-            multiplied: [
-                typed(ProblemType::MacDataTypeA, data),
-                typed(ProblemType::MacDataTypeB, data),
-            ],
+            multiplied,
             math_op: typed(ProblemType::F32XdlMathOp, Some("S")),
             bias: number(ProblemType::UseBias),
             bias_types: value(&record, ProblemType::BiasDataTypeList)
-                .filter(|list| !list.is_empty())
+                .filter(|list| !list.is_empty() && number(ProblemType::UseBias) != 0)
                 .map(|list| list.into_iter().map(element).collect()),
             scale_alpha_vec: number(ProblemType::UseScaleAlphaVec),
             scale_ab: value(&record, ProblemType::UseScaleAB)
@@ -155,6 +118,7 @@ impl Problem {
                 || kind.is_some_and(|kind| !kind.eq_ignore_ascii_case("none")),
             no_guard: flag(ProblemType::ActivationNoGuard),
             gate: flag(ProblemType::UseGateResidual),
+            beta: flag(ProblemType::UseBeta),
         })
     }
 
@@ -183,6 +147,7 @@ impl Problem {
                 ProblemType::UseGateResidual.field(),
                 asked.gate && !self.gate,
             ),
+            (ProblemType::UseBeta.field(), asked.beta && !self.beta),
         ];
         missing
             .into_iter()
@@ -192,43 +157,44 @@ impl Problem {
 
     /// The first key on which the two would have to agree, and do not.
     pub fn contradicts(&self, other: &Self) -> Option<&'static str> {
+        use ProblemType as P;
         let (a, b) = (&self.core, &other.core);
         let differ = |a: Element, b: Element| a.is_some() && b.is_some() && a != b;
+        let guards_differ = self.activation && other.activation && self.no_guard != other.no_guard;
         let differences = [
-            (ProblemType::DataType.field(), differ(a.data, b.data)),
+            (P::DataType.field(), differ(a.data, b.data)),
+            (P::DataTypeA.field(), differ(a.stored[0], b.stored[0])),
+            (P::DataTypeB.field(), differ(a.stored[1], b.stored[1])),
+            (P::DestDataType.field(), differ(a.dest, b.dest)),
+            (P::ComputeDataType.field(), differ(a.compute, b.compute)),
+            (P::TransposeA.field(), a.transposes[0] != b.transposes[0]),
+            (P::TransposeB.field(), a.transposes[1] != b.transposes[1]),
+            (P::Gradient.field(), a.gradient != b.gradient),
+            (P::UseE.field(), a.use_e != b.use_e),
+            (P::OutputAmaxD.field(), a.amax != b.amax),
+            (P::Sparse.field(), a.sparse != b.sparse),
+            (P::ActivationNoGuard.field(), guards_differ),
             (
-                ProblemType::DataTypeA.field(),
-                differ(a.stored[0], b.stored[0]),
+                P::HighPrecisionAccumulate.field(),
+                a.high_precision != b.high_precision,
+            ),
+            (P::F32XdlMathOp.field(), differ(self.math_op, other.math_op)),
+            (P::GroupedGemm.field(), a.grouped != b.grouped),
+            (P::StridedBatched.field(), a.strided != b.strided),
+            (P::SwizzleTensorA.field(), a.swizzled[0] != b.swizzled[0]),
+            (P::SwizzleTensorB.field(), a.swizzled[1] != b.swizzled[1]),
+            (P::MXBlockA.field(), a.mx_blocks[0] != b.mx_blocks[0]),
+            (P::MXBlockB.field(), a.mx_blocks[1] != b.mx_blocks[1]),
+            (
+                P::ComplexConjugateA.field(),
+                a.conjugated[0] != b.conjugated[0],
             ),
             (
-                ProblemType::DataTypeB.field(),
-                differ(a.stored[1], b.stored[1]),
-            ),
-            (ProblemType::DestDataType.field(), differ(a.dest, b.dest)),
-            (
-                ProblemType::ComputeDataType.field(),
-                differ(a.compute, b.compute),
-            ),
-            (
-                ProblemType::TransposeA.field(),
-                a.transposes[0] != b.transposes[0],
-            ),
-            (
-                ProblemType::TransposeB.field(),
-                a.transposes[1] != b.transposes[1],
-            ),
-            (ProblemType::Gradient.field(), a.gradient != b.gradient),
-            (ProblemType::UseE.field(), a.use_e != b.use_e),
-            (ProblemType::OutputAmaxD.field(), a.amax != b.amax),
-            (ProblemType::Sparse.field(), a.sparse != b.sparse),
-            (
-                ProblemType::ActivationNoGuard.field(),
-                self.activation && other.activation && self.no_guard != other.no_guard,
+                P::ComplexConjugateB.field(),
+                a.conjugated[1] != b.conjugated[1],
             ),
         ];
-        differences
-            .into_iter()
-            .find(|&(_, differs)| differs)
-            .map(|(field, _)| field.name)
+        let (field, _) = differences.into_iter().find(|&(_, differs)| differs)?;
+        Some(field.name)
     }
 }

@@ -1,11 +1,13 @@
 //! The size table of logic.
 
-use gemmsmith_schema::keys::LogicDict;
 use gemmsmith_schema::yaml::Node;
-use gemmsmith_schema::{Logic, TableRow};
+use gemmsmith_schema::{Logic, SizeTable, TableRow};
 
 use super::items;
 use crate::Header;
+
+/// The numbers that may follow a size.
+pub(crate) const LEADING_DIMENSIONS: usize = 4;
 
 pub(crate) struct Table<'d> {
     list: Option<Node<'d>>,
@@ -20,19 +22,16 @@ pub(crate) struct Table<'d> {
 impl<'d> Table<'d> {
     pub fn read(logic: &Logic<'d>, header: &Header) -> Self {
         let is_range = header.library_type() == Some("Range");
-        let list = logic
-            .parts
-            .node(LogicDict::ExactLogic)
-            .filter(|list| list.items().is_some());
-        let order = items(logic.parts.node(LogicDict::IndexOrder)).count();
+        let table = logic.table();
+        let list = table.rows.filter(|list| list.items().is_some());
+        let order = items(table.order).count();
         Self {
             list,
             is_range,
             decides: list.is_some()
-                && matches!(
-                    header.library_type(),
-                    Some("Equality" | "GridBased" | "Euclidean" | "Range")
-                ),
+                && header
+                    .library_type()
+                    .is_some_and(|kind| SizeTable::SEARCHES.contains(&kind)),
             dimensions: if order == 3 { 3 } else { 4 },
         }
     }

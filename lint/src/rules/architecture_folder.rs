@@ -1,6 +1,6 @@
 //! ## What it does
 //! Reports logic whose architecture is not the one that its folder names, as `gfx941`, `gfx942_80cu`
-//! or `navi31` do.
+//! or `navi31` do. Above a folder such as `Equality`, any name that begins with an architecture counts.
 //!
 //! ## Why
 //! The build chooses files by their header. The folder's target goes without this logic, and the other
@@ -29,7 +29,7 @@ pub(crate) fn check(header: &Header, placement: &Placement, report: &mut Report<
         return;
     };
     let base = architecture
-        .split([':', '-', 'v'])
+        .split([':', 'v'])
         .next()
         .unwrap_or(architecture);
     if !placement.architectures.iter().any(|each| each == base) {

@@ -20,7 +20,7 @@
 
 use gemmsmith_schema::keys::Solution;
 
-use crate::facts::problem::bytes;
+use crate::facts::data_types::bytes;
 use crate::facts::solution::SolutionView;
 use crate::report::{Report, rewrite};
 use crate::{Diagnosis, Rule};

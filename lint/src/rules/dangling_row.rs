@@ -18,15 +18,18 @@
 //! ExactLogic: [[[128, 128, 1, 64], [0, 0.0]]]
 //! ```
 
+use gemmsmith_schema::yaml::Scalar;
+
 use crate::facts::int;
 use crate::facts::table::Table;
-use crate::report::Report;
+use crate::report::{Report, quote};
 use crate::{Diagnosis, Rule};
 
 pub(crate) fn check(table: &Table<'_>, solutions: usize, report: &mut Report<'_>) {
     for row in table.rows() {
-        let Some(position) =
-            int(row.solution).filter(|position| !(0..solutions as i64).contains(position))
+        let is_huge = || (row.solution.scalar() == Some(Scalar::HugeInt)).then_some(i64::MAX);
+        let position = int(row.solution).or_else(is_huge);
+        let Some(position) = position.filter(|position| !(0..solutions as i64).contains(position))
         else {
             continue;
         };
@@ -40,7 +43,8 @@ pub(crate) fn check(table: &Table<'_>, solutions: usize, report: &mut Report<'_>
             "a table row points outside the solutions",
         )
         .detail(format!(
-            "it names position {position}, counted from 0, but the file has {solutions}"
+            "it names position {}, counted from 0, but the file has {solutions}",
+            quote(row.solution)
         ))
         .so(consequence);
         report.add(row.solution.span(), diagnosis);

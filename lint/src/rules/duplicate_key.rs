@@ -1,6 +1,7 @@
 //! ## What it does
 //! Reports a key that a mapping has twice: an error if the values differ, else a warning. Other YAML
-//! than TensileLite's may repeat `include`, and a key that labels an anchor. The unsafe fix deletes the earlier line.
+//! than TensileLite's may repeat `include`, and a key that labels an anchor. The unsafe fix deletes the
+//! earlier line.
 //!
 //! ## Why
 //! Upstream's loaders keep the last value in silence, so the first one misleads whoever reads or edits
@@ -107,34 +108,32 @@ fn between<'d>(map: Node<'d>, key: Node<'_>, value: Node<'_>) -> Option<&'d str>
         .get(from(key.span().end())?..from(value.span().start())?)
 }
 
-/// Deletes the earlier entry if it is a line of its own. A fix is one replacement around the blamed
-/// key, so it writes back the text between the two; that bounds how far apart they may be.
+/// Deletes the earlier entry if it is a line of its own, up to the key that then takes its place.
 fn with_fix(
     diagnosis: Diagnosis,
     map: Node<'_>,
     (key, value): (Node<'_>, Node<'_>),
     later_key: Node<'_>,
 ) -> Diagnosis {
-    const MAX_DISTANCE: usize = 16 << 10;
-    let fix = || {
-        let from = |offset: usize| offset.checked_sub(map.span().start());
-        let text = map
-            .source()
-            .get(from(key.span().start())?..from(later_key.span().end())?)
-            .filter(|text| text.len() < MAX_DISTANCE)?;
-        let (line, rest) = text.split_once('\n')?;
-        let value_end = value.span().end().checked_sub(key.span().start())?;
-        let is_alone = line.get(value_end..)?.trim().is_empty()
-            && !line.contains(['&', '*'])
-            && !map.source().starts_with('{');
-        let rest = rest.trim_start_matches(' ');
-        (is_alone && !rest.starts_with(['#', '\r', '\n']))
-            .then(|| (rest.to_owned(), text.len() - later_key.span().range().len()))
+    let deleted = || {
+        let (start, end) = (key.span().start(), value.span().end());
+        let text = map.document_text();
+        let (entry, after) = (
+            text.get(start..end)?,
+            text.get(end..later_key.span().start())?,
+        );
+        let next = after
+            .trim_start_matches([' ', '\t', '\r'])
+            .strip_prefix('\n')?
+            .trim_start_matches(' ');
+        let is_alone = !entry.contains(['&', '*', '\n']) && !map.source().starts_with('{');
+        (is_alone && !next.starts_with(['#', '\r', '\n']))
+            .then_some([entry.len() + after.len(), next.len()])
     };
-    match fix() {
-        Some((kept, before)) => Diagnosis {
-            margins: [before, 0],
-            ..diagnosis.unsafe_fix(Some(kept))
+    match deleted() {
+        Some(earlier) => Diagnosis {
+            earlier: Some(earlier),
+            ..diagnosis.unsafe_fix(Some(String::new()))
         },
         None => diagnosis,
     }

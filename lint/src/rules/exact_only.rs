@@ -26,7 +26,8 @@
 use std::collections::HashMap;
 
 use crate::facts::architecture::{CHIP_ID_ARCHITECTURE, ROOT_CHIP};
-use crate::facts::problem::{Core, Element, Problem};
+use crate::facts::data_types::Element;
+use crate::facts::problem::{Core, Problem};
 use crate::tree::{Member, TreeReport};
 use crate::{Diagnosis, Header, Role, Rule};
 

@@ -71,10 +71,11 @@ pub(crate) fn check(path: &Path, logic: &Logic<'_>, header: &Header, report: &mu
         .is_some_and(|word| word.bytes().all(|byte| b"SDCZHBIFXN468".contains(&byte)));
     if let Some(spellings) = spellings(&problem.core).filter(|_| names_types) {
         // The types of A and B come first where they differ from the one that is multiplied.
-        let is_spelt = rest
-            .iter()
-            .take(2)
-            .any(|word| spellings.contains(&word.replace("8N", "8")));
+        // Some names also set the input's type apart, as in `H_HS`.
+        let first_two = &rest[..rest.len().min(2)];
+        let joined = first_two.concat();
+        let mut candidates = first_two.iter().copied().chain([joined.as_str()]);
+        let is_spelt = candidates.any(|word| spellings.contains(&word.replace("8N", "8")));
         if !is_spelt {
             add(
                 ProblemType::DataType.field(),

@@ -2,8 +2,7 @@
 //! Checks that a `custom.config` has `InternalSupportParams` with `KernArgsVersion` directly under it. A
 //! kernel from outside, which has `Source`, also needs `Source.Origin`, `Version`, `Features`,
 //! `ProblemType`, `MatrixInstruction`, and a `CustomKernel` with `args`, `macrotile`, `threads` and
-//! `grid`. Assembly without a
-//! `custom.config` is fine, but gets a warning in a `CustomKernels` folder.
+//! `grid`. The data types of its `ProblemType` must exist. Assembly without a `custom.config` is fine, but gets a warning in a `CustomKernels` folder.
 //!
 //! ## Why
 //! Upstream's builder stops without these, since it cannot tell how to pass the arguments.
@@ -27,6 +26,7 @@ use gemmsmith_schema::keys::{CustomKernel, InternalSupportParams, Solution};
 use gemmsmith_schema::yaml::{Node, Span};
 
 use crate::facts::assembly::Assembly;
+use crate::facts::data_types;
 use crate::report::{Report, head};
 use crate::{Diagnosis, Rule};
 
@@ -52,6 +52,14 @@ pub(crate) fn check(path: &Path, assembly: &Assembly<'_>, report: &mut Report<'_
 
 fn check_config(config: &Record<'_, Solution>, report: &mut Report<'_>) {
     let map = config.map();
+    if let Some(problem) = config.node(Solution::ProblemType) {
+        data_types::check(
+            problem,
+            Rule::KernelConfig,
+            "the kernel cannot be compared with its logic",
+            report,
+        );
+    }
     let mut require = |within: Node<'_>, parent: &str, key: &str| {
         let value = within.get(key).filter(|value| !value.is_null());
         if value.is_none() {

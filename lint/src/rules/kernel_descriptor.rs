@@ -1,6 +1,7 @@
 //! ## What it does
-//! Compares a kernel's `.amdhsa_kernel` block with its metadata. Another wave size, or another size of
-//! the arguments, is an error. Other bytes of LDS or of scratch memory, or more vector registers than
+//! Compares a kernel's `.amdhsa_kernel` block with its metadata. Another wave size, one that the chip
+//! lacks, or another size of the arguments, is an error.
+//! Other bytes of LDS or of scratch memory, or more vector registers than
 //! the descriptor reserves, get a warning. A directive whose value is an expression is passed over.
 //!
 //! ## Why
@@ -30,13 +31,26 @@
 use gemmsmith_schema::keys::KernelInfo;
 use gemmsmith_schema::yaml::Node;
 
+use crate::facts::architecture::Architecture;
 use crate::facts::assembly::Assembly;
 use crate::facts::int;
 use crate::report::Report;
 use crate::{Diagnosis, Rule, Severity};
 
 pub(crate) fn check(assembly: &Assembly<'_>, report: &mut Report<'_>) {
+    let target = assembly.target().and_then(Architecture::named);
     for kernel in &assembly.kernels {
+        if let Some(chip) = target.filter(|chip| chip.wave_size() == 64)
+            && let Some(size) = kernel
+                .node(KernelInfo::wavefront_size)
+                .filter(|&size| int(size) == Some(32))
+        {
+            let headline = format!("{} has no waves of 32 lanes", chip.name);
+            report.add(
+                size.span(),
+                Diagnosis::error(Rule::KernelDescriptor, headline),
+            );
+        }
         let symbol = kernel
             .node(KernelInfo::symbol)
             .and_then(Node::text)

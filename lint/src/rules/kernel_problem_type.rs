@@ -1,8 +1,8 @@
 //! ## What it does
 //! Compares the `ProblemType` in a kernel's `custom.config`, if it has one, with that of each logic file
-//! that names the kernel. It is an error if types or transposes differ, or if the logic offers a bias, a
-//! bias type, an activation or a scaling that the kernel lacks. A kernel that has more than the logic
-//! offers gets a warning.
+//! that names the kernel. It is an error if types, transposes, layouts or the way of summing differ, or if
+//! the logic offers a bias, a bias type, an activation or a scaling that the kernel lacks.
+//! A kernel that has more than the logic offers gets a warning.
 //!
 //! ## Why
 //! The runtime believes the logic. A plain kernel in a table for biases ignores the bias, and the result
@@ -47,9 +47,7 @@ pub(crate) fn check(solution: &SolutionView<'_, '_>, report: &mut Report<'_>) {
     };
     let kernel = name(kernel);
     let lacks_bias_type = match (&own.bias_types, &offered.bias_types) {
-        (Some(own), Some(asked)) => {
-            offered.bias != 0 && asked.iter().any(|each| !own.contains(each))
-        }
+        (Some(own), Some(asked)) => !asked.is_subset(own),
         _ => false,
     };
     let diagnosis = if let Some(key) = own.contradicts(offered) {

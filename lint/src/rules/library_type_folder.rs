@@ -17,7 +17,7 @@
 //! LibraryType: GridBased
 //! ```
 
-use crate::facts::header::LIBRARY_TYPES;
+use crate::facts::header::library_types;
 use crate::facts::placement::Placement;
 use crate::report::Report;
 use crate::{Diagnosis, Header, Rule};
@@ -28,7 +28,7 @@ pub(crate) fn check(header: &Header, placement: &Placement, report: &mut Report<
     else {
         return;
     };
-    if kind != wanted && LIBRARY_TYPES.contains(&kind.as_str()) {
+    if kind != wanted && library_types().any(|known| known == kind) {
         let headline = format!("logic of the type `{kind}` lies in the folder `{folder}`");
         report.add(
             *span,

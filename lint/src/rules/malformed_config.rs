@@ -1,6 +1,8 @@
 //! ## What it does
-//! Reports a group of a config that has an empty list of candidates, `InternalSupportParams` without
-//! `CustomKernels`, or `BenchmarkFinalParameters` that do not begin with `ProblemSizes`.
+//! Reports a config whose problem has no `DataType` or a data type that does not exist, whose library type
+//! does not exist, or that goes on with a second document; and a group that has an empty list of
+//! candidates, `InternalSupportParams` without `CustomKernels`, or `BenchmarkFinalParameters` that do not
+//! begin with `ProblemSizes` or repeat a later item.
 //!
 //! ## Why
 //! Tuning stops on each, sometimes only after the groups before it have run for hours.
@@ -19,20 +21,60 @@
 //!   - ForkParameters: [DepthU: [32, 64]]
 //! ```
 
-use gemmsmith_schema::keys::{BenchmarkGroup, FinalParameters};
+use std::collections::HashSet;
 
-use crate::facts::config::{Group, parameters};
-use crate::facts::items;
+use gemmsmith_schema::keys::{BenchmarkGroup, Config, FinalParameters, LibraryLogic, ProblemType};
+use gemmsmith_schema::yaml::Node;
+use gemmsmith_schema::{Keys, Record};
+
+use super::misspelt_key::advice;
+use super::unknown_key::STOPS;
+use crate::facts::config::{Group, parameters, problem_types};
+use crate::facts::header::library_types;
+use crate::facts::{data_types, items};
 use crate::report::{Report, head, name};
 use crate::{Diagnosis, Rule};
 
-pub(crate) fn check(group: &Group<'_>, report: &mut Report<'_>) {
-    let mut add = |span, headline: &str| {
+fn error(headline: &str) -> Diagnosis {
+    Diagnosis::error(Rule::MalformedConfig, headline)
+}
+
+pub(crate) fn report_extra_document(root: Node<'_>, report: &mut Report<'_>) {
+    report.add(
+        head(root),
+        error("a config goes on with a second YAML document").so(STOPS),
+    );
+}
+
+pub(crate) fn check(config: &Record<'_, Config>, report: &mut Report<'_>) {
+    for problem in problem_types(config) {
+        if problem.get(ProblemType::DataType.field().name).is_none() {
+            report.add(
+                head(problem),
+                error("a problem has no `DataType`").so(STOPS),
+            );
+        }
+        data_types::check(problem, Rule::MalformedConfig, STOPS, report);
+    }
+    let section = config.node(Config::LibraryLogic);
+    let types: Vec<_> = library_types().collect();
+    if let Some(node) =
+        section.and_then(|section| section.get(LibraryLogic::LibraryType.field().name))
+        && let Ok(kind) = LibraryLogic::LibraryType.read(node)
+        && !types.contains(&kind)
+    {
+        let diagnosis = error(&format!("there is no library type `{}`", name(kind)));
         report.add(
-            span,
-            Diagnosis::error(Rule::MalformedConfig, headline).so(super::unknown_key::STOPS),
-        )
-    };
+            node.span(),
+            diagnosis
+                .detail(advice(kind, &types))
+                .so("the logic that tuning writes cannot be loaded"),
+        );
+    }
+}
+
+pub(crate) fn check_group(group: &Group<'_>, report: &mut Report<'_>) {
+    let mut add = |span, headline: &str| report.add(span, error(headline).so(STOPS));
     for (key, value) in group.lists().into_iter().flat_map(parameters) {
         let is_empty = value
             .items()
@@ -57,6 +99,18 @@ pub(crate) fn check(group: &Group<'_>, report: &mut Report<'_>) {
             head(support),
             "`InternalSupportParams` is only allowed with `CustomKernels`",
         );
+    }
+    let mut seen = HashSet::new();
+    for (key, value) in parameters(record.node(BenchmarkGroup::BenchmarkFinalParameters)).skip(1) {
+        let known = key
+            .text()
+            .filter(|&key| FinalParameters::scope().find(key).is_some());
+        if let Some(text) = known.filter(|_| items(Some(value)).next().is_some())
+            && text != FinalParameters::ProblemSizes.field().name
+            && !seen.insert(text)
+        {
+            add(key.span(), &format!("`{text}` is given twice"));
+        }
     }
     if let Some(first) = items(record.node(BenchmarkGroup::BenchmarkFinalParameters)).next()
         && first.entries().is_some()

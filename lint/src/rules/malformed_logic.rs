@@ -1,7 +1,8 @@
 //! ## What it does
-//! Reports logic that lacks a required part, names a library type that does not exist, has no table
-//! where its type needs one, has a data type that does not exist, or goes on with a second document.
-//! Logic without solutions or rows gets a warning.
+//! Reports logic that lacks a required part; names a library type, a metric, a data type or a CU count that
+//! does not exist; has no table or no usable index order where its type needs them; or goes on with a second
+//! document. Logic without solutions or rows gets a warning, as does the number of a data type that may
+//! be newer than this program.
 //!
 //! ## Why
 //! Upstream's builder stops on a missing part. It passes an unknown library type on to the runtime,
@@ -18,16 +19,26 @@
 //! ```
 
 use gemmsmith_schema::keys::{LogicDict, ProblemType};
-use gemmsmith_schema::yaml::{Error, Node, Scalar};
-use gemmsmith_schema::{Keys, Logic};
+use gemmsmith_schema::yaml::{Error, Node, Span};
+use gemmsmith_schema::{Keys, Logic, SizeTable};
 
-use super::misspelt_key::nearest;
+use super::misspelt_key::advice;
+use crate::facts::data_types;
 use crate::facts::defaults::MAX_VALUE_BYTES;
-use crate::facts::header::LIBRARY_TYPES;
-use crate::facts::items;
-use crate::report::{Report, head, name, quote};
+use crate::facts::header::library_types;
+use crate::facts::numbers::Numbers;
+use crate::report::{Report, head, name};
 use crate::{Diagnosis, Header, Rule};
 
+const METRICS: [&str; 6] = [
+    "DeviceEfficiency",
+    "CUEfficiency",
+    "Experimental",
+    "ExperimentalDTree",
+    "ExperimentalMLP",
+    "ExperimentalStreamK",
+];
+const UNLOADABLE: &str = "the library cannot be built or loaded";
 const STOPS: &str = "upstream's builder fails on it";
 
 fn error(headline: impl Into<String>) -> Diagnosis {
@@ -64,7 +75,14 @@ pub(crate) fn check(logic: &Logic<'_>, header: &Header, report: &mut Report<'_>)
         .node(LogicDict::ProblemType)
         .filter(|problem| problem.entries().is_some())
     {
-        check_data_type(problem, header, report);
+        let key = ProblemType::DataType.field().name;
+        if problem.get(key).is_none() {
+            report.add(
+                head(problem),
+                error(format!("`{key}` is missing from `ProblemType`")).so(STOPS),
+            );
+        }
+        data_types::check(problem, Rule::MalformedLogic, STOPS, report);
     }
     if let Some(solutions) = parts
         .node(LogicDict::Solutions)
@@ -75,69 +93,65 @@ pub(crate) fn check(logic: &Logic<'_>, header: &Header, report: &mut Report<'_>)
             Diagnosis::warning(Rule::MalformedLogic, "the logic has no solutions"),
         );
     }
-    let Some((kind, span)) = &header.library_type else {
-        return;
-    };
-    if !LIBRARY_TYPES.contains(&kind.as_str())
-        && parts.node(LogicDict::Library).is_none_or(Node::is_null)
+    if let (Some(node), Ok(Some(metric))) = (
+        parts.node(LogicDict::PerfMetric),
+        parts.get(LogicDict::PerfMetric),
+    ) && !metric.is_empty()
+        && !METRICS.contains(&metric)
     {
-        let advice = nearest(kind, LIBRARY_TYPES).map_or(
-            format!("the types are {}", LIBRARY_TYPES.join(", ")),
-            |meant| format!("did you mean `{meant}`?"),
-        );
+        let diagnosis = error(format!("there is no metric `{}`", name(metric)));
         report.add(
-            *span,
-            error(format!("there is no library type `{}`", name(kind)))
-                .detail(advice)
-                .so("the library cannot be built or loaded"),
+            node.span(),
+            diagnosis.detail(advice(metric, &METRICS)).so(UNLOADABLE),
         );
     }
-    let has_own_table = parts
-        .node(LogicDict::Library)
-        .is_some_and(|library| !library.is_null());
-    if matches!(
-        kind.as_str(),
-        "Equality" | "GridBased" | "Euclidean" | "Range"
-    ) && !has_own_table
+    if let Some((count, span)) = header
+        .cu_count
+        .filter(|(count, _)| !(1..=i32::MAX.into()).contains(count))
     {
-        let table = parts.node(LogicDict::ExactLogic);
-        if table.is_none_or(Node::is_null) {
-            report.add(
-                table.map_or(*span, Node::span),
-                error(format!("logic of the type `{kind}` has no size table"))
-                    .so("no solution can be chosen"),
-            );
-        } else if let Some(table) =
-            table.filter(|table| table.items().is_some() && items(Some(*table)).next().is_none())
-        {
-            report.add(
-                table.span(),
-                Diagnosis::warning(Rule::MalformedLogic, "the size table is empty"),
-            );
+        let diagnosis = error("no chip has this `CUCount`").detail(format!("found {count}"));
+        report.add(span, diagnosis.so("the runtime never picks this logic"));
+    }
+    match &header.library_type {
+        Some((kind, span)) if SizeTable::SEARCHES.contains(&kind.as_str()) => {
+            check_table(kind, *span, logic.table(), report)
         }
+        Some((kind, span)) if parts.node(LogicDict::Library).is_none_or(Node::is_null) => {
+            let types: Vec<_> = library_types().collect();
+            if !types.contains(&kind.as_str()) {
+                let diagnosis = error(format!("there is no library type `{}`", name(kind)));
+                report.add(*span, diagnosis.detail(advice(kind, &types)).so(UNLOADABLE));
+            }
+        }
+        _ => {}
     }
 }
 
-fn check_data_type(problem: Node<'_>, header: &Header, report: &mut Report<'_>) {
-    let key = ProblemType::DataType.field().name;
-    let is_known = header
-        .problem
-        .as_ref()
-        .is_some_and(|problem| problem.core.data.is_some());
-    match problem.get(key) {
-        None => report.add(
-            head(problem),
-            error(format!("`{key}` is missing from `ProblemType`")).so(STOPS),
-        ),
-        // Numbers a little past the last known one may be types that are newer than this program.
-        Some(node) if !is_known && matches!(node.scalar(), Some(Scalar::Int(..0 | 64..))) => {
-            report.add(
-                node.span(),
-                error(format!("`{key}` is no data type"))
-                    .detail(format!("found `{}`", quote(node)))
-                    .so(STOPS),
-            );
-        }
-        Some(_) => {}
+fn check_table(kind: &str, span: Span, table: SizeTable<'_>, report: &mut Report<'_>) {
+    let Some(rows) = table.rows else {
+        let diagnosis = error(format!("logic of the type `{kind}` has no size table"));
+        return report.add(span, diagnosis.so("no solution can be chosen"));
+    };
+    if rows.items().is_some_and(|mut rows| rows.next().is_none()) {
+        report.add(
+            rows.span(),
+            Diagnosis::warning(Rule::MalformedLogic, "the size table is empty"),
+        );
+    }
+    // The builder reads 2 as M, 3 as N and 1 as K.
+    let (needed, usual): (&[i64], _) = match kind {
+        "Range" => (&[0, 1, 2, 3, 4, 5, 6, 7], "[0, 1, 2, 3, 4, 5, 6, 7]"),
+        _ => (&[1, 2, 3], "[2, 3, 0, 1]"),
+    };
+    let is_usable = |order| {
+        Numbers::read(order).is_none_or(|order| needed.iter().all(|index| order.contains(index)))
+    };
+    if !table.order.is_some_and(is_usable) {
+        let diagnosis = error("the index order does not name every dimension of the table")
+            .detail(format!("the usual one is `{usual}`"));
+        report.add(
+            table.order.map_or(span, Node::span),
+            diagnosis.so(UNLOADABLE),
+        );
     }
 }

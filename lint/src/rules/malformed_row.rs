@@ -19,12 +19,10 @@
 use gemmsmith_schema::TableRow;
 use gemmsmith_schema::yaml::Node;
 
-use crate::facts::table::Table;
+use crate::facts::table::{LEADING_DIMENSIONS, Table};
 use crate::facts::{int, items};
 use crate::report::Report;
 use crate::{Diagnosis, Rule};
-
-const LEADING_DIMENSIONS: usize = 4;
 
 pub(crate) fn check(table: &Table<'_>, report: &mut Report<'_>) {
     let mut numbers = Vec::new();

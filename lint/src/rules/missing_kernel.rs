@@ -27,6 +27,7 @@
 use gemmsmith_library::is_own_kernel;
 use gemmsmith_schema::keys::BenchmarkGroup;
 
+use crate::facts::architecture::isa;
 use crate::facts::config::Group;
 use crate::facts::items;
 use crate::facts::solution::SolutionView;
@@ -65,7 +66,7 @@ pub(crate) fn check_solution(
         report.add(solution.kernel_name_span(), diagnosis(kernel, fault));
     } else if let Some((target, wanted)) = target
         .zip(wanted)
-        .filter(|(target, wanted)| target != wanted && !target.contains("generic"))
+        .filter(|(target, wanted)| isa(target) != isa(wanted) && !target.contains("generic"))
     {
         report.add(
             solution.kernel_name_span(),

@@ -102,6 +102,14 @@ pub(crate) fn nearest<'c>(
         .map(|(_, each)| each)
 }
 
+/// What to tell someone who wrote `word` where only `choices` will do.
+pub(crate) fn advice(word: &str, choices: &[&str]) -> String {
+    match nearest(word, choices.iter().copied()) {
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None => format!("the choices are {}", choices.join(", ")),
+    }
+}
+
 /// Whether `key` is `known` with one of its inner words left out.
 fn lacks_a_word(key: &str, known: &str) -> bool {
     let starts: Vec<_> = known

@@ -11,6 +11,7 @@ pub(crate) mod dangling_row;
 pub(crate) mod dat_index;
 pub(crate) mod dat_mapping;
 pub(crate) mod dat_missing_child;
+pub(crate) mod dat_package_clash;
 pub(crate) mod dat_schema;
 pub(crate) mod dat_shared_place;
 pub(crate) mod dat_stale_twin;
@@ -21,6 +22,7 @@ pub(crate) mod empty_stepping;
 pub(crate) mod exact_only;
 pub(crate) mod file_name;
 pub(crate) mod header_layout;
+pub(crate) mod incomplete_kernel;
 pub(crate) mod incomplete_solution;
 pub(crate) mod isa_mismatch;
 pub(crate) mod kernel_args_version;
@@ -41,6 +43,7 @@ pub(crate) mod merge_conflict;
 pub(crate) mod missing_kernel;
 pub(crate) mod misspelt_key;
 pub(crate) mod no_valid_solution;
+pub(crate) mod problem_size;
 pub(crate) mod problem_type_copy;
 pub(crate) mod rejected_solution;
 pub(crate) mod repeated_name;
@@ -142,11 +145,13 @@ rules! {
     MissingKernel, "missing-kernel", "missing_kernel.rs", "A custom kernel that is named cannot be used";
     KernelProblemType, "kernel-problem-type", "kernel_problem_type.rs", "A custom kernel does not do what its logic offers";
     KernelSymbol, "kernel-symbol", "kernel_symbol.rs", "A kernel's symbols do not match its file";
+    IncompleteKernel, "incomplete-kernel", "incomplete_kernel.rs", "A kernel lacks a part that the assembler or the runtime needs";
     KernelConfig, "kernel-config", "kernel_config.rs", "A `custom.config` lacks a required key";
     KernelArguments, "kernel-arguments", "kernel_arguments.rs", "A kernel's arguments overlap or overrun";
     KernelDescriptor, "kernel-descriptor", "kernel_descriptor.rs", "A kernel's descriptor contradicts its metadata";
     UnknownKey, "unknown-key", "unknown_key.rs", "A config has an unknown or misplaced key";
-    MalformedConfig, "malformed-config", "malformed_config.rs", "A group of a config is malformed";
+    MalformedConfig, "malformed-config", "malformed_config.rs", "A problem or a group of a config is malformed";
+    ProblemSize, "problem-size", "problem_size.rs", "A size in a config is malformed";
     RepeatedParameter, "repeated-parameter", "repeated_parameter.rs", "A config names a parameter twice in one list";
     NoValidSolution, "no-valid-solution", "no_valid_solution.rs", "No matrix instruction of a group can work";
     DatUnreadable, "dat-unreadable", "dat_unreadable.rs", "A built library cannot be decoded";
@@ -157,9 +162,15 @@ rules! {
     DatMissingChild, "dat-missing-child", "dat_missing_child.rs", "A lazy file is missing or broken";
     DatMapping, "dat-mapping", "dat_mapping.rs", "A Mapping is missing or wrong";
     DatStaleTwin, "dat-stale-twin", "dat_stale_twin.rs", "An old `.dat.zlib` hides a `.dat`";
+    DatPackageClash, "dat-package-clash", "dat_package_clash.rs", "Packages of two architectures have different files of one name";
 }
 
 impl Rule {
+    /// Whether the rule is reported whatever the choice of rules, since no other can look at the file.
+    pub fn always_runs(self) -> bool {
+        matches!(self, Self::Unreadable | Self::YamlSyntax)
+    }
+
     /// Whether the rule runs unless it is left out. The others run when they are asked for.
     pub fn is_default(self) -> bool {
         !matches!(self, Self::HeaderLayout | Self::IncompleteSolution)

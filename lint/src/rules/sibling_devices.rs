@@ -41,7 +41,7 @@ pub(crate) fn check(members: &[&Member], report: &mut TreeReport<'_>) {
     for member in members {
         let header = &member.facts.header;
         let key = (
-            member.path.file_name(),
+            member.path.file_stem(),
             header.schedule_name(),
             header.cu_count.map(|(count, _)| count),
             &member.placement.chip,

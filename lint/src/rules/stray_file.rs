@@ -1,6 +1,6 @@
 //! ## What it does
-//! Reports a file that is not YAML in a folder of logic, such as `Equality` or `GridBased`. Git's own
-//! files, a README, a licence and `CMakeLists.txt` are left alone.
+//! Reports a file that is not YAML in a folder of logic, such as `Equality` or `GridBased`, or beside
+//! those. Git's own files, a README, a licence and `CMakeLists.txt` are left alone.
 //!
 //! ## Why
 //! The build passes over it. It is either debris, such as an editor's backup, or logic that has lost its
@@ -22,7 +22,7 @@ use std::path::Path;
 
 use gemmsmith_schema::yaml::Span;
 
-use crate::facts::placement::{Placement, type_folder};
+use crate::facts::placement::{Placement, holds_type_folders, type_folder};
 use crate::report::Report;
 use crate::{Diagnosis, Rule, is_lintable};
 
@@ -31,17 +31,19 @@ pub fn is_stray(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let is_expected = [".git", "README", "LICENSE", "CMakeLists"]
         .iter()
-        .any(|start| name.starts_with(start));
+        .any(|start| name.starts_with(start))
+        && !name.contains(".yaml");
     let is_near_type = path
         .ancestors()
         .skip(1)
         .take(2)
         .any(|folder| type_folder(folder).is_some());
     // `Range` and `Equality` are common names; a chip's folder above them is not.
-    is_near_type
-        && !is_expected
-        && !is_lintable(path)
-        && Placement::of(path).neighbourhood.is_some()
+    let is_among_logic = || {
+        is_near_type && Placement::of(path).neighbourhood.is_some()
+            || path.parent().is_some_and(holds_type_folders)
+    };
+    !is_expected && !is_lintable(path) && is_among_logic()
 }
 
 pub(crate) fn report(report: &mut Report<'_>) {

@@ -1,6 +1,8 @@
 //! ## What it does
 //! Checks each value of logic, configs and kernel metadata against its key's type. Bool, int and
-//! float are three types. The fix converts a value only when nothing is lost.
+//! float are three types. The fix converts a value only when nothing is lost. A word such as `off` in
+//! logic is a string, which Python takes for true, so only the unsafe fix makes it `false`. The speeds of a
+//! `GridBased` table may be anything, since the build drops them.
 //!
 //! ## Why
 //! Upstream's builder copies many values into the library with the type that YAML gave them, and
@@ -24,7 +26,7 @@ use std::sync::Arc;
 use gemmsmith_schema::check::Mismatch;
 use gemmsmith_schema::keys::{KernelArgument, KernelInfo, KernelMetadata, ProblemType};
 use gemmsmith_schema::yaml::Scalar;
-use gemmsmith_schema::{FileKind, Keys, Type, WrongType};
+use gemmsmith_schema::{FileKind, Keys, SizeTable, Type, WrongType};
 
 use crate::report::{Report, quote};
 use crate::{Diagnosis, Rule, Severity};
@@ -34,6 +36,7 @@ type Fault<'d> = ([usize; 3], Option<&'d str>, Type, bool);
 
 pub(crate) struct Check<'d> {
     kind: FileKind,
+    table: Option<SizeTable<'d>>,
     known: HashMap<Fault<'d>, Arc<Diagnosis>>,
 }
 
@@ -41,12 +44,19 @@ impl<'d> Check<'d> {
     pub fn new(kind: FileKind) -> Self {
         Self {
             kind,
+            table: None,
             known: HashMap::new(),
         }
     }
 
+    pub fn assume(&mut self, table: SizeTable<'d>) {
+        self.table = Some(table);
+    }
+
     pub fn report(&mut self, mismatch: Mismatch<'d>, report: &mut Report<'_>) {
-        if !report.wants(Rule::TypeMismatch) {
+        if !report.wants(Rule::TypeMismatch)
+            || self.table.is_some_and(|table| table.discards(&mismatch))
+        {
             return;
         }
         let Mismatch {
@@ -93,7 +103,11 @@ fn diagnose(mismatch: &Mismatch<'_>, kind: FileKind) -> Diagnosis {
         None if mismatch.converted().is_some() || found.is_empty() => String::new(),
         None => ", which cannot be converted without loss".to_owned(),
     };
+    let was_true = kind == FileKind::Logic
+        && mismatch.found == Type::Str
+        && mismatch.converted().and_then(Scalar::to_bool) == Some(false);
     Diagnosis {
+        fix_is_unsafe: was_true && replacement.is_some(),
         message: format!("{headline}{found}{advice}; {consequence}"),
         consequence: Some(consequence),
         replacement,
@@ -110,6 +124,7 @@ pub(super) fn spell(value: Scalar<'_>) -> Option<String> {
     Some(match value {
         Scalar::Bool(value) => value.to_string(),
         Scalar::Int(value) => value.to_string(),
+        Scalar::Float(value) if !value.is_finite() => return None,
         // Without an exponent, which YAML 1.1 only takes in one form.
         Scalar::Float(value) if value.fract() == 0.0 => format!("{value:.1}"),
         Scalar::Float(value) => value.to_string(),

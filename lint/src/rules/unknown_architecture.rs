@@ -66,7 +66,7 @@ fn check(architecture: &str, span: Span, report: &mut Report<'_>) {
     if is_nvidia || architecture == "fallback" || Architecture::named(architecture).is_some() {
         return;
     }
-    // A stepping or a variant may follow, as in `gfx1250-strict`.
+    // A stepping or a variant may follow, as in `gfx1250v0`.
     let base = architecture
         .split(['-', 'v'])
         .next()

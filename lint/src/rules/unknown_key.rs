@@ -56,11 +56,7 @@ pub(crate) fn is_retired(scope: &Scope, key: &str) -> bool {
 
 /// Whether upstream stops at an unknown key here.
 pub(crate) fn is_refused(scope: &Scope, kind: FileKind) -> bool {
-    let checked = [
-        GlobalParameters::scope(),
-        InternalSupportParams::scope(),
-        FinalParameters::scope(),
-    ];
+    let checked = [GlobalParameters::scope(), InternalSupportParams::scope()];
     kind == FileKind::Config
         && (scopes::holds_parameters(scope) || checked.iter().any(|each| each.name == scope.name))
 }

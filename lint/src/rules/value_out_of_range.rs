@@ -1,7 +1,7 @@
 //! ## What it does
 //! Reports a value that is not among those that its parameter allows, and a list of the wrong length.
-//! In logic this is a warning, unless a count that reaches the runtime is zero or negative or the
-//! limit comes from an overlay. In a config or a `custom.config` it is an error.
+//! In logic this is a warning, unless a count that reaches the runtime is zero, negative or past 32 bits,
+//! or the limit comes from an overlay. In a config or a `custom.config` it is an error.
 //!
 //! ## Why
 //! Upstream checks configs and custom kernels against these lists, and stops. It does not check logic,
@@ -88,8 +88,9 @@ impl Check {
             place.wrong_type,
             Some(WrongType::Throws | WrongType::FloatThrows)
         );
+        let is_huge = value == Scalar::HugeInt || value.to_int() > Some(i32::MAX.into());
         let (is_error, consequence) = match self.kind {
-            FileKind::Logic if reaches_runtime && !is_positive => {
+            FileKind::Logic if reaches_runtime && (!is_positive || is_huge) => {
                 (true, "the value reaches the runtime")
             }
             FileKind::Logic => (

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use gemmsmith_schema::keys::Solution;
 use gemmsmith_schema::yaml::{Node, Span};
-use gemmsmith_schema::{Keys, Record};
+use gemmsmith_schema::{Keys, Record, SizeTable};
 
 use super::{OnSolution, Walk, digest, plainly_right};
 use crate::Finding;
@@ -76,6 +76,7 @@ impl<'d> Walk<'d, '_> {
         era: Era,
         defaults: Option<Node<'d>>,
         architecture: Option<&Architecture>,
+        table: SizeTable<'d>,
     ) {
         let scope = Solution::scope();
         let mut digests: Vec<_> = scope
@@ -92,6 +93,7 @@ impl<'d> Walk<'d, '_> {
         }
         self.solutions.defaults = digests;
         self.ranges.assume(architecture);
+        self.types.assume(table);
     }
 
     pub(super) fn solution(

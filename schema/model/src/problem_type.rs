@@ -74,6 +74,9 @@ pub(crate) struct ProblemType {
     /// Earlier spelling of FusedA2A.
     #[schemars(extend("default" = false))]
     FusedGemmA2A: bool,
+    /// Types that the gate may have.
+    #[schemars(transform = WrongType::StopsBuild)]
+    GateResidualDataTypeList: Vec<DataTypeCode>,
     /// Whether the epilogue computes gradients.
     #[schemars(transform = WrongType::Throws)]
     #[schemars(extend("default" = false, "x-default-2024-10" = false))]

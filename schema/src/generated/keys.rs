@@ -1809,8 +1809,8 @@ static LOGIC_DICT_KEYS: Scope = Scope::new(
 #[derive(Clone, Copy, Debug)]
 pub enum ProblemType {}
 impl Keys for ProblemType {
-    type Slots = [u32; 100];
-    const EMPTY: Self::Slots = [0; 100];
+    type Slots = [u32; 101];
+    const EMPTY: Self::Slots = [0; 101];
     fn scope() -> &'static Scope {
         &PROBLEM_TYPE_KEYS
     }
@@ -1866,156 +1866,160 @@ impl ProblemType {
     pub const FusedA2A: Key<Self, Text> = Key::new(23);
     /// Earlier spelling of FusedA2A.
     pub const FusedGemmA2A: Key<Self, bool> = Key::new(24);
+    /// Types that the gate may have.
+    pub const GateResidualDataTypeList: Key<Self, Vec<DataTypeCode<'static>>> = Key::new(
+        25,
+    );
     /// Whether the epilogue computes gradients.
-    pub const Gradient: Key<Self, bool> = Key::new(25);
+    pub const Gradient: Key<Self, bool> = Key::new(26);
     /// Whether one launch serves problems of several sizes.
-    pub const GroupedGemm: Key<Self, bool> = Key::new(26);
+    pub const GroupedGemm: Key<Self, bool> = Key::new(27);
     /// Accumulates in a wider type than the inputs'.
-    pub const HighPrecisionAccumulate: Key<Self, bool> = Key::new(27);
+    pub const HighPrecisionAccumulate: Key<Self, bool> = Key::new(28);
     /// The index along dimension 0 of the tile.
-    pub const Index0: Key<Self, i64> = Key::new(28);
+    pub const Index0: Key<Self, i64> = Key::new(29);
     /// The free index of A.
-    pub const Index01A: Key<Self, i64> = Key::new(29);
+    pub const Index01A: Key<Self, i64> = Key::new(30);
     /// The free index of B.
-    pub const Index01B: Key<Self, i64> = Key::new(30);
+    pub const Index01B: Key<Self, i64> = Key::new(31);
     /// The index along dimension 1 of the tile.
-    pub const Index1: Key<Self, i64> = Key::new(31);
+    pub const Index1: Key<Self, i64> = Key::new(32);
     /// The index of each dimension of A.
-    pub const IndexAssignmentsA: Key<Self, Vec<i64>> = Key::new(32);
+    pub const IndexAssignmentsA: Key<Self, Vec<i64>> = Key::new(33);
     /// The index of each dimension of B.
-    pub const IndexAssignmentsB: Key<Self, Vec<i64>> = Key::new(33);
+    pub const IndexAssignmentsB: Key<Self, Vec<i64>> = Key::new(34);
     /// Positions of the leading dimensions in a size.
-    pub const IndexAssignmentsLD: Key<Self, Vec<i64>> = Key::new(34);
+    pub const IndexAssignmentsLD: Key<Self, Vec<i64>> = Key::new(35);
     /// The index of each dimension of the sparsity metadata.
-    pub const IndexAssignmentsMetadata: Key<Self, Vec<i64>> = Key::new(35);
+    pub const IndexAssignmentsMetadata: Key<Self, Vec<i64>> = Key::new(36);
     /// The index that the main loop runs over.
-    pub const IndexUnroll: Key<Self, i64> = Key::new(36);
+    pub const IndexUnroll: Key<Self, i64> = Key::new(37);
     /// Position of the unrolled index in A.
-    pub const IndexUnrollA: Key<Self, i64> = Key::new(37);
+    pub const IndexUnrollA: Key<Self, i64> = Key::new(38);
     /// Position of the unrolled index in B.
-    pub const IndexUnrollB: Key<Self, i64> = Key::new(38);
+    pub const IndexUnrollB: Key<Self, i64> = Key::new(39);
     /// Position of the unrolled index in the sparsity metadata.
-    pub const IndexUnrollM: Key<Self, i64> = Key::new(39);
+    pub const IndexUnrollM: Key<Self, i64> = Key::new(40);
     /// The batch indices.
-    pub const IndicesBatch: Key<Self, Vec<i64>> = Key::new(40);
+    pub const IndicesBatch: Key<Self, Vec<i64>> = Key::new(41);
     /// The free indices.
-    pub const IndicesFree: Key<Self, Vec<i64>> = Key::new(41);
+    pub const IndicesFree: Key<Self, Vec<i64>> = Key::new(42);
     /// The summed indices.
-    pub const IndicesSummation: Key<Self, Vec<i64>> = Key::new(42);
+    pub const IndicesSummation: Key<Self, Vec<i64>> = Key::new(43);
     /// How A's 4-bit integers are encoded.
-    pub const Int4EncodingA: Key<Self, Text> = Key::new(43);
+    pub const Int4EncodingA: Key<Self, Text> = Key::new(44);
     /// Elements of A along K that share a block scale; 0 is none.
-    pub const MXBlockA: Key<Self, i64> = Key::new(44);
+    pub const MXBlockA: Key<Self, i64> = Key::new(45);
     /// Elements of B along K that share a block scale; 0 is none.
-    pub const MXBlockB: Key<Self, i64> = Key::new(45);
+    pub const MXBlockB: Key<Self, i64> = Key::new(46);
     /// Elements of A's free dimension that share a block scale.
-    pub const MXBlockFreeA: Key<Self, i64> = Key::new(46);
+    pub const MXBlockFreeA: Key<Self, i64> = Key::new(47);
     /// Elements of B's free dimension that share a block scale.
-    pub const MXBlockFreeB: Key<Self, i64> = Key::new(47);
+    pub const MXBlockFreeB: Key<Self, i64> = Key::new(48);
     /// Type in which A enters the multiplication.
-    pub const MacDataTypeA: Key<Self, DataTypeCode<'static>> = Key::new(48);
+    pub const MacDataTypeA: Key<Self, DataTypeCode<'static>> = Key::new(49);
     /// Type in which B enters the multiplication.
-    pub const MacDataTypeB: Key<Self, DataTypeCode<'static>> = Key::new(49);
+    pub const MacDataTypeB: Key<Self, DataTypeCode<'static>> = Key::new(50);
     /// Layout of the sparsity metadata.
-    pub const MetadataLayout: Key<Self, i64> = Key::new(50);
+    pub const MetadataLayout: Key<Self, i64> = Key::new(51);
     /// Indices along which A is read backwards.
-    pub const MirrorDimsA: Key<Self, Vec<i64>> = Key::new(51);
+    pub const MirrorDimsA: Key<Self, Vec<i64>> = Key::new(52);
     /// Indices along which B is read backwards.
-    pub const MirrorDimsB: Key<Self, Vec<i64>> = Key::new(52);
+    pub const MirrorDimsB: Key<Self, Vec<i64>> = Key::new(53);
     /// Indices along which A's block scales is read backwards.
-    pub const MirrorDimsMXSA: Key<Self, Vec<i64>> = Key::new(53);
+    pub const MirrorDimsMXSA: Key<Self, Vec<i64>> = Key::new(54);
     /// Indices along which B's block scales is read backwards.
-    pub const MirrorDimsMXSB: Key<Self, Vec<i64>> = Key::new(54);
+    pub const MirrorDimsMXSB: Key<Self, Vec<i64>> = Key::new(55);
     /// Indices along which the sparsity metadata is read backwards.
-    pub const MirrorDimsMetadata: Key<Self, Vec<i64>> = Key::new(55);
+    pub const MirrorDimsMetadata: Key<Self, Vec<i64>> = Key::new(56);
     /// Number of batch indices.
-    pub const NumIndicesBatch: Key<Self, i64> = Key::new(56);
+    pub const NumIndicesBatch: Key<Self, i64> = Key::new(57);
     /// Dimensions of C.
-    pub const NumIndicesC: Key<Self, i64> = Key::new(57);
+    pub const NumIndicesC: Key<Self, i64> = Key::new(58);
     /// Number of free indices.
-    pub const NumIndicesFree: Key<Self, i64> = Key::new(58);
+    pub const NumIndicesFree: Key<Self, i64> = Key::new(59);
     /// Leading dimensions in a size.
-    pub const NumIndicesLD: Key<Self, i64> = Key::new(59);
+    pub const NumIndicesLD: Key<Self, i64> = Key::new(60);
     /// Number of summed indices.
-    pub const NumIndicesSummation: Key<Self, i64> = Key::new(60);
+    pub const NumIndicesSummation: Key<Self, i64> = Key::new(61);
     /// The kind of operation.
-    pub const OperationType: Key<Self, Text> = Key::new(61);
+    pub const OperationType: Key<Self, Text> = Key::new(62);
     /// Also writes the absolute maximum of D.
-    pub const OutputAmaxD: Key<Self, bool> = Key::new(62);
+    pub const OutputAmaxD: Key<Self, bool> = Key::new(63);
     /// Writes D to peer devices.
-    pub const OutputPeerD: Key<Self, bool> = Key::new(63);
+    pub const OutputPeerD: Key<Self, bool> = Key::new(64);
     /// The one of those sizes that a kernel is generated for.
-    pub const ScaleBlockSizeA: Key<Self, i64> = Key::new(64);
+    pub const ScaleBlockSizeA: Key<Self, i64> = Key::new(65);
     /// Sizes of the blocks of A that share a scale.
-    pub const ScaleBlockSizesA: Key<Self, Vec<Untyped>> = Key::new(65);
+    pub const ScaleBlockSizesA: Key<Self, Vec<Untyped>> = Key::new(66);
     /// Whether A's block scales come with zero points.
-    pub const ScaleZeroPointA: Key<Self, bool> = Key::new(66);
+    pub const ScaleZeroPointA: Key<Self, bool> = Key::new(67);
     /// Pairs of an index and the fixed stride of A along it.
-    pub const SetConstStrideA: Key<Self, Vec<Vec<i64>>> = Key::new(67);
+    pub const SetConstStrideA: Key<Self, Vec<Vec<i64>>> = Key::new(68);
     /// Pairs of an index and the fixed stride of B along it.
-    pub const SetConstStrideB: Key<Self, Vec<Vec<i64>>> = Key::new(68);
+    pub const SetConstStrideB: Key<Self, Vec<Vec<i64>>> = Key::new(69);
     /// Pairs of an index and the fixed stride of the bias along it.
-    pub const SetConstStrideBias: Key<Self, Vec<Vec<i64>>> = Key::new(69);
+    pub const SetConstStrideBias: Key<Self, Vec<Vec<i64>>> = Key::new(70);
     /// Pairs of an index and the fixed stride of the gate along it.
-    pub const SetConstStrideGate: Key<Self, Vec<Vec<i64>>> = Key::new(70);
+    pub const SetConstStrideGate: Key<Self, Vec<Vec<i64>>> = Key::new(71);
     /// Keeps HighPrecisionAccumulate out of names.
-    pub const SilentHighPrecisionAccumulate: Key<Self, bool> = Key::new(71);
+    pub const SilentHighPrecisionAccumulate: Key<Self, bool> = Key::new(72);
     /// Which input is 2:4 sparse: 1 A, 2 B.
-    pub const Sparse: Key<Self, i64> = Key::new(72);
+    pub const Sparse: Key<Self, i64> = Key::new(73);
     /// Rounds 8-bit results stochastically.
-    pub const StochasticRounding: Key<Self, bool> = Key::new(73);
+    pub const StochasticRounding: Key<Self, bool> = Key::new(74);
     /// Whether a batch is one strided buffer, not an array of pointers.
-    pub const StridedBatched: Key<Self, bool> = Key::new(74);
+    pub const StridedBatched: Key<Self, bool> = Key::new(75);
     /// Whether grouped arguments may lie in device memory.
-    pub const SupportUserArgs: Key<Self, bool> = Key::new(75);
+    pub const SupportUserArgs: Key<Self, bool> = Key::new(76);
     /// Whether A is stored pre-swizzled.
-    pub const SwizzleTensorA: Key<Self, bool> = Key::new(76);
+    pub const SwizzleTensorA: Key<Self, bool> = Key::new(77);
     /// Whether B is stored pre-swizzled.
-    pub const SwizzleTensorB: Key<Self, bool> = Key::new(77);
+    pub const SwizzleTensorB: Key<Self, bool> = Key::new(78);
     /// Whether A's free dimension is the contiguous one.
-    pub const TLUA: Key<Self, bool> = Key::new(78);
+    pub const TLUA: Key<Self, bool> = Key::new(79);
     /// Whether B's free dimension is the contiguous one.
-    pub const TLUB: Key<Self, bool> = Key::new(79);
+    pub const TLUB: Key<Self, bool> = Key::new(80);
     /// The input along dimension 0 of the tile.
-    pub const Tensor0: Key<Self, i64> = Key::new(80);
+    pub const Tensor0: Key<Self, i64> = Key::new(81);
     /// The input along dimension 1 of the tile.
-    pub const Tensor1: Key<Self, i64> = Key::new(81);
+    pub const Tensor1: Key<Self, i64> = Key::new(82);
     /// The dimension of the tile that A lies along.
-    pub const TileA: Key<Self, i64> = Key::new(82);
+    pub const TileA: Key<Self, i64> = Key::new(83);
     /// Enables selection by tile granularity.
-    pub const TileAwareSelection: Key<Self, bool> = Key::new(83);
+    pub const TileAwareSelection: Key<Self, bool> = Key::new(84);
     /// The dimension of the tile that B lies along.
-    pub const TileB: Key<Self, i64> = Key::new(84);
+    pub const TileB: Key<Self, i64> = Key::new(85);
     /// Number of indices.
-    pub const TotalIndices: Key<Self, i64> = Key::new(85);
+    pub const TotalIndices: Key<Self, i64> = Key::new(86);
     /// Whether A is transposed.
-    pub const TransposeA: Key<Self, bool> = Key::new(86);
+    pub const TransposeA: Key<Self, bool> = Key::new(87);
     /// Whether B is transposed.
-    pub const TransposeB: Key<Self, bool> = Key::new(87);
+    pub const TransposeB: Key<Self, bool> = Key::new(88);
     /// Whether beta may be other than 0.
-    pub const UseBeta: Key<Self, bool> = Key::new(88);
+    pub const UseBeta: Key<Self, bool> = Key::new(89);
     /// Dimensions along which a bias may run: 1 M, 2 N, 3 either.
-    pub const UseBias: Key<Self, i64> = Key::new(89);
+    pub const UseBias: Key<Self, i64> = Key::new(90);
     /// Whether the result before the activation is written to, or read from, E.
-    pub const UseE: Key<Self, bool> = Key::new(90);
+    pub const UseE: Key<Self, bool> = Key::new(91);
     /// Whether the epilogue applies a gate and a residual.
-    pub const UseGateResidual: Key<Self, bool> = Key::new(91);
+    pub const UseGateResidual: Key<Self, bool> = Key::new(92);
     /// Whether the first strides of A and B may be other than 1.
-    pub const UseInitialStridesAB: Key<Self, bool> = Key::new(92);
+    pub const UseInitialStridesAB: Key<Self, bool> = Key::new(93);
     /// Whether the first strides of C and D may be other than 1.
-    pub const UseInitialStridesCD: Key<Self, bool> = Key::new(93);
+    pub const UseInitialStridesCD: Key<Self, bool> = Key::new(94);
     /// How A and B are scaled: empty, `Scalar` or `Vector`.
-    pub const UseScaleAB: Key<Self, Text> = Key::new(94);
+    pub const UseScaleAB: Key<Self, Text> = Key::new(95);
     /// Dimensions along which a vector of alphas may run: 1 M, 2 N, 3 either.
-    pub const UseScaleAlphaVec: Key<Self, i64> = Key::new(95);
+    pub const UseScaleAlphaVec: Key<Self, i64> = Key::new(96);
     /// Whether C and D are scaled.
-    pub const UseScaleCD: Key<Self, bool> = Key::new(96);
+    pub const UseScaleCD: Key<Self, bool> = Key::new(97);
     /// Left over from convolutions: the padding of A.
-    pub const ZeroPadA: Key<Self, Untyped> = Key::new(97);
+    pub const ZeroPadA: Key<Self, Untyped> = Key::new(98);
     /// Left over from convolutions: the padding of B.
-    pub const ZeroPadB: Key<Self, Untyped> = Key::new(98);
+    pub const ZeroPadB: Key<Self, Untyped> = Key::new(99);
     /// Whether A and B have different types.
-    pub const isMixMode: Key<Self, bool> = Key::new(99);
+    pub const isMixMode: Key<Self, bool> = Key::new(100);
 }
 static PROBLEM_TYPE_KEYS: Scope = Scope::new(
     "ProblemType",
@@ -2053,6 +2057,7 @@ static PROBLEM_TYPE_KEYS: Scope = Scope::new(
         Field::new("F32XdlMathOp", &MIXED_52AAAF5E),
         Field::new("FusedA2A", &STR_B7F59CE6).or(Str("Disabled")),
         Field::new("FusedGemmA2A", &BOOL_628BEB84).or(Bool(false)),
+        Field::new("GateResidualDataTypeList", &LIST_0A606048),
         Field::new("Gradient", &BOOL_1CA4DEC6).or(Bool(false)).or_2024_10(Bool(false)),
         Field::new("GroupedGemm", &BOOL_1CA4DEC6)
             .or(Bool(false))

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use gemmsmith_lint::{Finding, Linter, Rule};
+use gemmsmith_lint::{Finding, Linter, Rule, Severity};
 use serde::{Deserialize, Serialize};
 
 use super::policy::{relative, resolved};
@@ -18,6 +18,10 @@ use crate::wording::count;
 
 const VERSION: u32 = 1;
 const DEFAULT_NAME: &str = "gemmsmith-baseline.json";
+
+/// Marks a fault that was accepted as a warning, so that it is reported if it becomes an error. One
+/// without the mark is accepted as either.
+const AS_WARNING: &str = " (warning)";
 
 /// Counts by solution name, which is empty outside solutions, and then by `rule: headline`.
 type Accepted = BTreeMap<String, BTreeMap<String, usize>>;
@@ -36,11 +40,12 @@ fn solution(finding: &Finding) -> &str {
 }
 
 fn fault(finding: &Finding) -> String {
-    format!(
-        "{}: {}",
-        finding.diagnosis.rule.name(),
-        finding.diagnosis.headline
-    )
+    let diagnosis = &finding.diagnosis;
+    let mark = match diagnosis.own_severity {
+        Severity::Warning => AS_WARNING,
+        Severity::Error => "",
+    };
+    format!("{}: {}{mark}", diagnosis.rule.name(), diagnosis.headline)
 }
 
 impl Baseline {
@@ -89,14 +94,28 @@ impl Baseline {
             let Some((name, faults)) = accepted.get_key_value(solution(finding)) else {
                 return true;
             };
-            let Some((fault, allowed)) = faults.get_key_value(&fault(finding)) else {
-                return true;
-            };
-            let used = used.entry((name, fault)).or_default();
-            *used += 1;
-            *used > *allowed
+            let fault = fault(finding);
+            let entries = [Some(&*fault), fault.strip_suffix(AS_WARNING)]
+                .into_iter()
+                .flatten();
+            !entries
+                .filter_map(|entry| faults.get_key_value(entry))
+                .any(|(fault, allowed)| {
+                    let used = used.entry((name, fault)).or_default();
+                    *used += 1;
+                    *used <= *allowed
+                })
         });
     }
+}
+
+/// How much of a file some findings speak for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Coverage {
+    /// Every rule of the run has seen it.
+    Whole,
+    /// They come from other files, and it may not have been checked itself.
+    Part,
 }
 
 /// Brings a baseline up to date for the files and rules of a run, and keeps the rest of it.
@@ -126,20 +145,28 @@ impl Recorder {
     }
 
     /// Accepts a file's findings.
-    pub fn take(&mut self, checked: &mut Checked, linter: &Linter) {
+    pub fn take(&mut self, checked: &mut Checked, coverage: Coverage, linter: &Linter) {
         let name = self.baseline.name_of(&checked.path);
         let accepted = self.baseline.files.entry(name.clone()).or_default();
-        if self.renewed.insert(name) {
+        if coverage == Coverage::Whole {
+            self.renewed.insert(name);
             let was_checked = |fault: &str| {
                 fault
                     .split(':')
                     .next()
                     .and_then(|rule| rule.parse::<Rule>().ok())
-                    .is_some_and(|rule| linter.runs(rule))
+                    .is_some_and(|rule| linter.runs(rule) || rule.always_runs())
             };
             accepted
                 .values_mut()
                 .for_each(|faults| faults.retain(|fault, _| !was_checked(fault)));
+        } else {
+            for finding in &checked.findings {
+                accepted
+                    .entry(solution(finding).to_owned())
+                    .or_default()
+                    .remove(&fault(finding));
+            }
         }
         checked.accepted += checked.findings.len();
         for finding in checked.findings.drain(..) {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use gemmsmith_lint::{Edits, Facts, Finding, Linter, Rule, locate};
+use gemmsmith_lint::{Edits, Facts, Finding, History, Linter, Rule, locate};
 
 use super::inputs::Input;
 use super::policy::Policy;
@@ -22,13 +22,23 @@ pub struct Checked {
     /// Findings that a baseline or a list of known bugs took away.
     pub accepted: usize,
     pub fixed: usize,
+    /// What the repairs would do, if they are only to be shown.
+    pub patch: Vec<u8>,
     pub write_failure: Option<anyhow::Error>,
 }
 
 pub struct Checker<'c> {
     pub linter: &'c Linter,
     pub policy: &'c Policy,
-    pub fix: bool,
+    pub repairs: Repairs,
+}
+
+/// What becomes of the repairs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Repairs {
+    Leave,
+    Show,
+    Write,
 }
 
 impl Checker<'_> {
@@ -42,11 +52,22 @@ impl Checker<'_> {
             Ok(bytes) => self.bytes(path, bytes),
             Err(cause) => self.sifted(path, Vec::new(), self.linter.unreadable(path, &cause)),
         };
-        if let Some(repaired) = self.fix.then(|| self.repaired(&checked)).flatten() {
-            match files::replace(path, &repaired.bytes) {
+        let mut history = (self.repairs == Repairs::Show).then(History::default);
+        let repaired =
+            (self.repairs != Repairs::Leave).then(|| self.repaired(&checked, history.as_mut()));
+        match (repaired.flatten(), history) {
+            (Some(repaired), Some(history)) => {
+                let path = files::shorten(path.clone());
+                let name = path.strip_prefix("/").unwrap_or(&path).as_os_str();
+                checked.patch = history
+                    .edits(&repaired.bytes)
+                    .patch(name.as_encoded_bytes(), &checked.bytes);
+            }
+            (Some(repaired), None) => match files::replace(path, &repaired.bytes) {
                 Ok(()) => checked = repaired,
                 Err(error) => checked.write_failure = Some(error),
-            }
+            },
+            (None, _) => {}
         }
         if checked.findings.is_empty() || gemmsmith_library::is_library(path) {
             checked.bytes = Vec::new();
@@ -54,7 +75,7 @@ impl Checker<'_> {
         checked
     }
 
-    pub fn bytes(&self, path: &Path, bytes: Vec<u8>) -> Checked {
+    fn bytes(&self, path: &Path, bytes: Vec<u8>) -> Checked {
         let examined = self.linter.examine(path, &bytes);
         Checked {
             facts: examined.facts,
@@ -90,7 +111,7 @@ impl Checker<'_> {
     }
 
     /// The file as its repairs leave it, if it has any.
-    fn repaired(&self, original: &Checked) -> Option<Checked> {
+    fn repaired(&self, original: &Checked, mut history: Option<&mut History>) -> Option<Checked> {
         let mut latest: Option<Checked> = None;
         for _ in 0..MAX_ROUNDS {
             let current = latest.as_ref().unwrap_or(original);
@@ -110,6 +131,7 @@ impl Checker<'_> {
             {
                 break;
             }
+            history.iter_mut().for_each(|history| history.add(&edits));
             latest = Some(next);
         }
         latest

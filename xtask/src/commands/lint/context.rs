@@ -2,18 +2,18 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
+use std::path::PathBuf;
 
-use gemmsmith_lint::{Facts, Header, Linter, Role, Rule, Tree, is_yaml};
+use gemmsmith_lint::{Facts, Finding, Header, Linter, Role, Rule, Tree, is_yaml};
 use memchr::memmem;
 use rayon::prelude::*;
 
 use super::inputs::{Input, Inputs};
 use super::policy::Policy;
-use super::{Checked, Checker};
 use crate::jobs::Jobs;
 
 /// The header of logic, from the two ends of its file where that is enough.
-fn header(input: &Input) -> Option<Header> {
+pub fn header(input: &Input) -> Option<Header> {
     if !is_yaml(&input.path) {
         return None;
     }
@@ -47,42 +47,6 @@ fn ends(input: &Input) -> io::Result<(Vec<u8>, Vec<u8>)> {
     Ok((head, tail))
 }
 
-/// Leaves out the logic of other targets than `lists` name, in the forms that TensileLogic takes.
-pub fn keep_architectures(inputs: &mut Vec<Input>, lists: &[String]) -> anyhow::Result<()> {
-    let mut names = Vec::new();
-    // As in `gfx942:xnack+;gfx950[id=75a0,id=75a3]`.
-    for target in lists
-        .iter()
-        .flat_map(|list| list.split(';'))
-        .flat_map(|list| list.split('[').next())
-        .flat_map(|list| list.split(','))
-    {
-        let name = target.split(':').next().unwrap_or(target).trim();
-        let is_target = name
-            .strip_prefix("gfx")
-            .or(name.strip_prefix("sm_"))
-            .is_some_and(|rest| rest.starts_with(|first: char| first.is_ascii_digit()));
-        anyhow::ensure!(
-            is_target || matches!(name, "" | "all"),
-            "`{name}` is not an architecture, such as gfx942"
-        );
-        names.extend((!name.is_empty()).then_some(name));
-    }
-    if !names.is_empty() && !names.contains(&"all") {
-        // A stepping such as gfx1250v0 is named by its schedule.
-        let is_named = |header: Header| {
-            header
-                .architecture_name()
-                .is_none_or(|name| names.contains(&name))
-                || header
-                    .schedule_name()
-                    .is_some_and(|name| names.contains(&name))
-        };
-        inputs.retain(|input| header(input).is_none_or(is_named));
-    }
-    Ok(())
-}
-
 /// Adds the logic that the checked files have to be compared with.
 pub fn complete(
     tree: &mut Tree,
@@ -92,12 +56,16 @@ pub fn complete(
     jobs: &Jobs,
 ) -> anyhow::Result<()> {
     if !inputs.deleted.is_empty() {
-        let deleted: Vec<_> = jobs
-            .pool()?
-            .install(|| inputs.deleted.par_iter().filter_map(header).collect());
+        let deleted: Vec<_> = jobs.pool()?.install(|| {
+            inputs
+                .deleted
+                .par_iter()
+                .filter_map(|input| Some((&input.path, header(input)?)))
+                .collect()
+        });
         deleted
             .into_iter()
-            .for_each(|header| tree.add_deleted(header));
+            .for_each(|(path, header)| tree.add_deleted(path, header));
     }
     if !tree.wants_context(linter) {
         return Ok(());
@@ -128,9 +96,9 @@ pub fn complete(
 /// What a changed or deleted kernel does to the unchanged logic and configs that name it.
 pub fn users_of_changed_kernels(
     inputs: &Inputs,
-    checker: &Checker<'_>,
+    linter: &Linter,
     jobs: &Jobs,
-) -> anyhow::Result<Vec<Checked>> {
+) -> anyhow::Result<Vec<(PathBuf, Vec<Finding>)>> {
     let names = &inputs.changed_kernels;
     if names.is_empty() {
         return Ok(Vec::new());
@@ -151,25 +119,13 @@ pub fn users_of_changed_kernels(
         names
             .iter()
             .find(|name| memmem::find(&bytes, name.as_bytes()).is_some())?;
-        let checked = checker.bytes(&input.path, bytes);
-        let is_about_change = |finding: &gemmsmith_lint::Finding| {
-            finding
-                .diagnosis
-                .kernel
-                .as_ref()
-                .is_some_and(|kernel| names.contains(kernel))
-        };
-        let findings: Vec<_> = checked
-            .findings
-            .into_iter()
-            .filter(is_about_change)
-            .collect();
-        (!findings.is_empty()).then(|| Checked {
-            path: checked.path,
-            bytes: checked.bytes,
-            findings,
-            ..Checked::default()
-        })
+        let mut findings = linter.check(&input.path, &bytes);
+        findings.retain(|finding| {
+            let kernel = finding.diagnosis.kernel.as_ref();
+            kernel.is_some_and(|kernel| names.contains(kernel))
+        });
+        findings.shrink_to_fit();
+        (!findings.is_empty()).then(|| (input.path.clone(), findings))
     };
     Ok(jobs.pool()?.install(|| {
         inputs

@@ -7,8 +7,9 @@ use anyhow::Context;
 use gemmsmith_library::read_source;
 use gemmsmith_lint::{Kernels, Role, is_assembly, is_lintable, is_stray, neighbourhood};
 
+use super::Args;
+use super::architectures::Architectures;
 use super::policy::{Policy, resolved};
-use super::{Args, context};
 use crate::files::{self, Ignored};
 use crate::git;
 use crate::settings::Settings;
@@ -48,6 +49,11 @@ impl Input {
         }
     }
 
+    /// The size of the file in the work tree.
+    pub fn bytes(&self) -> u64 {
+        self.path.metadata().map_or(0, |metadata| metadata.len())
+    }
+
     pub fn is_in_work_tree(&self) -> bool {
         matches!(self.content, Content::WorkTree)
     }
@@ -73,6 +79,8 @@ pub struct Inputs {
     pub deleted: Vec<Input>,
     /// The files of the folder of custom kernels, if one is named.
     kernel_folder: Option<Vec<Input>>,
+    /// The assembly files that logic may name.
+    kernels: Vec<Input>,
     has_deleted_kernel: bool,
     /// Folders of which every file is checked.
     searched: Vec<PathBuf>,
@@ -111,7 +119,7 @@ pub fn gather(args: &Args, settings: &Settings, policy: &Policy) -> anyhow::Resu
         inputs.take_changes(args.changed.as_deref(), &within, policy)?;
     } else {
         if paths.is_empty() {
-            inputs.checked = repository()?;
+            inputs.checked = repository();
         }
         for path in paths {
             let path = if args.paths.is_empty() {
@@ -136,6 +144,23 @@ pub fn gather(args: &Args, settings: &Settings, policy: &Policy) -> anyhow::Resu
                 .extend(inputs.kernel_folder.iter().flatten().cloned());
         }
     }
+    // A kernel that is excluded from the checks still exists.
+    let known = inputs.checked.iter().chain(inputs.unchanged());
+    let folder = kernel_folder.map(|folder| resolved(&folder.join("file")).with_file_name(""));
+    let is_in_folder = |input: &&Input| {
+        folder
+            .as_ref()
+            .is_none_or(|folder| resolved(&input.path).starts_with(folder))
+    };
+    inputs.kernels = (inputs.kernel_folder.iter().flatten())
+        .chain(
+            known
+                .filter(|input| is_assembly(&input.path))
+                .filter(is_in_folder),
+        )
+        .filter(|input| is_assembly(&input.path))
+        .cloned()
+        .collect();
     // Two threads must never repair one file.
     let mut seen = HashSet::new();
     inputs.checked.retain(|input| {
@@ -147,8 +172,12 @@ pub fn gather(args: &Args, settings: &Settings, policy: &Policy) -> anyhow::Resu
                     .unwrap_or_else(|_| input.path.clone()),
             )
     });
-    context::keep_architectures(&mut inputs.checked, &args.architecture)?;
-    context::keep_architectures(&mut inputs.deleted, &args.architecture)?;
+    let mut architectures = Architectures::parse(&args.architecture)?;
+    architectures.keep(&mut inputs.checked);
+    architectures.keep(&mut inputs.deleted);
+    if inputs.unchanged.is_none() {
+        architectures.refuse_slips()?;
+    }
     inputs.by_path = inputs
         .checked
         .iter()
@@ -301,13 +330,7 @@ impl Inputs {
     pub fn kernels(&self) -> Kernels {
         let mut kernels = Kernels::default();
         // Of two files with one name, the first counts.
-        let all = self
-            .kernel_folder
-            .iter()
-            .flatten()
-            .chain(&self.checked)
-            .chain(self.unchanged());
-        for input in all.filter(|input| is_assembly(&input.path)).cloned() {
+        for input in self.kernels.iter().cloned() {
             kernels.add(stem(&input.path), input.role == Role::Found, move || {
                 input.read().ok()
             });
@@ -334,23 +357,12 @@ fn named(path: &Path) -> anyhow::Result<Vec<Input>> {
 }
 
 /// Outside a repository, the working directory stands for it.
-fn repository() -> anyhow::Result<Vec<Input>> {
-    let mut inputs = match git::root() {
-        Ok(root) => {
-            let tracked = git::tracked_but_ignored(&root)?
-                .into_iter()
-                .filter(|path| is_wanted(path) && path.is_file());
-            folder(&root)
-                .into_iter()
-                .chain(tracked.map(Input::found))
-                .collect()
-        }
-        Err(_) => folder(Path::new(".")),
-    };
+fn repository() -> Vec<Input> {
+    let mut inputs = folder(&git::root().unwrap_or_else(|_| ".".into()));
     for input in &mut inputs {
         input.path = files::shorten(std::mem::take(&mut input.path));
     }
-    Ok(inputs)
+    inputs
 }
 
 fn folder(path: &Path) -> Vec<Input> {
@@ -359,6 +371,13 @@ fn folder(path: &Path) -> Vec<Input> {
     if found.files.is_empty() && !path.join(".git").exists() {
         found = files::search(path, Ignored::Take, is_wanted);
     }
+    // Outside a repository, git has none of these.
+    let tracked = git::tracked_but_ignored(path).unwrap_or_default();
+    found.files.extend(
+        tracked
+            .into_iter()
+            .filter(|path| is_wanted(path) && path.is_file()),
+    );
     let failures = found.failures.into_iter().map(|(path, cause)| Input {
         is_stray: false,
         content: Content::Unlisted { cause },

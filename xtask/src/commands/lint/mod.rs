@@ -1,5 +1,6 @@
 //! `lint`: checks, and repairs, YAML and kernel metadata, and checks built libraries.
 
+mod architectures;
 mod args;
 mod baseline;
 mod check;
@@ -17,7 +18,8 @@ use gemmsmith_lint::{Rule, Tree};
 use crate::wording::count;
 use crate::{Outcome, jobs};
 pub use args::Args;
-use check::{Checked, Checker};
+use baseline::Coverage;
+use check::{Checked, Checker, Repairs};
 use policy::Policy;
 use totals::Totals;
 
@@ -33,7 +35,11 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let checker = Checker {
         linter: &linter,
         policy: &policy,
-        fix: args.fix && !args.diff,
+        repairs: match () {
+            _ if args.diff => Repairs::Show,
+            _ if args.fix => Repairs::Write,
+            _ => Repairs::Leave,
+        },
     };
     let mut recorder = args
         .write_baseline
@@ -49,9 +55,9 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     };
     let (mut totals, mut tree) = (Totals::default(), Tree::default());
     let bar = jobs::progress("Checking", inputs.checked.len());
-    let mut publish = |mut checked: Checked, totals: &mut Totals| {
+    let mut publish = |mut checked: Checked, coverage: Coverage, totals: &mut Totals| {
         if let Some(recorder) = &mut recorder {
-            recorder.take(&mut checked, &linter);
+            recorder.take(&mut checked, coverage, &linter);
         }
         totals.add(&checked);
         if let Some(error) = checked.write_failure.take() {
@@ -59,8 +65,9 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         }
         anyhow::Ok(printer.file(&checked, &mut out)?)
     };
-    args.jobs.in_order(
+    args.jobs.in_order_sized(
         &inputs.checked,
+        inputs::Input::bytes,
         |input| (input.role, checker.file(input)),
         |(role, mut checked)| {
             bar.inc(1);
@@ -68,19 +75,19 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
             if let Some(facts) = checked.facts.take() {
                 tree.add(checked.path.clone(), role, facts);
             }
-            publish(checked, &mut totals)
+            publish(checked, Coverage::Whole, &mut totals)
         },
     )?;
-    let mut late = context::users_of_changed_kernels(&inputs, &checker, &args.jobs)?;
     context::complete(&mut tree, &inputs, &linter, &policy, &args.jobs)?;
-    late.extend(
-        tree.check(&linter)
-            .into_iter()
-            .map(|(path, findings)| checker.across_files(inputs.find(&path), path, findings)),
-    );
-    late.into_iter()
-        .filter(|checked| !checked.findings.is_empty() || checked.accepted > 0)
-        .try_for_each(|checked| publish(checked, &mut totals))?;
+    let mut late = tree.check(&linter);
+    for (path, findings) in context::users_of_changed_kernels(&inputs, &linter, &args.jobs)? {
+        late.entry(path).or_default().extend(findings);
+    }
+    late.retain(|path, findings| !findings.is_empty() && !policy.excludes(path));
+    for (path, findings) in late {
+        let checked = checker.across_files(inputs.find(&path), path, findings);
+        publish(checked, Coverage::Part, &mut totals)?;
+    }
     bar.finish_and_clear();
     printer.finish(&mut out)?;
     out.flush()?;
