@@ -60,17 +60,22 @@ impl Scalar<'_> {
         }
     }
 
-    /// A string such as `"4"`, `yes` or `1e-3` means what the loaders that see a value in it make
-    /// of it, provided that they agree.
-    #[inline]
+    #[inline(always)]
     fn meant(self) -> Option<Self> {
-        let Scalar::Str(text) = self else {
-            return Some(self);
-        };
-        match (Dialect::Build.plain(text), Dialect::PyYaml.plain(text)) {
-            (Scalar::Str(_), value) | (value, Scalar::Str(_)) => Some(value),
-            (one, other) => (one == other).then_some(one),
+        match self {
+            Scalar::Str(text) => meant_by(text),
+            _ => Some(self),
         }
+    }
+}
+
+/// A string such as `"4"`, `yes` or `1e-3` means what the loaders that see a value in it make of
+/// it, provided that they agree.
+#[cold]
+fn meant_by(text: &str) -> Option<Scalar<'_>> {
+    match (Dialect::Build.plain(text), Dialect::PyYaml.plain(text)) {
+        (Scalar::Str(_), value) | (value, Scalar::Str(_)) => Some(value),
+        (one, other) => (one == other).then_some(one),
     }
 }
 

@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use gemmsmith_tests::{Sample, Sandbox, files_below, test_data};
 
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 7;
 const PROGRAM: &str = env!("CARGO_BIN_EXE_gemmsmith");
 
 fn main() {
