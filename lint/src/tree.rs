@@ -188,11 +188,16 @@ impl Tree {
             linter,
             by_path: BTreeMap::new(),
         };
+        // Logic that lies in no tree is taken to be on its way into the only one.
+        let placements = (self.logic.iter().map(|member| &member.placement))
+            .chain(self.deleted.iter().map(|(placement, _)| placement));
+        let roots: HashSet<_> = placements.filter_map(|each| each.root.as_deref()).collect();
+        let root = |placement| Option::as_deref(placement).filter(|_| roots.len() > 1);
         let mut builds: BTreeMap<_, (Vec<&Member>, Vec<&Header>)> = BTreeMap::new();
         for member in &self.logic {
             if let Some(name) = member.facts.header.architecture_name() {
                 builds
-                    .entry((&member.placement.root, name))
+                    .entry((root(&member.placement.root), name))
                     .or_default()
                     .0
                     .push(member);
@@ -201,7 +206,7 @@ impl Tree {
         for (placement, header) in &self.deleted {
             if let Some(name) = header.architecture_name() {
                 builds
-                    .entry((&placement.root, name))
+                    .entry((root(&placement.root), name))
                     .or_default()
                     .1
                     .push(header);

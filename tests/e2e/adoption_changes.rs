@@ -243,3 +243,46 @@ fn annotations_name_a_file_from_the_top_of_the_workspace() {
         .env("GITHUB_WORKSPACE", sandbox.path(""));
     gemmsmith_tests::Run::of(&mut lint).says(&format!("::error file={GRID},"));
 }
+
+#[test]
+fn a_link_leads_into_a_folder_that_git_ignores() {
+    let sandbox = repository();
+    sandbox
+        .write(".gitignore", "build/\n")
+        .write("build/logic/a.yaml", "[\n");
+    std::os::unix::fs::symlink("build/logic", sandbox.path("logic")).unwrap();
+    assert_eq!(
+        findings(&sandbox, "--select yaml-syntax ."),
+        ["error yaml-syntax"]
+    );
+}
+
+#[test]
+fn a_folder_of_kernels_may_hold_links_to_them() {
+    let sandbox = repository();
+    sandbox
+        .write("sources/gemm.s", kernel(""))
+        .write("kernels/README", "");
+    std::os::unix::fs::symlink("../sources/gemm.s", sandbox.path("kernels/gemm.s")).unwrap();
+    commit(&sandbox);
+    sandbox
+        .write("user.yaml", logic_with_solution("CustomKernelName: gemm\n"))
+        .git("add -A")
+        .exits(0);
+    assert_eq!(
+        findings(&sandbox, "--staged --custom-kernels kernels"),
+        NONE
+    );
+}
+
+#[test]
+fn logic_from_outside_is_compared_with_the_only_tree() {
+    let sandbox = sandbox();
+    sandbox
+        .write(format!("Logic/{GRID}"), logic(""))
+        .write("tuned/a.yaml", exact("Device 74a0"));
+    assert_eq!(
+        findings(&sandbox, "Logic tuned/a.yaml"),
+        ["error sibling-devices"]
+    );
+}

@@ -147,11 +147,17 @@ fn one_fault_in_each_shape_is_found() {
             "[2, 3, 0, 1]",
             "error malformed-logic",
         ),
+        (
+            SORTED,
+            "LibraryType: FreeSize",
+            "LibraryType: Matching",
+            "error malformed-logic",
+        ),
         (RANGE, "CUCount: 256", "CUCount: 0", "error malformed-logic"),
         (
             PREDICTION,
             "[Device 75a0]",
-            "[Device 75a0, 75zz]",
+            "[Device 75a0, 75a3]",
             "error chip-id",
         ),
         (

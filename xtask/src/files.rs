@@ -1,8 +1,8 @@
 //! Finding files, and replacing them without ever leaving half of one.
 
-use std::collections::HashSet;
+use std::collections::{HashSet, VecDeque};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use anyhow::Context;
 use gemmsmith_library::Replacement;
@@ -23,57 +23,65 @@ pub struct Found {
 }
 
 /// The files below `folder` that are `wanted`. Links are followed, but no folder is entered twice.
+/// Links to folders come last, since a folder's own name can say what its files are for.
 pub fn search(folder: &Path, ignored: Ignored, wanted: fn(&Path) -> bool) -> Found {
-    let top = folder.canonicalize().ok();
-    let entered = Mutex::new(HashSet::<PathBuf>::from_iter(top.clone()));
-    let mut walk = ignore::WalkBuilder::new(folder);
-    walk.standard_filters(ignored == Ignored::Skip)
-        .hidden(false)
-        .ignore(false)
-        .follow_links(true);
-    walk.sort_by_file_name(Ord::cmp).filter_entry(move |entry| {
-        let is_first_visit = || match (entry.path().canonicalize(), entered.lock()) {
-            // A folder's own name can say what its files are for; that of a link to it does not.
-            (Ok(real), _)
-                if entry.path_is_symlink()
-                    && top.as_ref().is_some_and(|top| real.starts_with(top)) =>
-            {
-                false
-            }
+    let entered = Arc::new(Mutex::new(HashSet::<PathBuf>::new()));
+    let (mut found, mut starts) = (Found::default(), VecDeque::from([folder.to_owned()]));
+    while let Some(start) = starts.pop_front() {
+        let entered = Arc::clone(&entered);
+        let is_first_visit = move |folder: &Path| match (folder.canonicalize(), entered.lock()) {
             (Ok(real), Ok(mut entered)) => entered.insert(real),
             _ => true,
         };
-        !entry.file_type().is_some_and(|kind| kind.is_dir())
-            || (entry.file_name() != ".git" && is_first_visit())
-    });
-    let mut found = Found::default();
-    for entry in walk.build() {
-        match entry {
-            Ok(entry)
-                if !entry.file_type().is_some_and(|kind| kind.is_dir()) && wanted(entry.path()) =>
-            {
-                found.files.push(entry.into_path())
+        if !is_first_visit(&start) {
+            continue;
+        }
+        let mut walk = ignore::WalkBuilder::new(start);
+        walk.standard_filters(ignored == Ignored::Skip)
+            .hidden(false)
+            .ignore(false);
+        walk.sort_by_file_name(Ord::cmp).filter_entry(move |entry| {
+            !is_folder(entry) || (entry.file_name() != ".git" && is_first_visit(entry.path()))
+        });
+        for entry in walk.build() {
+            match entry {
+                Ok(entry) if entry.path_is_symlink() && entry.path().is_dir() => {
+                    starts.extend((entry.depth() > 0).then(|| entry.into_path()))
+                }
+                Ok(entry) if !is_folder(&entry) && wanted(entry.path()) => {
+                    found.files.push(entry.into_path())
+                }
+                Ok(_) => {}
+                Err(error) => found.add_failure(&error),
             }
-            Ok(_) => {}
-            Err(error) => found.add_failure(&error, wanted),
         }
     }
     found.files.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
     found
 }
 
+/// As [`search`] for what git does not ignore. A folder that is ignored as a whole was still asked for
+/// by name, so its files count.
+pub fn search_named(folder: &Path, wanted: fn(&Path) -> bool) -> Found {
+    let found = search(folder, Ignored::Skip, wanted);
+    if found.files.is_empty() && !folder.join(".git").exists() {
+        return search(folder, Ignored::Take, wanted);
+    }
+    found
+}
+
+fn is_folder(entry: &ignore::DirEntry) -> bool {
+    entry.file_type().is_some_and(|kind| kind.is_dir())
+}
+
 impl Found {
-    fn add_failure(&mut self, error: &ignore::Error, wanted: fn(&Path) -> bool) {
+    fn add_failure(&mut self, error: &ignore::Error) {
         match error {
-            ignore::Error::WithDepth { err, .. } => self.add_failure(err, wanted),
-            // Reading a broken link gives its error.
-            ignore::Error::WithPath { path, .. } if path.is_symlink() && !path.is_dir() => {
-                self.files.extend(wanted(path).then(|| path.clone()))
-            }
+            ignore::Error::WithDepth { err, .. } => self.add_failure(err),
             ignore::Error::WithPath { path, err } if err.is_io() => {
                 self.failures.push((path.clone(), err.to_string()))
             }
-            // A loop leads to nothing new, and a bad ignore pattern hides nothing.
+            // A bad ignore pattern hides nothing.
             _ => {}
         }
     }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use gemmsmith_schema::keys::{LogicDict, Solution};
+use gemmsmith_schema::keys::{ExplicitTable, LogicDict, Solution};
 use gemmsmith_schema::yaml::{self, Node, Scalar};
 use gemmsmith_schema::{DataTypeCode, File, FileKind, Keys, Logic, Record, Scope, TableRow};
 use serde_json::Value;
@@ -42,6 +42,10 @@ pub(crate) struct TableParts<'d> {
 impl<'d> TableParts<'d> {
     pub fn of(logic: &Logic<'d>) -> Result<Self, yaml::Error> {
         let (stated, table) = (logic.parts.require(LogicDict::LibraryType)?, logic.table());
+        let explicit: Option<Record<ExplicitTable>> = logic.parts.nested(LogicDict::Library)?;
+        if let Some(explicit) = explicit.filter(|_| stated == "Matching") {
+            explicit.require(ExplicitTable::distance)?;
+        }
         let list = |rows: Node<'d>| {
             rows.items()
                 .map(Iterator::collect)

@@ -44,6 +44,8 @@ pub struct Header {
     pub(crate) cu_count: Option<(i64, Span)>,
     /// The ids in `DeviceNames`, in lower case, sorted and without repeats.
     pub(crate) devices: Vec<String>,
+    /// Whether it also holds a name of another form.
+    pub(crate) has_odd_device: bool,
     /// Where they stand, or would.
     pub(crate) devices_span: Span,
     pub(crate) library_type: Option<(String, Span)>,
@@ -69,17 +71,14 @@ impl Header {
         let major = version.and_then(|version| version.split('.').next()?.parse::<u32>().ok());
         let architecture = word(parts.node(LogicDict::ArchitectureName));
         let names = parts.node(LogicDict::DeviceNames);
-        let mut devices: Vec<_> = items(names)
-            .chain(names)
-            .filter_map(|name| {
-                name.text()
-                    .filter(|&text| !name.is_null() && text != "fallback")
-            })
-            .map(|name| {
-                name.trim_start_matches("Device ")
-                    .trim()
-                    .to_ascii_lowercase()
-            })
+        let spelt = || {
+            items(names)
+                .chain(names)
+                .filter(|name| !name.is_null())
+                .filter_map(Node::text)
+        };
+        let mut devices: Vec<_> = spelt()
+            .filter_map(|name| Some(name.strip_prefix("Device ")?.trim().to_ascii_lowercase()))
             .collect();
         devices.sort();
         devices.dedup();
@@ -97,6 +96,7 @@ impl Header {
                 .node(LogicDict::CUCount)
                 .and_then(|count| Some((int(count)?, count.span()))),
             devices,
+            has_odd_device: spelt().any(|name| !name.starts_with("Device ")),
             devices_span: names
                 .map(Node::span)
                 .or(architecture.as_ref().map(|(_, span)| *span))
@@ -116,6 +116,7 @@ impl Header {
             schedule: None,
             cu_count: None,
             devices: Vec::new(),
+            has_odd_device: false,
             devices_span: Span::default(),
             library_type: None,
             problem: config.node(Solution::ProblemType).and_then(Problem::read),

@@ -5,12 +5,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::architecture::{ARCHITECTURES, Architecture, isa};
+use super::architecture::{ARCHITECTURES, STRICT, isa};
 
 /// The folders, and the library type that each holds.
-const TYPE_FOLDERS: [(&str, &str); 6] = [
+const TYPE_FOLDERS: [(&str, &str); 7] = [
     ("Equality", "Equality"),
     ("GridBased", "GridBased"),
+    // As hipSPARSELt spells it.
+    ("Gridbased", "GridBased"),
     ("FreeSize", "FreeSize"),
     ("Range", "Range"),
     ("Origami", "Prediction"),
@@ -23,6 +25,8 @@ pub(crate) struct Placement {
     pub library_type: Option<(&'static str, &'static str)>,
     /// The nearest folder that names a target or a codename.
     pub target_folder: Option<String>,
+    /// Whether its name only begins as one of upstream's.
+    pub is_named_freely: bool,
     /// The architectures that this folder may hold.
     pub architectures: Vec<String>,
     pub cu_count: Option<i64>,
@@ -60,7 +64,7 @@ fn cu_count(name: &str) -> Option<i64> {
 pub(crate) fn type_folder(folder: &Path) -> Option<(&'static str, &'static str)> {
     TYPE_FOLDERS
         .into_iter()
-        .find(|(known, _)| known.eq_ignore_ascii_case(name(folder)))
+        .find(|(known, _)| *known == name(folder))
 }
 
 fn names_target(folder: &Path) -> bool {
@@ -89,7 +93,9 @@ impl Placement {
         let type_level = near().position(|(level, folder)| {
             type_folder(folder).is_some() && (level < 2 || is_target(level + 1))
         });
-        let is_variant = |&level: &usize| name(folders[level]).contains('_');
+        let is_variant = |&level: &usize| {
+            name(folders[level]).contains("_id") || cu_count(name(folders[level])).is_some()
+        };
         let target_level = match type_level {
             Some(level) => level + 1,
             None => near()
@@ -121,9 +127,15 @@ impl Placement {
     }
 
     fn take_target(&mut self, folder: &str, may_end_freely: bool) -> bool {
-        let is_gfx = folder.starts_with("gfx") && Architecture::named(folder).is_none();
-        let end = folder.find(['_', '-', '.', ' ', 'v']).filter(|_| is_gfx);
-        let (target, variant) = folder.split_at(end.unwrap_or(folder.len()));
+        let from = if folder.starts_with(STRICT) {
+            STRICT.len()
+        } else {
+            0
+        };
+        let end = folder[from..]
+            .find(['_', '-', '.', ' ', 'v'])
+            .filter(|_| folder.starts_with("gfx"));
+        let (target, variant) = folder.split_at(end.map_or(folder.len(), |end| from + end));
         if isa(target).is_some() {
             let words = variant.get(1..).unwrap_or_default().to_ascii_lowercase();
             match words.strip_prefix("id") {
@@ -135,7 +147,7 @@ impl Placement {
                     self.stepping = Some(folder.to_owned())
                 }
                 _ if variant.is_empty() || cu_count(variant).is_some() => {}
-                _ if may_end_freely && !variant.contains("gfx") => {}
+                _ if may_end_freely && !variant.contains("gfx") => self.is_named_freely = true,
                 _ => return false,
             }
             self.architectures = vec![target.to_owned()];
@@ -190,6 +202,7 @@ mod tests {
             ("/l/gfx941/Gridbased/a/b/c.yaml", "gfx941"),
             ("/l/gfx942_64cu/StreamK/sub/a.yaml", "gfx942"),
             ("/l/gfx1250-strict/Equality/a.yaml", "gfx1250-strict"),
+            ("/l/gfx1250-strict_96cu/Equality/a.yaml", "gfx1250-strict"),
         ] {
             assert_eq!(of(path).architectures, [architecture], "{path}");
         }
@@ -210,6 +223,7 @@ mod tests {
             "/gfx942-results/a.yaml",
             "/gfx942_old/a.yaml",
             "/Equality/a/b/c.yaml",
+            "/gfx950_1225/bf16/out/logic/a.yaml",
         ] {
             let placement = of(path);
             assert!(

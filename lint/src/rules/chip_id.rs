@@ -50,6 +50,7 @@ pub(crate) fn check(header: &Header, placement: &Placement, report: &mut Report<
         (_, Some((id, _))) if lists(ROOT_CHIP) => format!(
             "logic in the folder of the chip `{id}` lists `{ROOT_CHIP}`, which all chips fall back to"
         ),
+        _ if header.has_odd_device => "a device is not written as `Device 75a0` is".to_owned(),
         _ => return,
     };
     let diagnosis = Diagnosis::error(Rule::ChipId, headline)

@@ -126,7 +126,9 @@ fn with_fix(
             .trim_start_matches([' ', '\t', '\r'])
             .strip_prefix('\n')?
             .trim_start_matches(' ');
-        let is_alone = !entry.contains(['&', '*', '\n']) && !map.source().starts_with('{');
+        let is_alone = !entry.contains(['&', '*', '\n'])
+            && !map.source().starts_with('{')
+            && !text[..start].trim_end_matches(' ').ends_with('?');
         (is_alone && !next.starts_with(['#', '\r', '\n']))
             .then_some([entry.len() + after.len(), next.len()])
     };

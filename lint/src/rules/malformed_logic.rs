@@ -116,6 +116,11 @@ pub(crate) fn check(logic: &Logic<'_>, header: &Header, report: &mut Report<'_>)
         Some((kind, span)) if SizeTable::SEARCHES.contains(&kind.as_str()) => {
             check_table(kind, *span, logic.table(), report)
         }
+        Some((kind, span)) if kind == "Matching" => {
+            let diagnosis =
+                error("the library type `Matching` needs a `Library` with a `distance`");
+            report.add(*span, diagnosis.so(STOPS));
+        }
         Some((kind, span)) if parts.node(LogicDict::Library).is_none_or(Node::is_null) => {
             let types: Vec<_> = library_types().collect();
             if !types.contains(&kind.as_str()) {

@@ -75,7 +75,8 @@ pub(crate) fn check_other(file: &File<'_>, placement: &Placement, report: &mut R
         "this file lies among logic, but is empty"
     };
     // The name of a library type alone does not prove that a build reads the folder.
-    let severity = Severity::error_if(placement.target_folder.is_some());
+    let severity =
+        Severity::error_if(placement.target_folder.is_some() && !placement.is_named_freely);
     let diagnosis = Diagnosis::new(Rule::TruncatedFile, severity, headline)
         .so("upstream's builder reads every YAML file here as logic");
     report.add(root.map_or(Span::default(), head), diagnosis);

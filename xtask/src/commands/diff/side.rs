@@ -8,8 +8,7 @@ use gemmsmith_library::catalog::Catalog;
 use gemmsmith_library::{Error, is_library, read_source};
 
 use crate::commands::logic_output::join;
-use crate::files::{self, Ignored};
-use crate::git;
+use crate::{files, git};
 
 pub struct Side {
     /// The file or folder, as it was named.
@@ -68,28 +67,24 @@ impl Side {
     }
 
     fn on_disk(root: &Path) -> anyhow::Result<Self> {
-        let mut side = Self {
+        let (is_folder, mut files) = (root.is_dir(), BTreeMap::new());
+        if is_folder {
+            let found = files::search_named(root, is_comparable);
+            if let Some((path, cause)) = found.failures.first() {
+                bail!("cannot list {}: {cause}", path.display());
+            }
+            for path in found.files {
+                files.insert(path.strip_prefix(root)?.to_owned(), None);
+            }
+        } else {
+            files.insert(PathBuf::new(), None);
+        }
+        Ok(Self {
             root: root.to_owned(),
             revision: None,
-            is_folder: root.is_dir(),
-            files: BTreeMap::new(),
-        };
-        let mut found = files::search(root, Ignored::Skip, is_comparable);
-        if found.files.is_empty() {
-            found = files::search(root, Ignored::Take, |path| {
-                is_comparable(path) || !path.is_dir()
-            });
-            found
-                .files
-                .retain(|path| is_comparable(path) || path == root);
-        }
-        if let Some((path, cause)) = found.failures.first() {
-            bail!("cannot list {}: {cause}", path.display());
-        }
-        for path in found.files {
-            side.files.insert(path.strip_prefix(root)?.to_owned(), None);
-        }
-        Ok(side)
+            is_folder,
+            files,
+        })
     }
 
     fn in_revision(revision: &str, root: &Path) -> anyhow::Result<Self> {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use gemmsmith_lint::is_known_target;
 
 use super::context::header;
-use super::inputs::Input;
+use super::input::Input;
 
 /// The targets that are asked for; none stands for all.
 pub struct Architectures<'a> {

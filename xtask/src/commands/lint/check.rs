@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use gemmsmith_lint::{Edits, Facts, Finding, History, Linter, Rule, locate};
 
-use super::inputs::Input;
+use super::input::Input;
 use super::policy::Policy;
 use crate::files;
 

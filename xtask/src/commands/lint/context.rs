@@ -8,7 +8,8 @@ use gemmsmith_lint::{Facts, Finding, Header, Linter, Role, Rule, Tree, is_yaml};
 use memchr::memmem;
 use rayon::prelude::*;
 
-use super::inputs::{Input, Inputs};
+use super::input::Input;
+use super::inputs::Inputs;
 use super::policy::Policy;
 use crate::jobs::Jobs;
 

@@ -3,9 +3,11 @@
 mod architectures;
 mod args;
 mod baseline;
+mod changes;
 mod check;
 mod context;
 mod format;
+mod input;
 mod inputs;
 mod known_bugs;
 mod policy;
@@ -67,7 +69,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     };
     args.jobs.in_order_sized(
         &inputs.checked,
-        inputs::Input::bytes,
+        input::Input::bytes,
         |input| (input.role, checker.file(input)),
         |(role, mut checked)| {
             bar.inc(1);
