@@ -121,3 +121,18 @@ fn a_kernel_exists_if_it_lies_in_the_kernels_folder_whether_excluded_or_not() {
         ["error missing-kernel"]
     );
 }
+
+#[test]
+fn a_fault_that_is_accepted_in_a_kernel_is_so_in_its_solutions() {
+    let sandbox = pair(
+        "MatrixInstruction: [16, 16, 16, 1], MIInputPerThread: 16",
+        "",
+    );
+    sandbox
+        .run("lint gemm.s --write-baseline b.json")
+        .says("accepts 1 finding");
+    sandbox
+        .run("lint --baseline b.json")
+        .exits(0)
+        .says("accepted: 2 findings");
+}

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use gemmsmith_lint::{Finding, Linter, Rule, Severity};
+use gemmsmith_lint::{Finding, Linter, Rule, Severity, is_assembly};
 use serde::{Deserialize, Serialize};
 
 use super::policy::{relative, resolved};
@@ -33,6 +33,9 @@ pub struct Baseline {
     files: BTreeMap<String, Accepted>,
     #[serde(skip)]
     folder: PathBuf,
+    /// The faults that are accepted in each custom kernel, by its name.
+    #[serde(skip)]
+    of_kernels: HashMap<String, HashSet<String>>,
 }
 
 fn solution(finding: &Finding) -> &str {
@@ -54,6 +57,7 @@ impl Baseline {
             version: VERSION,
             files: BTreeMap::new(),
             folder: resolved(path).with_file_name(""),
+            of_kernels: HashMap::new(),
         }
     }
 
@@ -70,8 +74,19 @@ impl Baseline {
                 version == VERSION,
                 "it has version {version}, but this gemmsmith reads version {VERSION}"
             );
+            let files = serde_json::from_str::<Self>(text)?.files;
+            let of_kernel = |(name, accepted): (&String, &Accepted)| {
+                let kernel = Some(Path::new(name))
+                    .filter(|path| is_assembly(path))?
+                    .file_stem()?;
+                Some((
+                    kernel.to_str()?.to_owned(),
+                    accepted.get("")?.keys().cloned().collect(),
+                ))
+            };
             Ok(Self {
-                files: serde_json::from_str::<Self>(text)?.files,
+                of_kernels: files.iter().filter_map(of_kernel).collect(),
+                files,
                 ..Self::empty(path)
             })
         };
@@ -84,8 +99,14 @@ impl Baseline {
             .replace(std::path::MAIN_SEPARATOR, "/")
     }
 
-    /// Takes away as many findings of each kind as were accepted.
+    /// Takes away as many findings of each kind as were accepted. A fault that is accepted in a
+    /// kernel is so in the solutions that have it from there.
     pub fn sift(&self, path: &Path, findings: &mut Vec<Finding>) {
+        findings.retain(|finding| {
+            let kernel = finding.diagnosis.kernel.as_ref();
+            let accepted = kernel.and_then(|kernel| self.of_kernels.get(kernel));
+            !accepted.is_some_and(|faults| faults.contains(&fault(finding)))
+        });
         let Some(accepted) = self.files.get(&self.name_of(path)) else {
             return;
         };
