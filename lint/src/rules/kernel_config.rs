@@ -2,7 +2,8 @@
 //! Checks that a `custom.config` has `InternalSupportParams` with `KernArgsVersion` directly under it. A
 //! kernel from outside, which has `Source`, also needs `Source.Origin`, `Version`, `Features`,
 //! `ProblemType`, `MatrixInstruction`, and a `CustomKernel` with `args`, `macrotile`, `threads` and
-//! `grid`. The data types of its `ProblemType` must exist. Assembly without a `custom.config` is fine, but gets a warning in a `CustomKernels` folder.
+//! `grid`. The data types of its `ProblemType` must exist. Assembly without a `custom.config` is fine,
+//! but gets a warning in a `CustomKernels` folder.
 //!
 //! ## Why
 //! Upstream's builder stops without these, since it cannot tell how to pass the arguments.
