@@ -1,5 +1,6 @@
 //! Running the rules on one file.
 
+use std::ffi::OsStr;
 use std::path::Path;
 
 use gemmsmith_library::build::Runtime;
@@ -28,6 +29,11 @@ pub fn is_yaml(path: &Path) -> bool {
 /// Whether this file is named as assembly is.
 pub fn is_assembly(path: &Path) -> bool {
     has_extension(path, &["s"])
+}
+
+/// The name by which logic knows the kernel in this file, if it is assembly.
+pub fn kernel_name(path: &Path) -> Option<&OsStr> {
+    path.file_stem().filter(|_| is_assembly(path))
 }
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {

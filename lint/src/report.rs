@@ -55,8 +55,8 @@ impl<'l> Report<'l> {
     }
 }
 
-/// All of a text, with nothing in it that a terminal would act on.
-pub(crate) fn printable(text: &str) -> String {
+/// All of a text, with nothing in it that could break a line or steer a terminal.
+pub fn printable(text: &str) -> String {
     text.replace(char::is_control, "\u{fffd}")
 }
 

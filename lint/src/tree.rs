@@ -93,7 +93,13 @@ pub(crate) struct TreeReport<'l> {
     by_path: BTreeMap<PathBuf, Report<'l>>,
 }
 
-impl TreeReport<'_> {
+impl<'l> TreeReport<'l> {
+    fn of(&mut self, path: &Path) -> &mut Report<'l> {
+        self.by_path
+            .entry(path.to_owned())
+            .or_insert_with(|| Report::new(self.linter))
+    }
+
     pub fn add(&mut self, member: &Member, span: Span, diagnosis: Diagnosis) {
         if member.role != Role::Context {
             self.insist(member, span, diagnosis);
@@ -103,11 +109,7 @@ impl TreeReport<'_> {
     /// Reports a file even if it is only consulted, as when a deletion has left it without support.
     pub fn insist(&mut self, member: &Member, span: Span, diagnosis: Diagnosis) {
         if self.linter.runs(diagnosis.rule) {
-            let report = self
-                .by_path
-                .entry(member.path.clone())
-                .or_insert_with(|| Report::new(self.linter));
-            report.add(span, diagnosis);
+            self.of(&member.path).add(span, diagnosis);
         }
     }
 }
@@ -220,13 +222,7 @@ impl Tree {
             kernel_name_clash::check_tree(members, &mut report);
         }
         for finding in verify::installation(&self.libraries) {
-            libraries::report(
-                &finding,
-                report
-                    .by_path
-                    .entry(finding.path.clone())
-                    .or_insert_with(|| Report::new(linter)),
-            );
+            libraries::report(&finding, report.of(&finding.path));
         }
         report
             .by_path

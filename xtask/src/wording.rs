@@ -1,5 +1,6 @@
 //! Numbers and foreign text in sentences.
 
+pub use gemmsmith_lint::printable;
 use indicatif::HumanCount;
 
 /// As in `1 file` and `1,506 files`.
@@ -10,9 +11,4 @@ pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
         HumanCount(number),
         if number == 1 { "" } else { "s" }
     )
-}
-
-/// Text from a file that cannot break a line or steer a terminal.
-pub fn printable(text: &str) -> String {
-    text.replace(char::is_control, "\u{fffd}")
 }

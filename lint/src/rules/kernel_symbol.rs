@@ -26,7 +26,7 @@ use gemmsmith_schema::yaml::Span;
 
 use crate::facts::assembly::Assembly;
 use crate::report::{Report, name};
-use crate::{Diagnosis, Rule, is_assembly};
+use crate::{Diagnosis, Rule, kernel_name};
 
 const FAILS: &str = "the runtime cannot find the kernel";
 
@@ -41,10 +41,9 @@ pub(crate) fn check(path: &Path, assembly: &Assembly<'_>, report: &mut Report<'_
             .filter_map(move |kernel| kernel.node(key))
             .filter_map(|node| Some((node.text()?, node.span())))
     };
-    let Some(stem) = path
-        .file_stem()
+    let Some(stem) = kernel_name(path)
         .map(|stem| stem.to_string_lossy())
-        .filter(|_| assembly.config.is_some() && is_assembly(path))
+        .filter(|_| assembly.config.is_some())
     else {
         let has_descriptor = |symbol: &str| {
             symbol

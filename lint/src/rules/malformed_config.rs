@@ -27,10 +27,9 @@ use gemmsmith_schema::keys::{BenchmarkGroup, Config, FinalParameters, LibraryLog
 use gemmsmith_schema::yaml::Node;
 use gemmsmith_schema::{Keys, Record};
 
-use super::misspelt_key::advice;
+use super::malformed_logic::unknown_library_type;
 use super::unknown_key::STOPS;
 use crate::facts::config::{Group, parameters, problem_types};
-use crate::facts::header::library_types;
 use crate::facts::{data_types, items};
 use crate::report::{Report, head, name};
 use crate::{Diagnosis, Rule};
@@ -57,18 +56,14 @@ pub(crate) fn check(config: &Record<'_, Config>, report: &mut Report<'_>) {
         data_types::check(problem, Rule::MalformedConfig, STOPS, report);
     }
     let section = config.node(Config::LibraryLogic);
-    let types: Vec<_> = library_types().collect();
     if let Some(node) =
         section.and_then(|section| section.get(LibraryLogic::LibraryType.field().name))
         && let Ok(kind) = LibraryLogic::LibraryType.read(node)
-        && !types.contains(&kind)
+        && let Some(diagnosis) = unknown_library_type(Rule::MalformedConfig, kind)
     {
-        let diagnosis = error(&format!("there is no library type `{}`", name(kind)));
         report.add(
             node.span(),
-            diagnosis
-                .detail(advice(kind, &types))
-                .so("the logic that tuning writes cannot be loaded"),
+            diagnosis.so("the logic that tuning writes cannot be loaded"),
         );
     }
 }

@@ -122,14 +122,21 @@ pub(crate) fn check(logic: &Logic<'_>, header: &Header, report: &mut Report<'_>)
             report.add(*span, diagnosis.so(STOPS));
         }
         Some((kind, span)) if parts.node(LogicDict::Library).is_none_or(Node::is_null) => {
-            let types: Vec<_> = library_types().collect();
-            if !types.contains(&kind.as_str()) {
-                let diagnosis = error(format!("there is no library type `{}`", name(kind)));
-                report.add(*span, diagnosis.detail(advice(kind, &types)).so(UNLOADABLE));
+            if let Some(diagnosis) = unknown_library_type(Rule::MalformedLogic, kind) {
+                report.add(*span, diagnosis.so(UNLOADABLE));
             }
         }
         _ => {}
     }
+}
+
+/// The error, under `rule`, for a library type that upstream does not know.
+pub(super) fn unknown_library_type(rule: Rule, kind: &str) -> Option<Diagnosis> {
+    let types: Vec<_> = library_types().collect();
+    (!types.contains(&kind)).then(|| {
+        Diagnosis::error(rule, format!("there is no library type `{}`", name(kind)))
+            .detail(advice(kind, &types))
+    })
 }
 
 fn check_table(kind: &str, span: Span, table: SizeTable<'_>, report: &mut Report<'_>) {

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use gemmsmith_lint::{Finding, Linter, Rule, Severity, is_assembly};
+use gemmsmith_lint::{Finding, Linter, Rule, Severity, kernel_name};
 use serde::{Deserialize, Serialize};
 
 use super::policy::{relative, resolved};
@@ -76,9 +76,7 @@ impl Baseline {
             );
             let files = serde_json::from_str::<Self>(text)?.files;
             let of_kernel = |(name, accepted): (&String, &Accepted)| {
-                let kernel = Some(Path::new(name))
-                    .filter(|path| is_assembly(path))?
-                    .file_stem()?;
+                let kernel = kernel_name(Path::new(name))?;
                 Some((
                     kernel.to_str()?.to_owned(),
                     accepted.get("")?.keys().cloned().collect(),

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anyhow::Context;
-use gemmsmith_lint::{Finding, Linter, Rule, is_assembly};
+use gemmsmith_lint::{Finding, Linter, Rule, kernel_name};
 use serde::Deserialize;
 
 use super::policy::{read_yaml, resolved};
@@ -90,7 +90,7 @@ impl KnownBugs {
 
     pub fn sift(&self, path: &Path, findings: &mut Vec<Finding>) {
         // A custom kernel's solutions have its name, and their fault may lie in its file.
-        let kernel = path.file_stem().filter(|_| is_assembly(path));
+        let kernel = kernel_name(path);
         let mut names = self
             .skips
             .iter()
