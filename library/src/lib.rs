@@ -3,7 +3,7 @@
 //! This crate is a part of the `gemmsmith` program; its API serves the other parts and is not
 //! meant for outside use.
 
-pub mod build;
+pub mod builder;
 pub mod catalog;
 mod chips;
 mod dat;

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
-use gemmsmith_library::build::Runtime;
+use gemmsmith_library::builder::Runtime;
 use gemmsmith_library::{is_library, verify};
 use gemmsmith_schema::yaml::{self, Lines, Span};
 use gemmsmith_schema::{File, FileKind};

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use anyhow::Context;
-use gemmsmith_library::build::{HipccVersion, Layout, Runtime};
+use gemmsmith_library::builder::{HipccVersion, Layout, Runtime};
 use gemmsmith_lint::Rule;
 use serde::{Deserialize, Deserializer};
 

@@ -19,7 +19,7 @@ pub use search::{Answer, Step};
 
 use self::search::Search;
 use self::tables::FlatKey;
-use crate::build::{Build, Runtime};
+use crate::builder::{Build, Runtime};
 use crate::{Error, dat, read_msgpack};
 
 type ReadFile = Box<dyn Fn(&Path) -> Result<Cow<'static, [u8]>, Error> + Send + Sync>;

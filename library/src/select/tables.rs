@@ -7,7 +7,7 @@ use gemmsmith_schema::wire::{MatchingRow, Number, Property};
 
 use super::{Loaded, Query};
 use crate::Error;
-use crate::build::Runtime;
+use crate::builder::Runtime;
 
 /// A row of ranges has two bounds for each size.
 const MAX_KEY: usize = 8;

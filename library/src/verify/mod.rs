@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 pub use finding::{Effect, Finding, Kind};
 pub use installation::installation;
 
-use crate::build::Runtime;
+use crate::builder::Runtime;
 use crate::dat;
 
 /// The result of checking one file.

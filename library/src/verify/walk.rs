@@ -7,7 +7,7 @@ use gemmsmith_schema::wire::layouts;
 use super::contents::Contents;
 use super::faults::{Fault, Faults, Step, field, shortened};
 use super::{Effect, Finding, Kind, Summary};
-use crate::build::Runtime;
+use crate::builder::Runtime;
 
 /// Why a walk cannot go on.
 type Stop = String;

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use gemmsmith_library::build::{self, CustomKernels, Options, Runtime};
+use gemmsmith_library::builder::{self, CustomKernels, Options, Runtime};
 use gemmsmith_library::verify;
 use gemmsmith_library::wire::{Library, Wire};
 use gemmsmith_tests::{files_below, test_data};
@@ -21,10 +21,10 @@ fn assert_round_trip_and_verified(runtime: Runtime) {
             .is_some_and(|extension| extension == "yaml")
     });
     let (build, out) = (
-        build::build(&logic, &options, || {}).unwrap(),
+        builder::build(&logic, &options, || {}).unwrap(),
         TempDir::new().unwrap(),
     );
-    let check = |file: build::LibraryFile<'_>| {
+    let check = |file: builder::LibraryFile<'_>| {
         let (path, mut bytes) = (out.path().join(file.folder()).join(file.name()), Vec::new());
         file.write(&mut bytes).unwrap();
         let mut solutions = 0;

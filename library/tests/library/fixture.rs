@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use flate2::{Compression, write::ZlibEncoder};
 use gemmsmith_library::Error;
-use gemmsmith_library::build::{self, Build, CustomKernels, Options, Runtime};
+use gemmsmith_library::builder::{self, Build, CustomKernels, Options, Runtime};
 use gemmsmith_library::select::Selector;
 use gemmsmith_library::wire::{Library, Solution, Wire};
 use tempfile::TempDir;
@@ -92,13 +92,13 @@ pub fn try_build(files: &[Logic], runtime: Runtime) -> Result<Build, Vec<Error>>
     let mut options = Options::new(runtime);
     options.compress = false;
     options.custom_kernels = CustomKernels::none().or_as_written();
-    build::build(&paths, &options, || {})
+    builder::build(&paths, &options, || {})
 }
 
 /// Each file's path with its msgpack.
 pub fn files(logic: &[Logic], runtime: Runtime) -> Vec<(PathBuf, Vec<u8>)> {
     let build = try_build(logic, runtime).unwrap();
-    let file = |file: build::LibraryFile<'_>| {
+    let file = |file: builder::LibraryFile<'_>| {
         let mut bytes = Vec::new();
         file.write(&mut bytes).unwrap();
         (Path::new(file.folder()).join(file.name()), bytes)

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use gemmsmith_library::build::Runtime;
+use gemmsmith_library::builder::Runtime;
 use gemmsmith_library::select::{Device, Query, Selector};
 use gemmsmith_library::verify::{self, Effect};
 use gemmsmith_library::wire::{DataType, Library, Wire};

@@ -7,7 +7,7 @@
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use gemmsmith_library::build::Runtime;
+use gemmsmith_library::builder::Runtime;
 use gemmsmith_library::verify::{self, Kind};
 
 use crate::fixture::{self, Logic};

@@ -6,7 +6,7 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
 use flate2::read::ZlibDecoder;
-use gemmsmith_library::build::{Build, LibraryFile};
+use gemmsmith_library::builder::{Build, LibraryFile};
 use gemmsmith_library::read_library;
 use gemmsmith_library::wire::Node;
 use rayon::prelude::*;

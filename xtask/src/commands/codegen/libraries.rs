@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
-use gemmsmith_library::build::{self, Build, CustomKernels, Layout, Options, Runtime};
+use gemmsmith_library::builder::{self, Build, CustomKernels, Layout, Options, Runtime};
 use gemmsmith_lint::{is_assembly, is_yaml};
 
 use super::{Args, changes, publish};
@@ -166,7 +166,7 @@ fn search(folder: &Path, wanted: fn(&Path) -> bool) -> anyhow::Result<Vec<PathBu
 /// Reads and links `paths`, or prints why not.
 pub fn build(paths: &[PathBuf], options: &Options) -> Option<Build> {
     let bar = jobs::progress("Reading", paths.len());
-    let result = build::build(paths, options, || bar.inc(1));
+    let result = builder::build(paths, options, || bar.inc(1));
     drop(bar);
     match &result {
         Ok(build) => build.passed_over().iter().for_each(|path| {

@@ -7,7 +7,7 @@ mod publish;
 
 use std::path::PathBuf;
 
-use gemmsmith_library::build::{HipccVersion, Layout, Runtime};
+use gemmsmith_library::builder::{HipccVersion, Layout, Runtime};
 
 use crate::Outcome;
 use crate::jobs::Jobs;

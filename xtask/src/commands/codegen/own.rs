@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use gemmsmith_library::build::{Options, Runtime};
+use gemmsmith_library::builder::{Options, Runtime};
 
 use super::libraries;
 use crate::{Outcome, checkout, files};

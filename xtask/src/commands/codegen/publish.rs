@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
-use gemmsmith_library::build::{Build, LibraryFile};
+use gemmsmith_library::builder::{Build, LibraryFile};
 use rayon::prelude::*;
 
 use super::changes::{self, BUFFER_BYTES, Changes};

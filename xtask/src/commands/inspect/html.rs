@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
-use gemmsmith_library::build::Runtime;
+use gemmsmith_library::builder::Runtime;
 use gemmsmith_library::catalog::Catalog;
 
 use super::coverage::{self, MAX_MAPS};

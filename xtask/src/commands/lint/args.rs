@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use gemmsmith_library::build::Runtime;
+use gemmsmith_library::builder::Runtime;
 use gemmsmith_lint::Rule;
 
 use super::format::Format;

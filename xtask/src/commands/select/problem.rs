@@ -2,7 +2,7 @@
 
 use anyhow::{Context, bail};
 use gemmsmith_gemm::Transpose;
-use gemmsmith_library::build::Runtime;
+use gemmsmith_library::builder::Runtime;
 use gemmsmith_library::select::Query;
 use gemmsmith_library::wire::{Activation, DataType};
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Context;
-use gemmsmith_library::build::{Build, Options, Runtime};
+use gemmsmith_library::builder::{Build, Options, Runtime};
 use gemmsmith_library::select::Selector;
 use gemmsmith_library::{is_library, read_source};
 

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use gemmsmith_schema::keys::Solution;
 use gemmsmith_schema::{Field, Keys};
 
-use crate::build::Runtime;
+use crate::builder::Runtime;
 
 /// When a parameter appears in a name.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -5,8 +5,8 @@ use gemmsmith_schema::wire::{Number, Predicate};
 use gemmsmith_schema::yaml::{Error, Node, Scalar};
 use gemmsmith_schema::{Key, Keys, Readable, Untyped};
 
-use crate::build::Runtime;
-use crate::build::resolve::{Accumulation, Resolved};
+use crate::builder::Runtime;
+use crate::builder::resolve::{Accumulation, Resolved};
 
 type AtIndex = fn(u64, u64) -> Predicate;
 
@@ -36,7 +36,7 @@ const BY_INDEX: [(Key<Solution, Untyped>, AtIndex); 7] = [
 ];
 
 /// A solution's predicates that come before those of its file.
-pub(in crate::build) fn assertions(
+pub(in crate::builder) fn assertions(
     solution: &Resolved<'_, '_, '_>,
     workspace: [u64; 2],
 ) -> Result<Vec<Predicate>, Error> {

@@ -2,9 +2,9 @@
 
 use gemmsmith_schema::wire::{Activation, DataType};
 
-use crate::build::Runtime;
-use crate::build::hardware::Hardware;
-use crate::build::problem::{Problem, distinct};
+use crate::builder::Runtime;
+use crate::builder::hardware::Hardware;
+use crate::builder::problem::{Problem, distinct};
 
 /// Text that grows by the parts whose condition holds.
 #[derive(Default)]
@@ -112,7 +112,7 @@ fn spells_all_types(problem: &Problem) -> bool {
 }
 
 /// The start of a solution's name, and of its kernel's.
-pub(in crate::build) fn problem_names(problem: &Problem) -> [String; 2] {
+pub(in crate::builder) fn problem_names(problem: &Problem) -> [String; 2] {
     // One kernel serves plain and grouped problems, unless 2026 reads their arguments differently.
     let grouped = problem.grouped && problem.user_arguments && problem.runtime == Runtime::V2026;
     [
@@ -218,7 +218,7 @@ fn problem_name(problem: &Problem) -> String {
 }
 
 /// The stem of the lazy file for a problem type on one kind of device.
-pub(in crate::build) fn file_stem(
+pub(in crate::builder) fn file_stem(
     problem: &Problem,
     metric: Option<&str>,
     hardware: &Hardware,

@@ -2,12 +2,12 @@
 
 use gemmsmith_schema::wire::{Activation, DataType, Predicate};
 
-use crate::build::Runtime;
-use crate::build::features::Features;
-use crate::build::problem::Problem;
+use crate::builder::Runtime;
+use crate::builder::features::Features;
+use crate::builder::problem::Problem;
 
 /// The predicates that tell problem types apart in the tree.
-pub(in crate::build) fn of_type(problem: &Problem) -> Vec<Predicate> {
+pub(in crate::builder) fn of_type(problem: &Problem) -> Vec<Predicate> {
     use Predicate as P;
     let (features, is_2026) = (&problem.features, problem.runtime == Runtime::V2026);
     let mut types = [problem.input_types(), [problem.dest; 2]].concat();
@@ -119,7 +119,7 @@ fn of_features(features: &Features) -> Vec<Predicate> {
 }
 
 /// The predicates that all solutions of a file share.
-pub(in crate::build) fn of_file(problem: &Problem) -> Vec<Predicate> {
+pub(in crate::builder) fn of_file(problem: &Problem) -> Vec<Predicate> {
     let mut predicates = vec![Predicate::OperationIdentifierEqual {
         value: problem.operation(),
     }];
