@@ -6,20 +6,20 @@
 pub mod builder;
 pub mod catalog;
 mod chips;
-mod dat;
 pub mod diff;
 pub mod edit;
 mod error;
-mod indexed;
+pub mod installed;
 mod replace;
 pub mod select;
 mod shipped;
 mod source;
 pub mod verify;
 
-pub use dat::{decode_library, is_library, read_library, read_msgpack};
 pub use error::Error;
 pub use gemmsmith_schema::wire;
+pub use installed::name::is_library;
+pub use installed::packing::{decode_library, read_library};
 pub use replace::Replacement;
 pub use shipped::is_own_kernel;
 pub use source::read_source;

@@ -1,9 +1,9 @@
 //! The library of gemmsmith's own kernels.
 
-use std::borrow::Cow;
 use std::path::Path;
 
 use crate::Error;
+use crate::installed::Installation;
 use crate::select::Selector;
 
 /// Each file of `library/built`, by name.
@@ -17,25 +17,19 @@ pub fn is_own_kernel(name: &str) -> bool {
         .any(|family| name.starts_with(family))
 }
 
+impl Installation {
+    /// The library of gemmsmith's own kernels, which the program holds.
+    pub fn embedded() -> Self {
+        let names = FILES.iter().map(|(name, _)| name);
+        Self::listed(Path::new(""), names, |position| {
+            Ok(FILES[position].1.into())
+        })
+    }
+}
+
 impl Selector {
     /// Selects among gemmsmith's own kernels for `architecture`; `None` if it has none.
     pub fn shipped(architecture: &str) -> Result<Option<Self>, Error> {
-        let find = |name: &str| {
-            FILES
-                .iter()
-                .find(|(each, _)| *each == name)
-                .map(|&(_, bytes)| bytes)
-        };
-        let master = format!("TensileLibrary_lazy_{architecture}.dat");
-        let read = move |path: &Path| {
-            let bytes = path
-                .to_str()
-                .and_then(find)
-                .ok_or_else(|| Error::about(path, "this library is not shipped"))?;
-            Ok(Cow::Borrowed(bytes))
-        };
-        find(&master)
-            .map(|_| Self::with_reader(Path::new(&master), Box::new(read)))
-            .transpose()
+        Self::of(&Installation::embedded(), architecture)
     }
 }

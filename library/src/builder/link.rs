@@ -10,6 +10,7 @@ use super::output::LibraryFile;
 use super::tree::{self, Leaves, group};
 use super::unit::Unit;
 use super::{Layout, Options, Runtime, indices};
+use crate::installed::name;
 use crate::{Error, read_source};
 
 /// Libraries that are ready to be written. Nothing about them can fail any more.
@@ -118,18 +119,14 @@ impl Build {
 fn plan_files(units: &[Unit], options: &Options) -> Result<Vec<Plan>, Error> {
     let all: Vec<&Unit> = units.iter().collect();
     let is_2026 = options.runtime == Runtime::V2026;
-    let extension = if is_2026 && options.compress {
-        "dat.zlib"
-    } else {
-        "dat"
-    };
+    let is_compressed = is_2026 && options.compress;
     let plan = |folder: &str, stem: &str, is_master, content| Plan {
         folder: if is_2026 {
             folder.to_owned()
         } else {
             String::new()
         },
-        name: format!("{stem}.{extension}"),
+        name: name::file(stem, is_compressed),
         is_master,
         content,
     };
@@ -142,7 +139,12 @@ fn plan_files(units: &[Unit], options: &Options) -> Result<Vec<Plan>, Error> {
     };
     if options.layout == Layout::Single {
         let content = library(&all, tree::master(&all, Leaves::Tables)?);
-        return Ok(vec![plan("", "TensileLibrary", true, content)]);
+        return Ok(vec![plan(
+            "",
+            &name::master(Layout::Single, ""),
+            true,
+            content,
+        )]);
     }
     let mut plans = Vec::new();
     for (target, members) in group(&all, |unit| &unit.hardware.target) {
@@ -151,7 +153,7 @@ fn plan_files(units: &[Unit], options: &Options) -> Result<Vec<Plan>, Error> {
             let content = library(&members, tree::master(&members, Leaves::Tables)?);
             plans.push(plan(
                 target,
-                &format!("TensileLibrary_{architecture}"),
+                &name::master(Layout::Separate, architecture),
                 true,
                 content,
             ));
@@ -169,13 +171,13 @@ fn plan_files(units: &[Unit], options: &Options) -> Result<Vec<Plan>, Error> {
             mapping.extend(lowest.map(|&index| (index, stem)));
         }
         if is_2026 {
-            let stem = format!("TensileLiteLibrary_lazy_{architecture}_Mapping");
+            let stem = name::mapping(Some(architecture));
             plans.push(plan(target, &stem, false, Content::Mapping(mapping)));
         }
         let content = library(&[], tree::master(&members, Leaves::Placeholders)?);
         plans.push(plan(
             target,
-            &format!("TensileLibrary_lazy_{architecture}"),
+            &name::master(Layout::Lazy, architecture),
             true,
             content,
         ));

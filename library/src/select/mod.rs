@@ -7,12 +7,11 @@ mod search;
 mod served;
 mod tables;
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use gemmsmith_schema::wire::{Library, MatchingRow, Node, Predicate, Solution, Wire};
+use gemmsmith_schema::wire::{Library, MatchingRow, Node, Predicate, Solution};
 
 pub use query::{Device, Query};
 pub use search::{Answer, Step};
@@ -20,15 +19,14 @@ pub use search::{Answer, Step};
 use self::search::Search;
 use self::tables::FlatKey;
 use crate::builder::{Build, Runtime};
-use crate::{Error, dat, read_msgpack};
-
-type ReadFile = Box<dyn Fn(&Path) -> Result<Cow<'static, [u8]>, Error> + Send + Sync>;
+use crate::installed::Installation;
+use crate::{Error, decode_library};
 
 /// A loaded library. The children of a lazy one are loaded when a problem first reaches them.
 pub struct Selector {
     master: Loaded,
     children: HashMap<String, OnceLock<Result<Loaded, Error>>>,
-    read: ReadFile,
+    installation: Installation,
     runtime: Runtime,
 }
 
@@ -44,43 +42,24 @@ struct Loaded {
 impl Selector {
     /// Loads the master library at `path`. Its children must lie beside it.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        Self::with_reader(
-            path,
-            Box::new(|path| read_msgpack(&dat::preferred(path)).map(Cow::Owned)),
-        )
+        let installation = Installation::around(path);
+        let master = installation.preferred(path);
+        Self::load(installation, &master)
     }
 
-    /// Selects from the library that `build` would write for `target`, an architecture or a stepping
-    /// of one; `None` if there is none. No file is written.
+    /// Loads the library of `target`, an architecture or a stepping of one; `None` if there is none.
+    pub fn of(installation: &Installation, target: &str) -> Result<Option<Self>, Error> {
+        let load = |master: PathBuf| Self::load(installation.clone(), &master);
+        installation.master(target).map(load).transpose()
+    }
+
+    /// As [`Self::of`], for the library that `build` would write. No file is written.
     pub fn of_build(build: Arc<Build>, target: &str) -> Result<Option<Self>, Error> {
-        let files = build.files();
-        let mut masters = files
-            .iter()
-            .filter(|file| file.is_master() && ["", target].contains(&file.folder()));
-        let stem = |name: &str| name.split('.').next().unwrap_or_default().to_owned();
-        let Some(master) = masters.find(|file| {
-            !file.name().contains('_') || stem(file.name()).ends_with(target.trim_end_matches("v0"))
-        }) else {
-            return Ok(None);
-        };
-        let (name, folder) = (PathBuf::from(master.name()), master.folder().to_owned());
-        let read = move |path: &Path| {
-            let wanted = stem(&path.to_string_lossy());
-            let file = build
-                .files()
-                .into_iter()
-                .find(|file| file.folder() == folder && stem(file.name()) == wanted);
-            let mut bytes = Vec::new();
-            let file = file.ok_or_else(|| Error::about(path, "the build has no such file"))?;
-            file.write(&mut bytes)
-                .map_err(|error| Error::about(path, error))?;
-            Ok(Cow::Owned(bytes))
-        };
-        Self::with_reader(&name, Box::new(read)).map(Some)
+        Self::of(&Installation::of_build(build), target)
     }
 
-    pub(crate) fn with_reader(path: &Path, read: ReadFile) -> Result<Self, Error> {
-        let mut master = Loaded::read(path, &read)?;
+    fn load(installation: Installation, path: &Path) -> Result<Self, Error> {
+        let mut master = Loaded::read(path, &installation)?;
         let mut children = HashMap::new();
         let mut is_2026 = master
             .library
@@ -97,7 +76,7 @@ impl Selector {
         Ok(Self {
             master,
             children,
-            read,
+            installation,
             runtime: if is_2026 {
                 Runtime::V2026
             } else {
@@ -182,21 +161,17 @@ impl Selector {
             .children
             .get(stem)
             .ok_or_else(|| refuse("stands in a lazy child"))?;
-        let load = || match stem.contains(['/', '\\']) {
-            true => Err(refuse("is not a file name")),
-            false => Loaded::read(
-                &self.master.path.with_file_name(format!("{stem}.dat")),
-                &self.read,
-            ),
+        let load = || {
+            let path = self.installation.child(&self.master.path, stem)?;
+            Loaded::read(&path, &self.installation)
         };
         child.get_or_init(load).as_ref().map_err(Error::clone)
     }
 }
 
 impl Loaded {
-    fn read(path: &Path, read: &ReadFile) -> Result<Self, Error> {
-        let mut library =
-            Library::from_bytes(&read(path)?).map_err(|error| Error::about(path, error))?;
+    fn read(path: &Path, installation: &Installation) -> Result<Self, Error> {
+        let mut library = decode_library(path, &installation.read(path)?)?;
         let mut keys = Vec::new();
         visit_nodes(&mut library.library, &mut |node| {
             if let Node::Matching { table, .. } = node {

@@ -2,15 +2,15 @@
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
-use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::faults::shortened;
 use super::{Effect, Finding, Kind, Summary};
-use crate::{dat, read_msgpack, read_source};
+use crate::builder::Layout;
+use crate::installed::packing::read_msgpack;
+use crate::installed::{Installation, name};
+use crate::read_source;
 
-pub(super) const MASTER: &str = "TensileLibrary_lazy_";
-const MAPPING: &str = "TensileLiteLibrary_lazy_";
 /// The most faults of one kind that are listed for a master or a Mapping, which can name millions of files.
 const MAX_LISTED: usize = 1000;
 
@@ -45,10 +45,9 @@ struct Check<'s> {
     findings: Vec<Finding>,
 }
 
-/// Whether the loader would find a file with this stem beside `file`.
-fn exists(file: &Summary, stem: &str) -> bool {
-    !stem.contains(['/', '\\'])
-        && dat::preferred(&file.path.with_file_name(format!("{stem}.dat"))).exists()
+/// The file that the loader would find for this stem beside `file`.
+fn find(file: &Summary, stem: &str) -> Option<PathBuf> {
+    Installation::around(&file.path).find(stem)
 }
 
 impl<'s> Check<'s> {
@@ -58,21 +57,21 @@ impl<'s> Check<'s> {
     }
 
     fn beside(&self, file: &Summary, stem: &str) -> Option<Cow<'s, Summary>> {
-        let path = exists(file, stem)
-            .then(|| dat::preferred(&file.path.with_file_name(format!("{stem}.dat"))))?;
-        Some(
-            match (self.given.get(path.as_path()), || read_source(&path)) {
-                (Some(&given), _) => Cow::Borrowed(given),
-                (None, read) => Cow::Owned(match read() {
-                    Ok(bytes) => super::file(&path, &bytes, None).summary,
-                    Err(error) => Summary {
-                        path: path.clone(),
-                        fatal: Some(error.to_string()),
-                        ..Summary::default()
-                    },
-                }),
+        find(file, stem).map(|path| self.summary(path))
+    }
+
+    fn summary(&self, path: PathBuf) -> Cow<'s, Summary> {
+        if let Some(&given) = self.given.get(path.as_path()) {
+            return Cow::Borrowed(given);
+        }
+        Cow::Owned(match read_source(&path) {
+            Ok(bytes) => super::file(&path, &bytes, None).summary,
+            Err(error) => Summary {
+                path,
+                fatal: Some(error.to_string()),
+                ..Summary::default()
             },
-        )
+        })
     }
 
     /// A lazy file, unless it is absent or broken. One that was given has reported its own faults.
@@ -101,7 +100,7 @@ impl<'s> Check<'s> {
     }
 
     fn twin(&mut self, file: &Summary) {
-        let twin = dat::preferred(&file.path);
+        let twin = Installation::around(&file.path).preferred(&file.path);
         if twin != file.path && read_msgpack(&twin).ok() != read_msgpack(&file.path).ok() {
             let message = format!(
                 "{}.zlib lies beside this file, with other contents",
@@ -112,14 +111,13 @@ impl<'s> Check<'s> {
     }
 
     fn master(&mut self, master: &Summary) {
-        let architecture = master.stem().strip_prefix(MASTER);
-        let mapping = architecture.and_then(|architecture| {
-            let own = self.beside(master, &format!("{MAPPING}{architecture}_Mapping"));
-            own.or_else(|| self.beside(master, &format!("{MAPPING}Mapping")))
-        });
+        let architecture = name::architecture_of_lazy_master(master.stem());
+        let mapping = architecture
+            .and_then(|architecture| Installation::around(&master.path).mapping(architecture))
+            .map(|path| self.summary(path));
         if let (Some(architecture), None, true) = (architecture, &mapping, master.needs_mapping) {
-            let message =
-                format!("there is no {MAPPING}{architecture}_Mapping.dat beside this master");
+            let wanted = name::file(&name::mapping(Some(architecture)), false);
+            let message = format!("there is no {wanted} beside this master");
             self.report(master, "", Kind::Mapping, message, Effect::MisreadsIndices);
         }
         if let Some(Cow::Owned(Summary {
@@ -198,18 +196,17 @@ impl<'s> Check<'s> {
     fn mapping(&mut self, mapping: &Summary, entries: &[(i32, String)]) {
         for (index, stem) in entries
             .iter()
-            .filter(|(_, stem)| !exists(mapping, stem))
+            .filter(|(_, stem)| find(mapping, stem).is_none())
             .take(MAX_LISTED)
         {
             self.child(mapping, &format!(".{index}"), stem);
         }
-        let middle = mapping
-            .stem()
-            .strip_prefix(MAPPING)
-            .and_then(|rest| rest.strip_suffix("_Mapping"));
-        let Some(architecture) = middle else { return };
+        let Some(architecture) = name::architecture_of_mapping(mapping.stem()) else {
+            return;
+        };
+        let master_stem = name::master(Layout::Lazy, architecture);
         // A master that was given has had its files looked up already.
-        if let Some(Cow::Owned(master)) = self.beside(mapping, &format!("{MASTER}{architecture}")) {
+        if let Some(Cow::Owned(master)) = self.beside(mapping, &master_stem) {
             for (stem, _) in &master.children {
                 if let Some(child) = self.beside(mapping, stem) {
                     self.mapped(mapping, &child);
@@ -224,11 +221,9 @@ impl<'s> Check<'s> {
                 Effect::MisreadsIndices,
             ))
         };
-        if !exists(mapping, &format!("{MASTER}{architecture}")) {
-            report(
-                "",
-                format!("there is no {MASTER}{architecture}.dat beside this Mapping"),
-            );
+        if find(mapping, &master_stem).is_none() {
+            let wanted = name::file(&master_stem, false);
+            report("", format!("there is no {wanted} beside this Mapping"));
         }
         let ending = format!("_{architecture}");
         for (index, stem) in entries
@@ -245,25 +240,16 @@ impl<'s> Check<'s> {
             );
         }
         let listed: HashSet<_> = entries.iter().map(|(_, stem)| stem.as_str()).collect();
-        let folder = fs::read_dir(mapping.path.with_file_name("."))
-            .into_iter()
-            .flatten()
-            .flatten();
-        let mut beside: Vec<_> = folder
-            .map(|entry| Summary {
-                path: entry.path(),
-                ..Summary::default()
-            })
-            .collect();
-        beside.retain(|file| {
-            dat::is_library(&file.path) && file.stem().ends_with(&format!("_fallback{ending}"))
-        });
-        beside.sort_by(|a, b| a.path.cmp(&b.path));
-        for file in beside.iter().filter(|file| !listed.contains(file.stem())) {
-            report(
-                "",
-                format!("{} lies beside this Mapping, but is not in it", file.name()),
-            );
+        let fallback = format!("_fallback{ending}");
+        for path in Installation::around(&mapping.path).files() {
+            let stem = name::stem(&path);
+            if name::is_library(&path) && stem.ends_with(&fallback) && !listed.contains(stem) {
+                let name = path.file_name().unwrap_or_default().display();
+                report(
+                    "",
+                    format!("{name} lies beside this Mapping, but is not in it"),
+                );
+            }
         }
     }
 }

@@ -16,7 +16,7 @@ pub use finding::{Effect, Finding, Kind};
 pub use installation::installation;
 
 use crate::builder::Runtime;
-use crate::dat;
+use crate::installed::{name, packing};
 
 /// The result of checking one file.
 #[derive(Clone, Debug)]
@@ -63,11 +63,7 @@ impl Summary {
 
     /// The name without `.dat` or `.dat.zlib`.
     fn stem(&self) -> &str {
-        let name = self.name();
-        &name[..name
-            .to_ascii_lowercase()
-            .rfind(".dat")
-            .unwrap_or(name.len())]
+        name::stem(&self.path)
     }
 }
 
@@ -81,17 +77,17 @@ pub fn file(path: &Path, bytes: &[u8], runtime: Option<Runtime>) -> Report {
         path: path.to_owned(),
         ..Summary::default()
     };
-    let is_named_so = summary.name().starts_with("TensileLi");
+    let is_named_so = name::is_upstreams(summary.stem());
     let unreadable = |summary: &Summary, cause| {
         vec![summary.finding("", Kind::Unreadable, cause, Effect::Refuses)]
     };
-    let mut findings = match dat::unpack(path, bytes) {
+    let mut findings = match packing::unpack(path, bytes) {
         Err(error) => unreadable(&summary, error.to_string()),
-        Ok(_) if runtime == Some(Runtime::V2024_10) && dat::is_compressed(path) => unreadable(
+        Ok(_) if runtime == Some(Runtime::V2024_10) && name::is_compressed(path) => unreadable(
             &summary,
             "the 2024-10 loader reads no compressed files".into(),
         ),
-        Ok(plain) if summary.stem().ends_with("_Mapping") => mapping::read(&plain, &mut summary),
+        Ok(plain) if name::is_mapping(summary.stem()) => mapping::read(&plain, &mut summary),
         Ok(plain) if is_named_so || !walk::is_other_data(&plain) => {
             walk::check(&plain, runtime, &mut summary)
         }

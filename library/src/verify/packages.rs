@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use super::installation::MASTER;
 use super::{Effect, Finding, Kind, Summary};
+use crate::installed::name;
 use crate::read_source;
 
 /// Folders of one name whose masters are for different architectures are taken for packages that
@@ -13,7 +13,7 @@ pub(super) fn collisions(summaries: &[Summary]) -> Vec<Finding> {
     let folder = |summary| Path::parent(summary).unwrap_or(Path::new(""));
     let mut architectures: BTreeMap<&Path, BTreeSet<&str>> = BTreeMap::new();
     for summary in summaries {
-        if let Some(architecture) = summary.stem().strip_prefix(MASTER) {
+        if let Some(architecture) = name::architecture_of_lazy_master(summary.stem()) {
             let own = architectures.entry(folder(&summary.path)).or_default();
             own.insert(architecture);
         }

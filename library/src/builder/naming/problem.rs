@@ -227,7 +227,7 @@ pub(in crate::builder) fn file_stem(
     let dest = problem.dest.letters();
     let compute_units = hardware.compute_units.unwrap_or(0);
     let mut name = Name::default();
-    name.add(&["TensileLibrary_", a, b, "_", dest])
+    name.add(&[crate::installed::name::LIBRARY, "_", a, b, "_", dest])
         .factors(problem)
         .activation(problem.activation)
         .storage(problem)

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use gemmsmith_library::builder::{Build, Options, Runtime};
+use gemmsmith_library::installed::Installation;
 use gemmsmith_library::select::Selector;
 use gemmsmith_library::{is_library, read_source};
 
@@ -68,22 +69,7 @@ fn master(path: &Path, target: &str) -> Option<PathBuf> {
     if !path.is_dir() {
         return is_library(path).then(|| path.to_owned());
     }
-    let architecture = target.trim_end_matches("v0");
-    let stems = [
-        format!("TensileLibrary_lazy_{architecture}"),
-        format!("TensileLibrary_{architecture}"),
-        "TensileLibrary".into(),
-    ];
-    let names = || {
-        stems
-            .iter()
-            .flat_map(|stem| [format!("{stem}.dat.zlib"), format!("{stem}.dat")])
-    };
-    let folders = [path.join(target), path.to_owned()];
-    let mut candidates = folders
-        .iter()
-        .flat_map(|folder| names().map(|name| folder.join(name)));
-    candidates.find(|candidate| candidate.exists())
+    Installation::at(path).master(target)
 }
 
 /// Logic asks for version 4 of its builder until 2025, and for version 5 since.

@@ -2,25 +2,21 @@
 
 use std::borrow::Cow;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use flate2::bufread::ZlibDecoder;
 use gemmsmith_schema::wire::{Library, Wire};
 use gemmsmith_schema::yaml::MAX_BYTES;
 
-use crate::{Error, indexed, read_source};
+use super::indexed;
+use super::name::is_compressed;
+use crate::{Error, read_source};
 
 /// Real libraries shrink 15 to 60 times; a run of one byte shrinks 1,000 times.
 const MAX_RATIO: u64 = 256;
 /// What may come out beyond that ratio, anywhere in a file.
 const ALLOWANCE: u64 = 16 << 20;
 const STEP: u64 = 1 << 20;
-
-/// Whether a file is named as a built library is: `.dat` or `.dat.zlib`, in any case.
-pub fn is_library(path: &Path) -> bool {
-    let name = path.as_os_str().as_encoded_bytes().to_ascii_lowercase();
-    name.ends_with(b".dat") || name.ends_with(b".dat.zlib")
-}
 
 /// Reads a `.dat` or `.dat.zlib` of either format.
 pub fn read_library(path: &Path) -> Result<Library, Error> {
@@ -35,7 +31,7 @@ pub fn decode_library(path: &Path, bytes: &[u8]) -> Result<Library, Error> {
 }
 
 /// The msgpack of a `.dat` or `.dat.zlib`, with its solutions in a plain list.
-pub fn read_msgpack(path: &Path) -> Result<Vec<u8>, Error> {
+pub(crate) fn read_msgpack(path: &Path) -> Result<Vec<u8>, Error> {
     let read = || -> io::Result<_> {
         let bytes = read_source(path)?;
         Ok(match unpack(path, &bytes)? {
@@ -46,19 +42,7 @@ pub fn read_msgpack(path: &Path) -> Result<Vec<u8>, Error> {
     read().map_err(|error| Error::about(path, error))
 }
 
-/// The file that a loader opens for the `.dat` at `path`: a compressed twin comes first.
-pub(crate) fn preferred(path: &Path) -> PathBuf {
-    Some(path.with_added_extension("zlib"))
-        .filter(|twin| twin.exists())
-        .unwrap_or_else(|| path.to_owned())
-}
-
-pub(crate) fn is_compressed(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|extension| extension.eq_ignore_ascii_case("zlib"))
-}
-
-/// The msgpack in a file. As for the loader, the name alone says whether it is compressed.
+/// The msgpack in a file.
 pub(crate) fn unpack<'b>(path: &Path, bytes: &'b [u8]) -> io::Result<Cow<'b, [u8]>> {
     let plain = if is_compressed(path) {
         Cow::Owned(inflate(bytes)?)

@@ -1,0 +1,169 @@
+//! Finding the files of a library, as the runtime does.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fs, io};
+
+use super::name;
+use crate::builder::{Build, Layout};
+use crate::{Error, read_source};
+
+/// A folder of libraries: on disk, in the program, in a build that is not written, or anywhere else
+/// that can list its files.
+#[derive(Clone)]
+pub struct Installation {
+    folder: PathBuf,
+    /// `None` for the disk.
+    listed: Option<Arc<Listed>>,
+}
+
+type Read = dyn Fn(usize) -> io::Result<Cow<'static, [u8]>> + Send + Sync;
+
+struct Listed {
+    positions: BTreeMap<PathBuf, usize>,
+    read: Box<Read>,
+}
+
+impl Installation {
+    /// The libraries in a folder on disk.
+    pub fn at(folder: &Path) -> Self {
+        Self {
+            folder: folder.to_owned(),
+            listed: None,
+        }
+    }
+
+    /// The folder on disk that holds `file`.
+    pub fn around(file: &Path) -> Self {
+        Self::at(file).beside(file)
+    }
+
+    /// The files with these `names` below `folder`. `read` is given a position among the names.
+    pub fn listed(
+        folder: &Path,
+        names: impl IntoIterator<Item = impl AsRef<Path>>,
+        read: impl Fn(usize) -> io::Result<Cow<'static, [u8]>> + Send + Sync + 'static,
+    ) -> Self {
+        let paths = names.into_iter().map(|name| folder.join(name));
+        Self {
+            folder: folder.to_owned(),
+            listed: Some(Arc::new(Listed {
+                positions: paths.zip(0..).collect(),
+                read: Box::new(read),
+            })),
+        }
+    }
+
+    /// What `build` would write, uncompressed. A file is only made when it is read.
+    pub fn of_build(build: Arc<Build>) -> Self {
+        let mut names = Vec::new();
+        for file in build.files() {
+            let plain = name::file(name::stem(Path::new(file.name())), false);
+            names.push(Path::new(file.folder()).join(plain));
+        }
+        Self::listed(Path::new(""), names, move |position| {
+            let mut bytes = Vec::new();
+            build.files()[position].write(&mut bytes)?;
+            Ok(bytes.into())
+        })
+    }
+
+    /// The folder that holds `file`, which was found here. A master's children lie in it.
+    pub fn beside(&self, file: &Path) -> Self {
+        Self {
+            folder: file.parent().unwrap_or(Path::new("")).to_owned(),
+            listed: self.listed.clone(),
+        }
+    }
+
+    /// The file that the runtime starts from for `target`, an architecture or a stepping of one: in
+    /// any layout, and in the target's subfolder before this folder.
+    pub fn master(&self, target: &str) -> Option<PathBuf> {
+        let architecture = target.trim_end_matches("v0");
+        let stems = [Layout::Lazy, Layout::Separate, Layout::Single]
+            .map(|layout| name::master(layout, architecture));
+        [&self.folder.join(target), &self.folder]
+            .into_iter()
+            .find_map(|folder| stems.iter().find_map(|stem| self.find_in(folder, stem)))
+    }
+
+    /// The Mapping in this folder that serves `architecture`: its own, or else the shared one.
+    pub fn mapping(&self, architecture: &str) -> Option<PathBuf> {
+        self.find(&name::mapping(Some(architecture)))
+            .or_else(|| self.find(&name::mapping(None)))
+    }
+
+    /// The file in this folder that a loader opens for `stem`.
+    pub fn find(&self, stem: &str) -> Option<PathBuf> {
+        self.find_in(&self.folder, stem)
+    }
+
+    /// The lazy child that the master at `master` names by `stem`.
+    pub fn child(&self, master: &Path, stem: &str) -> Result<PathBuf, Error> {
+        if !name::stays_in_folder(stem) {
+            let cause = format!("the placeholder {stem:?} is not a file name");
+            return Err(Error::about(master, cause));
+        }
+        let missing = || Error::about(master, format!("its lazy child {stem:?} is not beside it"));
+        self.beside(master).find(stem).ok_or_else(missing)
+    }
+
+    /// The file that a loader opens in place of `file`: a compressed twin comes first.
+    pub fn preferred(&self, file: &Path) -> PathBuf {
+        let twin = file.with_added_extension("zlib");
+        if self.has(&twin) {
+            twin
+        } else {
+            file.to_owned()
+        }
+    }
+
+    /// The files in this folder that hold the kernels of the library with this stem.
+    pub fn code_objects(&self, stem: &str) -> Vec<PathBuf> {
+        let mut files = self.files();
+        files.retain(|file| name::is_code_object_of(file, stem));
+        files
+    }
+
+    /// Every file in this folder, sorted. A folder that cannot be listed has none.
+    pub fn files(&self) -> Vec<PathBuf> {
+        if let Some(listed) = &self.listed {
+            let paths = listed.positions.keys();
+            let own = paths.filter(|path| path.parent() == Some(&self.folder));
+            return own.cloned().collect();
+        }
+        let entries = fs::read_dir(self.folder.join(".")).into_iter().flatten();
+        let mut files: Vec<_> = entries
+            .flatten()
+            .map(|entry| self.folder.join(entry.file_name()))
+            .collect();
+        files.sort();
+        files
+    }
+
+    /// The bytes of a file that was found here, as they are stored.
+    pub fn read(&self, file: &Path) -> Result<Cow<'static, [u8]>, Error> {
+        let bytes = match &self.listed {
+            None => read_source(file).map(Cow::Owned),
+            Some(listed) => match listed.positions.get(file) {
+                Some(&position) => (listed.read)(position),
+                None => Err(io::ErrorKind::NotFound.into()),
+            },
+        };
+        bytes.map_err(|error| Error::about(file, error))
+    }
+
+    fn find_in(&self, folder: &Path, stem: &str) -> Option<PathBuf> {
+        let mut paths = name::files(stem).into_iter().map(|name| folder.join(name));
+        paths.find(|path| self.has(path))
+    }
+
+    fn has(&self, file: &Path) -> bool {
+        match &self.listed {
+            None => file.exists(),
+            Some(listed) => listed.positions.contains_key(file),
+        }
+    }
+}
