@@ -6,6 +6,7 @@
 pub mod builder;
 pub mod catalog;
 mod chips;
+pub mod commit;
 pub mod diff;
 pub mod edit;
 mod error;

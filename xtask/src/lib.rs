@@ -10,6 +10,7 @@ mod problems;
 mod settings;
 mod tools;
 mod wording;
+mod writers;
 
 use std::io;
 use std::process::ExitCode;
@@ -39,7 +40,7 @@ impl Outcome {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    match Cli::parse().command.run() {
+    match writers::watch(|| Cli::parse().command.run()) {
         Ok(Outcome::Passed) => ExitCode::SUCCESS,
         Ok(Outcome::Failed) => ExitCode::from(1),
         Err(error) => {

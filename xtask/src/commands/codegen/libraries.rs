@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use gemmsmith_library::builder::{self, Build, CustomKernels, Layout, Options, Runtime};
+use gemmsmith_library::commit::{self, Difference};
 use gemmsmith_lint::{is_assembly, is_yaml};
 
-use super::{Args, changes, publish};
+use super::Args;
 use crate::files::{self, Ignored};
 use crate::wording::count;
 use crate::{Outcome, jobs};
@@ -54,7 +55,7 @@ pub fn run(logic: &Path, out: &Path, args: &Args) -> anyhow::Result<Outcome> {
     if args.check {
         return Ok(check(&build, out));
     }
-    let written = publish::publish(&build, out)?;
+    let written = commit::publish(&build, out)?;
     eprintln!(
         "Built {} from {} into {} in {}; {written} changed. Converted {} of the wrong type.",
         count(build.solutions(), "solution"),
@@ -67,31 +68,16 @@ pub fn run(logic: &Path, out: &Path, args: &Args) -> anyhow::Result<Outcome> {
 }
 
 fn check(build: &Build, out: &Path) -> Outcome {
-    let mut faults = 0;
-    for folder in changes::plan(build, out) {
-        let changed = folder
-            .changed
-            .iter()
-            .map(|file| folder.path.join(file.name()));
-        let changed = changed.map(|path| {
-            (
-                if path.exists() {
-                    "differs"
-                } else {
-                    "is missing"
-                },
-                path,
-            )
-        });
-        let stale = folder
-            .stale
-            .iter()
-            .map(|name| ("is left from another build", folder.path.join(name)));
-        for (fault, path) in changed.chain(stale) {
-            eprintln!("error: {} {fault}", path.display());
-            faults += 1;
-        }
+    let differences = commit::differences(build, out);
+    for (path, difference) in &differences {
+        let fault = match difference {
+            Difference::Missing => "is missing",
+            Difference::Changed => "differs",
+            Difference::Stale => "is left from another build",
+        };
+        eprintln!("error: {} {fault}", path.display());
     }
+    let faults = differences.len();
     match faults {
         0 => eprintln!(
             "{} is up to date: {}.",

@@ -1,9 +1,7 @@
 //! `codegen`: builds anyone's logic into libraries, or regenerates this checkout's own files.
 
-mod changes;
 pub mod libraries;
 mod own;
-mod publish;
 
 use std::path::PathBuf;
 

@@ -1,0 +1,136 @@
+//! Putting a build's files into a folder that other files share.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use super::replace::withdrawn;
+use super::stamp::resolve;
+use super::{Commit, content};
+use crate::builder::{Build, LibraryFile};
+use crate::installed::name;
+use crate::wire::Node;
+use crate::{Error, read_library};
+
+/// How a path in a folder departs from a build.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Difference {
+    /// The build has the file, and the folder does not.
+    Missing,
+    /// Both have it, with other contents.
+    Changed,
+    /// An earlier build of the same library left it.
+    Stale,
+}
+
+/// Makes `out` hold the libraries of `build`, and gives how many files changed.
+pub fn publish(build: &Build, out: &Path) -> Result<usize, Error> {
+    let files = build.files();
+    let commit = Commit::begin(files.iter().map(|file| place(file, out)))?;
+    clear_swapped_folders(&files, out);
+    let changes: Vec<bool> = files
+        .par_iter()
+        .with_max_len(1)
+        .map(|file| commit.stream(&place(file, out), |sink| file.write(sink)))
+        .collect::<Result<_, _>>()?;
+    let (mut changes, wanted) = (changes.as_slice(), places(&files, out));
+    for library in files.split_inclusive(LibraryFile::is_master) {
+        let own_changes = changes.split_off(..library.len()).unwrap_or_default();
+        let stale = stale(library, out, &wanted);
+        stale.iter().try_for_each(|path| commit.remove(path))?;
+        if own_changes.contains(&true) || !stale.is_empty() {
+            masters(library, out).for_each(|master| commit.mark_master(&master));
+        }
+    }
+    commit.finish()
+}
+
+/// What [`publish`] would change.
+pub fn differences(build: &Build, out: &Path) -> Vec<(PathBuf, Difference)> {
+    let files = build.files();
+    let compare = |file: &LibraryFile<'_>| {
+        let path = place(file, out);
+        if !path.exists() {
+            return Some((path, Difference::Missing));
+        }
+        let is_current = content::is_current(&path, &|sink| file.write(sink));
+        (!is_current).then_some((path, Difference::Changed))
+    };
+    let mut differences: Vec<_> = files.par_iter().filter_map(compare).collect();
+    let wanted = places(&files, out);
+    for library in files.split_inclusive(LibraryFile::is_master) {
+        let stale = stale(library, out, &wanted).into_iter();
+        differences.extend(stale.map(|path| (path, Difference::Stale)));
+    }
+    differences
+}
+
+/// Versions that swapped whole folders prepared them in these places, where a kill left them.
+fn clear_swapped_folders(files: &[LibraryFile<'_>], out: &Path) {
+    const NAME: &str = ".gemmsmith-build";
+    let _ = fs::remove_dir_all(out.join(NAME));
+    for master in files.iter().filter(|file| file.is_master()) {
+        let folder = resolve(&out.join(master.folder())).unwrap_or_default();
+        if let Some(name) = folder.file_name() {
+            let _ = fs::remove_dir_all(folder.with_file_name(format!("{NAME}-{}", name.display())));
+        }
+    }
+}
+
+fn place(file: &LibraryFile<'_>, out: &Path) -> PathBuf {
+    out.join(file.folder()).join(file.name())
+}
+
+fn places(files: &[LibraryFile<'_>], out: &Path) -> HashSet<PathBuf> {
+    files.iter().map(|file| place(file, out)).collect()
+}
+
+fn stem<'b>(file: &LibraryFile<'b>) -> &'b str {
+    name::stem(Path::new(file.name()))
+}
+
+/// The file with `stem` beside `file`, in both compressions.
+fn twins(file: &LibraryFile<'_>, stem: &str, out: &Path) -> Vec<PathBuf> {
+    let (folder, names) = (out.join(file.folder()), name::files(stem));
+    names.iter().map(|name| folder.join(name)).collect()
+}
+
+/// `library` is a master after the files that it names.
+fn masters(library: &[LibraryFile<'_>], out: &Path) -> impl Iterator<Item = PathBuf> {
+    let master = library.last().into_iter();
+    master.flat_map(move |master| twins(master, stem(master), out))
+}
+
+/// Twins in the other compression, and lazy files that only the old master names.
+fn stale(library: &[LibraryFile<'_>], out: &Path, wanted: &HashSet<PathBuf>) -> Vec<PathBuf> {
+    let mut stems: Vec<_> = library.iter().map(|file| stem(file).to_owned()).collect();
+    let is_lazy = library.len() > 1;
+    for master in masters(library, out).filter(|_| is_lazy) {
+        let cut_off = withdrawn(&resolve(&master).unwrap_or_default());
+        for old in [master, cut_off].iter().flat_map(|path| read_library(path)) {
+            add_children(&old.library, &mut stems);
+        }
+    }
+    stems.sort();
+    stems.dedup();
+    let candidates = stems.iter().flat_map(|stem| twins(&library[0], stem, out));
+    candidates
+        .filter(|path| !wanted.contains(path) && path.is_file())
+        .collect()
+}
+
+fn add_children(node: &Node, stems: &mut Vec<String>) {
+    match node {
+        Node::Hardware { rows } | Node::Problem { rows } => rows
+            .iter()
+            .for_each(|row| add_children(&row.library, stems)),
+        Node::ProblemMap { map, .. } => map
+            .0
+            .iter()
+            .for_each(|(_, child)| add_children(child, stems)),
+        Node::Placeholder { value } => stems.push(value.clone()),
+        _ => {}
+    }
+}
