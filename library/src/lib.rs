@@ -5,7 +5,6 @@
 
 pub mod builder;
 pub mod catalog;
-mod chips;
 pub mod commit;
 pub mod diff;
 pub mod edit;

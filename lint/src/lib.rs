@@ -21,7 +21,6 @@ mod rules;
 mod tree;
 mod walk;
 
-pub use facts::architecture::is_known_target;
 pub use facts::header::Header;
 pub use facts::kernels::Kernels;
 pub use finding::{Diagnosis, Finding, Severity, Subject};

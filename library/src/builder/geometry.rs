@@ -7,6 +7,7 @@ use gemmsmith_schema::Key;
 use gemmsmith_schema::keys::Solution;
 use gemmsmith_schema::wire::{CustomKernel, DataType};
 use gemmsmith_schema::yaml::Error;
+use gemmsmith_target::Target;
 
 use super::Runtime;
 use super::parameters::Parameters;
@@ -70,8 +71,7 @@ impl Geometry {
     ) -> Result<Self, Error> {
         let data = context.problem.data;
         let wavefront = match parameters.require(Solution::WavefrontSize)? {
-            -1 if context.architecture.starts_with("gfx9") => 64,
-            -1 => 32,
+            -1 => context.hardware.like.map_or(32, Target::wave_size).into(),
             _ => positive(parameters, Solution::WavefrontSize)?.min(MAX_FACTOR),
         };
         let (work_group, thread_tile) = (

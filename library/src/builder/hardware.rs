@@ -6,11 +6,11 @@ use gemmsmith_schema::Record;
 use gemmsmith_schema::keys::LogicDict;
 use gemmsmith_schema::wire::Predicate;
 use gemmsmith_schema::yaml::{Error, Node};
+use gemmsmith_target::{Chips, Target, name};
 
 use super::Runtime;
-use crate::chips;
 
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone)]
 pub(super) struct Hardware {
     pub architecture: String,
     /// The library that it belongs to: the architecture, or an early stepping of it.
@@ -18,20 +18,26 @@ pub(super) struct Hardware {
     pub compute_units: Option<i32>,
     /// The PCI ids as written, where the runtime tells chips apart.
     pub device_ids: Vec<String>,
+    /// The row that gives its traits.
+    pub like: Option<&'static Target>,
 }
 
 impl Hardware {
     pub fn read(parts: &Record<'_, LogicDict>, runtime: Runtime) -> Result<Self, Error> {
         let architecture = architecture(parts)?;
+        let known = Target::named(architecture);
         let stepping = parts
             .get(LogicDict::ScheduleName)
             .ok()
             .flatten()
             .filter(|schedule| {
-                runtime == Runtime::V2026 && schedule.strip_suffix("v0") == Some(architecture)
+                runtime == Runtime::V2026
+                    && known.is_some_and(|known| known.first_stepping == Some(schedule))
             });
         let names = parts.node(LogicDict::DeviceNames).filter(|names| {
-            runtime == Runtime::V2026 && architecture == chips::ARCHITECTURE && !names.is_null()
+            runtime == Runtime::V2026
+                && known.is_some_and(|known| known.chips.is_some())
+                && !names.is_null()
         });
         let names = names.map_or(Vec::new(), |names| {
             names.items().map_or(vec![names], Iterator::collect)
@@ -41,26 +47,31 @@ impl Hardware {
             target: stepping.unwrap_or(architecture).to_owned(),
             compute_units: compute_units(parts)?,
             device_ids: names.into_iter().map(device_id).collect::<Result<_, _>>()?,
+            like: Target::nearest(architecture),
         })
     }
 
+    fn chips(&self) -> Option<Chips> {
+        self.like?.chips
+    }
+
     /// Upstream passes over ids that it does not know.
-    fn chip_ids(&self) -> impl Iterator<Item = i32> {
+    fn chip_ids(&self) -> impl Iterator<Item = u16> {
         let ids = self
             .device_ids
             .iter()
-            .filter_map(|id| i32::from_str_radix(id, 16).ok());
-        ids.filter(|id| chips::IDS.contains(id))
+            .filter_map(|id| u16::from_str_radix(id, 16).ok());
+        ids.filter(|id| self.chips().is_some_and(|chips| chips.contains(*id)))
     }
 
     pub fn predicate(&self) -> Predicate {
         let mut all = vec![Predicate::Processor {
-            value: self.architecture.clone(),
+            value: name::processor(&self.architecture).to_owned(),
         }];
         all.extend(self.compute_units.map(|value| Predicate::CUCount { value }));
         let chips: Vec<_> = self
             .chip_ids()
-            .map(|value| Predicate::PciChipId { value })
+            .map(|id| Predicate::PciChipId { value: id.into() })
             .collect();
         all.extend((!chips.is_empty()).then(|| super::predicates::any(chips)));
         Predicate::AMDGPU {
@@ -71,7 +82,8 @@ impl Hardware {
     /// The more particular comes first: a variant of a chip before the chip that it falls back to,
     /// and more compute units before fewer.
     pub fn order(&self) -> impl Ord + use<'_> {
-        let mut chips: Vec<_> = self.chip_ids().map(|id| (id != chips::BASE, id)).collect();
+        let base = self.chips().map(|chips| chips.base);
+        let mut chips: Vec<_> = self.chip_ids().map(|id| (Some(id) != base, id)).collect();
         chips.sort_by_key(|&chip| Reverse(chip));
         chips.dedup();
         (
@@ -109,11 +121,7 @@ pub(super) fn complain<T>(
 fn architecture<'d>(parts: &Record<'d, LogicDict>) -> Result<&'d str, Error> {
     let name = parts.require(LogicDict::ArchitectureName)?;
     // The name becomes part of file names.
-    let model = name
-        .strip_prefix("gfx")
-        .or(name.strip_prefix("sm_"))
-        .unwrap_or_default();
-    if (1..=16).contains(&model.len()) && model.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+    if name::is_plausible(name) {
         return Ok(name);
     }
     Err(complain(

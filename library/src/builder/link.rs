@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use gemmsmith_schema::wire::Node;
 use gemmsmith_schema::yaml::Lines;
+use gemmsmith_target::name::processor;
 
 use super::naming::Naming;
 use super::output::LibraryFile;
@@ -138,6 +139,7 @@ fn plan_files(units: &[Unit], options: &Options) -> Result<Vec<Plan>, Error> {
         tree,
     };
     if options.layout == Layout::Single {
+        refuse_two_steppings(&all)?;
         let content = library(&all, tree::master(&all, Leaves::Tables)?);
         return Ok(vec![plan(
             "",
@@ -183,4 +185,19 @@ fn plan_files(units: &[Unit], options: &Options) -> Result<Vec<Plan>, Error> {
         ));
     }
     Ok(plans)
+}
+
+/// No predicate tells steppings apart, so in one file each would get the other's kernels.
+fn refuse_two_steppings(units: &[&Unit]) -> Result<(), Error> {
+    for (_, members) in group(units, |unit| processor(&unit.hardware.target)) {
+        let first = &members[0].hardware.target;
+        if let Some(other) = members.iter().find(|unit| unit.hardware.target != *first) {
+            let cause = format!(
+                "one file cannot hold logic for both {first} and {}; choose another layout, or one of them with --architecture",
+                other.hardware.target
+            );
+            return Err(Error::about(&other.path, cause));
+        }
+    }
+    Ok(())
 }

@@ -8,8 +8,10 @@ use gemmsmith_schema::Key;
 use gemmsmith_schema::keys::Solution;
 use gemmsmith_schema::wire::{Activation, CustomKernel, DataType};
 use gemmsmith_schema::yaml::Error;
+use gemmsmith_target::Matrix;
 
 use super::geometry::{Geometry, positive};
+use super::hardware::Hardware;
 use super::parameters::Parameters;
 use super::policy::{Policy, under_either_name};
 use super::problem::Problem;
@@ -25,7 +27,7 @@ const NON_TEMPORAL_KEYS: [Key<Solution, i64>; 8] = [
     Solution::NonTemporalWS,
     Solution::NonTemporalMetadata,
 ];
-/// The cache-control bit that only gfx94x and later have.
+/// The cache-control bit that not every chip has.
 const NON_TEMPORAL_BIT: i64 = 4;
 const MAX_READ_BYTES: i64 = 16;
 
@@ -40,8 +42,15 @@ pub(super) enum Accumulation {
 
 pub(super) struct Context<'c> {
     pub problem: &'c Problem,
-    pub architecture: &'c str,
+    pub hardware: &'c Hardware,
     pub hipcc: HipccVersion,
+}
+
+impl Context<'_> {
+    /// The generation of the chip, which decides its traits.
+    pub fn matrix(&self) -> Matrix {
+        self.hardware.like.map_or(Matrix::None, |like| like.matrix)
+    }
 }
 
 /// A solution's parameters after derivation.
@@ -228,8 +237,7 @@ impl<'p, 'r, 'd> Resolved<'p, 'r, 'd> {
             self.set(Solution::ExpandPointerSwap, true);
             self.set(Solution::_1LDSBuffer, 1);
         }
-        if !(context.architecture.starts_with("gfx94") || context.architecture.starts_with("gfx95"))
-        {
+        if !context.matrix().has_non_temporal_bit() {
             for key in NON_TEMPORAL_KEYS {
                 let bits = self.int(key)?;
                 if bits >= NON_TEMPORAL_BIT {
@@ -322,9 +330,8 @@ impl<'p, 'r, 'd> Resolved<'p, 'r, 'd> {
         if !context.problem.scale_ab.is_empty() {
             self.set(Solution::OptNoLoadLoop, 0);
         }
-        let chip_preloads =
-            context.architecture == "gfx90a" || context.architecture.starts_with("gfx94");
-        if !(chip_preloads && context.hipcc.preloads_arguments()) {
+
+        if !(context.matrix().preloads_arguments() && context.hipcc.preloads_arguments()) {
             self.set(Solution::PreloadKernArgs, false);
         }
         Ok(())

@@ -3,6 +3,7 @@
 use gemmsmith_schema::keys::Solution;
 use gemmsmith_schema::wire::SizeMapping;
 use gemmsmith_schema::yaml::Error;
+use gemmsmith_target::Matrix;
 
 use super::resolve::{Accumulation, Resolved};
 use super::{Runtime, predicates};
@@ -14,7 +15,7 @@ pub(super) fn size_mapping(
     solution: &Resolved<'_, '_, '_>,
     custom_name: &str,
     workspace: [u64; 2],
-    architecture: &str,
+    matrix: Matrix,
 ) -> Result<SizeMapping, Error> {
     let (parameters, geometry) = (solution.parameters, &solution.geometry);
     let unsigned = |values: &[i64]| values.iter().map(|value| value.unsigned_abs()).collect();
@@ -62,7 +63,7 @@ pub(super) fn size_mapping(
     };
     match parameters.runtime {
         Runtime::V2024_10 => solution.number::<u64>(Solution::GlobalSplitU).map(drop)?,
-        Runtime::V2026 => extend(&mut mapping, solution, architecture)?,
+        Runtime::V2026 => extend(&mut mapping, solution, matrix)?,
     }
     Ok(mapping)
 }
@@ -71,7 +72,7 @@ pub(super) fn size_mapping(
 fn extend(
     mapping: &mut SizeMapping,
     solution: &Resolved<'_, '_, '_>,
-    architecture: &str,
+    matrix: Matrix,
 ) -> Result<(), Error> {
     let (parameters, geometry, policy) = (solution.parameters, &solution.geometry, solution.policy);
     let int = |key| solution.number::<i32>(key).map(Some);
@@ -120,7 +121,7 @@ fn extend(
         non_temporal_b: int(Solution::NonTemporalB)?,
         temporal_hint_a: int(Solution::TemporalHintA)?,
         temporal_hint_b: int(Solution::TemporalHintB)?,
-        has_temporal_hint: Some(architecture.starts_with("gfx125")),
+        has_temporal_hint: Some(matrix.has_temporal_hints()),
         adaptive_gemm_ntab: int(Solution::AdaptiveGemmNTAB)?,
         custom_main_loop_scheduling: int(Solution::UseCustomMainLoopSchedule)?,
         use_subtile_impl: flag(Solution::UseSubtileImpl)?,

@@ -51,10 +51,10 @@ impl Compiled {
             .node_at(Solution::SolutionIndex.index())
             .is_some();
         Ok(Self {
-            name: NameParts::new(&resolved, custom_name, context.architecture)?,
+            name: NameParts::new(&resolved, custom_name, &context.hardware.architecture)?,
             assertions: predicates::assertions(&resolved, workspace)?,
             limits: predicates::limits(&resolved, problem, support.version)?,
-            size_mapping: size_mapping(&resolved, custom_name, workspace, context.architecture)?,
+            size_mapping: size_mapping(&resolved, custom_name, workspace, context.matrix())?,
             support,
             task: predicates::task(&resolved, workspace),
             scale_format: scale_format(parameters)?,

@@ -93,7 +93,7 @@ impl Unit {
         let problem = written_problem.clone().corrected(&problem_record)?;
         let context = Context {
             problem: &problem,
-            architecture: &hardware.architecture,
+            hardware: &hardware,
             hipcc: options.hipcc,
         };
         let defaults = parts.nested(LogicDict::DefaultSolution)?;

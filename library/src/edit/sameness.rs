@@ -55,7 +55,8 @@ fn value(side: Option<&Parameter>) -> Value {
 fn are_other_chips(base: &Parameters, (old, new): Sides<'_>) -> bool {
     let [old, new] = [old, new].map(|side| side.and_then(|each| each.value.as_array()));
     base.get("ArchitectureName")
-        .is_some_and(|name| name == "gfx950")
+        .and_then(|name| gemmsmith_target::Target::named(name.as_str()?)?.chips)
+        .is_some()
         && old
             .zip(new)
             .is_some_and(|(old, new)| !new.is_empty() && !new.iter().any(|chip| old.contains(chip)))

@@ -81,7 +81,7 @@ impl Installation {
     /// The file that the runtime starts from for `target`, an architecture or a stepping of one: in
     /// any layout, and in the target's subfolder before this folder.
     pub fn master(&self, target: &str) -> Option<PathBuf> {
-        let architecture = target.trim_end_matches("v0");
+        let architecture = gemmsmith_target::name::architecture(target);
         let stems = [Layout::Lazy, Layout::Separate, Layout::Single]
             .map(|layout| name::master(layout, architecture));
         [&self.folder.join(target), &self.folder]

@@ -1,10 +1,10 @@
 //! Evaluating predicates as upstream's runtime does.
 
 use gemmsmith_schema::wire::{Activation, DataType, Predicate, SizeMapping};
+use gemmsmith_target::Target;
 
 use super::limits::product;
 use super::{Device, Query};
-use crate::chips;
 
 impl Query {
     /// The innermost predicate that keeps `predicate` from holding.
@@ -60,8 +60,12 @@ impl Query {
             P::Processor { value } | P::TargetProcessor { value } => value == device.architecture,
             P::CUCount { value } => i64::from(*value) == i64::from(device.compute_units),
             P::PciChipId { value } => {
-                let chip = device.chip_id.map_or(chips::BASE, i32::from);
-                *value == chip || (*value == chips::BASE && chips::IDS.contains(&chip))
+                let chips = Target::named(device.architecture).and_then(|target| target.chips);
+                let is_asked = |id: u16| *value == i32::from(id);
+                device.chip_id.is_some_and(is_asked)
+                    || chips.is_some_and(|chips| {
+                        is_asked(chips.base) && device.chip_id.is_none_or(|id| chips.contains(id))
+                    })
             }
 
             P::Free0SizeMultiple { value, .. } => self.m.is_multiple_of(*value),

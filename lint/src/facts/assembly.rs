@@ -6,7 +6,6 @@ use gemmsmith_schema::keys::{KernelInfo, KernelMetadata, Solution};
 use gemmsmith_schema::yaml::{Node, Span};
 use gemmsmith_schema::{File, Record};
 
-use super::architecture::without_features;
 use super::items;
 
 /// A line such as `.globl name`.
@@ -128,7 +127,7 @@ impl<'d> Assembly<'d> {
             .iter()
             .find(|each| each.name == ".amdgcn_target")?
             .operand;
-        Some(without_features(&triple[triple.find("gfx")?..]))
+        gemmsmith_target::name::in_triple(triple)
     }
 
     /// Whether symbols may come from macros or other files, so that the text does not tell them.

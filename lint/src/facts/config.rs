@@ -5,16 +5,12 @@ use gemmsmith_schema::keys::{
 };
 use gemmsmith_schema::yaml::Node;
 use gemmsmith_schema::{Key, Record};
+use gemmsmith_target::{Target, name};
 
-use super::architecture::{ARCHITECTURES, Architecture, isa};
 use super::problem::Problem;
 use super::{ints, items};
 
 const GROUPS: &str = "Groups";
-/// The chips that upstream's tests skip by name unless they are for them.
-const ALWAYS_MARKED: [&str; 6] = [
-    "gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201", "gfx1250",
-];
 
 /// One group of candidates.
 pub(crate) struct Group<'d> {
@@ -104,7 +100,7 @@ impl<'d> Group<'d> {
 
 /// The architectures that a config may be run on: those that it names, else those that its test
 /// marks do not skip. Empty if it names one that is not known.
-pub(crate) fn targets(config: &Record<'_, Config>) -> Vec<&'static Architecture> {
+pub(crate) fn targets(config: &Record<'_, Config>) -> Vec<&'static Target> {
     let within = |part, name| config.node(part).and_then(|part: Node<'_>| part.get(name));
     let global = |name| within(Config::GlobalParameters, name);
     let named = global(GlobalParameters::Architecture.field().name)
@@ -115,11 +111,9 @@ pub(crate) fn targets(config: &Record<'_, Config>) -> Vec<&'static Architecture>
         .and_then(Node::text)
         .filter(|name| !matches!(*name, "" | "all"));
     if let Some(names) = named {
-        return names
-            .split([';', '_'])
-            .map(Architecture::named)
-            .collect::<Option<_>>()
-            .unwrap_or_default();
+        let names = name::parse_lists(&[names]).unwrap_or_default();
+        let known: Option<_> = names.iter().map(|name| Target::amd(name)).collect();
+        return known.unwrap_or_default();
     }
     let versions: Vec<_> = items(global(GlobalParameters::ISA.field().name))
         .filter_map(ints::<3>)
@@ -132,14 +126,14 @@ pub(crate) fn targets(config: &Record<'_, Config>) -> Vec<&'static Architecture>
             .iter()
             .any(|mark| mark.strip_prefix("skip-") == Some(name))
     };
-    let is_listed =
-        |name| versions.is_empty() || isa(name).is_some_and(|version| versions.contains(&version));
-    let chosen: Vec<_> = ARCHITECTURES
-        .iter()
-        .filter(|each| is_listed(each.name) && !is_skipped(each.name))
+    let is_listed = |target: &Target| {
+        versions.is_empty() || target.isa().is_some_and(|isa| versions.contains(&isa))
+    };
+    let chosen: Vec<_> = Target::all_amd()
+        .filter(|each| is_listed(each) && !is_skipped(each.name))
         .collect();
     // Marks are not kept up with new chips, so those that are merely left over say nothing.
-    let is_meant = chosen.iter().any(|each| ALWAYS_MARKED.contains(&each.name));
+    let is_meant = chosen.iter().any(|each| each.is_always_marked);
     if is_meant || !versions.is_empty() {
         chosen
     } else {

@@ -5,8 +5,9 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use gemmsmith_schema::keys::{LogicDict, Solution};
 use gemmsmith_schema::yaml::{Node, Span};
 use gemmsmith_schema::{Field, File, FileKind, Literal, Logic, Record, SizeTable};
+use gemmsmith_target::Target;
+use gemmsmith_target::name::without_features;
 
-use super::architecture::{Architecture, without_features};
 use super::problem::Problem;
 use super::{int, items};
 use crate::report::head;
@@ -39,7 +40,7 @@ impl Era {
 pub struct Header {
     pub(crate) era: Era,
     pub(crate) architecture: Option<(String, Span)>,
-    known_architecture: Option<&'static Architecture>,
+    known_architecture: Option<&'static Target>,
     pub(crate) schedule: Option<(String, Span)>,
     pub(crate) cu_count: Option<(i64, Span)>,
     /// The ids in `DeviceNames`, in lower case, sorted and without repeats.
@@ -90,7 +91,7 @@ impl Header {
             },
             known_architecture: architecture
                 .as_ref()
-                .and_then(|(name, _)| Architecture::named(name)),
+                .and_then(|(name, _)| Target::amd(name)),
             schedule: word(parts.node(LogicDict::ScheduleName)),
             cu_count: parts
                 .node(LogicDict::CUCount)
@@ -112,7 +113,7 @@ impl Header {
         Self {
             era: Era::Of2026,
             architecture: target.map(|name| (name.to_owned(), Span::default())),
-            known_architecture: target.and_then(Architecture::named),
+            known_architecture: target.and_then(Target::amd),
             schedule: None,
             cu_count: None,
             devices: Vec::new(),
@@ -182,8 +183,13 @@ impl Header {
             .map(|(name, _)| without_features(name))
     }
 
-    pub(crate) fn architecture(&self) -> Option<&'static Architecture> {
+    pub(crate) fn architecture(&self) -> Option<&'static Target> {
         self.known_architecture
+    }
+
+    /// Whether `DeviceNames` has this PCI id.
+    pub(crate) fn lists(&self, chip: u16) -> bool {
+        self.devices.contains(&format!("{chip:04x}"))
     }
 
     pub(crate) fn library_type(&self) -> Option<&str> {

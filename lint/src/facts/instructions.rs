@@ -1,6 +1,7 @@
 //! Which matrix instructions each generation of chips has, by input type.
 
-use super::architecture::Matrix::{self, Cdna1, Cdna2, Cdna3, Cdna4, Gfx125, Rdna3, Rdna4};
+use gemmsmith_target::Matrix::{self, Cdna1, Cdna2, Cdna3, Cdna4, Gfx125, Rdna3, Rdna4};
+
 use super::data_types::Element;
 use super::problem::Problem;
 

@@ -1,6 +1,5 @@
 //! What several rules need to know: of chips, of upstream's folders, and of a file's parts.
 
-pub(crate) mod architecture;
 pub(crate) mod assembly;
 pub(crate) mod config;
 pub(crate) mod data_types;

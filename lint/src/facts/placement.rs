@@ -5,7 +5,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::architecture::{ARCHITECTURES, STRICT, isa};
+use gemmsmith_target::Target;
+use gemmsmith_target::name::{is_mentioned, split_variant};
 
 /// The folders, and the library type that each holds.
 const TYPE_FOLDERS: [(&str, &str); 7] = [
@@ -127,16 +128,7 @@ impl Placement {
     }
 
     fn take_target(&mut self, folder: &str, may_end_freely: bool) -> bool {
-        let from = if folder.starts_with(STRICT) {
-            STRICT.len()
-        } else {
-            0
-        };
-        let end = folder[from..]
-            .find(['_', '-', '.', ' ', 'v'])
-            .filter(|_| folder.starts_with("gfx"));
-        let (target, variant) = folder.split_at(end.map_or(folder.len(), |end| from + end));
-        if isa(target).is_some() {
+        if let Some((target, variant)) = split_variant(folder) {
             let words = variant.get(1..).unwrap_or_default().to_ascii_lowercase();
             match words.strip_prefix("id") {
                 Some(id) if is_hex(id) || may_end_freely && id.starts_with(char::is_numeric) => {
@@ -147,13 +139,12 @@ impl Placement {
                     self.stepping = Some(folder.to_owned())
                 }
                 _ if variant.is_empty() || cu_count(variant).is_some() => {}
-                _ if may_end_freely && !variant.contains("gfx") => self.is_named_freely = true,
+                _ if may_end_freely && !is_mentioned(variant) => self.is_named_freely = true,
                 _ => return false,
             }
             self.architectures = vec![target.to_owned()];
         } else {
-            self.architectures = ARCHITECTURES
-                .iter()
+            self.architectures = Target::all_amd()
                 .filter(|each| each.schedule == folder)
                 .map(|each| each.name.to_owned())
                 .collect();

@@ -27,7 +27,6 @@
 //! DeviceNames: [Device 75a0]
 //! ```
 
-use crate::facts::architecture::{CHIP_ID_ARCHITECTURE, ROOT_CHIP, VARIANT_CHIPS};
 use crate::tree::{Member, TreeReport};
 use crate::{Diagnosis, Header, Role, Rule};
 
@@ -46,20 +45,27 @@ pub(crate) fn check(members: &[&Member], deleted: &[&Header], report: &mut TreeR
     let Some(first) = found.or_else(|| members.first().filter(|_| has_lost_a_chip())) else {
         return;
     };
+    let Some(target) = first.facts.header.architecture() else {
+        return;
+    };
+    let Some(chips) = target.chips else {
+        return;
+    };
+    let ids = chips.ids().map(|id| format!("{id:04x}"));
+    let (served, unserved): (Vec<_>, Vec<_>) = ids.partition(|id| is_listed(id));
     // With no known chip at all, each file has an error of its own.
-    if first.facts.header.architecture_name() != Some(CHIP_ID_ARCHITECTURE)
-        || is_listed(ROOT_CHIP)
-        || !VARIANT_CHIPS.into_iter().any(is_listed)
+    if served.is_empty()
+        || members
+            .iter()
+            .any(|member| member.facts.header.lists(chips.base))
     {
         return;
     }
-    let unserved: Vec<_> = [ROOT_CHIP]
-        .into_iter()
-        .chain(VARIANT_CHIPS)
-        .filter(|chip| !is_listed(chip))
-        .collect();
-    let diagnosis = Diagnosis::warning(Rule::ChipCoverage, "some gfx950 chips reach no logic")
-        .detail(format!("no file lists {}", unserved.join(", ")))
-        .so("they find no solution for any problem");
+    let diagnosis = Diagnosis::warning(
+        Rule::ChipCoverage,
+        format!("some {target} chips reach no logic"),
+    )
+    .detail(format!("no file lists {}", unserved.join(", ")))
+    .so("they find no solution for any problem");
     report.insist(first, first.facts.header.devices_span, diagnosis);
 }

@@ -21,42 +21,50 @@
 //! DeviceNames: [Device 75a0]
 //! ```
 
-use crate::facts::architecture::{CHIP_ID_ARCHITECTURE, ROOT_CHIP, VARIANT_CHIPS};
 use crate::facts::placement::Placement;
 use crate::report::{Report, name};
 use crate::{Diagnosis, Header, Rule};
 
 pub(crate) fn check(header: &Header, placement: &Placement, report: &mut Report<'_>) {
-    if header.architecture_name() != Some(CHIP_ID_ARCHITECTURE) {
+    let Some(target) = header.architecture() else {
         return;
-    }
+    };
+    let Some(chips) = target.chips else {
+        return;
+    };
+    let base = format!("{:04x}", chips.base);
+    let variants: Vec<_> = chips
+        .variants
+        .iter()
+        .map(|id| format!("{id:04x}"))
+        .collect();
     let lists = |chip: &str| header.devices.iter().any(|each| each == chip);
     let foreign = header
         .devices
         .iter()
-        .find(|id| *id != ROOT_CHIP && !VARIANT_CHIPS.contains(&id.as_str()));
+        .find(|id| **id != base && !variants.contains(id));
     let headline = match (foreign, &placement.chip) {
-        _ if header.devices.is_empty() => "gfx950 logic names no device".to_owned(),
-        (Some(id), _) => format!("the device `{}` is not a gfx950 chip", name(id)),
+        _ if header.devices.is_empty() => format!("{target} logic names no device"),
+        (Some(id), _) => format!("the device `{}` is not a {target} chip", name(id)),
         (_, Some((id, false))) => {
-            format!("the folder of the chip `{id}` must be spelt `gfx950_id{id}`")
+            format!("the folder of the chip `{id}` must be spelt `{target}_id{id}`")
         }
-        (_, Some((id, _))) if !VARIANT_CHIPS.contains(&id.as_str()) => {
+        (_, Some((id, _))) if !variants.contains(id) => {
             format!("`{id}` is not a chip that can have a folder of its own")
         }
         (_, Some((id, _))) if !lists(id) => {
             format!("logic in the folder of the chip `{id}` does not list it")
         }
-        (_, Some((id, _))) if lists(ROOT_CHIP) => format!(
-            "logic in the folder of the chip `{id}` lists `{ROOT_CHIP}`, which all chips fall back to"
+        (_, Some((id, _))) if lists(&base) => format!(
+            "logic in the folder of the chip `{id}` lists `{base}`, which all chips fall back to"
         ),
-        _ if header.has_odd_device => "a device is not written as `Device 75a0` is".to_owned(),
+        _ if header.has_odd_device => format!("a device is not written as `Device {base}` is"),
         _ => return,
     };
     let diagnosis = Diagnosis::error(Rule::ChipId, headline)
         .detail(format!(
-            "the chips are {ROOT_CHIP} and its variants {}",
-            VARIANT_CHIPS.join(", ")
+            "the chips are {base} and its variants {}",
+            variants.join(", ")
         ))
         .so("the logic does not reach the chips that it is meant for");
     report.add(header.devices_span, diagnosis);

@@ -31,7 +31,6 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use crate::facts::architecture::FIRST_STEPPING;
 use crate::tree::{Member, TreeReport};
 use crate::{Diagnosis, Role, Rule, is_yaml};
 
@@ -42,20 +41,25 @@ const LEVELS: usize = 3;
 pub(crate) fn check(members: &[&Member], report: &mut TreeReport<'_>) {
     let mut seen = HashSet::new();
     for member in members.iter().filter(|member| member.role == Role::Found) {
-        let (Some((architecture, span)), Some(folder)) = (
+        let (Some((_, span)), Some(folder)) = (
             &member.facts.header.architecture,
             &member.placement.neighbourhood,
         ) else {
             continue;
         };
-        if FIRST_STEPPING.strip_suffix("v0") != Some(architecture) || !seen.insert(folder) {
+        let first = member
+            .facts
+            .header
+            .architecture()
+            .and_then(|target| target.first_stepping);
+        let Some(first) = first.filter(|_| seen.insert(folder)) else {
             continue;
-        }
-        let stepping = folder.with_file_name(FIRST_STEPPING);
+        };
+        let stepping = folder.with_file_name(first);
         if stepping.is_dir() && !holds_yaml(&stepping, LEVELS) {
             let diagnosis = Diagnosis::error(
                 Rule::EmptyStepping,
-                format!("the folder `{FIRST_STEPPING}` beside this logic's holds none"),
+                format!("the folder `{first}` beside this logic's holds none"),
             )
             .so("a build for that stepping writes a library without solutions");
             report.add(member, *span, diagnosis);

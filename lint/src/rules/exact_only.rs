@@ -25,7 +25,6 @@
 
 use std::collections::HashMap;
 
-use crate::facts::architecture::{CHIP_ID_ARCHITECTURE, ROOT_CHIP};
 use crate::facts::data_types::Element;
 use crate::facts::problem::{Core, Problem};
 use crate::tree::{Member, TreeReport};
@@ -98,8 +97,8 @@ impl<'h> General<'h> {
 /// Whether the chips that `exact` is for also get `general`.
 fn reaches(general: &Header, exact: &Header) -> bool {
     let count = |header: &Header| header.cu_count.map(|(count, _)| count);
-    let has_chips = general.architecture_name() != Some(CHIP_ID_ARCHITECTURE)
-        || general.devices.iter().any(|id| id == ROOT_CHIP)
+    let chips = general.architecture().and_then(|target| target.chips);
+    let has_chips = chips.is_none_or(|chips| general.lists(chips.base))
         || exact.devices.iter().all(|id| general.devices.contains(id));
     has_chips && (count(general).is_none() || count(general) == count(exact))
 }

@@ -17,8 +17,9 @@
 //! ```
 
 use gemmsmith_schema::keys::Solution;
+use gemmsmith_target::Target;
+use gemmsmith_target::name::isa;
 
-use crate::facts::architecture::{ARCHITECTURES, isa};
 use crate::facts::numbers::Numbers;
 use crate::facts::solution::SolutionView;
 use crate::report::Report;
@@ -41,9 +42,7 @@ pub(crate) fn check(solution: &SolutionView<'_, '_>, report: &mut Report<'_>) {
         .filter(|_| !solution.is_overridden(Solution::ISA))
         .is_some_and(|list| list.source().starts_with('[') && !list.source().contains('\n'));
     let is_no_chip = solution.header.architecture().is_some()
-        && !ARCHITECTURES
-            .iter()
-            .any(|chip| isa(chip.name) == Some(stored));
+        && !Target::all_amd().any(|chip| chip.isa() == Some(stored));
     let diagnosis = Diagnosis::new(
         Rule::IsaMismatch,
         Severity::error_if(is_no_chip),

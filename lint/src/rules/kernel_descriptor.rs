@@ -30,15 +30,15 @@
 
 use gemmsmith_schema::keys::KernelInfo;
 use gemmsmith_schema::yaml::Node;
+use gemmsmith_target::Target;
 
-use crate::facts::architecture::Architecture;
 use crate::facts::assembly::Assembly;
 use crate::facts::int;
 use crate::report::Report;
 use crate::{Diagnosis, Rule, Severity};
 
 pub(crate) fn check(assembly: &Assembly<'_>, report: &mut Report<'_>) {
-    let target = assembly.target().and_then(Architecture::named);
+    let target = assembly.target().and_then(Target::amd);
     for kernel in &assembly.kernels {
         if let Some(chip) = target.filter(|chip| chip.wave_size() == 64)
             && let Some(size) = kernel

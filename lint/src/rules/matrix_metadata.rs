@@ -22,8 +22,8 @@
 
 use gemmsmith_schema::keys::Solution;
 use gemmsmith_schema::{Key, Readable};
+use gemmsmith_target::Matrix;
 
-use crate::facts::architecture::Matrix;
 use crate::facts::instructions::{Inputs, Instruction, is_bf16_1k};
 use crate::facts::numbers::Numbers;
 use crate::facts::solution::SolutionView;
@@ -116,7 +116,7 @@ impl Check<'_, '_> {
         let has_mfma = solution
             .header
             .architecture()
-            .is_some_and(|chip| (Matrix::Cdna1..=Matrix::Cdna4).contains(&chip.matrix));
+            .is_some_and(|chip| chip.matrix.is_cdna());
         if has_mfma
             && problem.and_then(Inputs::of) == Some(Inputs::Bf16)
             && is_bf16_1k(instruction)
@@ -157,7 +157,7 @@ impl Check<'_, '_> {
             .solution
             .stated(Solution::WavefrontSize)
             .filter(|&lanes| lanes > 0)
-            .unwrap_or(chip.wave_size());
+            .unwrap_or(chip.wave_size().into());
         // RDNA 3 keeps a whole row in every lane.
         let per_thread = |side: i64| {
             if chip.matrix == Matrix::Rdna3 {

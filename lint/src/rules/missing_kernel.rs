@@ -26,8 +26,8 @@
 
 use gemmsmith_library::is_own_kernel;
 use gemmsmith_schema::keys::BenchmarkGroup;
+use gemmsmith_target::name::isa;
 
-use crate::facts::architecture::isa;
 use crate::facts::config::Group;
 use crate::facts::items;
 use crate::facts::solution::SolutionView;

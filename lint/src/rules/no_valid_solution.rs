@@ -24,14 +24,14 @@
 
 use gemmsmith_schema::Readable;
 use gemmsmith_schema::keys::Solution;
+use gemmsmith_target::Target;
 
-use crate::facts::architecture::Architecture;
 use crate::facts::config::Group;
 use crate::facts::instructions::{Inputs, available};
 use crate::report::Report;
 use crate::{Diagnosis, Rule};
 
-pub(crate) fn check(group: &Group<'_>, targets: &[&Architecture], report: &mut Report<'_>) {
+pub(crate) fn check(group: &Group<'_>, targets: &[&Target], report: &mut Report<'_>) {
     let candidates = group.candidates(Solution::MatrixInstruction);
     let (Some(first), Some(problem)) = (candidates.first(), &group.problem) else {
         return;

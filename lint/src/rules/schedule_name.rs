@@ -19,7 +19,8 @@
 //! ArchitectureName: gfx942
 //! ```
 
-use crate::facts::architecture::ARCHITECTURES;
+use gemmsmith_target::Target;
+
 use crate::facts::placement::Placement;
 use crate::report::{Report, name};
 use crate::{Diagnosis, Header, Rule, Severity};
@@ -38,8 +39,7 @@ pub(crate) fn check(header: &Header, placement: &Placement, report: &mut Report<
         None => (
             chip.schedule,
             is_stepping
-                || ARCHITECTURES
-                    .iter()
+                || Target::all_amd()
                     .any(|other| [other.schedule, other.name].contains(&schedule.as_str())),
         ),
     };

@@ -23,8 +23,9 @@
 use gemmsmith_schema::Record;
 use gemmsmith_schema::keys::{Config, LibraryLogic};
 use gemmsmith_schema::yaml::{Node, Span};
+use gemmsmith_target::Target;
+use gemmsmith_target::name::{is_nvidia, isa};
 
-use crate::facts::architecture::{Architecture, isa};
 use crate::report::{Report, head, name};
 use crate::{Diagnosis, Header, Rule};
 
@@ -60,10 +61,8 @@ pub(crate) fn check_config(config: &Record<'_, Config>, report: &mut Report<'_>)
 }
 
 fn check(architecture: &str, span: Span, report: &mut Report<'_>) {
-    let is_nvidia = architecture
-        .strip_prefix("sm_")
-        .is_some_and(|number| number.trim_end_matches('a').parse::<u16>().is_ok());
-    if is_nvidia || architecture == "fallback" || Architecture::named(architecture).is_some() {
+    if is_nvidia(architecture) || architecture == "fallback" || Target::amd(architecture).is_some()
+    {
         return;
     }
     // A stepping or a variant may follow, as in `gfx1250v0`.

@@ -21,9 +21,9 @@ use gemmsmith_schema::check::Place;
 use gemmsmith_schema::keys::Solution;
 use gemmsmith_schema::yaml::{Node, Scalar};
 use gemmsmith_schema::{Allowed, FileKind, Literal, Scope, Shape, WrongType};
+use gemmsmith_target::{Matrix, Target};
 use serde_json::Value;
 
-use crate::facts::architecture::{Architecture, Matrix};
 use crate::facts::{ints, items, scopes};
 use crate::overlay::Parameter;
 use crate::report::{Report, quote};
@@ -45,7 +45,7 @@ impl Check {
         }
     }
 
-    pub fn assume(&mut self, architecture: Option<&Architecture>) {
+    pub fn assume(&mut self, architecture: Option<&Target>) {
         self.computes_pads = architecture.is_none_or(|chip| chip.matrix == Matrix::Gfx125);
     }
 

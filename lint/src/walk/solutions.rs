@@ -8,10 +8,11 @@ use std::ops::Range;
 use gemmsmith_schema::keys::Solution;
 use gemmsmith_schema::yaml::{Node, Span};
 use gemmsmith_schema::{Keys, Record, SizeTable};
+use gemmsmith_target::Target;
 
 use super::{OnSolution, Walk, digest, plainly_right};
 use crate::Finding;
-use crate::facts::architecture::Architecture;
+
 use crate::facts::header::Era;
 use crate::report::Report;
 use crate::rules::duplicate_key;
@@ -75,7 +76,7 @@ impl<'d> Walk<'d, '_> {
         &mut self,
         era: Era,
         defaults: Option<Node<'d>>,
-        architecture: Option<&Architecture>,
+        architecture: Option<&Target>,
         table: SizeTable<'d>,
     ) {
         let scope = Solution::scope();

@@ -11,6 +11,7 @@ use std::fmt::Write;
 use gemmsmith_schema::Keys;
 use gemmsmith_schema::keys::Solution;
 use gemmsmith_schema::yaml::{Error, Scalar};
+use gemmsmith_target::name;
 
 pub(super) use problem::{file_stem, problem_names};
 
@@ -141,7 +142,9 @@ fn abbreviate_field(
         (_, None) if field == Solution::ThreadTile.index() => list(&geometry.thread_tile),
         _ if field == Solution::MIWaveTile.index() || field == Solution::ThreadTile.index() => {}
         _ if field == Solution::ISA.index() => match kernel_language(solution)? {
-            "Assembly" => out.push_str(architecture.trim_start_matches("gfx")),
+            "Assembly" => {
+                out.push_str(name::model(name::processor(architecture)).unwrap_or_default())
+            }
             _ => out.push_str("000"),
         },
         _ if field == Solution::GlobalSplitUAlgorithm.index()

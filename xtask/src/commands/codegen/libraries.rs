@@ -31,7 +31,8 @@ pub fn run(logic: &Path, out: &Path, args: &Args) -> anyhow::Result<Outcome> {
             .as_deref()
             .or(settings.custom_kernels.as_deref()),
     )?;
-    options.architectures = architectures(&args.architecture);
+    options.architectures =
+        gemmsmith_target::name::parse_lists(&args.architecture).map_err(anyhow::Error::msg)?;
     options.compress = !args.uncompressed;
     let Some(build) = build(&logic_files_for(logic, options.runtime)?, &options) else {
         eprintln!("No library was written.");
@@ -90,23 +91,6 @@ fn check(build: &Build, out: &Path) -> Outcome {
         ),
     }
     Outcome::passed_if(faults == 0)
-}
-
-/// Takes the lists that upstream's build does, such as `gfx90a:xnack+;gfx942`.
-fn architectures(lists: &[String]) -> Vec<String> {
-    let targets = lists.iter().flat_map(|list| list.split([',', ';']));
-    let names = targets
-        .filter_map(|target| target.split(':').next())
-        .map(str::trim);
-    let names: Vec<_> = names
-        .filter(|name| !name.is_empty())
-        .map(str::to_owned)
-        .collect();
-    if names.iter().any(|name| name == "all") {
-        Vec::new()
-    } else {
-        names
-    }
 }
 
 pub fn custom_kernels(folder: Option<&Path>) -> anyhow::Result<CustomKernels> {

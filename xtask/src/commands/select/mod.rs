@@ -72,7 +72,7 @@ fn parse_chip_id(text: &str) -> Result<u16, String> {
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     // Features such as `:xnack-` do not take part in selection.
-    let target = args.arch.split(':').next().unwrap_or_default();
+    let target = gemmsmith_target::name::without_features(&args.arch);
     let settings = args.settings.load()?;
     let kernels = args
         .custom_kernels
@@ -89,7 +89,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let Some(source) = args.jobs.pool()?.install(open)? else {
         return Ok(Outcome::Failed);
     };
-    let mut device = Device::new(target.trim_end_matches("v0"), args.cus);
+    let mut device = Device::new(gemmsmith_target::name::processor(target), args.cus);
     device.chip_id = args.chip_id;
     let selector = &source.selector;
     let mut report = Report::new(BufWriter::new(io::stdout().lock()), &args, &source);
