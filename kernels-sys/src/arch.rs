@@ -3,7 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::{Error, Result, Scalar};
+use crate::element::TYPES;
+use crate::{DataType, Error, KernelType, Result};
 
 /// A GPU architecture that the kernels are written for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -76,6 +77,11 @@ impl Arch {
         matches!(self, Self::Gfx90a | Self::Gfx942 | Self::Gfx950)
     }
 
+    /// Whether it has Hopper's warpgroup instructions, and with them TMA and clusters.
+    pub(crate) fn has_wgmma(self) -> bool {
+        self == Self::Sm90
+    }
+
     /// Lanes in a wave.
     pub fn wave_size(self) -> u32 {
         if self.is_cdna() { 64 } else { 32 }
@@ -93,16 +99,16 @@ impl Arch {
     }
 
     /// The types that it multiplies.
-    pub fn inputs(self) -> impl Iterator<Item = Scalar> {
-        let inputs = Scalar::INPUTS.iter().copied();
+    pub fn inputs(self) -> impl Iterator<Item = DataType> {
+        let inputs = TYPES.iter().map(|row| row.data_type);
         inputs.filter(move |&input| self.check_input(input).is_ok())
     }
 
     /// Fails, saying why, if it cannot multiply this type.
-    pub fn check_input(self, input: Scalar) -> Result<()> {
-        let is_fnuz = matches!(input, Scalar::E4M3Fnuz | Scalar::E5M2Fnuz);
+    pub fn check_input(self, input: DataType) -> Result<()> {
+        let is_fnuz = matches!(input, DataType::F8E4M3Fnuz | DataType::F8E5M2Fnuz);
         let reason = match self {
-            _ if input == Scalar::I32 => "multiplies no 32-bit integers",
+            _ if input == DataType::I32 => "multiplies no 32-bit integers",
             _ if !input.is_float8() => return Ok(()),
             Self::Gfx90a | Self::Gfx1100 | Self::Gfx1151 => "has no 8-bit floats",
             Self::Gfx942 if !is_fnuz => "has only the fnuz 8-bit floats (f8_fnuz_r, bf8_fnuz_r)",
@@ -126,17 +132,17 @@ impl Arch {
     }
 
     /// What the tiled kernel multiplies with.
-    pub(crate) fn instruction(self, input: Scalar) -> Instruction {
-        let size = input.size();
+    pub(crate) fn instruction(self, input: DataType) -> Instruction {
+        let size = input.bytes();
         let (k, slice_bytes, chunks) = match (self, input) {
             (Self::Gfx950, _) if input.is_float8() => (128, 128, 2),
-            (_, Scalar::F32 | Scalar::F64) if self.is_cdna() => (4, 64, 1),
+            (_, DataType::F32 | DataType::F64) if self.is_cdna() => (4, 64, 1),
             (Self::Gfx90a, _) => (16, 64, 1),
             (Self::Gfx942, _) => (32 / size, 64, 1),
             (Self::Gfx950, _) => (64 / size, 64, 1),
-            (Self::Sm90, Scalar::F64) => (8, 64, 2),
-            (Self::Gfx1250, Scalar::F32) => (4, 32, 1),
-            (_, Scalar::F32 | Scalar::F64) => {
+            (Self::Sm90, DataType::F64) => (8, 64, 2),
+            (Self::Gfx1250, DataType::F32) => (4, 32, 1),
+            (_, DataType::F32 | DataType::F64) => {
                 return Instruction {
                     m: 8,
                     n: 4,
@@ -201,9 +207,9 @@ mod tests {
 
     #[test]
     fn each_chip_takes_only_its_own_float8_encoding() {
-        assert!(Arch::Gfx942.check_input(Scalar::E4M3Fnuz).is_ok());
-        assert!(Arch::Gfx942.check_input(Scalar::E4M3).is_err());
-        assert!(Arch::Gfx950.check_input(Scalar::E4M3Fnuz).is_err());
-        assert!(Arch::Gfx1100.check_input(Scalar::E4M3).is_err());
+        assert!(Arch::Gfx942.check_input(DataType::F8E4M3Fnuz).is_ok());
+        assert!(Arch::Gfx942.check_input(DataType::F8E4M3).is_err());
+        assert!(Arch::Gfx950.check_input(DataType::F8E4M3Fnuz).is_err());
+        assert!(Arch::Gfx1100.check_input(DataType::F8E4M3).is_err());
     }
 }

@@ -6,18 +6,24 @@
 
 mod arch;
 mod compile;
-mod error;
+mod element;
+mod family;
 mod kernel;
 mod launch;
 mod runtime;
-mod scalar;
 mod sources;
 
 pub use arch::Arch;
 pub use compile::{Clang, Resources, Toolchain};
-pub use error::{Error, Result};
-pub use kernel::{Activation, BiasKind, Kernel, Schedule, Tiling, Variant};
+pub use element::KernelType;
+pub use family::{Breadth, Multipliers, StepCost};
+pub use gemmsmith_gemm_core::{Activation, DataType, Error, Result};
+pub use kernel::{BiasKind, Kernel, Tiling, Variant};
 pub use launch::{RawGemm, RawMatrix, Solution};
 pub use runtime::{Cublas, CublasGemm, Device, Event, Memory, Stream};
-pub use scalar::Scalar;
 pub use sources::Sources;
+
+/// For `map_err`: a failure while doing `what`.
+fn failed_to<E: std::fmt::Display>(what: &str) -> impl Fn(E) -> Error {
+    move |cause| Error::Device(format!("cannot {what}: {cause}"))
+}

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fs;
 use std::path::Path;
 
-use crate::{Error, Result};
+use crate::{Result, failed_to};
 
 macro_rules! embed {
     ($($path:literal,)*) => {
@@ -76,14 +76,14 @@ impl Sources {
         let mut folders = vec!["hip".to_owned(), "emulator".to_owned()];
         while let Some(folder) = folders.pop() {
             let what = format!("read {}", crate_folder.join(&folder).display());
-            for entry in fs::read_dir(crate_folder.join(&folder)).map_err(Error::during(&what))? {
-                let entry = entry.map_err(Error::during(&what))?;
+            for entry in fs::read_dir(crate_folder.join(&folder)).map_err(failed_to(&what))? {
+                let entry = entry.map_err(failed_to(&what))?;
                 let path = format!("{folder}/{}", entry.file_name().display());
                 if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                     folders.push(path);
                 } else if (path.ends_with(".h") || path.ends_with(".cpp")) && !path.contains("/.") {
                     let text = fs::read_to_string(entry.path());
-                    let text = text.map_err(Error::during(&format!("read {path}")))?;
+                    let text = text.map_err(failed_to(&format!("read {path}")))?;
                     files.push((path, text.into()));
                 }
             }

@@ -14,7 +14,7 @@ use xshell::{Shell, cmd};
 const IS_CHILD: &str = "STAND_IN_IS_LOADED";
 
 fn tiling() -> Tiling {
-    Tiling::new(Schedule::Tiled, Scalar::F32, [64, 64, 32], [2, 2], 2)
+    "gemm_tiled_f32_MT64x64x32_W2x2_S2".parse().unwrap()
 }
 
 fn open(ordinal: usize) -> Result<Device> {
@@ -76,7 +76,7 @@ fn build_stand_in(folder: &Path) {
         "stand_in",
         &format!("#include \"tests/stand_in_hip.cpp\"\n{}", emulator.concat()),
     );
-    for kernel in [Kernel::Tiled(tiling()), Kernel::Repack] {
+    for kernel in [Kernel::Gemm(tiling(), None), Kernel::Repack] {
         compile(&kernel.to_string(), &kernel.source(Arch::Gfx942));
     }
 }
@@ -113,7 +113,7 @@ fn with_a_device() {
         batch_stride: 0,
     });
     let gemm = RawGemm::new(
-        [Scalar::F32; 2],
+        [DataType::F32; 2],
         [m, n, k].map(|size| size as u64),
         matrices,
     );

@@ -3,7 +3,7 @@
 use crate::Element;
 
 /// A function applied to each element of the output, last of all.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Activation {
     /// `x`.
@@ -18,6 +18,9 @@ pub enum Activation {
 }
 
 impl Activation {
+    /// Every activation.
+    pub const ALL: &[Self] = &[Self::None, Self::Relu, Self::Gelu, Self::Silu];
+
     /// The function's definition, against which kernels are verified.
     pub fn apply(self, x: f64) -> f64 {
         match self {

@@ -7,6 +7,7 @@ mod fp8;
 mod layout;
 mod matrix;
 mod options;
+mod problem;
 
 pub use element::{DataType, Element};
 pub use epilogue::{Activation, Bias, Epilogue};
@@ -16,3 +17,4 @@ pub use half::{bf16, f16};
 pub use layout::Layout;
 pub use matrix::{MatMut, MatRef};
 pub use options::{Diagonal, Side, Transpose, Triangle};
+pub use problem::{Batching, GemmProblem, Level3Problem, Problem, Routine, Storage};

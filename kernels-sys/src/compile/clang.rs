@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use xshell::{Shell, cmd};
 
-use crate::{Arch, Error, Result, Sources};
+use crate::{Arch, Error, Result, Sources, failed_to};
 
 const LANGUAGE: &str = "-std=c++17 -fno-strict-aliasing -Ihip -I.";
 const HOST: &str = "-x c++ -DGS_EMULATED -fno-exceptions -fno-rtti \
@@ -177,8 +177,8 @@ impl Clang {
         input: &str,
         flags: &[String],
     ) -> Result<Vec<u8>> {
-        let folder = tempfile::tempdir().map_err(Error::during("make a temporary folder"))?;
-        let failed = Error::during::<xshell::Error>("run clang");
+        let folder = tempfile::tempdir().map_err(failed_to("make a temporary folder"))?;
+        let failed = failed_to::<xshell::Error>("run clang");
         let shell = Shell::new().map_err(&failed)?;
         shell.change_dir(folder.path());
         for (path, contents) in files {
@@ -189,7 +189,7 @@ impl Clang {
         let output = command.ignore_status().output().map_err(&failed)?;
         if !output.status.success() {
             let messages = String::from_utf8_lossy(&output.stderr);
-            return Err(Error::Failed(format!(
+            return Err(Error::Device(format!(
                 "clang failed ({}):\n{messages}",
                 output.status
             )));

@@ -11,7 +11,7 @@ use std::sync::OnceLock;
 pub use clang::Clang;
 pub use resources::Resources;
 
-use crate::{Arch, Error, Kernel, Result, Sources};
+use crate::{Arch, Error, Kernel, Result, Sources, failed_to};
 use cache::Cache;
 use rtc::Rtc;
 
@@ -61,7 +61,7 @@ impl Toolchain {
             .get_or_build(&[clang.identity(), &flags.join(" "), &source], || {
                 clang.compile(&self.sources, &source, &flags)
             })?;
-        String::from_utf8(text).map_err(Error::during("read clang's output"))
+        String::from_utf8(text).map_err(failed_to("read clang's output"))
     }
 
     /// The image that a runtime loads, made of such assembly.
@@ -82,7 +82,7 @@ impl Toolchain {
             let path = folder.join(arch.name()).join(Self::file_name(arch, kernel));
             if path.exists() {
                 return std::fs::read(&path)
-                    .map_err(Error::during(&format!("read {}", path.display())));
+                    .map_err(failed_to(&format!("read {}", path.display())));
             }
         }
         let with_clang = || self.assemble(arch, &self.assembly(arch, kernel)?);

@@ -6,7 +6,7 @@
 pub struct Resources {
     /// Vector registers of a thread, accumulation registers included.
     pub vector_registers: u32,
-    /// Scalar registers of a wave.
+    /// DataType registers of a wave.
     pub scalar_registers: u32,
     /// Bytes of LDS of a block.
     pub shared_bytes: u32,

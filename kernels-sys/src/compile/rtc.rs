@@ -6,7 +6,7 @@ use std::ffi::{CString, c_char, c_int, c_void};
 use std::ptr;
 
 use crate::runtime::SharedLibrary;
-use crate::{Arch, Error, Result, Sources};
+use crate::{Arch, Error, Result, Sources, failed_to};
 
 type Program = *mut c_void;
 type Texts = *const *const c_char;
@@ -92,7 +92,7 @@ impl Rtc {
         let names = CTexts::new(sources.headers().map(|(name, _)| name))?;
         let headers = CTexts::new(sources.headers().map(|(_, text)| text))?;
         let options = CTexts::new(options.iter().map(String::as_str))?;
-        let failure = |what: &str| Error::Failed(format!("{} failed: {what}", self.identity));
+        let failure = |what: &str| Error::Device(format!("{} failed: {what}", self.identity));
         let mut program = ptr::null_mut();
         // SAFETY: the strings end in zero and outlive the program, which is destroyed once, last.
         unsafe {
@@ -137,7 +137,7 @@ struct CTexts {
 impl CTexts {
     fn new<'a>(texts: impl IntoIterator<Item = &'a str>) -> Result<Self> {
         let owned: Result<Vec<_>, _> = texts.into_iter().map(CString::new).collect();
-        let owned = owned.map_err(Error::during("pass a source to the compiler"))?;
+        let owned = owned.map_err(failed_to("pass a source to the compiler"))?;
         Ok(Self {
             pointers: owned.iter().map(|text| text.as_ptr()).collect(),
             _owned: owned,

@@ -2,7 +2,9 @@
 //! this same text.
 
 use super::{Kernel, Tiling, Variant};
-use crate::{Arch, Scalar};
+use crate::Arch;
+use crate::element::cpp_name;
+use crate::family::Template;
 
 impl Kernel {
     /// C++ that defines the kernel, given the headers in `hip/`.
@@ -13,22 +15,7 @@ impl Kernel {
                  GS_KERNEL({self}, gs::RepackArguments, {}, 1) {{ gs::repack(arguments); }}\n",
                 Self::REPACK_THREADS
             ),
-            Self::Tiled(tiling) => format!(
-                "#include \"tiled/gemm.h\"\n\
-                 struct Config {{\n{}}};\n\
-                 static_assert(gs::Mma<Config::Input>::kN == {});\n{}",
-                constants(tiling, arch),
-                arch.instruction(tiling.input).n,
-                self.entry(tiling, arch, "GemmArguments", "TiledGemm"),
-            ),
-            Self::Hopper(tiling, variant) => format!(
-                "{}#include \"hopper/gemm.h\"\n\
-                 struct Config {{\n{}{}}};\n{}",
-                wgmma_macros(tiling, variant),
-                constants(tiling, arch),
-                variant_constants(variant),
-                self.entry(tiling, arch, "HopperArguments", "HopperGemm"),
-            ),
+            Self::Gemm(tiling, variant) => self.gemm_source(tiling, variant.as_ref(), arch),
         };
         let shared_bytes = self.tiling().map_or(0, |tiling| tiling.shared_bytes(arch));
         format!(
@@ -37,9 +24,20 @@ impl Kernel {
         )
     }
 
-    fn entry(&self, tiling: &Tiling, arch: Arch, arguments: &str, class: &str) -> String {
+    fn gemm_source(&self, tiling: &Tiling, variant: Option<&Variant>, arch: Arch) -> String {
+        let Template {
+            macros,
+            header,
+            assertions,
+            arguments,
+            class,
+        } = tiling.family.template(tiling, variant, arch);
         format!(
-            "GS_KERNEL({self}, gs::{arguments}, {}, {}) {{ gs::{class}<Config>::run(arguments); }}\n",
+            "{macros}#include \"{header}\"\n\
+             struct Config {{\n{}{}}};\n{assertions}\
+             GS_KERNEL({self}, gs::{arguments}, {}, {}) {{ gs::{class}<Config>::run(arguments); }}\n",
+            constants(tiling, arch),
+            variant.map(variant_constants).unwrap_or_default(),
             tiling.threads(arch),
             tiling.blocks_per_unit(arch),
         )
@@ -63,7 +61,7 @@ fn constants(tiling: &Tiling, arch: Arch) -> String {
         numbers.map(|(name, value)| format!("  static constexpr gs::u32 {name} = {value};\n"));
     format!(
         "  using Input = {};\n{}",
-        tiling.input.cpp_name(),
+        cpp_name(tiling.input),
         numbers.concat()
     )
 }
@@ -83,33 +81,6 @@ fn variant_constants(variant: &Variant) -> String {
          static constexpr bool kSplitsK = {splits_k}, kReadsC = {reads_c};\n  \
          static constexpr gs::Bias kBias = gs::Bias::k{bias:?};\n  \
          static constexpr gs::Activation kActivation = gs::Activation::k{activation:?};\n",
-        output.cpp_name()
-    )
-}
-
-/// The text and the operands of `wgmma` in `hip/platform/ptx_hopper.h`. B is its left operand.
-fn wgmma_macros(tiling: &Tiling, variant: &Variant) -> String {
-    let [transpose_a, transpose_b] = variant.k_major.map(|k_major| u8::from(!k_major));
-    let name = tiling.input.name();
-    let (types, constraint, immediates) = match tiling.input {
-        Scalar::F32 | Scalar::F64 => return String::new(),
-        Scalar::I8 => ("k32.s32.s8.s8".into(), 'r', String::new()),
-        input if input.is_float8() => (format!("k32.f32.{name}.{name}"), 'f', ", 1, 1".into()),
-        _ => (
-            format!("k16.f32.{name}.{name}"),
-            'f',
-            format!(", 1, 1, {transpose_b}, {transpose_a}"),
-        ),
-    };
-    let (n, count) = (tiling.tile[0], tiling.tile[0] / 2);
-    let list = |item: &dyn Fn(u32) -> String| (0..count).map(item).collect::<Vec<_>>().join(", ");
-    format!(
-        "#define GS_WGMMA_TEXT \"{{ .reg .pred p; setp.ne.b32 p, %{}, 0; \
-         wgmma.mma_async.sync.aligned.m64n{n}{types} {{{}}}, %{count}, %{}, p{immediates}; }}\"\n\
-         #define GS_WGMMA_SUMS(d) {}\n",
-        count + 2,
-        list(&|index| format!("%{index}")),
-        count + 1,
-        list(&|index| format!("\"+{constraint}\"((d)[{index}])")),
+        cpp_name(*output)
     )
 }

@@ -4,20 +4,9 @@ mod instance;
 mod name;
 mod tiling;
 
-pub use tiling::{Schedule, Tiling};
+pub use tiling::Tiling;
 
-use crate::Scalar;
-
-/// `Activation` of `hip/arguments.h`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-#[non_exhaustive]
-#[allow(missing_docs)]
-pub enum Activation {
-    None,
-    Relu,
-    Gelu,
-    Silu,
-}
+use crate::{Activation, DataType};
 
 /// `Bias` of `hip/arguments.h`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -29,11 +18,11 @@ pub enum BiasKind {
     PerColumn,
 }
 
-/// What the Hopper kernel fixes at compile time, and the tiled kernel takes as arguments.
+/// What some families fix at compile time, and others take as arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Variant {
     pub(crate) k_major: [bool; 2],
-    pub(crate) output: Scalar,
+    pub(crate) output: DataType,
     pub(crate) splits_k: bool,
     pub(crate) reads_c: bool,
     pub(crate) bias: BiasKind,
@@ -44,10 +33,8 @@ pub struct Variant {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Kernel {
-    /// `hip/tiled/gemm.h`.
-    Tiled(Tiling),
-    /// `hip/hopper/gemm.h`.
-    Hopper(Tiling, Variant),
+    /// A product, with its variant if its family has them.
+    Gemm(Tiling, Option<Variant>),
     /// `hip/repack.h`.
     Repack,
 }
@@ -58,7 +45,7 @@ impl Kernel {
     /// Its tiling, if it is a GEMM.
     pub fn tiling(&self) -> Option<&Tiling> {
         match self {
-            Self::Tiled(tiling) | Self::Hopper(tiling, _) => Some(tiling),
+            Self::Gemm(tiling, _) => Some(tiling),
             Self::Repack => None,
         }
     }

@@ -4,15 +4,14 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{Activation, BiasKind, Kernel, Schedule, Tiling};
-use crate::{Error, Result, Scalar};
+use super::{BiasKind, Kernel, Tiling};
+use crate::element::TYPES;
+use crate::family::Family;
+use crate::{Activation, Error, KernelType, Result};
 
 impl fmt::Display for Tiling {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let schedule = match self.schedule {
-            Schedule::Tiled => "tiled",
-            Schedule::Hopper => "hopper",
-        };
+        let family = self.family.name();
         let Self {
             tile: [m, n],
             depth,
@@ -20,10 +19,10 @@ impl fmt::Display for Tiling {
             stages,
             ..
         } = self;
-        let input = self.input.name();
+        let input = self.input.kernel_name();
         write!(
             f,
-            "gemm_{schedule}_{input}_MT{m}x{n}x{depth}_W{waves_m}x{waves_n}_S{stages}"
+            "gemm_{family}_{input}_MT{m}x{n}x{depth}_W{waves_m}x{waves_n}_S{stages}"
         )?;
         match self.cluster {
             [1, 1] => Ok(()),
@@ -43,13 +42,12 @@ impl FromStr for Tiling {
 
 fn parse(name: &str) -> Option<Tiling> {
     let mut parts = name.strip_prefix("gemm_")?.split('_');
-    let schedule = match parts.next()? {
-        "tiled" => Schedule::Tiled,
-        "hopper" => Schedule::Hopper,
-        _ => return None,
-    };
+    let family = Family::named(parts.next()?)?;
     let input = parts.next()?;
-    let input = *Scalar::INPUTS.iter().find(|known| known.name() == input)?;
+    let input = TYPES
+        .iter()
+        .map(|row| row.data_type)
+        .find(|known| known.kernel_name() == input)?;
     let tile = numbers(parts.next()?, "MT")?;
     let waves = numbers(parts.next()?, "W")?;
     let [stages] = numbers(parts.next()?, "S")?;
@@ -58,7 +56,7 @@ fn parse(name: &str) -> Option<Tiling> {
         .map_or(Some([1, 1]), |part| numbers(part, "C"))?;
     Some(Tiling {
         cluster,
-        ..Tiling::new(schedule, input, tile, waves, stages)
+        ..Tiling::new(family, input, tile, waves, stages)
     })
 }
 
@@ -75,8 +73,8 @@ impl fmt::Display for Kernel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (tiling, variant) = match self {
             Self::Repack => return f.write_str("repack"),
-            Self::Tiled(tiling) => return tiling.fmt(f),
-            Self::Hopper(tiling, variant) => (tiling, variant),
+            Self::Gemm(tiling, None) => return tiling.fmt(f),
+            Self::Gemm(tiling, Some(variant)) => (tiling, variant),
         };
         let trans_a = if variant.k_major[0] { 'T' } else { 'N' };
         let trans_b = if variant.k_major[1] { 'N' } else { 'T' };
@@ -88,12 +86,10 @@ impl fmt::Display for Kernel {
             BiasKind::PerColumn => "_colbias",
         };
         let activation = match variant.activation {
-            Activation::None => "",
-            Activation::Relu => "_relu",
-            Activation::Gelu => "_gelu",
-            Activation::Silu => "_silu",
+            Activation::None => String::new(),
+            other => format!("_{}", other.name()),
         };
-        let output = variant.output.name();
+        let output = variant.output.kernel_name();
         write!(
             f,
             "{tiling}_{trans_a}{trans_b}_{output}{split}{beta}{bias}{activation}"
@@ -104,14 +100,15 @@ impl fmt::Display for Kernel {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Arch;
+    use crate::{Arch, DataType};
 
     #[test]
     fn stored_names_read_back() {
         let tiling: Tiling = "gemm_hopper_bf16_MT256x128x64_W1x8_S4_C1x2"
             .parse()
             .unwrap();
-        let plain = Tiling::new(Schedule::Hopper, Scalar::BF16, [256, 128, 64], [1, 8], 4);
+        let hopper = Family::named("hopper").unwrap();
+        let plain = Tiling::new(hopper, DataType::BF16, [256, 128, 64], [1, 8], 4);
         assert_eq!(
             tiling,
             Tiling {

@@ -2,8 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::Scalar;
-use crate::runtime::TensorMap;
+use crate::DataType;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -36,7 +35,7 @@ impl Divisor {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct GemmArguments {
+pub(crate) struct GemmArguments {
     pub(super) matrices: [Matrix; 4],
     pub(super) bias: u64,
     pub(super) scales: [u64; 2],
@@ -44,9 +43,9 @@ pub(super) struct GemmArguments {
     pub(super) arrivals: u64,
     pub(super) alpha: f64,
     pub(super) beta: f64,
-    pub(super) size: [u32; 3],
+    pub(crate) size: [u32; 3],
     pub(super) tiles: [u32; 2],
-    pub(super) work_items: u32,
+    pub(crate) work_items: u32,
     pub(super) splits: Divisor,
     pub(super) tile_count: Divisor,
     pub(super) band_width: Divisor,
@@ -63,17 +62,6 @@ const _: () = assert!(size_of::<GemmArguments>() == 272);
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct HopperArguments {
-    pub(super) maps: [TensorMap; 3],
-    pub(super) gemm: GemmArguments,
-    pub(super) stage_bytes: u32,
-    pub(super) d_is_mapped: u32,
-    pub(super) padding: [u64; 5],
-}
-const _: () = assert!(size_of::<HopperArguments>() == 704);
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
 pub(super) struct RepackArguments {
     pub(super) source: u64,
     pub(super) target: u64,
@@ -85,10 +73,10 @@ pub(super) struct RepackArguments {
 }
 const _: () = assert!(size_of::<RepackArguments>() == 56);
 
-pub(super) fn storage(scalar: Scalar) -> u32 {
-    match scalar {
-        Scalar::F16 => 1,
-        Scalar::BF16 => 2,
+pub(super) fn storage(data_type: DataType) -> u32 {
+    match data_type {
+        DataType::F16 => 1,
+        DataType::BF16 => 2,
         _ => 0,
     }
 }

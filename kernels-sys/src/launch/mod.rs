@@ -3,16 +3,17 @@
 #![allow(unsafe_code)]
 
 mod arguments;
-mod hopper;
 mod operand;
 mod problem;
 
+pub(crate) use arguments::GemmArguments;
+pub(crate) use operand::Operand;
 pub use problem::{RawGemm, RawMatrix};
 
+use crate::family::Arguments;
 use crate::runtime::Launch;
-use crate::{Arch, Error, Kernel, Memory, Result, Schedule, Stream, Tiling, Variant};
-use arguments::{Divisor, GemmArguments, storage};
-use operand::Operand;
+use crate::{Arch, Device, Error, Kernel, KernelType, Memory, Result, Stream, Tiling, Variant};
+use arguments::{Divisor, storage};
 
 /// A kernel's tiling, with the choices that are made at its launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -41,20 +42,15 @@ impl Solution {
 
     /// The GEMM kernel that runs a [normalised](RawGemm::normalised) problem.
     pub fn kernel(&self, gemm: &RawGemm) -> Kernel {
-        match self.tiling.schedule {
-            Schedule::Tiled => Kernel::Tiled(self.tiling),
-            Schedule::Hopper => Kernel::Hopper(
-                self.tiling,
-                Variant {
-                    k_major: self.inputs(gemm).map(|input| input.k_major),
-                    output: gemm.output,
-                    splits_k: self.splits_for(gemm) > 1,
-                    reads_c: gemm.beta != 0.0,
-                    bias: gemm.bias_kind,
-                    activation: gemm.activation,
-                },
-            ),
-        }
+        let variant = || Variant {
+            k_major: self.inputs(gemm).map(|input| input.k_major),
+            output: gemm.output,
+            splits_k: self.splits_for(gemm) > 1,
+            reads_c: gemm.beta != 0.0,
+            bias: gemm.bias_kind,
+            activation: gemm.activation,
+        };
+        Kernel::Gemm(self.tiling, self.tiling.has_variants().then(variant))
     }
 
     /// The bytes of A and B that must be repacked first.
@@ -72,6 +68,17 @@ impl Solution {
     fn inputs(&self, gemm: &RawGemm) -> [Operand; 2] {
         [0, 1].map(|index| Operand::input(gemm, &self.tiling, index))
     }
+}
+
+/// What a family makes the arguments of a launch from.
+pub(crate) struct Call<'a> {
+    pub(crate) device: &'a Device,
+    pub(crate) tiling: &'a Tiling,
+    /// What every family's kernel takes.
+    pub(crate) common: GemmArguments,
+    /// A and B, repacked if they had to be.
+    pub(crate) inputs: [Operand; 2],
+    pub(crate) d: Operand,
 }
 
 /// A stream's scratch memory. It only grows, and lasts as long as the stream.
@@ -96,7 +103,7 @@ impl Stream {
         if tiling.input != gemm.input {
             return Err(Error::Unsupported(format!(
                 "{tiling} cannot multiply {}",
-                gemm.input.name()
+                gemm.input.kernel_name()
             )));
         }
         if gemm.is_empty() {
@@ -113,29 +120,26 @@ impl Stream {
         }
         let [m, n, _] = gemm.size;
         let outputs = [gemm.c, gemm.d]
-            .map(|x| Operand::of_columns(x, [m, n, gemm.batch], gemm.output.size().into()));
+            .map(|x| Operand::of_columns(x, [m, n, gemm.batch], gemm.output.bytes().into()));
         let mut arguments = gemm_arguments(arch, solution, gemm, &inputs, &outputs)?;
         if arguments.splits.value > 1 {
             self.provide_for_splits(tiling, &mut arguments, &mut workspace)?;
         }
 
-        let mut launch = Launch {
-            blocks: arguments.work_items,
+        let Arguments { blocks, bytes } = tiling.family.arguments(&Call {
+            device,
+            tiling,
+            common: arguments,
+            inputs,
+            d: outputs[1],
+        })?;
+        let launch = Launch {
+            blocks,
             threads: tiling.threads(arch),
             cluster_size: tiling.cluster_size(),
             shared_bytes: tiling.shared_bytes(arch),
-            arguments: bytemuck::bytes_of(&arguments),
+            arguments: &bytes,
         };
-        let with_maps;
-        if tiling.schedule == Schedule::Hopper {
-            let resident =
-                device.compute_units() * tiling.blocks_per_unit(arch) / launch.cluster_size;
-            // As few clusters as finish in the same number of rounds: the rest would only draw power.
-            let rounds = arguments.work_items.div_ceil(resident.max(1));
-            launch.blocks = arguments.work_items.div_ceil(rounds) * launch.cluster_size;
-            with_maps = hopper::arguments(device, tiling, arguments, &inputs, &outputs[1])?;
-            launch.arguments = bytemuck::bytes_of(&with_maps);
-        }
         // SAFETY: the arguments describe the caller's memory and the workspace, which is freed only
         // after a wait for the device.
         unsafe { self.launch(&solution.kernel(gemm), &launch) }
@@ -144,6 +148,7 @@ impl Stream {
     /// # Safety
     /// `input` must lie in this device's memory until the work is done.
     unsafe fn repack(&self, input: &Operand, slot: &mut Option<Memory>) -> Result<Operand> {
+        debug_assert!(input.length <= u32::MAX.into() && input.lines <= u32::MAX.into());
         let target = self.reserve(slot, input.repacked_bytes())?;
         let (blocks, arguments, repacked) = input.repack(target);
         let launch = Launch {
@@ -165,10 +170,10 @@ impl Stream {
         workspace: &mut Workspace,
     ) -> Result<()> {
         let blocks = u64::from(arguments.work_items) * u64::from(tiling.cluster_size());
-        let tile_bytes = tiling.tile[0] * tiling.tile[1] * tiling.input.accumulator().size();
+        let tile_bytes = tiling.tile[0] * tiling.tile[1] * tiling.input.accumulator().bytes();
         arguments.partial_sums =
             self.reserve(&mut workspace.partial_sums, blocks * u64::from(tile_bytes))?;
-        // The Hopper kernel counts for each warp.
+        // A kernel may count for each column of its waves.
         let counters = blocks / u64::from(arguments.splits.value) * u64::from(tiling.waves[1]);
         arguments.arrivals = self.reserve(&mut workspace.arrivals, counters * 4)?;
         Ok(())
@@ -230,7 +235,7 @@ fn gemm_arguments(
     })
 }
 
-/// HIP counts a grid's threads in 32 bits, and the Hopper kernel so counts the tiles' warps.
+/// HIP counts a grid's threads in 32 bits, and on NVIDIA a kernel may so count the tiles' warps.
 fn checked_blocks(arch: Arch, blocks: u128, threads: u32) -> Result<u32> {
     let most = u32::MAX / if arch.is_amd() { threads } else { 16 };
     let blocks = u32::try_from(blocks).ok().filter(|&blocks| blocks <= most);

@@ -2,7 +2,7 @@
 
 use super::arguments::{Matrix, RepackArguments};
 use super::{RawGemm, RawMatrix};
-use crate::{Schedule, Tiling};
+use crate::{KernelType, Tiling};
 
 const CHUNK_BYTES: u64 = 16;
 /// Repacked lines start on a cache line.
@@ -11,17 +11,17 @@ const LARGEST_TMA_STRIDE: u64 = 1 << 40;
 
 /// A batch of matrices, each as `lines` runs of `length` elements.
 #[derive(Clone, Copy)]
-pub(super) struct Operand {
-    pub(super) address: u64,
-    pub(super) element_bytes: u64,
+pub(crate) struct Operand {
+    pub(crate) address: u64,
+    pub(crate) element_bytes: u64,
     /// Whether the runs go along K.
-    pub(super) k_major: bool,
-    pub(super) length: u64,
-    pub(super) lines: u64,
+    pub(crate) k_major: bool,
+    pub(crate) length: u64,
+    pub(crate) lines: u64,
     /// One if the batch shares a single matrix.
-    pub(super) matrices: u64,
+    pub(crate) matrices: u64,
     /// Between elements, lines and matrices.
-    pub(super) strides: [u64; 3],
+    pub(crate) strides: [u64; 3],
     pub(super) needs_repacking: bool,
 }
 
@@ -30,21 +30,18 @@ impl Operand {
     pub(super) fn input(gemm: &RawGemm, tiling: &Tiling, index: usize) -> Self {
         let matrix = [gemm.a, gemm.b.transposed()][index];
         let (rows, k) = (gemm.size[index], gemm.size[2]);
-        let is_hopper = tiling.schedule == Schedule::Hopper;
-        // wgmma transposes only 16-bit types, and TMA then delivers 64 rows at a time.
-        let can_transpose =
-            !is_hopper || (gemm.input.size() == 2 && tiling.tile[index].is_multiple_of(64));
+        let reading = tiling.family.reading(gemm.input, tiling.tile[index]);
         let k_is_nearer = k > 1 && matrix.col_stride <= matrix.row_stride;
-        let k_major = !can_transpose || rows == 1 || k_is_nearer;
-        let element_bytes = gemm.input.size().into();
+        let k_major = !reading.can_transpose || rows == 1 || k_is_nearer;
+        let element_bytes = gemm.input.bytes().into();
         let mut operand = if k_major {
             Self::of_columns(matrix.transposed(), [k, rows, gemm.batch], element_bytes)
         } else {
             Self::of_columns(matrix, [rows, k, gemm.batch], element_bytes)
         };
         operand.k_major = k_major;
-        // TMA stops at the end of a line by itself.
-        let is_readable = operand.is_aligned() && (is_hopper || operand.has_whole_chunks());
+        let is_readable =
+            operand.is_aligned() && (!reading.needs_whole_chunks || operand.has_whole_chunks());
         operand.needs_repacking = k > 0 && !is_readable;
         operand
     }
@@ -78,7 +75,7 @@ impl Operand {
         }
     }
 
-    pub(super) fn is_aligned(&self) -> bool {
+    pub(crate) fn is_aligned(&self) -> bool {
         let [element, line, matrix] = self.strides;
         let fits = |stride: u64| {
             let bytes = stride.saturating_mul(self.element_bytes);
@@ -91,7 +88,7 @@ impl Operand {
             && fits(matrix)
     }
 
-    pub(super) fn has_whole_chunks(&self) -> bool {
+    pub(crate) fn has_whole_chunks(&self) -> bool {
         (self.length * self.element_bytes).is_multiple_of(CHUNK_BYTES)
     }
 

@@ -1,6 +1,8 @@
 //! One GEMM call, in terms of device addresses.
 
-use crate::{Activation, Arch, BiasKind, Error, Result, Scalar};
+use gemmsmith_gemm_core::{Batching, GemmProblem, Layout};
+
+use crate::{Activation, Arch, BiasKind, DataType, Error, KernelType, Result};
 
 /// A matrix, or a batch of them, in device memory. Strides count elements.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -13,6 +15,21 @@ pub struct RawMatrix {
 }
 
 impl RawMatrix {
+    /// The matrix of this layout at `address`. A single one serves a whole batch.
+    pub fn new(address: u64, layout: Layout) -> Self {
+        let batch_stride = if layout.batch > 1 {
+            layout.batch_stride
+        } else {
+            0
+        };
+        Self {
+            address,
+            row_stride: layout.row_stride as u64,
+            col_stride: layout.col_stride as u64,
+            batch_stride: batch_stride as u64,
+        }
+    }
+
     pub(super) fn transposed(self) -> Self {
         Self {
             row_stride: self.col_stride,
@@ -27,9 +44,9 @@ impl RawMatrix {
 #[non_exhaustive]
 pub struct RawGemm {
     /// The type of A and B.
-    pub input: Scalar,
+    pub input: DataType,
     /// The type of C and D.
-    pub output: Scalar,
+    pub output: DataType,
     /// M, N and K.
     pub size: [u64; 3],
     /// Products in the batch.
@@ -53,7 +70,7 @@ pub struct RawGemm {
     /// Whether there is a bias, and along what.
     pub bias_kind: BiasKind,
     /// The type of the bias.
-    pub bias_type: Scalar,
+    pub bias_type: DataType,
     /// Applied last.
     pub activation: Activation,
 }
@@ -63,7 +80,7 @@ const LARGEST_SIZE: u64 = (1 << 31) - 1024;
 
 impl RawGemm {
     /// The plain product `D = A * B`.
-    pub fn new([input, output]: [Scalar; 2], size: [u64; 3], [a, b, d]: [RawMatrix; 3]) -> Self {
+    pub fn new([input, output]: [DataType; 2], size: [u64; 3], [a, b, d]: [RawMatrix; 3]) -> Self {
         Self {
             input,
             output,
@@ -81,6 +98,44 @@ impl RawGemm {
             bias_type: input.accumulator(),
             activation: Activation::None,
         }
+    }
+
+    /// The problem with every operand at address 0, which is aligned like any allocation.
+    pub fn of(problem: &GemmProblem) -> Result<Self> {
+        let GemmProblem { a, b, c, d, .. } = problem;
+        let refuse = |reason: &str| Err(Error::Unsupported(reason.into()));
+        if problem.batching == Batching::Interleaved {
+            return refuse("interleaved batches on a GPU");
+        }
+        if a.data_type != b.data_type || c.data_type != d.data_type {
+            return refuse("on a GPU, A and B must have one type, and so must C and D");
+        }
+        let sums = a.data_type.accumulator();
+        if problem.compute_type != sums {
+            return refuse(&format!("a GPU sums {} in {sums}", a.data_type));
+        }
+        Ok(Self {
+            input: a.data_type,
+            output: d.data_type,
+            size: [problem.m, problem.n, problem.k].map(|size| size as u64),
+            batch: problem.batch as u64,
+            a: RawMatrix::new(0, problem.a_layout()),
+            b: RawMatrix::new(0, problem.b_layout()),
+            c: RawMatrix::new(0, problem.c_layout()),
+            d: RawMatrix::new(0, problem.d_layout()),
+            alpha: problem.alpha,
+            beta: problem.beta,
+            scales: [0; 2],
+            bias: 0,
+            bias_kind: problem.bias.map_or(BiasKind::None, |_| BiasKind::PerRow),
+            bias_type: problem.bias.unwrap_or(sums),
+            activation: problem.activation,
+        })
+    }
+
+    /// BLAS's transposes of A and B.
+    pub fn transposes(&self) -> [bool; 2] {
+        [self.a, self.b].map(|matrix| matrix.row_stride != 1)
     }
 
     /// Whether there is nothing to write.
@@ -138,30 +193,30 @@ impl RawGemm {
         let is_whole = |x: f64| f64::from(x as i32) == x;
         let has_bias = self.bias_kind != BiasKind::None;
         let is_narrow_bias =
-            sums == Scalar::F32 && matches!(self.bias_type, Scalar::F16 | Scalar::BF16);
+            sums == DataType::F32 && matches!(self.bias_type, DataType::F16 | DataType::BF16);
         let fault = if !self.input.outputs().contains(&self.output) {
             let names: Vec<_> = self
                 .input
                 .outputs()
                 .iter()
-                .map(|output| output.name())
+                .map(|output| output.kernel_name())
                 .collect();
             format!(
                 "a product of {} is stored as {}",
-                self.input.name(),
+                self.input.kernel_name(),
                 names.join(" or ")
             )
         } else if has_bias && self.bias_type != sums && !is_narrow_bias {
             format!(
                 "a bias of {} cannot be added to sums of {}",
-                self.bias_type.name(),
-                sums.name()
+                self.bias_type.kernel_name(),
+                sums.kernel_name()
             )
-        } else if self.scales != [0; 2] && sums != Scalar::F32 {
+        } else if self.scales != [0; 2] && sums != DataType::F32 {
             "scales need sums of f32".into()
-        } else if sums == Scalar::I32 && !(is_whole(self.alpha) && is_whole(self.beta)) {
+        } else if sums == DataType::I32 && !(is_whole(self.alpha) && is_whole(self.beta)) {
             "for integers, alpha and beta must be 32-bit integers".into()
-        } else if sums == Scalar::I32
+        } else if sums == DataType::I32
             && matches!(self.activation, Activation::Gelu | Activation::Silu)
         {
             "the only activation for integers is ReLU".into()

@@ -8,7 +8,7 @@ use std::ptr;
 use super::driver::Handle;
 use super::library::{SharedLibrary, function_table};
 use crate::{
-    Activation, BiasKind, Device, Error, Memory, RawGemm, RawMatrix, Result, Scalar, Stream,
+    Activation, BiasKind, DataType, Device, Error, Memory, RawGemm, RawMatrix, Result, Stream,
 };
 
 function_table!(Api {
@@ -71,7 +71,7 @@ fn check(status: c_int) -> Result<()> {
     match status {
         0 => Ok(()),
         _ if REFUSALS.contains(&status) => Err(unsupported()),
-        _ => Err(Error::Failed(format!("cuBLAS failed with status {status}"))),
+        _ => Err(Error::Device(format!("cuBLAS failed with status {status}"))),
     }
 }
 
@@ -93,16 +93,16 @@ unsafe fn set<T: Copy>(setter: Setter, object: Handle, attribute: c_int, value: 
     })
 }
 
-fn data_type(scalar: Scalar) -> Result<c_int> {
-    Ok(match scalar {
-        Scalar::F32 => 0,
-        Scalar::F64 => 1,
-        Scalar::F16 => 2,
-        Scalar::I8 => 3,
-        Scalar::I32 => 10,
-        Scalar::BF16 => 14,
-        Scalar::E4M3 => 28,
-        Scalar::E5M2 => 29,
+fn data_type(of: DataType) -> Result<c_int> {
+    Ok(match of {
+        DataType::F32 => 0,
+        DataType::F64 => 1,
+        DataType::F16 => 2,
+        DataType::I8 => 3,
+        DataType::I32 => 10,
+        DataType::BF16 => 14,
+        DataType::F8E4M3 => 28,
+        DataType::F8E5M2 => 29,
         _ => return Err(unsupported()),
     })
 }
@@ -141,8 +141,8 @@ impl Cublas {
     pub fn plan(&self, gemm: &RawGemm) -> Result<CublasGemm<'_>> {
         let sums = gemm.input.accumulator();
         let (compute_type, bytes): (_, fn(f64) -> u64) = match sums {
-            Scalar::F64 => (70, f64::to_bits),
-            Scalar::I32 => (72, |x| (x as i32).cast_unsigned().into()),
+            DataType::F64 => (70, f64::to_bits),
+            DataType::I32 => (72, |x| (x as i32).cast_unsigned().into()),
             _ => (68, |x| (x as f32).to_bits().into()),
         };
         let mut plan = CublasGemm {
@@ -214,7 +214,7 @@ impl CublasGemm<'_> {
             (gemm.c, gemm.output, [m, n]),
             (gemm.d, gemm.output, [m, n]),
         ];
-        for (index, (matrix, scalar, [rows, cols])) in operands.into_iter().enumerate() {
+        for (index, (matrix, element, [rows, cols])) in operands.into_iter().enumerate() {
             let transposed = matrix.row_stride != 1;
             let (rows, cols, ld) = if transposed {
                 (cols, rows, matrix.row_stride)
@@ -232,7 +232,7 @@ impl CublasGemm<'_> {
             let layout = &mut self.layouts[index];
             check((api.cublasLtMatrixLayoutCreate)(
                 layout,
-                data_type(scalar)?,
+                data_type(element)?,
                 rows,
                 cols,
                 ld.cast_signed(),
@@ -258,7 +258,7 @@ impl CublasGemm<'_> {
             Activation::None => 0,
             Activation::Relu => 2,
             Activation::Gelu => 32,
-            Activation::Silu => return Err(unsupported()),
+            _ => return Err(unsupported()),
         };
         let bias = match gemm.bias_kind {
             BiasKind::None => 0,

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use super::driver::{self, Driver, Handle, Launch, Properties, Tensor, TensorMap};
 use super::library::{SharedLibrary, function_table};
-use crate::{Error, Result};
+use crate::{Error, Result, failed_to};
 
 function_table!(Api {
     cuInit(c_uint);
@@ -122,7 +122,7 @@ impl Api {
         Err(if status == ERROR_OUT_OF_MEMORY {
             Error::OutOfMemory(message)
         } else {
-            Error::Failed(message)
+            Error::Device(message)
         })
     }
 }
@@ -264,7 +264,7 @@ impl Driver for Cuda {
     unsafe fn load(&self, image: &[u8], symbol: &str, shared_bytes: u32) -> Result<Handle> {
         // PTX is read up to a zero byte.
         let image = [image, &[0]].concat();
-        let symbol = CString::new(symbol).map_err(Error::during("name a kernel"))?;
+        let symbol = CString::new(symbol).map_err(failed_to("name a kernel"))?;
         let (mut module, mut function) = (0, 0);
         enter!(self, cuModuleLoadData(&mut module, image.as_ptr()))?;
         self.modules

@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 use tempfile::TempDir;
 
 use super::driver::{self, Driver, Handle, Launch, Properties, Tensor, TensorMap};
-use crate::{Arch, Error, Result, Toolchain};
+use crate::{Arch, Error, Result, Toolchain, failed_to};
 
 /// So few that persistent kernels take several tiles even of a small problem.
 const COMPUTE_UNITS: u32 = 2;
@@ -47,7 +47,7 @@ struct Server {
 
 pub(super) fn open(arch: Arch, toolchain: &Toolchain) -> Result<(Emulator, Properties)> {
     let program = toolchain.emulator_program()?;
-    let failed = Error::during::<io::Error>("start the emulator");
+    let failed = failed_to::<io::Error>("start the emulator");
     let folder = tempfile::tempdir().map_err(&failed)?;
     let server = Mutex::new(Server::start(folder.path(), &program).map_err(&failed)?);
     let properties = Properties {
@@ -132,7 +132,7 @@ impl Emulator {
                 .map_or_else(|error| error.to_string(), |status| status.to_string());
             let log = fs::read_to_string(self.folder.path().join("log")).unwrap_or_default();
             let report: Vec<_> = log.lines().take(REPORTED_LINES).collect();
-            Error::Failed(format!(
+            Error::Device(format!(
                 "the emulated device stopped ({status}):\n{}",
                 report.join("\n")
             ))
@@ -219,7 +219,7 @@ impl Driver for Emulator {
 
     unsafe fn load(&self, image: &[u8], symbol: &str, _: u32) -> Result<Handle> {
         let path = self.folder.path().join(format!("{}.so", self.new_handle()));
-        fs::write(&path, image).map_err(Error::during("load an emulated kernel"))?;
+        fs::write(&path, image).map_err(failed_to("load an emulated kernel"))?;
         let names = [
             path.as_os_str().as_encoded_bytes(),
             b"\0",
@@ -264,7 +264,7 @@ impl Driver for Emulator {
             && box_size.iter().all(|size| (1..=256).contains(size))
             && matches!(box_size[0] * element_bytes, 32 | 64 | 128);
         if !is_valid {
-            return Err(Error::Failed("TMA cannot address this matrix".into()));
+            return Err(Error::Device("TMA cannot address this matrix".into()));
         }
         let head = [address, element_bytes.into()];
         let fields = [&head[..], &extents, &strides, &box_size.map(u64::from)].concat();

@@ -10,7 +10,7 @@ use std::time::Duration;
 use hip_sys::hiprt::{self, hipDeviceProp_t, hipError_t, hipMemcpyKind};
 
 use super::driver::{self, Driver, Handle, Launch, Properties};
-use crate::{Error, Result};
+use crate::{Error, Result, failed_to};
 
 const STREAM_NON_BLOCKING: u32 = 1;
 /// The markers of `hipModuleLaunchKernel`'s `extra` list: BUFFER_POINTER, BUFFER_SIZE and END.
@@ -45,7 +45,7 @@ fn check(call: &str, status: hipError_t) -> Result<()> {
     Err(if is_full {
         Error::OutOfMemory(message)
     } else {
-        Error::Failed(message)
+        Error::Device(message)
     })
 }
 
@@ -199,7 +199,7 @@ impl Driver for Hip {
     }
 
     unsafe fn load(&self, image: &[u8], symbol: &str, _: u32) -> Result<Handle> {
-        let symbol = CString::new(symbol).map_err(Error::during("name a kernel"))?;
+        let symbol = CString::new(symbol).map_err(failed_to("name a kernel"))?;
         // Some releases keep a pointer into the image, so it is never freed.
         let image = image.to_vec().leak();
         let (mut module, mut function) = (ptr::null_mut(), ptr::null_mut());

@@ -92,7 +92,7 @@ impl Stream {
         if memory.device().is(&self.device) && bytes <= memory.bytes() {
             return Ok(());
         }
-        Err(Error::Failed(
+        Err(Error::Device(
             "the buffer is too short, or belongs to another device".into(),
         ))
     }
@@ -162,7 +162,7 @@ impl Event {
 
     fn check_device(&self, device: &Device) -> Result<()> {
         let is_own = self.device.is(device).then_some(());
-        is_own.ok_or_else(|| Error::Failed("the event belongs to another device".into()))
+        is_own.ok_or_else(|| Error::Device("the event belongs to another device".into()))
     }
 }
 

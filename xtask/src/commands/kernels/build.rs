@@ -94,7 +94,7 @@ fn build(
     };
     let wants_matrix_instructions = kernel
         .tiling()
-        .is_some_and(|tiling| tiling.matrix_instruction(arch).is_some());
+        .is_some_and(|tiling| tiling.multipliers(arch).instruction.is_some());
     let (spills, has_matrix_instructions) = if arch.is_amd() {
         assembly = with_custom_config(&assembly, arch, kernel)?;
         let path = folder.join(format!("{kernel}.s"));

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Context;
 use gemmsmith_gemm::gpu::check::shipped_kernels;
-use gemmsmith_kernels_sys::{Arch, Clang, Kernel, Scalar, Sources};
+use gemmsmith_kernels_sys::{Arch, Clang, DataType, Kernel, Sources};
 use rayon::prelude::*;
 use xshell::{Shell, cmd};
 
@@ -44,10 +44,10 @@ pub fn check_sources(root: &Path) -> anyhow::Result<Outcome> {
         units.push((folder.join(file), flags));
     }
     let kinds = [
-        (Arch::Gfx942, Scalar::BF16),
-        (Arch::Gfx1201, Scalar::F16),
-        (Arch::Sm90, Scalar::BF16),
-        (Arch::Sm90, Scalar::F64),
+        (Arch::Gfx942, DataType::BF16),
+        (Arch::Gfx1201, DataType::F16),
+        (Arch::Sm90, DataType::BF16),
+        (Arch::Sm90, DataType::F64),
     ];
     let mut kernels = vec![(Arch::Gfx942, Kernel::Repack)];
     for (arch, input) in kinds {

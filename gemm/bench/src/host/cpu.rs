@@ -1,0 +1,174 @@
+//! The project's own CPU kernels.
+
+use super::{Buffers, Call, HostJob, threads_in_words};
+use crate::{Backend, Job, Operands};
+use gemmsmith_gemm_core::{
+    Bias, DataType, Element, Epilogue, Error, GemmProblem, Level3Problem, MatMut, MatRef, Problem,
+    Result, Routine, Transpose, bf16, f16,
+};
+use gemmsmith_gemm_cpu::{Cpu, Input, Output, Real};
+
+impl Backend for Cpu {
+    fn description(&self) -> String {
+        let cpuinfo = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+        let model = cpuinfo
+            .lines()
+            .find(|line| line.starts_with("model name"))
+            .and_then(|line| line.split_once(": "));
+        let model = model.map_or(std::env::consts::ARCH, |(_, model)| model);
+        format!(
+            "{model}, {}, {}",
+            self.isa(),
+            threads_in_words(self.threads())
+        )
+    }
+
+    fn prepare<'a>(
+        &'a self,
+        problem: &'a Problem,
+        operands: &'a Operands,
+        copies: usize,
+    ) -> Result<Box<dyn Job + 'a>> {
+        use DataType::{BF16, F16, F32, F64, I8, I32};
+        let call = match problem {
+            Problem::Gemm(problem) => match [
+                problem.a.data_type,
+                problem.b.data_type,
+                problem.compute_type,
+                problem.d.data_type,
+            ] {
+                [F32, F32, F32, F32] => gemm::<f32, f32>(*self, problem, operands)?,
+                [F64, F64, F64, F64] => gemm::<f64, f64>(*self, problem, operands)?,
+                [F16, F16, F32, F16] => gemm::<f16, f16>(*self, problem, operands)?,
+                [F16, F16, F32, F32] => gemm::<f16, f32>(*self, problem, operands)?,
+                [BF16, BF16, F32, BF16] => gemm::<bf16, bf16>(*self, problem, operands)?,
+                [BF16, BF16, F32, F32] => gemm::<bf16, f32>(*self, problem, operands)?,
+                [I8, I8, I32, I32] => gemm::<i8, i32>(*self, problem, operands)?,
+                [I8, I8, I32, I8] => gemm::<i8, i8>(*self, problem, operands)?,
+                [a, b, sums, d] => {
+                    return Err(Error::Unsupported(format!(
+                        "{a} times {b}, summed in {sums}, into {d}"
+                    )));
+                }
+            },
+            Problem::Level3(problem) => match problem.data_type {
+                F32 => level3::<f32>(*self, problem),
+                F64 => level3::<f64>(*self, problem),
+                other => {
+                    return Err(Error::Unsupported(format!(
+                        "{other} in routines other than GEMM"
+                    )));
+                }
+            },
+            _ => return Err(Error::Unsupported(problem.name())),
+        };
+        HostJob::boxed(problem, operands, copies, call)
+    }
+}
+
+fn gemm<'a, T: Input, D: Output<T::Sum>>(
+    cpu: Cpu,
+    problem: &'a GemmProblem,
+    operands: &Operands,
+) -> Result<Call<'a>> {
+    let scalar = |value: f64| {
+        let scalar = T::Sum::from_f64(value);
+        if T::TYPE.is_integer() && scalar.to_f64() != value {
+            return Err(Error::Unsupported(
+                "a fractional alpha, beta, scale or bias beside integer sums".into(),
+            ));
+        }
+        Ok(scalar)
+    };
+    let alpha = scalar(problem.alpha * f64::from(operands.scale_a) * f64::from(operands.scale_b))?;
+    let epilogue =
+        Epilogue::scaled(alpha, scalar(problem.beta)?).with_activation(problem.activation);
+    let bias = operands
+        .bias
+        .as_ref()
+        .filter(|bias| bias.len() == problem.m);
+    let bias: Option<Vec<_>> = bias
+        .map(|bias| (0..bias.len()).map(|row| scalar(bias.get(row))).collect())
+        .transpose()?;
+    let (a, b, d) = (problem.a_layout(), problem.b_layout(), problem.d_layout());
+    Ok(Box::new(move |buffers: &mut Buffers| {
+        cpu.gemm(
+            MatMut::new(buffers.output.as_mut_slice::<D>(), d)?,
+            MatRef::new(buffers.a.as_slice::<T>(), a)?,
+            MatRef::new(buffers.b.as_slice::<T>(), b)?,
+            &bias
+                .as_ref()
+                .map_or(epilogue, |bias| epilogue.with_bias(Bias::PerRow(bias))),
+        )
+    }))
+}
+
+fn level3<T: Real>(cpu: Cpu, problem: &Level3Problem) -> Call<'_> {
+    let Level3Problem {
+        side,
+        triangle,
+        diagonal,
+        ..
+    } = *problem;
+    let (alpha, beta) = (T::from_f64(problem.alpha), T::from_f64(problem.beta));
+    let transposed = problem.transpose == Transpose::Yes;
+    let op = move |layout: gemmsmith_gemm_core::Layout| {
+        if transposed {
+            layout.transposed()
+        } else {
+            layout
+        }
+    };
+    let triangle_of_op = if transposed {
+        triangle.transposed()
+    } else {
+        triangle
+    };
+    let (a_layout, b_layout, layout) = (
+        problem.a_layout(),
+        problem.b_layout(),
+        problem.output_layout(),
+    );
+    Box::new(move |buffers: &mut Buffers| {
+        let output = MatMut::new(buffers.output.as_mut_slice::<T>(), layout)?;
+        let a = |layout| MatRef::new(buffers.a.as_slice(), layout);
+        let b = |layout| MatRef::new(buffers.b.as_slice(), layout);
+        match problem.routine {
+            Routine::Symm => cpu.symm(
+                output,
+                a(a_layout)?,
+                b(b_layout)?,
+                side,
+                triangle,
+                alpha,
+                beta,
+            ),
+            Routine::Syrk => cpu.syrk(output, a(op(a_layout))?, triangle, alpha, beta),
+            Routine::Syr2k => cpu.syr2k(
+                output,
+                a(op(a_layout))?,
+                b(op(b_layout))?,
+                triangle,
+                alpha,
+                beta,
+            ),
+            Routine::Trmm => cpu.trmm(
+                output,
+                a(op(a_layout))?,
+                side,
+                triangle_of_op,
+                diagonal,
+                alpha,
+            ),
+            Routine::Trsm | Routine::TrsmBatched => cpu.trsm(
+                output,
+                a(op(a_layout))?,
+                side,
+                triangle_of_op,
+                diagonal,
+                alpha,
+            ),
+            other => Err(Error::Unsupported(format!("{other:?} on the CPU"))),
+        }
+    })
+}

@@ -1,0 +1,162 @@
+//! The peer on the CPU.
+
+use gemmsmith_openblas::{BadArgument, Matrix, OpenBlas, Options, Real, Routines};
+
+use super::{Buffers, Call, HostJob, threads_in_words};
+use crate::{Backend, Job, Operands};
+use gemmsmith_gemm_core::{
+    Activation, DataType, Diagonal, Element, Error, GemmProblem, Layout, Level3Problem, Problem,
+    Result, Routine, Side, Transpose, Triangle,
+};
+
+pub(crate) struct OpenBlasBackend {
+    library: &'static OpenBlas,
+    threads: usize,
+}
+
+impl OpenBlasBackend {
+    pub(crate) fn open(threads: usize) -> Result<Self> {
+        let library = OpenBlas::get().map_err(|error| Error::Unavailable(error.to_string()))?;
+        Ok(Self {
+            library,
+            threads: library.set_threads(threads),
+        })
+    }
+
+    fn call<'a, T: Real + Element>(&'a self, problem: &'a Problem) -> Call<'a> {
+        let routines = self.library.routines::<T>();
+        let batch = if problem.output_layout().is_empty() {
+            0
+        } else {
+            problem.output_layout().batch
+        };
+        Box::new(move |buffers| {
+            let one = |matrix| match problem {
+                Problem::Gemm(problem) => gemm(routines, problem, buffers, matrix),
+                Problem::Level3(problem) => level3(routines, problem, buffers, matrix),
+                other => unreachable!("no operands exist for {other:?}"),
+            };
+            (0..batch)
+                .try_for_each(one)
+                .map_err(|error| Error::InvalidArgument(error.to_string()))
+        })
+    }
+}
+
+impl Backend for OpenBlasBackend {
+    fn description(&self) -> String {
+        format!(
+            "{}, core {}, {}",
+            self.library.version(),
+            self.library.core(),
+            threads_in_words(self.threads)
+        )
+    }
+
+    fn prepare<'a>(
+        &'a self,
+        problem: &'a Problem,
+        operands: &'a Operands,
+        copies: usize,
+    ) -> Result<Box<dyn Job + 'a>> {
+        let data_type = operands.d.data_type();
+        let mut uniform =
+            operands.a.data_type() == data_type && operands.b.data_type() == data_type;
+        if let Problem::Gemm(_) = problem {
+            let gemm = problem.strided_gemm()?;
+            if gemm.bias.is_some() || gemm.activation != Activation::None || gemm.scale_ab {
+                return Err(Error::Unsupported("a bias, an activation or scales".into()));
+            }
+            uniform &= gemm.compute_type == data_type;
+        }
+        let call = match data_type {
+            DataType::F32 if uniform => self.call::<f32>(problem),
+            DataType::F64 if uniform => self.call::<f64>(problem),
+            _ => {
+                return Err(Error::Unsupported(
+                    "types other than f32_r and f64_r".into(),
+                ));
+            }
+        };
+        HostJob::boxed(problem, operands, copies, call)
+    }
+}
+
+/// The elements from a matrix of the batch on; none if the matrices are empty.
+fn from<T>(elements: &[T], start: usize) -> &[T] {
+    elements.get(start..).unwrap_or_default()
+}
+
+fn gemm<T: Real + Element>(
+    routines: &Routines<T>,
+    problem: &GemmProblem,
+    buffers: &mut Buffers,
+    matrix: usize,
+) -> Result<(), BadArgument> {
+    let GemmProblem {
+        m, n, k, a, b, d, ..
+    } = *problem;
+    let options = Options {
+        right: false,
+        lower: false,
+        unit: false,
+        transposed: [problem.trans_a, problem.trans_b].map(|transpose| transpose == Transpose::Yes),
+        alpha: T::from_f64(problem.alpha),
+        beta: T::from_f64(problem.beta),
+    };
+    routines.gemm(
+        Matrix(
+            &mut buffers.output.as_mut_slice()[matrix * d.stride..],
+            d.ld,
+        ),
+        Matrix(
+            from(buffers.a.as_slice(), matrix.saturating_mul(a.stride)),
+            a.ld,
+        ),
+        Matrix(
+            from(buffers.b.as_slice(), matrix.saturating_mul(b.stride)),
+            b.ld,
+        ),
+        [m, n, k],
+        options,
+    )
+}
+
+fn level3<T: Real + Element>(
+    routines: &Routines<T>,
+    problem: &Level3Problem,
+    buffers: &mut Buffers,
+    matrix: usize,
+) -> Result<(), BadArgument> {
+    let options = Options {
+        right: problem.side == Side::Right,
+        lower: problem.triangle == Triangle::Lower,
+        unit: problem.diagonal == Diagonal::Unit,
+        transposed: [problem.transpose == Transpose::Yes; 2],
+        alpha: T::from_f64(problem.alpha),
+        beta: T::from_f64(problem.beta),
+    };
+    let input = |elements, layout: Layout| {
+        Matrix(
+            from(elements, layout.index(matrix, 0, 0)),
+            layout.col_stride,
+        )
+    };
+    let (a, b) = (
+        input(buffers.a.as_slice(), problem.a_layout()),
+        input(buffers.b.as_slice(), problem.b_layout()),
+    );
+    let layout = problem.output_layout();
+    let output = Matrix(
+        &mut buffers.output.as_mut_slice()[layout.index(matrix, 0, 0)..],
+        layout.col_stride,
+    );
+    match problem.routine {
+        Routine::Symm => routines.symm(output, a, b, problem.sizes, options),
+        Routine::Syrk => routines.syrk(output, a, problem.sizes, options),
+        Routine::Syr2k => routines.syr2k(output, a, b, problem.sizes, options),
+        Routine::Trmm => routines.trmm(output, a, problem.sizes, options),
+        Routine::Trsm | Routine::TrsmBatched => routines.trsm(output, a, problem.sizes, options),
+        other => unreachable!("{other:?} has no binding"),
+    }
+}

@@ -1,0 +1,51 @@
+//! Back ends by name.
+
+use crate::Backend;
+#[cfg(feature = "gpu")]
+use crate::gpu::CublasBackend;
+use crate::host::OpenBlasBackend;
+use gemmsmith_gemm_core::{Error, Result};
+use gemmsmith_gemm_cpu::{Cpu, Isa};
+#[cfg(feature = "gpu")]
+use gemmsmith_gemm_gpu::Device;
+
+/// The names that [`open_backend`] knows.
+pub const BACKENDS: &[&str] = &["cpu", "hip", "cuda", "openblas", "cublas"];
+
+/// Where a back end runs.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct BackendOptions {
+    /// Threads of a CPU back end; by default one for each core.
+    pub threads: Option<usize>,
+    /// The kernels of the back end `cpu`; by default the best that the processor runs.
+    pub isa: Option<Isa>,
+    /// The ordinal of a GPU back end's device.
+    pub device: usize,
+}
+
+/// Opens a back end. One whose device or library is absent gives [`Error::Unavailable`].
+pub fn open_backend(name: &str, options: &BackendOptions) -> Result<Box<dyn Backend>> {
+    let threads = options.threads.unwrap_or(Cpu::new().threads());
+    match name {
+        "cpu" => Ok(Box::new(
+            Cpu::new()
+                .with_threads(threads)
+                .with_isa(options.isa.unwrap_or_else(Isa::best))?,
+        )),
+        #[cfg(feature = "gpu")]
+        "hip" => Ok(Box::new(Device::hip(options.device)?.stream()?)),
+        #[cfg(feature = "gpu")]
+        "cuda" => Ok(Box::new(Device::cuda(options.device)?.stream()?)),
+        #[cfg(feature = "gpu")]
+        "cublas" => Ok(Box::new(CublasBackend::open(options.device)?)),
+        "openblas" => Ok(Box::new(OpenBlasBackend::open(threads)?)),
+        _ if BACKENDS.contains(&name) => Err(Error::Unavailable(format!(
+            "the back end `{name}` needs the feature `gpu` of gemmsmith-gemm"
+        ))),
+        _ => Err(Error::InvalidArgument(format!(
+            "unknown back end `{name}`; the back ends are {}",
+            BACKENDS.join(", ")
+        ))),
+    }
+}

@@ -1,0 +1,82 @@
+use super::*;
+use gemmsmith_gemm_core::{Activation, DataType, GemmProblem, Transpose};
+
+fn naive(gemm: &GemmProblem, operands: &Operands) -> HostBuffer {
+    let mut output = operands.d.try_clone().unwrap();
+    let (a, b, c, d) = (
+        gemm.a_layout(),
+        gemm.b_layout(),
+        gemm.c_layout(),
+        gemm.d_layout(),
+    );
+    for matrix in 0..gemm.batch {
+        for (i, j) in (0..gemm.n).flat_map(|j| (0..gemm.m).map(move |i| (i, j))) {
+            let term =
+                |l| operands.a.get(a.index(matrix, i, l)) * operands.b.get(b.index(matrix, l, j));
+            let mut value = gemm.alpha * (0..gemm.k).map(term).sum::<f64>();
+            if gemm.beta != 0.0 {
+                value += gemm.beta * operands.c.get(c.index(matrix, i, j));
+            }
+            value += operands.bias.as_ref().map_or(0.0, |bias| bias.get(i));
+            output.set(d.index(matrix, i, j), gemm.activation.apply(value));
+        }
+    }
+    output
+}
+
+/// The right output passes, and fails once `spoil` has changed the element at `index`.
+fn assert_caught(gemm: &GemmProblem, index: usize, spoil: fn(f64) -> f64, message: &str) {
+    let problem = Problem::from(gemm.clone());
+    let operands = Operands::random(&problem, 1).unwrap();
+    let verifier = Verifier::new(&problem, &operands);
+    let mut output = naive(gemm, &operands);
+    assert_eq!(verifier.check(&output), Ok(()), "{}", problem.name());
+    output.set(index, spoil(output.get(index)));
+    let mismatch = verifier.check(&output).unwrap_err().to_string();
+    assert!(mismatch.contains(message), "{mismatch}");
+}
+
+#[test]
+fn one_wrong_element_is_found_in_every_type() {
+    for &input in DataType::ALL {
+        let output = if input.size() == 1 {
+            input.accumulator()
+        } else {
+            input
+        };
+        let mut gemm = GemmProblem::new([9, 7, 33], [Transpose::Yes, Transpose::No], input, output);
+        (gemm.batch, gemm.beta, gemm.bias) = (2, 2.0, Some(output));
+        assert_caught(
+            &gemm,
+            63 + 10,
+            |value| value + 1.0,
+            "element (1, 1) of matrix 1",
+        );
+    }
+}
+
+#[test]
+fn a_write_between_columns_is_found() {
+    let mut gemm = GemmProblem::new([4, 4, 4], [Transpose::No; 2], DataType::F32, DataType::F32);
+    gemm.d.ld = 6;
+    assert_caught(&gemm, 5, |_| 0.0, "position 5, outside");
+}
+
+#[test]
+fn one_wrong_element_of_a_large_product_is_found() {
+    let mut gemm = GemmProblem::new(
+        [2100, 2100, 2],
+        [Transpose::No; 2],
+        DataType::F32,
+        DataType::F32,
+    );
+    (gemm.beta, gemm.bias) = (0.5, Some(DataType::F32));
+    assert_caught(
+        &gemm,
+        2100 * 1234 + 777,
+        |value| value + 0.01,
+        "row 777 times a random vector",
+    );
+    gemm.activation = Activation::Relu;
+    assert_caught(&gemm, 2100 * 1234 + 777, |_| f64::NAN, "row 777 holds NaN");
+}

@@ -1,0 +1,199 @@
+//! One GEMM: its operands, its epilogue and its launch.
+
+use gemmsmith_kernels_sys::{self as sys, BiasKind, RawGemm, RawMatrix};
+
+use crate::{Stream, View, ViewMut, raw};
+use gemmsmith_gemm_core::{Activation, DataType, Element, Error, Layout, Result};
+
+/// `D = activation(alpha * A * B + beta * C + bias)`, with inputs of type `I` and outputs of type `O`.
+///
+/// | `I` | `O` | Sums |
+/// |---|---|---|
+/// | `f16`, `bf16` | the same, or `f32` | `f32` |
+/// | 8-bit floats | `f16`, `bf16`, `f32` | `f32` |
+/// | `i8` | `i32` | `i32`, which wraps |
+/// | `f32`, `f64` | the same | the same |
+///
+/// A and B may have any strides, and a single matrix is shared by the whole batch. C and D must
+/// both be column-major or both row-major. The same call on the same device gives the same bits.
+#[derive(Clone, Copy)]
+#[must_use = "nothing runs until `launch`"]
+pub struct Gemm<'a, I, O> {
+    a: View<'a, I>,
+    b: View<'a, I>,
+    c: Option<View<'a, O>>,
+    alpha: f64,
+    beta: f64,
+    scales: Option<[View<'a, f32>; 2]>,
+    bias: Option<(BiasKind, DataType, Place<'a>)>,
+    activation: Activation,
+}
+
+/// A view without its type.
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    address: u64,
+    layout: Layout,
+    owner: Option<&'a sys::Device>,
+}
+
+fn place<'a, T>(view: &View<'a, T>) -> Place<'a> {
+    Place {
+        address: view.address,
+        layout: view.layout,
+        owner: view.owner,
+    }
+}
+
+impl<'a, I: Element, O: Element> Gemm<'a, I, O> {
+    /// The plain product.
+    pub fn new(a: View<'a, I>, b: View<'a, I>) -> Self {
+        Self {
+            a,
+            b,
+            c: None,
+            alpha: 1.0,
+            beta: 0.0,
+            scales: None,
+            bias: None,
+            activation: Activation::None,
+        }
+    }
+
+    /// The factor of the product. With 0, A and B are not read.
+    pub fn alpha(self, alpha: f64) -> Self {
+        Self { alpha, ..self }
+    }
+
+    /// The factor of C. With 0, C is not read, so it may hold NaN.
+    pub fn beta(self, beta: f64) -> Self {
+        Self { beta, ..self }
+    }
+
+    /// A C of its own. Without one, C is what D held before.
+    pub fn c(self, c: View<'a, O>) -> Self {
+        Self { c: Some(c), ..self }
+    }
+
+    /// The factors of A and B, as 8-bit floats come with: each a 1 x 1 matrix on the device.
+    pub fn scales(self, of_a: View<'a, f32>, of_b: View<'a, f32>) -> Self {
+        Self {
+            scales: Some([of_a, of_b]),
+            ..self
+        }
+    }
+
+    /// A contiguous vector with a value for each row of D, of a 16-bit type or that of the sums.
+    pub fn row_bias<B: Element>(self, bias: View<'a, B>) -> Self {
+        Self {
+            bias: Some((BiasKind::PerRow, B::TYPE, place(&bias))),
+            ..self
+        }
+    }
+
+    /// The same with a value for each column of D, as in a linear layer whose rows are tokens.
+    pub fn column_bias<B: Element>(self, bias: View<'a, B>) -> Self {
+        Self {
+            bias: Some((BiasKind::PerColumn, B::TYPE, place(&bias))),
+            ..self
+        }
+    }
+
+    /// Applied last.
+    pub fn activation(self, activation: Activation) -> Self {
+        Self { activation, ..self }
+    }
+
+    /// Queues the GEMM and returns. Only a kernel's first use, which compiles it, and a need for
+    /// more scratch memory take longer.
+    #[allow(unsafe_code)]
+    pub fn launch(&self, stream: &Stream, d: ViewMut<'_, O>) -> Result<()> {
+        let gemm = self.checked(stream, &d.0)?;
+        // SAFETY: every view was checked against its buffer, whose drop waits for the device, or was
+        // vouched for. The borrow of D's buffer keeps it from being an input too.
+        unsafe { raw::dispatch(stream, &gemm) }
+    }
+
+    fn checked(&self, stream: &Stream, d: &View<'_, O>) -> Result<RawGemm> {
+        let (a, b, c) = (
+            place(&self.a),
+            place(&self.b),
+            place(self.c.as_ref().unwrap_or(d)),
+        );
+        let Layout {
+            rows: m,
+            cols: n,
+            batch,
+            ..
+        } = d.layout;
+        let k = a.layout.cols;
+        for (name, operand, size) in [("A", a, (m, k)), ("B", b, (k, n)), ("C", c, (m, n))] {
+            let Layout {
+                rows,
+                cols,
+                batch: own_batch,
+                ..
+            } = operand.layout;
+            if (rows, cols) != size || ![1, batch].contains(&own_batch) {
+                return Err(Error::ShapeMismatch(format!(
+                    "{name} is {own_batch} of {rows} x {cols}, but D needs {batch} of {} x {}",
+                    size.0, size.1
+                )));
+            }
+        }
+        if !(self.alpha.is_finite() && self.beta.is_finite()) {
+            return Err(Error::InvalidArgument(
+                "alpha and beta must be finite".into(),
+            ));
+        }
+        let raw = |operand: Place<'_>| -> Result<_> {
+            Ok(RawMatrix::new(address_on(stream, operand)?, operand.layout))
+        };
+        let mut gemm = RawGemm::new(
+            [I::TYPE, O::TYPE],
+            [m, n, k].map(|size| size as u64),
+            [raw(a)?, raw(b)?, raw(place(d))?],
+        );
+        (gemm.batch, gemm.c) = (batch as u64, raw(c)?);
+        (gemm.alpha, gemm.beta) = (self.alpha, self.beta);
+        gemm.activation = self.activation;
+        for (address, scale) in gemm.scales.iter_mut().zip(self.scales.iter().flatten()) {
+            *address = vector_on(stream, "a scale", place(scale), 1)?;
+        }
+        if let Some((kind, data_type, bias)) = self.bias {
+            gemm.bias = vector_on(
+                stream,
+                "the bias",
+                bias,
+                if kind == BiasKind::PerRow { m } else { n },
+            )?;
+            (gemm.bias_kind, gemm.bias_type) = (kind, data_type);
+        }
+        Ok(gemm)
+    }
+}
+
+fn address_on(stream: &Stream, operand: Place<'_>) -> Result<u64> {
+    let is_here = operand
+        .owner
+        .is_none_or(|owner| owner.is(&stream.device.raw));
+    if !is_here {
+        return Err(Error::InvalidArgument(
+            "a buffer belongs to another device than the stream".into(),
+        ));
+    }
+    Ok(operand.address)
+}
+
+fn vector_on(stream: &Stream, name: &str, vector: Place<'_>, len: usize) -> Result<u64> {
+    let Layout {
+        rows, cols, batch, ..
+    } = vector.layout;
+    let is_vector = batch == 1 && [(len, 1), (1, len)].contains(&(rows, cols));
+    if !is_vector || vector.layout.required_len()? != len {
+        return Err(Error::ShapeMismatch(format!(
+            "{name} must be {len} contiguous values"
+        )));
+    }
+    address_on(stream, vector)
+}

@@ -1,0 +1,15 @@
+//! GEMM on AMD and NVIDIA GPUs. Use it through `gemmsmith-gemm`, which leaves out the modules
+//! that are public here: they serve the benchmark harness and the tuner.
+
+mod buffer;
+mod call;
+mod device;
+mod dispatch;
+pub mod model;
+pub mod raw;
+mod stream;
+
+pub use buffer::{Buffer, View, ViewMut};
+pub use call::Gemm;
+pub use device::{Choice, Device};
+pub use stream::{Event, Stream};

@@ -1,0 +1,6 @@
+//! The public API, as a program uses it.
+
+mod cpu_backends;
+mod dependencies;
+mod gpu;
+mod released;

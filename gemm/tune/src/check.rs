@@ -1,0 +1,214 @@
+//! What `gemmsmith kernels` builds and tests. This serves the command line, and is not stable.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use gemmsmith_kernels_sys::{Arch, Kernel, KernelType, RawGemm, Solution, Tiling};
+
+use gemmsmith_gemm_gpu::{Device, Stream, raw};
+
+use crate::transpose;
+use gemmsmith_gemm_bench::{Backend, Operands, Resident, Verifier};
+use gemmsmith_gemm_core::{Activation, DataType, Error, GemmProblem, Problem, Result, Transpose};
+
+/// The kernels of the embedded library, each as its solutions' problem types need it.
+pub fn shipped_kernels(arch: Arch) -> Result<BTreeSet<Kernel>> {
+    let mut kernels = BTreeSet::from([Kernel::Repack]);
+    for (solution, listed) in raw::shipped_solutions(arch)? {
+        let input = solution.tiling.input;
+        let outputs = input
+            .outputs()
+            .iter()
+            .filter(|&&output| raw::wire_type(output) == listed.d_type);
+        for &output in outputs {
+            let transposes = [listed.trans_a, listed.trans_b].map(transpose);
+            let problem = GemmProblem::new([256, 256, 1 << 16], transposes, input, output);
+            kernels.insert(solution.kernel(&RawGemm::of(&problem)?));
+        }
+    }
+    Ok(kernels)
+}
+
+/// A problem to verify against f64 arithmetic.
+pub struct Case {
+    problem: GemmProblem,
+    /// `None` leaves the choice to the library.
+    solution: Option<Solution>,
+}
+
+impl Case {
+    /// A problem that runs on the kernel that the library picks.
+    pub fn dispatched(problem: GemmProblem) -> Self {
+        Self {
+            problem,
+            solution: None,
+        }
+    }
+
+    /// Small problems that take every shipped kernel through its edges, layouts and epilogues,
+    /// grouped by tiling.
+    pub fn for_shipped_kernels(arch: Arch) -> Result<Vec<Vec<Self>>> {
+        let kernels = shipped_kernels(arch)?;
+        let tilings: BTreeSet<_> = kernels.iter().filter_map(Kernel::tiling).collect();
+        Ok(tilings
+            .into_iter()
+            .enumerate()
+            .map(|(number, tiling)| Self::for_tiling(tiling, number))
+            .collect())
+    }
+
+    /// `number` varies the features, so that all kernels together meet every combination.
+    fn for_tiling(tiling: &Tiling, number: usize) -> Vec<Self> {
+        let [m, n] = tiling.tile.map(|side| side as usize);
+        let (depth, stages) = (tiling.depth as usize, tiling.stages as usize);
+        let case = |size, transposes: [bool; 2], variety: Option<usize>, splits| {
+            let mut solution = Solution::new(*tiling);
+            (solution.splits, solution.band_width, solution.chiplets) = (splits, 2, 2);
+            let problem = varied_problem(tiling.input, size, transposes.map(transpose), variety);
+            Self {
+                problem,
+                solution: Some(solution),
+            }
+        };
+        // Such a kernel is compiled anew for each layout and epilogue, so it gets fewer.
+        if tiling.has_variants() {
+            let layout = [[false, true], [false, false], [true, true]][number % 3];
+            return vec![
+                case(
+                    [m + 16, n + 8, stages * depth / 2 + 16],
+                    [true, false],
+                    None,
+                    1,
+                ),
+                case([m - 3, n - 1, depth + 5], layout, Some(number), 2),
+            ];
+        }
+        vec![
+            case(
+                [m + 16, n - 1, 2 * depth + 16 / tiling.input.size()],
+                [true, false],
+                None,
+                1,
+            ),
+            case(
+                [m - 3, n / 2 + 1, depth + 5],
+                [false, true],
+                Some(number),
+                2,
+            ),
+        ]
+    }
+
+    /// Problems of every type, layout and epilogue, with sizes around the edges of tiles. They run
+    /// on the kernels that the library picks.
+    pub fn sweep(arch: Arch, count: usize, largest_side: usize, seed: u64) -> Vec<Self> {
+        let inputs: Vec<_> = arch.inputs().collect();
+        let mut state = seed;
+        let mut below = |bound: usize| {
+            state = state
+                .wrapping_mul(6_364_136_223_846_793_005)
+                .wrapping_add(1_442_695_040_888_963_407);
+            (state >> 33) as usize % bound
+        };
+        let case = |number: usize| {
+            let size = [(); 3].map(|()| match below(8) {
+                0 => below(4),
+                1..4 => (1 << below(largest_side.ilog2() as usize + 1)) + below(3) - 1,
+                4 | 5 => below(largest_side / 16 + 1) * 16,
+                _ => below(largest_side + 1),
+            });
+            let transposes = [(); 2].map(|()| transpose(below(2) == 1));
+            let variety = (below(3) > 0).then(|| below(1 << 16));
+            Self::dispatched(varied_problem(
+                inputs[number % inputs.len()],
+                size,
+                transposes,
+                variety,
+            ))
+        };
+        (0..count).map(case).collect()
+    }
+
+    /// Compiles and loads its kernel, so that threads can do that at the same time.
+    pub fn prepare(&self, device: &Device) -> Result<()> {
+        let gemm = RawGemm::of(&self.problem)?.normalised(raw::device(device).arch())?;
+        let solution = match self.solution {
+            Some(solution) => solution,
+            None => raw::solution(device, &gemm)?,
+        };
+        raw::device(device).prepare(&solution.kernel(&gemm))
+    }
+
+    /// Runs it on random data. A split K must also give the same bits a second time.
+    pub fn run(&self, stream: &Stream) -> Result<()> {
+        let problem = Problem::from(self.problem.clone());
+        let operands = Operands::random(&problem, 1)?;
+        let resident;
+        let mut job = match self.solution {
+            Some(solution) => {
+                resident = Resident::upload(stream, &self.problem, &operands, 1)?;
+                resident.job(solution)
+            }
+            None => stream.prepare(&problem, &operands, 1)?,
+        };
+        let output = job.output()?;
+        let checked = Verifier::new(&problem, &operands).check(&output);
+        checked.map_err(|mismatch| Error::Device(format!("wrong result: {mismatch}")))?;
+        let may_split = self.solution.is_none_or(|solution| solution.splits > 1);
+        if may_split && job.output()?.bytes() != output.bytes() {
+            return Err(Error::Device("two runs gave different bits".into()));
+        }
+        Ok(())
+    }
+}
+
+/// The digits of `variety` pick the output type, the epilogue, the batch and the gaps.
+fn varied_problem(
+    input: DataType,
+    size: [usize; 3],
+    transposes: [Transpose; 2],
+    variety: Option<usize>,
+) -> GemmProblem {
+    let outputs = input.outputs();
+    let output = outputs[variety.map_or(0, |variety| (variety / 2 + 1) % outputs.len())];
+    let mut problem = GemmProblem::new(size, transposes, input, output);
+    let Some(variety) = variety else {
+        return problem;
+    };
+    let is_integer = problem.compute_type.is_integer();
+    problem.activation = Activation::ALL[variety % if is_integer { 2 } else { 4 }];
+    problem.alpha = if is_integer { -3.0 } else { 0.375 };
+    problem.beta = if variety % 5 < 3 { 2.0 } else { 0.0 };
+    problem.bias = [Some(problem.d.data_type), Some(problem.compute_type), None][variety % 3];
+    problem.scale_ab = input.is_float8();
+    problem.batch = if variety % 7 < 3 { 2 } else { 1 };
+    let storages = [
+        &mut problem.a,
+        &mut problem.b,
+        &mut problem.c,
+        &mut problem.d,
+    ];
+    for (position, storage) in storages.into_iter().enumerate() {
+        let columns = storage.stride / storage.ld;
+        storage.ld = match (variety / 3 + position) % 3 {
+            0 => storage.ld,
+            1 => storage.ld + 1,
+            _ => storage.ld.next_multiple_of(16),
+        };
+        storage.stride = storage.ld * (columns + 1);
+    }
+    if variety % 11 == 1 {
+        problem.a.stride = 0;
+    }
+    problem
+}
+
+impl fmt::Display for Case {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&Problem::from(self.problem.clone()).name())?;
+        match self.solution {
+            Some(Solution { tiling, splits, .. }) => write!(f, " on {tiling}, split {splits}"),
+            None => Ok(()),
+        }
+    }
+}

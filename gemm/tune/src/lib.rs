@@ -1,0 +1,45 @@
+//! Finding the fastest kernels and writing them down as library logic.
+//!
+//! This crate serves `gemmsmith tune` and `gemmsmith kernels`; its API is not meant for outside use.
+
+pub mod check;
+mod container;
+mod dump;
+mod logic;
+mod task;
+mod untuned;
+mod yaml;
+
+use gemmsmith_gemm_core::Transpose;
+use gemmsmith_kernels_sys::{Arch, Kernel};
+use serde_json::json;
+
+pub use container::dump_comment;
+pub use dump::{Replay, update_problem_cache};
+pub use task::{Task, Trial, Tuned};
+pub use untuned::write_untuned_logic;
+
+/// The `custom.config` entry for the metadata of a kernel's assembly.
+pub fn custom_config(arch: Arch, kernel: &Kernel) -> String {
+    let mut config = kernel
+        .tiling()
+        .map(|tiling| logic::kernel_parameters(arch, tiling))
+        .unwrap_or_default();
+    // The kernels take arguments of their own, not those of upstream's generated kernels.
+    config.insert(
+        "InternalSupportParams".into(),
+        json!({"KernArgsVersion": 0, "UseUniversalArgs": false}),
+    );
+    format!(
+        "custom.config:\n{}",
+        yaml::indent(&yaml::block(&config), "  ")
+    )
+}
+
+fn transpose(transposed: bool) -> Transpose {
+    if transposed {
+        Transpose::Yes
+    } else {
+        Transpose::No
+    }
+}

@@ -1,0 +1,89 @@
+//! Logic from the cost model, for hardware that was not at hand.
+
+use std::path::{Path, PathBuf};
+
+use gemmsmith_kernels_sys::{Arch, Breadth, KernelType, RawGemm, Tiling};
+
+use crate::logic::{self, Kind, LogicFile};
+use gemmsmith_gemm_core::{DataType, GemmProblem, Result, Transpose};
+use gemmsmith_gemm_gpu::model::Chip;
+
+const SIDES: [usize; 6] = [16, 128, 512, 1024, 2048, 4096];
+const DEPTHS: [usize; 2] = [512, 8192];
+/// A row stands for a whole range of sizes, so finer splits would only lengthen the files.
+const SPLITS: [u32; 2] = [1, 8];
+
+/// Writes an architecture's untuned logic under `root`, and returns the files' paths.
+pub fn write_untuned_logic(arch: Arch, root: &Path) -> Result<Vec<PathBuf>> {
+    let write = |input| {
+        let (file, text) = untuned_logic(arch, input)?;
+        logic::write_whole(&file.path(root), text.as_bytes())?;
+        Ok(file.path(root))
+    };
+    arch.inputs().map(write).collect()
+}
+
+/// One file serves an input type: its kernels also run the other layouts and output types.
+fn untuned_logic(arch: Arch, input: DataType) -> Result<(LogicFile, String)> {
+    let (chip, tilings) = (
+        Chip::typical(arch),
+        Tiling::candidates(arch, input, Breadth::Basic),
+    );
+    let output = input.outputs()[0];
+    // For sm_90 the model was fitted to measurements, and does better at run time than on a grid.
+    let kind = if arch.is_amd() {
+        Kind::GridBased
+    } else {
+        Kind::FreeSize
+    };
+    let file = LogicFile {
+        arch,
+        kind,
+        types: [input, output],
+        transposes: [true, false],
+    };
+    let mut logic = file.empty();
+    if kind == Kind::FreeSize {
+        for &tiling in &tilings {
+            logic.add_solution(&chip.solution(tiling, 1));
+        }
+        return Ok((file, logic.text()));
+    }
+    let sizes = SIDES
+        .into_iter()
+        .flat_map(|m| SIDES.map(|n| DEPTHS.map(|k| [m, n, k])))
+        .flatten();
+    for size in sizes {
+        let problem = GemmProblem::new(size, [Transpose::Yes, Transpose::No], input, output);
+        let gemm = RawGemm::of(&problem)?;
+        let ranked = chip.ranked(&tilings, &gemm);
+        if let Some(best) = ranked
+            .iter()
+            .find(|solution| SPLITS.contains(&solution.splits))
+        {
+            logic.set_row(logic::row_key(&gemm), best, 0.0);
+        }
+    }
+    Ok((file, logic.text()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_shipped_untuned_logic_is_what_the_model_gives() {
+        let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../library/logic");
+        for &arch in Arch::ALL {
+            for input in arch.inputs() {
+                let (file, text) = untuned_logic(arch, input).unwrap();
+                let shipped = std::fs::read_to_string(file.path(&root)).unwrap_or_default();
+                assert!(
+                    shipped.lines().eq(text.lines()),
+                    "{} is stale: run `cargo xtask tune --model --out library/logic`",
+                    file.path(&root).display()
+                );
+            }
+        }
+    }
+}

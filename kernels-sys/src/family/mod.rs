@@ -1,0 +1,165 @@
+//! The families of GEMM kernels. Each has one folder in `hip/`, and one file here that holds all
+//! that the host knows of it.
+
+mod hopper;
+mod tiled;
+
+use std::ops::Deref;
+
+use crate::launch::Call;
+use crate::{Arch, DataType, Result, Tiling, Variant};
+
+/// From the most general to the most specialised.
+const FAMILIES: &[&dyn KernelFamily] = &[&tiled::Tiled, &hopper::Hopper];
+
+/// One way to schedule a GEMM. Only [`Self::fault`] is given tilings that may be invalid.
+pub(crate) trait KernelFamily {
+    /// Its word in kernels' names. Logic stores those, so it must never change.
+    fn name(&self) -> &'static str;
+
+    /// The first of its own limits that a tiling breaks. No size is zero.
+    fn fault(&self, tiling: &Tiling, arch: Arch) -> Option<&'static str>;
+
+    fn footprint(&self, tiling: &Tiling, arch: Arch) -> Footprint;
+
+    fn multipliers(&self, tiling: &Tiling, arch: Arch) -> Multipliers;
+
+    /// Whether a [`Variant`] is compiled in.
+    fn has_variants(&self) -> bool;
+
+    fn template(&self, tiling: &Tiling, variant: Option<&Variant>, arch: Arch) -> Template;
+
+    /// How it reads the input of which a tile has this many rows.
+    fn reading(&self, input: DataType, rows: u32) -> Reading;
+
+    fn arguments(&self, call: &Call) -> Result<Arguments>;
+
+    /// The valid tilings that are worth trying. `family` is the handle of `self`.
+    fn candidates(
+        &self,
+        family: Family,
+        arch: Arch,
+        input: DataType,
+        breadth: Breadth,
+    ) -> Vec<Tiling>;
+
+    fn step_cost(&self, tiling: &Tiling) -> StepCost;
+}
+
+/// A handle to one of [`FAMILIES`], by which tilings are compared and sorted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Family(usize);
+
+impl Family {
+    pub(crate) fn all() -> impl DoubleEndedIterator<Item = Self> {
+        (0..FAMILIES.len()).map(Self)
+    }
+
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        Self::all().find(|family| family.name() == name)
+    }
+}
+
+impl Deref for Family {
+    type Target = dyn KernelFamily;
+
+    fn deref(&self) -> &Self::Target {
+        FAMILIES[self.0]
+    }
+}
+
+/// What a block takes of a compute unit.
+pub(crate) struct Footprint {
+    pub(crate) threads: u32,
+    pub(crate) shared_bytes: u32,
+    /// An estimate for one thread. `kernels build` checks the truth.
+    pub(crate) registers: u32,
+    pub(crate) register_limit: u32,
+    /// The blocks whose registers fit on the unit together.
+    pub(crate) blocks_by_registers: u32,
+}
+
+/// How a kernel multiplies, in the terms of library logic. Pairs are along M, then N.
+pub struct Multipliers {
+    /// M, N and K of its matrix instruction, or `None` for plain multiply-adds.
+    pub instruction: Option<[u32; 3]>,
+    /// The waves, or groups of waves, that each issue such instructions.
+    pub wave_group: [u32; 2],
+    /// The threads of a block.
+    pub work_group: [u32; 2],
+}
+
+/// The C++ that a kernel is an instance of.
+pub(crate) struct Template {
+    /// Lines before the header.
+    pub(crate) macros: String,
+    pub(crate) header: &'static str,
+    /// Lines after `Config`.
+    pub(crate) assertions: String,
+    /// The type of the kernel's one argument.
+    pub(crate) arguments: &'static str,
+    pub(crate) class: &'static str,
+}
+
+/// An input that cannot be read as it lies is repacked first.
+pub(crate) struct Reading {
+    /// Whether lines may run along M or N, and not only along K.
+    pub(crate) can_transpose: bool,
+    /// Whether a line must end with a whole chunk of 16 bytes.
+    pub(crate) needs_whole_chunks: bool,
+}
+
+/// The size of a launch's grid, and the bytes of the kernel's argument.
+pub(crate) struct Arguments {
+    pub(crate) blocks: u32,
+    pub(crate) bytes: Vec<u8>,
+}
+
+/// How many candidates are wanted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Breadth {
+    /// The few that untuned logic lists.
+    Basic,
+    /// All that `tune` tries.
+    All,
+}
+
+/// A family's part of the cost model: one step of K in one block.
+pub struct StepCost {
+    /// The lines that its waves read from shared memory.
+    pub read_lines: f64,
+    /// The steps whose loads are under way at once.
+    pub steps_in_flight: f64,
+    /// The share of the time for which it can keep the multipliers busy.
+    pub busy_share: f64,
+}
+
+pub(crate) fn first_broken<const N: usize>(
+    rules: [(bool, &'static str); N],
+) -> Option<&'static str> {
+    rules
+        .into_iter()
+        .find(|(holds, _)| !holds)
+        .map(|(_, fault)| fault)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_type_of_every_chip_has_a_large_and_a_small_kernel() {
+        for &arch in Arch::ALL {
+            for input in arch.inputs() {
+                let areas: Vec<_> = Tiling::candidates(arch, input, Breadth::Basic)
+                    .iter()
+                    .map(|tiling| tiling.tile[0] * tiling.tile[1])
+                    .collect();
+                assert!(
+                    areas[0] >= 128 * 128 && areas.contains(&(64 * 64)),
+                    "{arch} {input:?}: {areas:?}"
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,211 @@
+//! `hip/tiled/`: every wave both loads and multiplies. For all architectures.
+
+use super::{
+    Arguments, Breadth, Family, Footprint, KernelFamily, Multipliers, Reading, StepCost, Template,
+    first_broken,
+};
+use crate::arch::Instruction;
+use crate::launch::Call;
+use crate::{Arch, DataType, KernelType, Result, Tiling, Variant};
+
+pub(super) struct Tiled;
+
+/// Rows, columns, bytes of K in a step, and waves.
+type Shape = (u32, u32, u32, [u32; 2]);
+
+/// From the most reuse to the least.
+const LARGE: &[Shape] = &[
+    (256, 256, 128, [4, 2]),
+    (256, 128, 128, [4, 2]),
+    (256, 128, 64, [4, 2]),
+    (128, 128, 128, [2, 2]),
+    (128, 128, 64, [2, 2]),
+    (128, 128, 128, [2, 4]),
+    (128, 128, 64, [2, 4]),
+    (128, 128, 32, [2, 4]),
+    (256, 128, 32, [4, 2]),
+    (128, 256, 64, [2, 4]),
+    (128, 128, 256, [2, 4]),
+    (128, 64, 128, [2, 2]),
+    (128, 64, 64, [2, 2]),
+    (64, 128, 128, [2, 2]),
+];
+const MEDIUM: Shape = (64, 64, 128, [2, 2]);
+const NARROW: Shape = (64, 16, 128, [4, 1]);
+const SMALL: &[Shape] = &[
+    (64, 16, 256, [4, 1]),
+    (16, 64, 256, [1, 4]),
+    (32, 32, 256, [2, 2]),
+];
+
+impl KernelFamily for Tiled {
+    fn name(&self) -> &'static str {
+        "tiled"
+    }
+
+    fn fault(&self, tiling: &Tiling, arch: Arch) -> Option<&'static str> {
+        let instruction = arch.instruction(tiling.input);
+        let ([m, n], [waves_m, waves_n]) = (tiling.tile, tiling.waves);
+        let powers = [m, n, tiling.depth, waves_m, waves_n].map(u32::is_power_of_two);
+        first_broken([
+            (
+                arch.is_amd() || !tiling.input.is_float8(),
+                "only the Hopper kernel takes 8-bit floats",
+            ),
+            (
+                tiling.cluster_size() == 1 && tiling.stages <= 2,
+                "it has no clusters, and 1 or 2 stages",
+            ),
+            (powers == [true; 5], "sizes must be powers of two"),
+            (
+                threads(tiling, arch) <= 1024,
+                "it has more than 1,024 threads",
+            ),
+            (
+                m >= 16 * waves_m && n >= 16 * waves_n,
+                "each wave needs at least 16 x 16 outputs",
+            ),
+            (
+                tiling.line_bytes() >= instruction.slice_bytes.max(32),
+                "a step is too shallow",
+            ),
+            (
+                tiling.line_bytes() <= 256,
+                "a step is deeper than 256 bytes",
+            ),
+            (
+                loads(tiling, arch, m.max(n)) <= tiling.depth.min(16),
+                "a thread has too much to load",
+            ),
+        ])
+    }
+
+    fn footprint(&self, tiling: &Tiling, arch: Arch) -> Footprint {
+        let threads = threads(tiling, arch);
+        let registers = registers(tiling, arch);
+        let register_file = if arch.is_amd() { 128 << 10 } else { 64 << 10 };
+        let addressable = if arch.is_cdna() { 512 } else { 256 };
+        // The epilogue passes its sums through the memory that the stages had.
+        let columns = tiling.waves[1] * arch.instruction(tiling.input).n;
+        let sums_bytes = columns * (tiling.tile[0] + 4) * tiling.input.accumulator().bytes();
+        Footprint {
+            threads,
+            shared_bytes: tiling.stages_bytes().max(sums_bytes),
+            registers,
+            register_limit: addressable.min(register_file / threads),
+            blocks_by_registers: register_file / (threads * registers),
+        }
+    }
+
+    fn multipliers(&self, tiling: &Tiling, arch: Arch) -> Multipliers {
+        let Instruction { m, n, k, .. } = arch.instruction(tiling.input);
+        let lanes_m = m * tiling.waves[0];
+        Multipliers {
+            instruction: k.map(|k| [m, n, k]),
+            wave_group: tiling.waves,
+            work_group: [lanes_m, threads(tiling, arch) / lanes_m],
+        }
+    }
+
+    fn has_variants(&self) -> bool {
+        false
+    }
+
+    fn template(&self, tiling: &Tiling, _: Option<&Variant>, arch: Arch) -> Template {
+        let n = arch.instruction(tiling.input).n;
+        Template {
+            macros: String::new(),
+            header: "tiled/gemm.h",
+            assertions: format!("static_assert(gs::Mma<Config::Input>::kN == {n});\n"),
+            arguments: "GemmArguments",
+            class: "TiledGemm",
+        }
+    }
+
+    fn reading(&self, _: DataType, _: u32) -> Reading {
+        Reading {
+            can_transpose: true,
+            needs_whole_chunks: true,
+        }
+    }
+
+    fn arguments(&self, call: &Call) -> Result<Arguments> {
+        Ok(Arguments {
+            blocks: call.common.work_items,
+            bytes: bytemuck::bytes_of(&call.common).into(),
+        })
+    }
+
+    fn candidates(
+        &self,
+        family: Family,
+        arch: Arch,
+        input: DataType,
+        breadth: Breadth,
+    ) -> Vec<Tiling> {
+        // Where wgmma multiplies, this kernel is no match for it.
+        if arch.has_wgmma() && input.bytes() <= 2 {
+            return Vec::new();
+        }
+        let fitted = |&shape: &Shape| with_most_stages(family, arch, input, shape);
+        if breadth == Breadth::All {
+            let shapes = [LARGE, &[MEDIUM, NARROW], SMALL].concat();
+            return shapes.iter().filter_map(fitted).collect();
+        }
+        let large = LARGE
+            .iter()
+            .filter_map(fitted)
+            .find(|tiling| tiling.stages == 2);
+        let large = large.filter(|_| !arch.has_wgmma());
+        large
+            .into_iter()
+            .chain([MEDIUM, NARROW].iter().filter_map(fitted))
+            .collect()
+    }
+
+    fn step_cost(&self, tiling: &Tiling) -> StepCost {
+        let [m, n] = tiling.tile;
+        StepCost {
+            read_lines: f64::from(m * tiling.waves[1] + n * tiling.waves[0]),
+            steps_in_flight: 1.0,
+            // Waves that also load, store and wait at barriers leave the multipliers idle at times.
+            busy_share: 0.8,
+        }
+    }
+}
+
+fn threads(tiling: &Tiling, arch: Arch) -> u32 {
+    tiling.waves[0] * tiling.waves[1] * arch.wave_size()
+}
+
+/// The chunks that a thread loads of one operand in each step.
+fn loads(tiling: &Tiling, arch: Arch, lines: u32) -> u32 {
+    (lines * tiling.line_bytes() / 16).div_ceil(threads(tiling, arch))
+}
+
+fn registers(tiling: &Tiling, arch: Arch) -> u32 {
+    let [m, n] = tiling.tile;
+    let instruction = arch.instruction(tiling.input);
+    let fragments = m / tiling.waves[0] / instruction.m + n / tiling.waves[1] / instruction.n;
+    let operands = fragments * instruction.fragment_registers;
+    // NVIDIA's compiler reloads fragments where AMD's would spill.
+    let others = if arch.is_amd() {
+        operands + 24
+    } else {
+        operands * 2 / 3 + 16
+    };
+    tiling.sum_registers(arch) + (loads(tiling, arch, m) + loads(tiling, arch, n)) * 6 + others
+}
+
+fn with_most_stages(
+    family: Family,
+    arch: Arch,
+    input: DataType,
+    (m, n, bytes, waves): Shape,
+) -> Option<Tiling> {
+    let with = |stages| Tiling::new(family, input, [m, n, bytes / input.bytes()], waves, stages);
+    [2, 1]
+        .map(with)
+        .into_iter()
+        .find(|tiling| tiling.check(arch).is_ok())
+}
