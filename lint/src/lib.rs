@@ -28,7 +28,6 @@ pub use fix::{Edits, History};
 pub use linter::{Examined, Linter, is_assembly, is_lintable, is_yaml, kernel_name, locate};
 pub use manual::rules_page;
 pub use overlay::Overlay;
-pub use report::printable;
 pub use rules::Rule;
 pub use rules::stray_file::is_stray;
 pub use tree::{Facts, Role, Tree, neighbourhood};

@@ -2,8 +2,9 @@
 
 use gemmsmith_library::verify::{Finding, Kind};
 use gemmsmith_schema::yaml::Span;
+use gemmsmith_text::printable;
 
-use crate::report::{Report, printable};
+use crate::report::Report;
 use crate::rules::*;
 use crate::{Diagnosis, Rule, Severity};
 

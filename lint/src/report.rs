@@ -55,11 +55,6 @@ impl<'l> Report<'l> {
     }
 }
 
-/// All of a text, with nothing in it that could break a line or steer a terminal.
-pub fn printable(text: &str) -> String {
-    text.replace(char::is_control, "\u{fffd}")
-}
-
 fn clip(text: &str, limit: usize) -> String {
     let mut shown: String = text
         .chars()

@@ -7,10 +7,11 @@ use std::sync::OnceLock;
 use gemmsmith_library::verify;
 use gemmsmith_schema::keys::Solution;
 use gemmsmith_schema::yaml::Span;
+use gemmsmith_text::printable;
 
 use crate::facts::placement::Placement;
 use crate::facts::solution::KernelUse;
-use crate::report::{Report, printable};
+use crate::report::Report;
 use crate::rules::{chip_coverage, empty_stepping, exact_only, kernel_name_clash, sibling_devices};
 use crate::walk::digest;
 use crate::{Diagnosis, Finding, Header, Linter, Rule, libraries};

@@ -4,18 +4,17 @@ mod checkout;
 mod commands;
 mod files;
 mod git;
-mod html;
 mod jobs;
 mod problems;
 mod settings;
 mod tools;
-mod wording;
 mod writers;
 
 use std::io;
 use std::process::ExitCode;
 
 use clap::Parser;
+use gemmsmith_text::{self as wording, html};
 
 /// Lints, repairs and builds tuned GPU GEMM libraries, and runs its own kernels through them.
 #[derive(Parser)]
