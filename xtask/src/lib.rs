@@ -1,13 +1,10 @@
 //! The command line: arguments, files, processes, progress and rendering.
 
-mod checkout;
 mod commands;
 mod files;
 mod git;
 mod jobs;
-mod problems;
 mod settings;
-mod tools;
 mod writers;
 
 use std::io;
@@ -15,6 +12,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use gemmsmith_text::{self as wording, html};
+use gemmsmith_xtask_core::Outcome;
 
 /// Lints, repairs and builds tuned GPU GEMM libraries, and runs its own kernels through them.
 #[derive(Parser)]
@@ -22,19 +20,6 @@ use gemmsmith_text::{self as wording, html};
 struct Cli {
     #[command(subcommand)]
     command: commands::Command,
-}
-
-/// How a command that could run ended. One that could not returns an error, which exits with 2.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Outcome {
-    Passed,
-    Failed,
-}
-
-impl Outcome {
-    fn passed_if(passed: bool) -> Self {
-        if passed { Self::Passed } else { Self::Failed }
-    }
 }
 
 /// Runs the command that the process's arguments name.

@@ -1,27 +1,26 @@
 //! One module for each command.
 
-mod bench;
+mod checkout;
 mod codegen;
 mod convert;
 mod diff;
 mod hook;
 mod inspect;
-mod kernels;
 mod lint;
 mod logic_output;
 mod merge;
 mod select;
-mod tune;
-mod workflow;
+
+use gemmsmith_xtask_kernels::{bench, kernels, tune};
 
 use crate::Outcome;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Lints and regenerates a checkout, builds and tests its kernels, and runs a verified GEMM
-    All(workflow::Args),
+    All(checkout::Args),
     /// Runs every check and every test of a checkout
-    Test(workflow::Args),
+    Test(checkout::Args),
     Lint(lint::Args),
     Codegen(codegen::Args),
     Select(Box<select::Args>),
@@ -38,8 +37,8 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> anyhow::Result<Outcome> {
         match self {
-            Self::All(args) => workflow::all(&args),
-            Self::Test(args) => workflow::test(&args),
+            Self::All(args) => checkout::all(&args),
+            Self::Test(args) => checkout::test(&args),
             Self::Lint(args) => lint::run(args),
             Self::Codegen(args) => codegen::run(args),
             Self::Select(args) => select::run(*args),

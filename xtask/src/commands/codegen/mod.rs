@@ -1,7 +1,6 @@
 //! `codegen`: builds anyone's logic into libraries, or regenerates this checkout's own files.
 
 pub mod libraries;
-mod own;
 
 use std::path::PathBuf;
 
@@ -12,7 +11,6 @@ use crate::jobs::Jobs;
 use crate::settings::SettingsArgs;
 
 pub use libraries::logic_files;
-pub use own::{Mode, regenerate};
 
 /// Builds msgpack libraries from logic; without LOGIC_DIR, regenerates gemmsmith's own files
 #[derive(clap::Args)]
@@ -56,6 +54,6 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
             .jobs
             .pool()?
             .install(|| libraries::run(logic, out, &args)),
-        _ => regenerate(if args.check { Mode::Check } else { Mode::Write }),
+        _ => super::checkout::codegen(args.check),
     }
 }

@@ -1,8 +1,6 @@
 //! `select`: which solution upstream's runtime picks for a problem.
 
 mod explain;
-mod problem;
-mod profile;
 mod report;
 pub mod source;
 
@@ -13,12 +11,12 @@ use std::path::PathBuf;
 use anyhow::Context;
 use gemmsmith_library::builder::Runtime;
 use gemmsmith_library::select::Device;
+use gemmsmith_xtask_problems::{self as problems, ProblemFlags};
 
 use self::report::{Format, Report};
 use self::source::Source;
 use crate::Outcome;
 use crate::jobs::Jobs;
-use crate::problems::flags::ProblemFlags;
 use crate::settings::SettingsArgs;
 
 /// Tells which solution hipBLASLt picks for a problem, without a GPU
@@ -94,7 +92,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let selector = &source.selector;
     let mut report = Report::new(BufWriter::new(io::stdout().lock()), &args, &source);
     let mut ask = |line: Option<usize>, flags: &ProblemFlags| {
-        let mut query = problem::query(flags, selector.runtime())?;
+        let mut query = problems::query(flags, selector.runtime())?;
         query.workspace = args.workspace;
         let answer = match args.explain {
             true => selector.explain(&device, &query, args.top.get()),
@@ -105,7 +103,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
             .context("cannot print the answer")
     };
     match &args.problems {
-        Some(path) => profile::read_any(path, |line, flags| ask(Some(line), flags))?,
+        Some(path) => problems::read_any(path, |line, flags| ask(Some(line), flags))?,
         None => ask(None, &args.flags)?,
     }
     report.finish()?;

@@ -6,9 +6,9 @@ use std::path::Path;
 
 use gemmsmith_library::select::{Answer, Query};
 use gemmsmith_library::wire::{Activation, Solution};
+use gemmsmith_xtask_problems::type_name;
 use serde_json::{Value, json};
 
-use super::problem::type_name;
 use super::source::Source;
 use super::{Args, explain};
 use crate::wording::count;

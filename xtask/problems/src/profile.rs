@@ -10,8 +10,8 @@ use clap::{Args, FromArgMatches};
 use gemmsmith_library::{Error, read_source};
 use gemmsmith_schema::yaml::{self, Document, Lines, Node};
 
-use crate::problems::flags::ProblemFlags;
-use crate::problems::log;
+use crate::flags::ProblemFlags;
+use crate::log;
 
 type Visit<'v> = &'v mut dyn FnMut(usize, &ProblemFlags) -> anyhow::Result<()>;
 

@@ -6,11 +6,10 @@ mod style;
 mod test;
 
 use gemmsmith_kernels_sys::{Arch, Sources, Toolchain};
+use gemmsmith_xtask_core::{Outcome, checkout};
 
 pub use demonstration::verified_gemm;
 pub use style::check_sources;
-
-use crate::{Outcome, checkout};
 
 /// Builds and tests the GPU kernels
 #[derive(clap::Args)]
@@ -40,6 +39,7 @@ struct Targets {
     install_tools: bool,
 }
 
+/// Runs `kernels`.
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     match args.action {
         Action::Build(args) => build::run(args),
@@ -49,10 +49,12 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     }
 }
 
+/// `kernels build` without arguments.
 pub fn build_all() -> anyhow::Result<Outcome> {
     build::run(build::Args::default())
 }
 
+/// `kernels test` without arguments.
 pub fn test_all() -> anyhow::Result<Outcome> {
     test::run(test::Args::default())
 }

@@ -5,22 +5,26 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use gemmsmith_library::builder::{Options, Runtime};
+use gemmsmith_xtask_core::{Outcome, checkout, files};
 
-use super::libraries;
-use crate::{Outcome, checkout, files};
+use crate::Program;
 
 /// Folders in which every file is generated, so that any other is stale.
 const GENERATED_FOLDERS: [&str; 3] = ["schema/json", "schema/src/generated", "library/built"];
 
+/// What happens to a stale file.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
+    /// It is replaced or removed.
     Write,
+    /// It is an error.
     Check,
 }
 
-pub fn regenerate(mode: Mode) -> anyhow::Result<Outcome> {
+/// Compares each generated file with what it is made from.
+pub fn regenerate(program: Program, mode: Mode) -> anyhow::Result<Outcome> {
     let root = checkout::root()?;
-    let Some(wanted) = generate(&root)? else {
+    let Some(wanted) = generate(program, &root)? else {
         return Ok(Outcome::Failed);
     };
     let existing = GENERATED_FOLDERS
@@ -60,7 +64,7 @@ pub fn regenerate(mode: Mode) -> anyhow::Result<Outcome> {
 }
 
 /// `None` if the project's own logic has errors, which are printed.
-fn generate(root: &Path) -> anyhow::Result<Option<BTreeMap<PathBuf, Vec<u8>>>> {
+fn generate(program: Program, root: &Path) -> anyhow::Result<Option<BTreeMap<PathBuf, Vec<u8>>>> {
     let schema = gemmsmith_schema_generator::generate().into_iter();
     let mut wanted: BTreeMap<_, _> = schema
         .map(|file| (root.join("schema").join(file.path), file.text.into_bytes()))
@@ -70,8 +74,7 @@ fn generate(root: &Path) -> anyhow::Result<Option<BTreeMap<PathBuf, Vec<u8>>>> {
         gemmsmith_lint::rules_page().into_bytes(),
     );
     let options = Options::new(Runtime::V2024_10);
-    let Some(build) = libraries::build(&libraries::logic_files(&root.join("library"))?, &options)
-    else {
+    let Some(build) = (program.build)(&root.join("library"), &options)? else {
         return Ok(None);
     };
     for file in build.files() {

@@ -5,10 +5,11 @@ use std::path::Path;
 use anyhow::Context;
 use gemmsmith_gemm::gpu::check::shipped_kernels;
 use gemmsmith_kernels_sys::{Arch, Clang, DataType, Kernel, Sources};
+use gemmsmith_xtask_core::Outcome;
 use rayon::prelude::*;
 use xshell::{Shell, cmd};
 
-use crate::{Outcome, tools};
+use crate::tools;
 
 const STAND_IN: &str = "tests/stand_in_hip.cpp";
 

@@ -6,8 +6,7 @@ use gemmsmith_gemm::bench::{Average, Timer, Verdict};
 use gemmsmith_gemm::gpu::Device;
 use gemmsmith_gemm::gpu::check::Case;
 use gemmsmith_gemm::{DataType, Error, GemmProblem, Problem, Transpose};
-
-use crate::Outcome;
+use gemmsmith_xtask_core::Outcome;
 
 /// Runs a bf16 product on the kernel that the project's library picks, and verifies it.
 pub fn verified_gemm() -> anyhow::Result<Outcome> {

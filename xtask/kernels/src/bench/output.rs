@@ -143,7 +143,10 @@ impl Output<'_> {
     pub fn finish(self, report: &Report) -> anyhow::Result<()> {
         self.progress.finish_and_clear();
         for (path, format) in &self.files {
-            crate::files::replace(path, format.render(report, &self.table).as_bytes())?;
+            gemmsmith_xtask_core::files::replace(
+                path,
+                format.render(report, &self.table).as_bytes(),
+            )?;
         }
         if self.format == Format::Table {
             write!(io::stdout(), "{}", Table::footer(report))?;

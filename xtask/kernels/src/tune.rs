@@ -11,12 +11,12 @@ use gemmsmith_gemm::gpu::Device;
 use gemmsmith_gemm::tune::{self, Replay, Task, Trial};
 use gemmsmith_gemm::{DataType, Error};
 use gemmsmith_kernels_sys::{Arch, Sources, Toolchain};
+use gemmsmith_xtask_core::Outcome;
+use gemmsmith_xtask_problems::ProblemArgs;
 use rayon::prelude::*;
 
 use super::bench::timing::TimingArgs;
 use super::kernels::progress_bar;
-use crate::Outcome;
-use crate::problems::ProblemArgs;
 
 /// A dump holds two kernels of well under a MiB.
 const LARGEST_DUMP: u64 = 64 << 20;
@@ -96,6 +96,7 @@ fn parse_shard(text: &str) -> Result<(usize, usize), String> {
         .ok_or("it must be I/N with I from 0 to N - 1".into())
 }
 
+/// Runs `tune`.
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let deadline = args
         .budget

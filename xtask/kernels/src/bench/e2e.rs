@@ -6,11 +6,11 @@ use clap::ArgAction;
 use gemmsmith_gemm::bench::{Backend, EndToEnd, Verdict};
 use gemmsmith_gemm::cpu::{Cpu, Isa};
 use gemmsmith_gemm::{bf16, f16};
+use gemmsmith_xtask_core::Outcome;
 
 use super::output::OutputArgs;
 use super::report::{Column, Report, Row};
 use super::timing::TimingArgs;
-use crate::Outcome;
 
 /// The types of the left-hand side, the right-hand side and the output.
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]

@@ -7,14 +7,22 @@ use anyhow::{Context, bail, ensure};
 use gemmsmith_kernels_sys::Clang;
 use xshell::{Shell, cmd};
 
+/// Something that the system's package manager installs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tool {
+    /// clang
     Compiler,
+    /// lld
     Linker,
+    /// clang's run-time libraries, for emulation
     Sanitizers,
+    /// clang-format
     Formatter,
+    /// clang-tidy
     Linter,
+    /// What the feature `hip` builds with
     HipHeaders,
+    /// The peer of the CPU kernels
     OpenBlas,
 }
 

@@ -9,7 +9,7 @@ mod markdown;
 mod output;
 mod report;
 mod table;
-pub mod timing;
+pub(crate) mod timing;
 
 use std::path::PathBuf;
 
@@ -19,9 +19,9 @@ use clap::builder::PossibleValuesParser;
 use gemmsmith_gemm::DataType;
 use gemmsmith_gemm::bench::{BACKENDS, Backend, BackendOptions, open_backend};
 use gemmsmith_gemm::cpu::Isa;
+use gemmsmith_xtask_core::Outcome;
+use gemmsmith_xtask_problems::ProblemArgs;
 
-use crate::Outcome;
-use crate::problems::ProblemArgs;
 use compare::Baseline;
 use output::OutputArgs;
 use report::{Column, Report, Row};
@@ -100,6 +100,7 @@ enum Subcommand {
     E2e(e2e::Args),
 }
 
+/// Runs `bench`.
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     if let Some(Subcommand::E2e(args)) = args.command {
         return e2e::run(&args);

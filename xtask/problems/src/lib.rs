@@ -1,9 +1,11 @@
 //! Where problems come from: hipblaslt-bench's flags and logs, portBLAS's files, and suites.
 
 mod csv_param;
-pub mod flags;
+mod flags;
 mod level3;
-pub mod log;
+mod log;
+mod profile;
+mod query;
 mod suites;
 
 use std::collections::HashSet;
@@ -14,8 +16,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail, ensure};
 use gemmsmith_gemm::{DataType, Error, Problem};
 
-use flags::ProblemFlags;
+pub use flags::ProblemFlags;
 use level3::Level3Flags;
+pub use profile::read_any;
+pub use query::{query, type_name};
 use suites::Suite;
 
 /// Far longer than any line that describes a problem.

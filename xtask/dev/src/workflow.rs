@@ -4,38 +4,34 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::Context;
+use gemmsmith_xtask_core::{Outcome, checkout};
+use gemmsmith_xtask_kernels::{kernels, tools};
 use xshell::{Shell, cmd};
 
-use super::codegen::{self, Mode};
-use super::{kernels, lint};
-use crate::{Outcome, checkout, tools};
-
-#[derive(clap::Args)]
-pub struct Args {
-    /// Install missing compilers and libraries through the system's package manager
-    #[arg(long)]
-    install_tools: bool,
-}
+use crate::Program;
+use crate::own::{Mode, regenerate};
 
 type Step<'s> = (&'static str, &'s dyn Fn() -> anyhow::Result<Outcome>);
 
-pub fn all(args: &Args) -> anyhow::Result<Outcome> {
+/// Lints and regenerates a checkout, builds and tests its kernels, and runs a verified GEMM.
+pub fn all(program: Program, install_tools: bool) -> anyhow::Result<Outcome> {
     checkout::root()?;
-    tools::ensure_these(tools::FOR_KERNELS, args.install_tools)?;
+    tools::ensure_these(tools::FOR_KERNELS, install_tools)?;
     run_steps(&[
-        ("lint", &|| lint::run(lint::Args::default())),
-        ("codegen", &|| codegen::regenerate(Mode::Write)),
+        ("lint", &program.lint),
+        ("codegen", &|| regenerate(program, Mode::Write)),
         ("kernels build", &kernels::build_all),
         ("kernels test", &kernels::test_all),
         ("a verified GEMM", &kernels::verified_gemm),
     ])
 }
 
-pub fn test(args: &Args) -> anyhow::Result<Outcome> {
+/// Runs every check and every test of a checkout.
+pub fn test(program: Program, install_tools: bool) -> anyhow::Result<Outcome> {
     let root = checkout::root()?;
     tools::ensure_these(
         &[tools::FOR_KERNELS, tools::FOR_TESTS].concat(),
-        args.install_tools,
+        install_tools,
     )?;
     // One profile throughout, the alias's, so that dependencies are compiled once.
     let clippy = "clippy --locked --release --workspace --all-targets";
@@ -53,8 +49,8 @@ pub fn test(args: &Args) -> anyhow::Result<Outcome> {
         ("clang-format and clang-tidy", &|| {
             kernels::check_sources(&root)
         }),
-        ("codegen --check", &|| codegen::regenerate(Mode::Check)),
-        ("lint", &|| lint::run(lint::Args::default())),
+        ("codegen --check", &|| regenerate(program, Mode::Check)),
+        ("lint", &program.lint),
         ("kernels build", &kernels::build_all),
         ("kernels test", &kernels::test_all),
         ("tests", &|| {

@@ -133,7 +133,7 @@ fn rectangle(x: f64, y: f64, width: f64, height: f64, colour: &str) -> String {
 
 /// `top` is that of a bar beside the text.
 fn text(x: f64, top: f64, anchor: &str, content: &str) -> String {
-    let content = crate::html::escape_content(content).replace(char::is_control, " ");
+    let content = gemmsmith_text::html::escape_content(content).replace(char::is_control, " ");
     format!(
         r#"<text x="{x:.1}" y="{:.1}" text-anchor="{anchor}">{content}</text>"#,
         top + BAR - 2.0

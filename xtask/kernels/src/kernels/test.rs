@@ -9,10 +9,10 @@ use gemmsmith_gemm::Error;
 use gemmsmith_gemm::gpu::Device;
 use gemmsmith_gemm::gpu::check::Case;
 use gemmsmith_kernels_sys::{self as sys, Arch, Toolchain};
+use gemmsmith_xtask_core::Outcome;
 use rayon::prelude::*;
 
 use super::{Targets, progress_bar};
-use crate::Outcome;
 use crate::tools::{self, Tool};
 
 /// The sweep's problems and their longest side.

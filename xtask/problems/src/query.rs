@@ -6,7 +6,7 @@ use gemmsmith_library::builder::Runtime;
 use gemmsmith_library::select::Query;
 use gemmsmith_library::wire::{Activation, DataType};
 
-use crate::problems::flags::ProblemFlags;
+use crate::flags::ProblemFlags;
 
 const TYPES: [(&str, DataType); 16] = [
     ("f32_r", DataType::Float),
@@ -35,6 +35,7 @@ const MIXED_TYPES: [DataType; 4] = [
 /// The scaling mode for a power of two on each block of 32 elements.
 const BLOCK_SCALES: u32 = 3;
 
+/// hipblaslt-bench's name of a type.
 pub fn type_name(data_type: DataType) -> &'static str {
     let known = TYPES.iter().find(|(_, each)| *each == data_type);
     known.map_or(data_type.name(), |&(name, _)| name)
@@ -63,6 +64,7 @@ fn data_type(name: &str, runtime: Runtime) -> anyhow::Result<DataType> {
     known.map(|&(_, data_type)| data_type).with_context(unknown)
 }
 
+/// The problem that hipBLASLt puts to a library of this format.
 pub fn query(flags: &ProblemFlags, runtime: Runtime) -> anyhow::Result<Query> {
     // Logs give these words for a type that a call did not set.
     let named = |name: &Option<String>| {

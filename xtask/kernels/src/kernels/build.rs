@@ -9,11 +9,11 @@ use gemmsmith_gemm::gpu::check::shipped_kernels;
 use gemmsmith_gemm::tune::custom_config;
 use gemmsmith_kernels_sys::{Arch, Kernel, Resources, Toolchain};
 use gemmsmith_lint::{Linter, Rule};
+use gemmsmith_xtask_core::{Outcome, checkout, files};
 use rayon::prelude::*;
 
 use super::{Targets, progress_bar};
 use crate::tools::{self, Tool};
-use crate::{Outcome, files};
 
 /// Compiles every shipped kernel, and checks the machine code of AMD's
 #[derive(clap::Args, Default)]
@@ -33,11 +33,9 @@ struct Built {
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     tools::ensure_these(&[Tool::Compiler, Tool::Linker], args.targets.install_tools)?;
-    let out = args.out.unwrap_or_else(|| {
-        crate::checkout::root()
-            .unwrap_or_default()
-            .join("target/kernels")
-    });
+    let out = args
+        .out
+        .unwrap_or_else(|| checkout::root().unwrap_or_default().join("target/kernels"));
     let toolchain = super::toolchain()?;
     let mut kernels = Vec::new();
     for arch in args.targets.architectures() {

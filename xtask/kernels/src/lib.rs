@@ -1,0 +1,6 @@
+//! The commands that compile or run kernels, and the tools that they need.
+
+pub mod bench;
+pub mod kernels;
+pub mod tools;
+pub mod tune;
