@@ -2,7 +2,6 @@
 
 mod commands;
 mod files;
-mod git;
 mod jobs;
 mod settings;
 mod writers;

@@ -1,18 +1,8 @@
-//! The settings file, `gemmsmith.toml`.
+//! The flag that names the settings file.
 
-use std::collections::BTreeMap;
-use std::fmt::Display;
-use std::path::{Path, PathBuf};
-use std::str::FromStr;
+use std::path::PathBuf;
 
-use anyhow::Context;
-use gemmsmith_library::builder::{HipccVersion, Layout, Runtime};
-use gemmsmith_lint::Rule;
-use serde::{Deserialize, Deserializer};
-
-const FILE_NAME: &str = "gemmsmith.toml";
-/// The format of the file. One without a version has the first.
-const VERSION: i64 = 1;
+use gemmsmith_lint_driver::Settings;
 
 #[derive(clap::Args, Default)]
 pub struct SettingsArgs {
@@ -21,113 +11,8 @@ pub struct SettingsArgs {
     config: Option<PathBuf>,
 }
 
-/// What flags would otherwise have to repeat. A flag overrides its setting.
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Settings {
-    /// The folder that the file's paths and patterns start at.
-    #[serde(skip)]
-    pub folder: PathBuf,
-    #[serde(rename = "version")]
-    _version: Option<u32>,
-    #[serde(deserialize_with = "parsed")]
-    pub runtime: Option<Runtime>,
-    #[serde(deserialize_with = "parsed")]
-    pub layout: Option<Layout>,
-    #[serde(deserialize_with = "parsed")]
-    pub hipcc_version: Option<HipccVersion>,
-    pub custom_kernels: Option<PathBuf>,
-    pub lint: LintSettings,
-}
-
-/// The table `[lint]`.
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub struct LintSettings {
-    pub paths: Vec<PathBuf>,
-    pub exclude: Vec<String>,
-    pub select: Vec<RuleName>,
-    pub ignore: Vec<RuleName>,
-    pub severity: BTreeMap<RuleName, Level>,
-    pub per_path_ignores: BTreeMap<String, Vec<RuleName>>,
-    pub baseline: Option<PathBuf>,
-    pub known_bugs: Option<PathBuf>,
-    pub overlay: Option<PathBuf>,
-    /// An overlay that is written in place.
-    pub parameters: Option<serde_json::Value>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-#[serde(try_from = "String")]
-pub struct RuleName(pub Rule);
-
-impl TryFrom<String> for RuleName {
-    type Error = String;
-
-    fn try_from(name: String) -> Result<Self, String> {
-        name.parse().map(Self)
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Level {
-    Error,
-    Warning,
-    Off,
-}
-
-fn parsed<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(
-    input: D,
-) -> Result<Option<T>, D::Error> {
-    String::deserialize(input)?
-        .parse()
-        .map(Some)
-        .map_err(serde::de::Error::custom)
-}
-
 impl SettingsArgs {
     pub fn load(&self) -> anyhow::Result<Settings> {
-        let here = std::env::current_dir()?;
-        let nearest = || {
-            here.ancestors()
-                .map(|folder| folder.join(FILE_NAME))
-                .find(|path| path.is_file())
-        };
-        match self.config.clone().or_else(nearest) {
-            Some(path) => Settings::read(&path).with_context(|| path.display().to_string()),
-            None => Ok(Settings::default()),
-        }
-    }
-}
-
-impl Settings {
-    fn read(path: &Path) -> anyhow::Result<Self> {
-        let bytes = gemmsmith_library::read_source(path)?;
-        let text = gemmsmith_schema::yaml::decode(&bytes)?;
-        // Before the keys, of which a later version may have more.
-        let version = text
-            .parse::<toml::Table>()?
-            .get("version")
-            .and_then(toml::Value::as_integer);
-        if let Some(version) = version.filter(|&version| version != VERSION) {
-            anyhow::bail!(
-                "the file has version {version}, but this gemmsmith reads version {VERSION}"
-            );
-        }
-        let mut settings: Self = toml::from_str(text)?;
-        // A path in the file starts at the file, wherever the command runs.
-        settings.folder = path.with_file_name("");
-        let lint = &mut settings.lint;
-        let files = [
-            &mut settings.custom_kernels,
-            &mut lint.baseline,
-            &mut lint.known_bugs,
-            &mut lint.overlay,
-        ];
-        for each in files.into_iter().flatten().chain(&mut lint.paths) {
-            *each = settings.folder.join(&each);
-        }
-        Ok(settings)
+        Settings::load(self.config.as_deref())
     }
 }

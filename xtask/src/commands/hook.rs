@@ -4,8 +4,9 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, ensure};
+use gemmsmith_lint_driver::git;
 
-use crate::{Outcome, files, git};
+use crate::{Outcome, files};
 
 const BEGIN: &str = "# >>> gemmsmith";
 const END: &str = "# <<< gemmsmith";

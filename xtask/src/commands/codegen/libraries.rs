@@ -6,9 +6,9 @@ use anyhow::{Context, bail, ensure};
 use gemmsmith_library::builder::{self, Build, CustomKernels, Layout, Options, Runtime};
 use gemmsmith_library::commit::{self, Difference};
 use gemmsmith_lint::{is_assembly, is_yaml};
+use gemmsmith_lint_driver::search::{self, Ignored};
 
 use super::Args;
-use crate::files::{self, Ignored};
 use crate::wording::count;
 use crate::{Outcome, jobs};
 
@@ -126,7 +126,7 @@ pub fn logic_files(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
 
 fn search(folder: &Path, wanted: fn(&Path) -> bool) -> anyhow::Result<Vec<PathBuf>> {
     std::fs::metadata(folder).with_context(|| format!("cannot open {}", folder.display()))?;
-    let found = files::search(folder, Ignored::Take, wanted);
+    let found = search::folder(folder, Ignored::Take, wanted);
     if let Some((path, cause)) = found.failures.first() {
         bail!("cannot list {}: {cause}", path.display());
     }

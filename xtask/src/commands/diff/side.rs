@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail, ensure};
 use gemmsmith_library::catalog::Catalog;
 use gemmsmith_library::{Error, is_library, read_source};
+use gemmsmith_lint_driver::{git, paths, search};
 
 use crate::commands::logic_output::join;
-use crate::{files, git};
 
 pub struct Side {
     /// The file or folder, as it was named.
@@ -44,7 +44,7 @@ impl Side {
                     Self::in_revision(revision, Path::new(path))
                 }
                 Some((revision, path)) => git::root()
-                    .and_then(|root| Self::in_revision(revision, &files::shorten(root.join(path)))),
+                    .and_then(|root| Self::in_revision(revision, &paths::shorten(root.join(path)))),
                 None => Self::in_revision(
                     &text,
                     if other.exists() {
@@ -69,7 +69,7 @@ impl Side {
     fn on_disk(root: &Path) -> anyhow::Result<Self> {
         let (is_folder, mut files) = (root.is_dir(), BTreeMap::new());
         if is_folder {
-            let found = files::search_named(root, is_comparable);
+            let found = search::named(root, is_comparable);
             if let Some((path, cause)) = found.failures.first() {
                 bail!("cannot list {}: {cause}", path.display());
             }

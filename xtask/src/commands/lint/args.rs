@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use gemmsmith_library::builder::Runtime;
 use gemmsmith_lint::Rule;
+use gemmsmith_lint_driver::{BaselineUse, Options, Output, Repairs, Selection};
 
-use super::format::Format;
 use crate::jobs::Jobs;
 use crate::settings::SettingsArgs;
 
@@ -13,69 +13,134 @@ use crate::settings::SettingsArgs;
 #[derive(clap::Args, Default)]
 pub struct Args {
     /// Files and folders [default: every YAML, .s and .dat file of this repository]
-    pub(super) paths: Vec<PathBuf>,
+    paths: Vec<PathBuf>,
     /// Repair what can be repaired without loss; the exit status is that of what is left
     #[arg(long)]
-    pub(super) fix: bool,
+    fix: bool,
     /// With --fix or --diff, also make the repairs that could change what a build does
     #[arg(long)]
-    pub(super) unsafe_fixes: bool,
+    unsafe_fixes: bool,
     /// Print the repairs as a patch, and change no file
     #[arg(long, conflicts_with_all = ["format", "statistics"])]
-    pub(super) diff: bool,
+    diff: bool,
     /// Check the staged content of staged files, not the work tree
     #[arg(long, conflicts_with_all = ["fix", "paths"])]
-    pub(super) staged: bool,
+    staged: bool,
     /// Check the files that are new or changed since the branch left REV [default: HEAD]
     #[arg(long, value_name = "REV", num_args = 0..=1, default_missing_value = "HEAD", conflicts_with = "staged")]
-    pub(super) changed: Option<String>,
+    changed: Option<String>,
     /// Run only these rules
     #[arg(long, value_name = "RULE", value_delimiter = ',')]
-    pub(super) select: Vec<Rule>,
+    select: Vec<Rule>,
     /// Leave out these rules
     #[arg(long, value_name = "RULE", value_delimiter = ',')]
-    pub(super) ignore: Vec<Rule>,
+    ignore: Vec<Rule>,
     /// Also run the rules on layout that TensileLogic's flag of this name does
     #[arg(long)]
-    pub(super) check_all: bool,
+    check_all: bool,
     /// Of logic, check only that for these targets, as in 'gfx942;gfx950'
     #[arg(long, value_name = "ARCH")]
-    pub(super) architecture: Vec<String>,
+    architecture: Vec<String>,
     /// Print what a rule finds and why, or list the rules
     #[arg(long, value_name = "RULE", num_args = 0..=1)]
     pub(super) explain: Option<Option<Rule>>,
     /// How findings are printed
     #[arg(long, value_enum, default_value_t)]
-    pub(super) format: Format,
+    format: Format,
     /// Print how many findings each rule has, instead of the findings
     #[arg(long)]
-    pub(super) statistics: bool,
+    statistics: bool,
     /// Leave out the findings that this file accepts
     #[arg(long, value_name = "FILE")]
-    pub(super) baseline: Option<PathBuf>,
+    baseline: Option<PathBuf>,
     /// Report the findings that the settings' baseline accepts, too
     #[arg(long, conflicts_with = "baseline")]
-    pub(super) no_baseline: bool,
+    no_baseline: bool,
     /// Accept all present findings, in FILE or else the baseline in use
     #[arg(long, value_name = "FILE", num_args = 0..=1, conflicts_with_all = ["fix", "diff", "no_baseline"])]
-    pub(super) write_baseline: Option<Option<PathBuf>>,
+    write_baseline: Option<Option<PathBuf>>,
     /// Excuse the solutions in upstream's known_bugs.yaml from the checks that it covers
     #[arg(long, value_name = "FILE")]
-    pub(super) known_bugs: Option<PathBuf>,
+    known_bugs: Option<PathBuf>,
     /// Fail if a known bug is no longer found
     #[arg(long)]
-    pub(super) strict_known_bugs: bool,
+    strict_known_bugs: bool,
     /// Add or retype parameters by this JSON or YAML file
     #[arg(long, value_name = "FILE")]
-    pub(super) overlay: Option<PathBuf>,
+    overlay: Option<PathBuf>,
     /// The custom kernels that logic may name; they are checked too
     #[arg(long, value_name = "DIR")]
-    pub(super) custom_kernels: Option<PathBuf>,
+    custom_kernels: Option<PathBuf>,
     /// The loader that built libraries are held to, 2024-10 or 2026 [default: the one whose keys they have]
     #[arg(long, value_name = "R")]
-    pub(super) runtime: Option<Runtime>,
+    runtime: Option<Runtime>,
     #[command(flatten)]
     pub(super) settings: SettingsArgs,
     #[command(flatten)]
     pub(super) jobs: Jobs,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    /// Source excerpts, with repeats grouped
+    #[default]
+    Text,
+    /// A line for each finding
+    Concise,
+    /// One array with an object for each finding
+    Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
+    /// JUnit XML, with a suite for each file
+    Junit,
+}
+
+impl Args {
+    pub(super) fn options(&self) -> Options {
+        let written_baseline = self.write_baseline.clone().flatten();
+        Options {
+            paths: self.paths.clone(),
+            selection: match &self.changed {
+                Some(revision) => Selection::ChangedSince(revision.clone()),
+                None if self.staged => Selection::Staged,
+                None => Selection::All,
+            },
+            architectures: self.architecture.clone(),
+            repairs: if self.diff { Repairs::Show } else if self.fix { Repairs::Write } else { Repairs::Leave },
+            unsafe_fixes: self.unsafe_fixes,
+            select: self.select.clone(),
+            ignore: self.ignore.clone(),
+            check_all: self.check_all,
+            baseline: written_baseline.or_else(|| self.baseline.clone()),
+            baseline_use: if self.write_baseline.is_some() { BaselineUse::Write } else if self.no_baseline { BaselineUse::Ignore } else { BaselineUse::Read },
+            known_bugs: self.known_bugs.clone(),
+            strict_known_bugs: self.strict_known_bugs,
+            overlay: self.overlay.clone(),
+            custom_kernels: self.custom_kernels.clone(),
+            runtime: self.runtime,
+        }
+    }
+
+    pub(super) fn output(&self, is_coloured: bool) -> anyhow::Result<Output> {
+        if self.diff {
+            return Ok(Output::Patch);
+        }
+        if self.statistics {
+            return match self.format {
+                Format::Text | Format::Concise => Ok(Output::Statistics),
+                Format::Json => Ok(Output::JsonStatistics),
+                _ => anyhow::bail!("`--statistics` is printed as text or as JSON"),
+            };
+        }
+        Ok(match self.format {
+            Format::Text => Output::Text { is_coloured },
+            Format::Concise => Output::Concise,
+            Format::Json => Output::Json,
+            Format::Sarif => Output::Sarif,
+            Format::Github => Output::Github,
+            Format::Junit => Output::Junit,
+        })
+    }
 }

@@ -1,122 +1,52 @@
 //! `lint`: checks, and repairs, YAML and kernel metadata, and checks built libraries.
 
-mod architectures;
 mod args;
-mod baseline;
-mod changes;
-mod check;
-mod context;
-mod format;
-mod input;
-mod inputs;
-mod known_bugs;
-mod policy;
-mod totals;
 
 use std::io::{self, BufWriter, Write};
 
-use gemmsmith_lint::{Rule, Tree};
+use anstream::{AutoStream, ColorChoice};
+use gemmsmith_lint::Rule;
+use gemmsmith_lint_driver::{Options, Progress, Run, Summary};
+use gemmsmith_text::count;
 
-use crate::wording::count;
 use crate::{Outcome, jobs};
 pub use args::Args;
-use baseline::Coverage;
-use check::{Checked, Checker, Repairs};
-use policy::Policy;
-use totals::Totals;
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     if let Some(rule) = args.explain {
         return explain(rule);
     }
-    let settings = args.settings.load()?;
-    let policy = Policy::new(&args, &settings)?;
-    let inputs = inputs::gather(&args, &settings, &policy)?;
-    let mut linter = policy::linter(&args, &settings)?;
-    linter.kernels = inputs.kernels();
-    let checker = Checker {
-        linter: &linter,
-        policy: &policy,
-        repairs: match () {
-            _ if args.diff => Repairs::Show,
-            _ if args.fix => Repairs::Write,
-            _ => Repairs::Leave,
-        },
-    };
-    let mut recorder = args
-        .write_baseline
-        .as_ref()
-        .map(|path| baseline::Recorder::new(path.as_deref(), &args, &settings))
-        .transpose()?;
-
+    let options = args.options();
+    let run = Run::prepare(&options, &args.settings.load()?)?;
+    let output = args.output(AutoStream::choice(&io::stdout()) != ColorChoice::Never)?;
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    let mut printer = match () {
-        _ if args.diff => format::patch(),
-        _ if args.statistics => format::statistics(args.format)?,
-        _ => args.format.printer(),
+    let bar = jobs::progress("Checking", run.files());
+    let show = |progress| match progress {
+        Progress::FileChecked => bar.inc(1),
+        Progress::WriteFailed(error) => bar.suspend(|| eprintln!("error: {error:#}")),
+        Progress::Finished => bar.finish_and_clear(),
     };
-    let (mut totals, mut tree) = (Totals::default(), Tree::default());
-    let bar = jobs::progress("Checking", inputs.checked.len());
-    let mut publish = |mut checked: Checked, coverage: Coverage, totals: &mut Totals| {
-        if let Some(recorder) = &mut recorder {
-            recorder.take(&mut checked, coverage, &linter);
-        }
-        totals.add(&checked);
-        if let Some(error) = checked.write_failure.take() {
-            bar.suspend(|| eprintln!("error: {error:#}"));
-        }
-        anyhow::Ok(printer.file(&checked, &mut out)?)
-    };
-    args.jobs.in_order_sized(
-        &inputs.checked,
-        input::Input::bytes,
-        |input| (input.role, checker.file(input)),
-        |(role, mut checked)| {
-            bar.inc(1);
-            totals.files += 1;
-            if let Some(facts) = checked.facts.take() {
-                tree.add(checked.path.clone(), role, facts);
-            }
-            publish(checked, Coverage::Whole, &mut totals)
-        },
-    )?;
-    context::complete(&mut tree, &inputs, &linter, &policy, &args.jobs)?;
-    let mut late = tree.check(&linter);
-    for (path, findings) in context::users_of_changed_kernels(&inputs, &linter, &args.jobs)? {
-        late.entry(path).or_default().extend(findings);
-    }
-    late.retain(|path, findings| !findings.is_empty() && !policy.excludes(path));
-    for (path, findings) in late {
-        let checked = checker.across_files(inputs.find(&path), path, findings);
-        publish(checked, Coverage::Part, &mut totals)?;
-    }
-    bar.finish_and_clear();
-    printer.finish(&mut out)?;
-    out.flush()?;
+    let summary = run.check(&args.jobs.pool()?, output, &mut out, &show)?;
+    conclude(&summary, &options)
+}
 
-    let stale = policy.stale_known_bugs(&linter);
-    stale.iter().for_each(|entry| {
-        eprintln!(
-            "{}: {entry}",
-            if args.strict_known_bugs {
-                "error"
-            } else {
-                "warning"
-            }
-        )
-    });
-    eprintln!("{}", totals.summary(args.unsafe_fixes));
-    if let Some(recorder) = recorder {
-        eprintln!("{}", recorder.write()?);
+fn conclude(summary: &Summary, options: &Options) -> anyhow::Result<Outcome> {
+    let totals = &summary.totals;
+    let level = if options.strict_known_bugs { "error" } else { "warning" };
+    for entry in &summary.stale_known_bugs {
+        eprintln!("{level}: {entry}");
+    }
+    eprintln!("{}", totals.summary(options.unsafe_fixes));
+    if let Some(sentence) = &summary.written_baseline {
+        eprintln!("{sentence}");
     }
     anyhow::ensure!(
         totals.write_failures == 0,
         "{} could not be repaired",
         count(totals.write_failures, "file")
     );
-    Ok(Outcome::passed_if(
-        totals.errors == 0 && (stale.is_empty() || !args.strict_known_bugs),
-    ))
+    let has_stale_entries = options.strict_known_bugs && !summary.stale_known_bugs.is_empty();
+    Ok(Outcome::passed_if(totals.errors == 0 && !has_stale_entries))
 }
 
 fn explain(rule: Option<Rule>) -> anyhow::Result<Outcome> {

@@ -7,7 +7,8 @@ use anyhow::Context;
 use gemmsmith_lint::{Finding, Linter, Rule, kernel_name};
 use serde::Deserialize;
 
-use super::policy::{read_yaml, resolved};
+use crate::paths::resolved;
+use crate::policy::read_yaml;
 
 const VERSION: u32 = 1;
 const EXCUSED: [Rule; 5] = [

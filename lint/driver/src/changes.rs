@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use gemmsmith_lint::{is_assembly, is_lintable};
 
-use super::input::{Input, is_wanted};
-use super::policy::Policy;
-use crate::git;
+use crate::input::{Input, is_wanted};
+use crate::policy::Policy;
+use crate::{Selection, git};
 
 pub struct Changes {
     /// The top of the work tree.
@@ -20,16 +20,16 @@ pub struct Changes {
 }
 
 impl Changes {
-    /// Those since `revision`, or else those that are staged, at or below any of `within`.
+    /// Those of `selection` at or below any of `within`.
     pub fn find(
-        revision: Option<&str>,
+        selection: &Selection,
         within: &[&PathBuf],
         policy: &Policy,
     ) -> anyhow::Result<Self> {
         let root = git::root()?;
-        let mut changes = match revision {
-            Some(revision) => Self::of_work_tree(root, revision)?,
-            None => Self::of_index(root)?,
+        let mut changes = match selection {
+            Selection::ChangedSince(revision) => Self::of_work_tree(root, revision)?,
+            _ => Self::of_index(root)?,
         };
         let real = |path: &&PathBuf| {
             path.canonicalize()

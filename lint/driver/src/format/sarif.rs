@@ -7,7 +7,7 @@ use gemmsmith_lint::Rule;
 use serde_json::{json, to_string as quoted};
 
 use super::{Checked, Printer};
-use crate::files;
+use crate::paths;
 
 const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
 
@@ -31,7 +31,7 @@ fn begin(out: &mut dyn Write) -> io::Result<()> {
 
 /// Relative to the working directory where it can be, as code scanning needs it.
 fn uri(path: &Path) -> String {
-    let path = files::shorten(path.to_owned());
+    let path = paths::shorten(path.to_owned());
     let encode = |&byte: &u8| match byte {
         b'/' | b'-' | b'.' | b'_' | b'~' => char::from(byte).to_string(),
         _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),

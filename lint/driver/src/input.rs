@@ -6,7 +6,7 @@ use anyhow::Context;
 use gemmsmith_library::read_source;
 use gemmsmith_lint::{Role, is_lintable, is_stray};
 
-use crate::{files, git};
+use crate::{git, paths, search};
 
 #[derive(Clone)]
 pub struct Input {
@@ -101,13 +101,13 @@ pub fn named(path: &Path) -> anyhow::Result<Vec<Input>> {
 pub fn repository() -> Vec<Input> {
     let mut inputs = folder(&git::root().unwrap_or_else(|_| ".".into()));
     for input in &mut inputs {
-        input.path = files::shorten(std::mem::take(&mut input.path));
+        input.path = paths::shorten(std::mem::take(&mut input.path));
     }
     inputs
 }
 
 fn folder(path: &Path) -> Vec<Input> {
-    let mut found = files::search_named(path, is_wanted);
+    let mut found = search::named(path, is_wanted);
     // Outside a repository, git has none of these.
     let tracked = git::tracked_but_ignored(path).unwrap_or_default();
     found.files.extend(

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use gemmsmith_lint::{Kernels, Role, is_assembly, is_lintable, neighbourhood};
 
-use super::Args;
-use super::architectures::Architectures;
-use super::changes::Changes;
-use super::input::{Input, named, repository};
-use super::policy::{Policy, resolved};
-use crate::files::{self, Ignored};
-use crate::settings::Settings;
+use crate::architectures::Architectures;
+use crate::changes::Changes;
+use crate::input::{Input, named, repository};
+use crate::policy::Policy;
+use crate::paths::{self, resolved};
+use crate::search::{self, Ignored};
+use crate::{Options, Selection, Settings};
 
 #[derive(Default)]
 pub struct Inputs {
@@ -35,13 +35,13 @@ fn real(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
-pub fn gather(args: &Args, settings: &Settings, policy: &Policy) -> anyhow::Result<Inputs> {
-    let paths = if args.paths.is_empty() {
+pub fn gather(options: &Options, settings: &Settings, policy: &Policy) -> anyhow::Result<Inputs> {
+    let paths = if options.paths.is_empty() {
         &settings.lint.paths
     } else {
-        &args.paths
+        &options.paths
     };
-    let kernel_folder = args
+    let kernel_folder = options
         .custom_kernels
         .as_ref()
         .or(settings.custom_kernels.as_ref());
@@ -51,19 +51,19 @@ pub fn gather(args: &Args, settings: &Settings, policy: &Policy) -> anyhow::Resu
         has_all_kernels: kernel_folder.is_some(),
         ..Inputs::default()
     };
-    if args.staged || args.changed.is_some() {
+    if options.selection != Selection::All {
         let within: Vec<_> = paths
             .iter()
             .chain(kernel_folder.filter(|_| !paths.is_empty()))
             .collect();
         inputs.take_changes(
-            Changes::find(args.changed.as_deref(), &within, policy)?,
+            Changes::find(&options.selection, &within, policy)?,
             real_folder.as_deref(),
         );
     } else {
-        inputs.take_paths(paths, args.paths.is_empty())?;
+        inputs.take_paths(paths, options.paths.is_empty())?;
         // The settings' kernels are only consulted for files that are named on the command line.
-        if args.custom_kernels.is_some() || args.paths.is_empty() {
+        if options.custom_kernels.is_some() || options.paths.is_empty() {
             inputs.checked.extend(inputs.kernels.iter().cloned());
         }
     }
@@ -74,7 +74,7 @@ pub fn gather(args: &Args, settings: &Settings, policy: &Policy) -> anyhow::Resu
     inputs
         .checked
         .retain(|input| !policy.excludes(&input.path) && seen.insert(real(&input.path)));
-    let mut architectures = Architectures::parse(&args.architecture)?;
+    let mut architectures = Architectures::parse(&options.architectures)?;
     architectures.keep(&mut inputs.checked);
     architectures.keep(&mut inputs.deleted);
     if inputs.unchanged.is_none() {
@@ -97,7 +97,7 @@ impl Inputs {
         }
         for path in paths {
             let path = if are_from_settings {
-                files::shorten(path.clone())
+                paths::shorten(path.clone())
             } else {
                 path.clone()
             };
@@ -178,10 +178,10 @@ impl Inputs {
         let mut seen: HashSet<_> = self.checked.iter().map(|input| real(&input.path)).collect();
         let found = neighbourhoods
             .iter()
-            .flat_map(|folder| files::search(folder, Ignored::Skip, is_lintable).files);
+            .flat_map(|folder| search::folder(folder, Ignored::Skip, is_lintable).files);
         found
             .filter(|path| seen.insert(real(path)) && !policy.excludes(path))
-            .map(|path| Input::found(files::shorten(path)))
+            .map(|path| Input::found(paths::shorten(path)))
             .collect()
     }
 

@@ -3,9 +3,8 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::super::policy::resolved;
 use super::{Checked, Printer};
-use crate::files;
+use crate::paths::{self, resolved};
 
 pub struct Github;
 
@@ -23,7 +22,7 @@ fn from_workspace(path: &Path) -> PathBuf {
             .ok()?;
         Some(resolved(path).strip_prefix(workspace).ok()?.to_owned())
     };
-    below().unwrap_or_else(|| files::shorten(path.to_owned()))
+    below().unwrap_or_else(|| paths::shorten(path.to_owned()))
 }
 
 impl Printer for Github {

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use gemmsmith_target::name;
 
-use super::context::header;
-use super::input::Input;
+use crate::context::header;
+use crate::input::Input;
 
 /// The targets that are asked for; none stands for all.
 pub struct Architectures {

@@ -8,13 +8,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use gemmsmith_lint::{Finding, Linter, Rule, Severity, kernel_name};
+use gemmsmith_text::count;
 use serde::{Deserialize, Serialize};
 
-use super::policy::{relative, resolved};
-use super::{Args, Checked};
-use crate::files;
-use crate::settings::Settings;
-use crate::wording::count;
+use crate::check::Checked;
+use crate::paths::{self, relative, resolved};
+use crate::{Options, Settings};
 
 const VERSION: u32 = 1;
 const DEFAULT_NAME: &str = "gemmsmith-baseline.json";
@@ -145,9 +144,8 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    pub fn new(path: Option<&Path>, args: &Args, settings: &Settings) -> anyhow::Result<Self> {
-        let path = path
-            .or(args.baseline.as_deref())
+    pub fn new(options: &Options, settings: &Settings) -> anyhow::Result<Self> {
+        let path = options.baseline.as_deref()
             .or(settings.lint.baseline.as_deref())
             .unwrap_or(Path::new(DEFAULT_NAME));
         // Reading it first also keeps a path that was meant to be checked from being written over.
@@ -213,10 +211,10 @@ impl Recorder {
             .fold(0, |total, &each| total.saturating_add(each));
         let mut text = serde_json::to_vec_pretty(&self.baseline)?;
         text.push(b'\n');
-        files::replace(&self.path, &text)?;
+        crate::check::replace(&self.path, &text)?;
         Ok(format!(
             "{} accepts {}.",
-            files::shorten(self.path).display(),
+            paths::shorten(self.path).display(),
             count(total, "finding")
         ))
     }

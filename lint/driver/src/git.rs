@@ -6,12 +6,12 @@ use anyhow::{Context, bail};
 use xshell::{Shell, cmd};
 
 /// A file's content in the index.
-pub struct Staged {
+pub(crate) struct Staged {
     pub path: PathBuf,
     pub object: String,
 }
 
-pub fn run(folder: &Path, arguments: &[&str]) -> anyhow::Result<Vec<u8>> {
+fn run(folder: &Path, arguments: &[&str]) -> anyhow::Result<Vec<u8>> {
     let shell = Shell::new()?;
     shell.change_dir(folder);
     let output = cmd!(shell, "git {arguments...}")
@@ -29,7 +29,7 @@ pub fn run(folder: &Path, arguments: &[&str]) -> anyhow::Result<Vec<u8>> {
     Ok(output.stdout)
 }
 
-pub fn path_from(bytes: &[u8]) -> PathBuf {
+fn path_from(bytes: &[u8]) -> PathBuf {
     #[cfg(unix)]
     return <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into();
     #[cfg(not(unix))]
@@ -62,7 +62,7 @@ fn paths(root: &Path, arguments: &[&str]) -> anyhow::Result<Vec<PathBuf>> {
 }
 
 /// Files that are part of the repository although an ignore pattern matches them.
-pub fn tracked_but_ignored(root: &Path) -> anyhow::Result<Vec<PathBuf>> {
+pub(crate) fn tracked_but_ignored(root: &Path) -> anyhow::Result<Vec<PathBuf>> {
     paths(
         root,
         &[
@@ -76,18 +76,18 @@ pub fn tracked_but_ignored(root: &Path) -> anyhow::Result<Vec<PathBuf>> {
 }
 
 /// Files that are neither in the index nor ignored.
-pub fn untracked(root: &Path) -> anyhow::Result<Vec<PathBuf>> {
+pub(crate) fn untracked(root: &Path) -> anyhow::Result<Vec<PathBuf>> {
     paths(root, &["ls-files", "-z", "--others", "--exclude-standard"])
 }
 
 /// Files whose work tree differs from the index.
-pub fn unstaged(root: &Path) -> anyhow::Result<Vec<PathBuf>> {
+pub(crate) fn unstaged(root: &Path) -> anyhow::Result<Vec<PathBuf>> {
     paths(root, &["diff-files", "-z", "--name-only"])
 }
 
 /// What differs between two states of a repository.
 #[derive(Default)]
-pub struct Changes {
+pub(crate) struct Changes {
     /// The regular files that are new or changed. Those of the work tree have no object.
     pub present: Vec<Staged>,
     /// The symbolic links that are.
@@ -120,13 +120,13 @@ fn changes(root: &Path, sides: &[&str]) -> anyhow::Result<Changes> {
 }
 
 /// What the next commit would change.
-pub fn staged(root: &Path) -> anyhow::Result<Changes> {
+pub(crate) fn staged(root: &Path) -> anyhow::Result<Changes> {
     changes(root, &["--cached"])
 }
 
 /// How the work tree's tracked files differ from the last commit that HEAD and `revision` have in
 /// common.
-pub fn changed_since(root: &Path, revision: &str) -> anyhow::Result<Changes> {
+pub(crate) fn changed_since(root: &Path, revision: &str) -> anyhow::Result<Changes> {
     if revision == "HEAD" && run(root, &["rev-parse", "--verify", "HEAD"]).is_err() {
         let mut present = index(root)?;
         present.retain(|file| file.path.exists());
@@ -151,7 +151,7 @@ pub fn changed_since(root: &Path, revision: &str) -> anyhow::Result<Changes> {
 }
 
 /// The regular files in the index.
-pub fn index(root: &Path) -> anyhow::Result<Vec<Staged>> {
+pub(crate) fn index(root: &Path) -> anyhow::Result<Vec<Staged>> {
     let entry = |line: &[u8]| {
         let (status, path) = line.split_at(memchr::memchr(b'\t', line)?);
         let (mode, rest) = str::from_utf8(status).ok()?.split_once(' ')?;

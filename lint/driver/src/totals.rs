@@ -1,13 +1,15 @@
 //! The last line of a run.
 
 use gemmsmith_lint::Severity;
+use gemmsmith_text::count;
 
-use super::Checked;
-use crate::wording::count;
+use crate::check::Checked;
 
+/// The counts of a run.
 #[derive(Default)]
 pub struct Totals {
-    pub files: usize,
+    pub(crate) files: usize,
+    /// The errors that are left.
     pub errors: usize,
     warnings: usize,
     fixable: usize,
@@ -15,11 +17,12 @@ pub struct Totals {
     fixed: usize,
     fixed_files: usize,
     accepted: usize,
+    /// The files whose repairs could not be written.
     pub write_failures: usize,
 }
 
 impl Totals {
-    pub fn add(&mut self, checked: &Checked) {
+    pub(crate) fn add(&mut self, checked: &Checked) {
         self.fixed += checked.fixed;
         self.fixed_files += usize::from(checked.fixed > 0);
         self.accepted += checked.accepted;
@@ -33,6 +36,7 @@ impl Totals {
         }
     }
 
+    /// All of them in a line.
     pub fn summary(&self, has_unsafe_fixes: bool) -> String {
         let mut summary = format!("Checked {}: ", count(self.files, "file"));
         if self.fixed > 0 {

@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use anyhow::Context;
+use gemmsmith_library::Replacement;
 use gemmsmith_lint::{Edits, Facts, Finding, History, Linter, Rule, locate};
 
-use super::input::Input;
-use super::policy::Policy;
-use crate::files;
+use crate::input::Input;
+use crate::policy::Policy;
+use crate::{Repairs, paths};
 
 /// One repair can uncover another, as a key's right spelling does its wrong type.
 const MAX_ROUNDS: usize = 10;
@@ -33,12 +35,11 @@ pub struct Checker<'c> {
     pub repairs: Repairs,
 }
 
-/// What becomes of the repairs.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Repairs {
-    Leave,
-    Show,
-    Write,
+/// Writes `bytes` beside `path` and renames them over it.
+pub fn replace(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
+    Replacement::prepare(path, bytes)
+        .and_then(Replacement::commit)
+        .with_context(|| format!("cannot write {}", path.display()))
 }
 
 impl Checker<'_> {
@@ -57,13 +58,13 @@ impl Checker<'_> {
             (self.repairs != Repairs::Leave).then(|| self.repaired(&checked, history.as_mut()));
         match (repaired.flatten(), history) {
             (Some(repaired), Some(history)) => {
-                let path = files::shorten(path.clone());
+                let path = paths::shorten(path.clone());
                 let name = path.strip_prefix("/").unwrap_or(&path).as_os_str();
                 checked.patch = history
                     .edits(&repaired.bytes)
                     .patch(name.as_encoded_bytes(), &checked.bytes);
             }
-            (Some(repaired), None) => match files::replace(path, &repaired.bytes) {
+            (Some(repaired), None) => match replace(path, &repaired.bytes) {
                 Ok(()) => checked = repaired,
                 Err(error) => checked.write_failure = Some(error),
             },

@@ -1,18 +1,19 @@
 //! What flags and settings ask of a run: its rules, and the files and findings to leave out.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use gemmsmith_lint::{Finding, Linter, Rule, Severity};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::Args;
-use super::baseline::Baseline;
-use super::known_bugs::KnownBugs;
-use crate::settings::{Level, Settings};
+use crate::baseline::Baseline;
+use crate::known_bugs::KnownBugs;
+use crate::paths::resolved;
+use crate::settings::Level;
+use crate::{BaselineUse, Options, Settings};
 
 /// `--select` replaces all that the settings say about which rules run; `--ignore` adds to it.
-pub fn linter(args: &Args, settings: &Settings) -> anyhow::Result<Linter> {
+pub fn linter(options: &Options, settings: &Settings) -> anyhow::Result<Linter> {
     let lint = &settings.lint;
     let by_settings = |rule: Rule| {
         let level = lint
@@ -21,18 +22,18 @@ pub fn linter(args: &Args, settings: &Settings) -> anyhow::Result<Linter> {
             .find(|(name, _)| name.0 == rule)
             .map(|(_, level)| *level);
         let is_selected = if lint.select.is_empty() {
-            rule.is_default() || args.check_all || level.is_some()
+            rule.is_default() || options.check_all || level.is_some()
         } else {
             lint.select.iter().any(|name| name.0 == rule)
         };
         is_selected && level != Some(Level::Off) && !lint.ignore.iter().any(|name| name.0 == rule)
     };
     let runs = |rule: &Rule| {
-        !args.ignore.contains(rule)
-            && if args.select.is_empty() {
+        !options.ignore.contains(rule)
+            && if options.select.is_empty() {
                 by_settings(*rule)
             } else {
-                args.select.contains(rule)
+                options.select.contains(rule)
             }
     };
     let mut linter = Linter::new(Rule::ALL.iter().copied().filter(runs));
@@ -43,9 +44,9 @@ pub fn linter(args: &Args, settings: &Settings) -> anyhow::Result<Linter> {
             Level::Off => {}
         }
     }
-    linter.unsafe_fixes = args.unsafe_fixes;
-    linter.runtime = args.runtime.or(settings.runtime);
-    if let Some(path) = args.overlay.as_ref().or(lint.overlay.as_ref()) {
+    linter.unsafe_fixes = options.unsafe_fixes;
+    linter.runtime = options.runtime.or(settings.runtime);
+    if let Some(path) = options.overlay.as_ref().or(lint.overlay.as_ref()) {
         let mut add = || {
             linter
                 .overlay
@@ -78,37 +79,6 @@ pub fn read_yaml<T: serde::de::DeserializeOwned>(path: &Path) -> anyhow::Result<
     Ok(serde_yaml::from_str(text.trim_start_matches('\u{feff}'))?)
 }
 
-/// A file's full path with the links among its folders resolved, so that one file has one name.
-pub fn resolved(path: &Path) -> PathBuf {
-    let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let in_real_folder = || {
-        Some(
-            absolute
-                .parent()?
-                .canonicalize()
-                .ok()?
-                .join(absolute.file_name()?),
-        )
-    };
-    in_real_folder().unwrap_or(absolute)
-}
-
-/// The way from the resolved `folder` to `path`.
-pub fn relative(path: &Path, folder: &Path) -> PathBuf {
-    let path = resolved(path);
-    let shared = path
-        .components()
-        .zip(folder.components())
-        .take_while(|(a, b)| a == b)
-        .count();
-    folder
-        .components()
-        .skip(shared)
-        .map(|_| Component::ParentDir)
-        .chain(path.components().skip(shared))
-        .collect()
-}
-
 pub struct Policy {
     /// Where patterns start.
     folder: PathBuf,
@@ -129,17 +99,17 @@ fn patterns<'p>(lines: impl IntoIterator<Item = &'p String>) -> anyhow::Result<G
 }
 
 impl Policy {
-    pub fn new(args: &Args, settings: &Settings) -> anyhow::Result<Self> {
+    pub fn new(options: &Options, settings: &Settings) -> anyhow::Result<Self> {
         let lint = &settings.lint;
-        let is_used = !args.no_baseline && args.write_baseline.is_none();
-        let baseline = args
+        let is_used = options.baseline_use == BaselineUse::Read;
+        let baseline = options
             .baseline
             .as_ref()
             .or(lint.baseline.as_ref())
             .filter(|_| is_used);
-        let known_bugs = args.known_bugs.as_ref().or(lint.known_bugs.as_ref());
+        let known_bugs = options.known_bugs.as_ref().or(lint.known_bugs.as_ref());
         anyhow::ensure!(
-            known_bugs.is_some() || !args.strict_known_bugs,
+            known_bugs.is_some() || !options.strict_known_bugs,
             "`--strict-known-bugs` needs `--known-bugs FILE`"
         );
         let ignores = lint.per_path_ignores.iter().map(|(pattern, rules)| {

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use gemmsmith_lint::{Rule, Severity};
-use indicatif::HumanCount;
+use gemmsmith_text::grouped;
 use serde_json::json;
 
 use super::{Checked, Printer};
@@ -70,7 +70,7 @@ impl Printer for Statistics {
         }
         rows.iter().try_for_each(|((severity, rule), row)| {
             let [findings, files, fixable] = [row.findings, row.files.len() as u64, row.fixable]
-                .map(|count| HumanCount(count).to_string());
+                .map(grouped);
             writeln!(
                 out,
                 "{findings:>10} {files:>7} {fixable:>10}  {:8}  {}",

@@ -1,5 +1,6 @@
 //! Looking at files that are not checked, as little as the rules across files allow.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::PathBuf;
@@ -8,10 +9,9 @@ use gemmsmith_lint::{Facts, Finding, Header, Linter, Role, Rule, Tree, is_yaml};
 use memchr::memmem;
 use rayon::prelude::*;
 
-use super::input::Input;
-use super::inputs::Inputs;
-use super::policy::Policy;
-use crate::jobs::Jobs;
+use crate::input::Input;
+use crate::inputs::Inputs;
+use crate::policy::Policy;
 
 /// The header of logic, from the two ends of its file where that is enough.
 pub fn header(input: &Input) -> Option<Header> {
@@ -48,28 +48,29 @@ fn ends(input: &Input) -> io::Result<(Vec<u8>, Vec<u8>)> {
     Ok((head, tail))
 }
 
+/// The findings of the rules across files, for the checked files of `tree`.
+pub fn findings(mut tree: Tree, inputs: &Inputs, linter: &Linter, policy: &Policy) -> BTreeMap<PathBuf, Vec<Finding>> {
+    complete(&mut tree, inputs, linter, policy);
+    let mut by_path = tree.check(linter);
+    for (path, findings) in users_of_changed_kernels(inputs, linter) {
+        by_path.entry(path).or_default().extend(findings);
+    }
+    by_path
+}
+
 /// Adds the logic that the checked files have to be compared with.
-pub fn complete(
+fn complete(
     tree: &mut Tree,
     inputs: &Inputs,
     linter: &Linter,
     policy: &Policy,
-    jobs: &Jobs,
-) -> anyhow::Result<()> {
-    if !inputs.deleted.is_empty() {
-        let deleted: Vec<_> = jobs.pool()?.install(|| {
-            inputs
-                .deleted
-                .par_iter()
-                .filter_map(|input| Some((&input.path, header(input)?)))
-                .collect()
-        });
-        deleted
-            .into_iter()
-            .for_each(|(path, header)| tree.add_deleted(path, header));
+) {
+    let deleted: Vec<_> = inputs.deleted.par_iter().filter_map(|input| Some((&input.path, header(input)?))).collect();
+    for (path, header) in deleted {
+        tree.add_deleted(path, header);
     }
     if !tree.wants_context(linter) {
-        return Ok(());
+        return;
     }
     let (context, silent, known) = (inputs.context(policy), Linter::new([]), &*tree);
     let facts = |input: Input| {
@@ -86,23 +87,19 @@ pub fn complete(
             facts.unwrap_or_else(|| Facts::of_header(header)),
         ))
     };
-    let all: Vec<_> = jobs
-        .pool()?
-        .install(|| context.into_par_iter().filter_map(facts).collect());
+    let all: Vec<_> = context.into_par_iter().filter_map(facts).collect();
     all.into_iter()
         .for_each(|(path, facts)| tree.add(path, Role::Context, facts));
-    Ok(())
 }
 
 /// What a changed or deleted kernel does to the unchanged logic and configs that name it.
-pub fn users_of_changed_kernels(
+fn users_of_changed_kernels(
     inputs: &Inputs,
     linter: &Linter,
-    jobs: &Jobs,
-) -> anyhow::Result<Vec<(PathBuf, Vec<Finding>)>> {
+) -> Vec<(PathBuf, Vec<Finding>)> {
     let names = &inputs.changed_kernels;
     if names.is_empty() {
-        return Ok(Vec::new());
+        return Vec::new();
     }
     // Custom kernels' names mostly begin alike, and then one search of a file rules out all.
     let shared = names[0]
@@ -128,12 +125,10 @@ pub fn users_of_changed_kernels(
         findings.shrink_to_fit();
         (!findings.is_empty()).then(|| (input.path.clone(), findings))
     };
-    Ok(jobs.pool()?.install(|| {
-        inputs
+            inputs
             .unchanged()
             .par_iter()
             .filter(|input| is_yaml(&input.path))
             .filter_map(check)
             .collect()
-    }))
 }

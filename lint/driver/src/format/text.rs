@@ -9,9 +9,9 @@ use std::sync::Arc;
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 use gemmsmith_lint::{Diagnosis, Finding, Rule, Severity};
 use gemmsmith_schema::yaml::Position;
+use gemmsmith_text::count;
 
 use super::{Checked, Printer, printable};
-use crate::wording::count;
 
 /// Groups that get an excerpt; later ones get a line.
 const EXCERPTS: usize = 6;
@@ -25,6 +25,7 @@ const CACHED: usize = 509;
 
 #[derive(Default)]
 pub struct Text {
+    is_coloured: bool,
     groups: Vec<Group>,
     by_headline: HashMap<(Rule, Severity, String, bool), usize>,
     files: usize,
@@ -80,9 +81,7 @@ impl Printer for Text {
                 Reverse(group.findings),
             )
         });
-        let is_coloured =
-            anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
-        let renderer = if is_coloured {
+        let renderer = if self.is_coloured {
             Renderer::styled()
         } else {
             Renderer::plain()
@@ -114,6 +113,10 @@ impl Printer for Text {
 }
 
 impl Text {
+    pub fn new(is_coloured: bool) -> Self {
+        Self { is_coloured, ..Self::default() }
+    }
+
     fn group_of(&mut self, finding: &Finding, checked: &Checked) -> usize {
         let diagnosis = &finding.diagnosis;
         let key = (

@@ -17,7 +17,7 @@ fn escape(text: &str) -> String {
         |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}'),
         "\u{fffd}",
     );
-    crate::html::escape_content(&text).replace('"', "&quot;")
+    gemmsmith_text::html::escape_content(&text).replace('"', "&quot;")
 }
 
 impl Junit {

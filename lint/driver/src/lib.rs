@@ -1,0 +1,29 @@
+//! Runs lint on a repository: finds the files, applies the settings, repairs, and formats findings.
+//!
+//! This crate is a part of the `gemmsmith` program; its API serves the other parts and is not
+//! meant for outside use. It parses no arguments, and writes only to the stream that it is given.
+
+mod architectures;
+mod baseline;
+mod changes;
+mod check;
+mod context;
+mod format;
+pub mod git;
+mod input;
+mod inputs;
+mod known_bugs;
+mod options;
+pub mod parallel;
+pub mod paths;
+mod policy;
+mod run;
+pub mod search;
+mod settings;
+mod totals;
+
+pub use format::Output;
+pub use options::{BaselineUse, Options, Repairs, Selection};
+pub use run::{Progress, Run, Summary};
+pub use settings::Settings;
+pub use totals::Totals;

@@ -1,0 +1,45 @@
+//! The names of one file.
+
+use std::path::{Component, Path, PathBuf};
+
+/// A file's full path with the links among its folders resolved, so that one file has one name.
+pub(crate) fn resolved(path: &Path) -> PathBuf {
+    let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let in_real_folder = || {
+        Some(
+            absolute
+                .parent()?
+                .canonicalize()
+                .ok()?
+                .join(absolute.file_name()?),
+        )
+    };
+    in_real_folder().unwrap_or(absolute)
+}
+
+/// The way from the resolved `folder` to `path`.
+pub(crate) fn relative(path: &Path, folder: &Path) -> PathBuf {
+    let path = resolved(path);
+    let shared = path
+        .components()
+        .zip(folder.components())
+        .take_while(|(a, b)| a == b)
+        .count();
+    folder
+        .components()
+        .skip(shared)
+        .map(|_| Component::ParentDir)
+        .chain(path.components().skip(shared))
+        .collect()
+}
+
+
+/// `path` as seen from the working directory, if it lies below it.
+pub fn shorten(path: PathBuf) -> PathBuf {
+    let below = std::env::current_dir()
+        .ok()
+        .and_then(|here| path.strip_prefix(here).ok().map(Path::to_owned));
+    below
+        .or_else(|| path.strip_prefix(".").ok().map(Path::to_owned))
+        .unwrap_or(path)
+}
