@@ -5,6 +5,7 @@ use std::sync::Arc;
 use gemmsmith_schema::yaml::{Position, Span};
 
 use crate::Rule;
+use crate::fix::Edit;
 
 /// How bad a finding is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -73,16 +74,14 @@ pub struct Diagnosis {
     pub consequence: Option<&'static str>,
     /// Everything on one line.
     pub message: String,
-    /// The text that repairs it, if this run may write that.
-    pub replacement: Option<String>,
+    /// The edits that repair it, all or none of which are made. Empty unless this run may make them.
+    pub(crate) fix: Vec<Edit>,
     /// Whether the repair could change what a build does, so that it has to be asked for.
     pub fix_is_unsafe: bool,
     /// The custom kernel that it is about, where another file names one.
     pub kernel: Option<String>,
     /// How bad its rule holds it to be, whatever the settings make of that.
     pub own_severity: Severity,
-    /// Where the repair replaces other bytes than the blamed ones: from and up to how far before those.
-    pub(crate) earlier: Option<[usize; 2]>,
 }
 
 impl Diagnosis {
@@ -95,11 +94,10 @@ impl Diagnosis {
             headline,
             detail: None,
             consequence: None,
-            replacement: None,
+            fix: Vec::new(),
             fix_is_unsafe: false,
             kernel: None,
             own_severity: severity,
-            earlier: None,
         }
     }
 
@@ -137,16 +135,51 @@ impl Diagnosis {
         self
     }
 
-    pub(crate) fn unsafe_fix(self, replacement: Option<String>) -> Self {
+    /// Repairs it by writing `text`, if there is one, in place of the blamed bytes.
+    pub(crate) fn fix(self, text: Option<String>) -> Self {
         Self {
-            fix_is_unsafe: replacement.is_some(),
-            replacement,
+            fix: Vec::from_iter(text.map(Edit::of_blamed)),
             ..self
+        }
+    }
+
+    /// As [`Self::fix`], for a repair that could change what a build does.
+    pub(crate) fn unsafe_fix(self, text: Option<String>) -> Self {
+        self.unsafe_edits(text.map(Edit::of_blamed))
+    }
+
+    /// As [`Self::unsafe_fix`], for a repair that edits any bytes.
+    pub(crate) fn unsafe_edits(self, edits: impl IntoIterator<Item = Edit>) -> Self {
+        let fix = Vec::from_iter(edits);
+        Self {
+            fix_is_unsafe: !fix.is_empty(),
+            fix,
+            ..self
+        }
+    }
+
+    /// Whether this run can repair it.
+    pub fn is_fixable(&self) -> bool {
+        !self.fix.is_empty()
+    }
+
+    /// What the repair writes in place of the blamed bytes, if that is all that it does.
+    pub fn replacement(&self) -> Option<&str> {
+        match &self.fix[..] {
+            [only] => only.replacement(),
+            _ => None,
         }
     }
 }
 
 impl Finding {
+    /// The position after the blamed bytes, in the file's `bytes`. It is worked out on demand, since
+    /// a run can have a million findings and few readers ask.
+    pub fn end(&self, bytes: &[u8]) -> Position {
+        self.position
+            .after(bytes.get(self.span.range()).unwrap_or_default())
+    }
+
     /// [`locate`](crate::locate) works out the position once a file's findings are in order.
     pub(crate) fn new(span: Span, diagnosis: impl Into<Arc<Diagnosis>>) -> Self {
         Self {

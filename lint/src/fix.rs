@@ -2,33 +2,80 @@
 
 use std::ops::Range;
 
+use gemmsmith_schema::yaml::Span;
+
 use crate::Finding;
 
-/// Replacements in one file, ascending and apart.
-pub struct Edits<'t>(pub(crate) Vec<Edit<'t>>);
+/// One step of a fix. Its place counts from the blamed bytes, so that a fault's repeats share it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Edit {
+    /// From the start of the blamed bytes; `None` for those themselves.
+    offsets: Option<Range<isize>>,
+    text: String,
+}
 
-pub(crate) type Edit<'t> = (Range<usize>, &'t [u8]);
-
-impl<'t> Edits<'t> {
-    /// The fixes of `findings`. Of fixes that overlap, the first is taken.
-    pub fn of(findings: &'t [Finding]) -> Self {
-        let edit = |finding: &'t Finding| {
-            let (span, diagnosis) = (finding.span, &finding.diagnosis);
-            let replaced = match diagnosis.earlier {
-                Some([from, to]) => span.start() - from..span.start() - to,
-                None => span.range(),
-            };
-            Some((replaced, diagnosis.replacement.as_ref()?.as_bytes()))
-        };
-        let mut edits: Vec<_> = findings.iter().filter_map(edit).collect();
-        edits.sort_by_key(|(replaced, _)| replaced.start);
-        edits.dedup_by(|(later, _), (earlier, _)| later.start < earlier.end);
-        Self(edits)
+impl Edit {
+    pub fn of_blamed(text: String) -> Self {
+        Self {
+            offsets: None,
+            text,
+        }
     }
 
-    /// How many there are.
-    pub fn count(&self) -> usize {
-        self.0.len()
+    /// Writes `text` in place of the file's bytes `replaced`, for a finding at `blamed`.
+    pub fn beside(blamed: Span, replaced: Range<usize>, text: &str) -> Self {
+        let offset = |at: usize| at as isize - blamed.start() as isize;
+        Self {
+            offsets: Some(offset(replaced.start)..offset(replaced.end)),
+            text: text.to_owned(),
+        }
+    }
+
+    pub fn replacement(&self) -> Option<&str> {
+        self.offsets.is_none().then_some(&self.text)
+    }
+
+    fn at(&self, blamed: Span) -> Splice<'_> {
+        let at = |offset| blamed.start().saturating_add_signed(offset);
+        let replaced = match &self.offsets {
+            Some(offsets) => at(offsets.start)..at(offsets.end),
+            None => blamed.range(),
+        };
+        (replaced, self.text.as_bytes())
+    }
+}
+
+/// Bytes of a file, and what takes their place.
+pub(crate) type Splice<'t> = (Range<usize>, &'t [u8]);
+
+/// Replacements in one file, ascending and apart.
+pub struct Edits<'t>(pub(crate) Vec<Splice<'t>>);
+
+impl<'t> Edits<'t> {
+    /// The edits that repair `findings`, and how many findings they repair. Of fixes that overlap, the
+    /// first in the text is taken, and none of the other's edits.
+    pub fn of(findings: &'t [Finding]) -> (Self, usize) {
+        let mut splices = Vec::new();
+        for (owner, finding) in findings.iter().enumerate() {
+            let edits = finding.diagnosis.fix.iter();
+            splices.extend(edits.map(|edit| (owner, edit.at(finding.span))));
+        }
+        splices.sort_by_key(|(_, (replaced, _))| replaced.start);
+
+        let mut is_taken: Vec<_> = findings
+            .iter()
+            .map(|finding| finding.diagnosis.is_fixable())
+            .collect();
+        let mut free_from = 0;
+        for (owner, (replaced, _)) in &splices {
+            is_taken[*owner] &= replaced.start >= free_from;
+            if is_taken[*owner] {
+                free_from = replaced.end;
+            }
+        }
+        splices.retain(|(owner, _)| is_taken[*owner]);
+        let edits = Self(splices.into_iter().map(|(_, splice)| splice).collect());
+        (edits, is_taken.iter().filter(|&&is_taken| is_taken).count())
     }
 
     /// `bytes` with the edits made, and no other byte changed.
@@ -86,7 +133,7 @@ impl History {
 }
 
 /// The bytes in `range` with `edits`, which lie inside it, made.
-pub(crate) fn splice(bytes: &[u8], range: Range<usize>, edits: &[Edit<'_>]) -> Vec<u8> {
+pub(crate) fn splice(bytes: &[u8], range: Range<usize>, edits: &[Splice<'_>]) -> Vec<u8> {
     let added: usize = edits.iter().map(|(_, text)| text.len()).sum();
     let mut edited = Vec::with_capacity(range.len() + added);
     let mut from = range.start;
@@ -102,6 +149,31 @@ pub(crate) fn splice(bytes: &[u8], range: Range<usize>, edits: &[Edit<'_>]) -> V
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::{Diagnosis, Rule};
+
+    fn finding(edits: &[(Range<usize>, &str)]) -> Finding {
+        let blamed = Span::new(4, 5);
+        let edits = edits
+            .iter()
+            .map(|(replaced, text)| Edit::beside(blamed, replaced.clone(), text));
+        Finding::new(
+            blamed,
+            Diagnosis::error(Rule::DuplicateKey, "").unsafe_edits(edits),
+        )
+    }
+
+    #[test]
+    fn a_fix_of_several_edits_is_made_whole_or_not_at_all() {
+        let findings = [
+            finding(&[(0..1, "A"), (5..7, "F")]),
+            finding(&[(2..3, "C"), (6..8, "G")]),
+            finding(&[(3..4, ""), (8..8, "+")]),
+            finding(&[]),
+        ];
+        let (edits, repaired) = Edits::of(&findings);
+        assert_eq!(edits.apply(b"abcdefghi"), b"AbceFh+i");
+        assert_eq!(repaired, 2);
+    }
 
     #[test]
     fn any_rounds_of_edits_come_to_the_same_as_their_history() {

@@ -17,6 +17,7 @@ mod overlay;
 mod passes;
 mod patch;
 mod report;
+mod rule;
 mod rules;
 mod tree;
 mod walk;

@@ -94,9 +94,9 @@ impl Linter {
 
     pub(crate) fn adjust(&self, mut diagnosis: Diagnosis) -> Diagnosis {
         diagnosis.severity = self.severities[diagnosis.rule as usize].unwrap_or(diagnosis.severity);
-        diagnosis
-            .replacement
-            .take_if(|_| diagnosis.fix_is_unsafe && !self.unsafe_fixes);
+        if diagnosis.fix_is_unsafe && !self.unsafe_fixes {
+            diagnosis.fix.clear();
+        }
         diagnosis
     }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use memchr::{memchr, memrchr};
 
 use crate::Edits;
-use crate::fix::{Edit, splice};
+use crate::fix::{Splice, splice};
 
 const CONTEXT_LINES: usize = 3;
 
@@ -57,9 +57,10 @@ impl Edits<'_> {
     }
 
     fn changes(&self, bytes: &[u8]) -> Vec<Change> {
-        let share_a_line =
-            |(a, _): &Edit<'_>, (b, _): &Edit<'_>| memchr(b'\n', &bytes[a.end..b.start]).is_none();
-        let change = |edits: &[Edit<'_>]| {
+        let share_a_line = |(a, _): &Splice<'_>, (b, _): &Splice<'_>| {
+            memchr(b'\n', &bytes[a.end..b.start]).is_none()
+        };
+        let change = |edits: &[Splice<'_>]| {
             let old =
                 line_start(bytes, edits[0].0.start)..line_end(bytes, edits[edits.len() - 1].0.end);
             let mut change = Change {

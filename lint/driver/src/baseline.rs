@@ -145,7 +145,9 @@ pub struct Recorder {
 
 impl Recorder {
     pub fn new(options: &Options, settings: &Settings) -> anyhow::Result<Self> {
-        let path = options.baseline.as_deref()
+        let path = options
+            .baseline
+            .as_deref()
             .or(settings.lint.baseline.as_deref())
             .unwrap_or(Path::new(DEFAULT_NAME));
         // Reading it first also keeps a path that was meant to be checked from being written over.

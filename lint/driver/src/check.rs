@@ -116,12 +116,12 @@ impl Checker<'_> {
         let mut latest: Option<Checked> = None;
         for _ in 0..MAX_ROUNDS {
             let current = latest.as_ref().unwrap_or(original);
-            let edits = Edits::of(&current.findings);
-            if edits.count() == 0 {
+            let (edits, repaired) = Edits::of(&current.findings);
+            if repaired == 0 {
                 break;
             }
             let next = Checked {
-                fixed: current.fixed + edits.count(),
+                fixed: current.fixed + repaired,
                 ..self.bytes(&current.path, edits.apply(&current.bytes))
             };
             // No repair may leave a file that no longer parses.

@@ -49,7 +49,12 @@ fn ends(input: &Input) -> io::Result<(Vec<u8>, Vec<u8>)> {
 }
 
 /// The findings of the rules across files, for the checked files of `tree`.
-pub fn findings(mut tree: Tree, inputs: &Inputs, linter: &Linter, policy: &Policy) -> BTreeMap<PathBuf, Vec<Finding>> {
+pub fn findings(
+    mut tree: Tree,
+    inputs: &Inputs,
+    linter: &Linter,
+    policy: &Policy,
+) -> BTreeMap<PathBuf, Vec<Finding>> {
     complete(&mut tree, inputs, linter, policy);
     let mut by_path = tree.check(linter);
     for (path, findings) in users_of_changed_kernels(inputs, linter) {
@@ -59,13 +64,12 @@ pub fn findings(mut tree: Tree, inputs: &Inputs, linter: &Linter, policy: &Polic
 }
 
 /// Adds the logic that the checked files have to be compared with.
-fn complete(
-    tree: &mut Tree,
-    inputs: &Inputs,
-    linter: &Linter,
-    policy: &Policy,
-) {
-    let deleted: Vec<_> = inputs.deleted.par_iter().filter_map(|input| Some((&input.path, header(input)?))).collect();
+fn complete(tree: &mut Tree, inputs: &Inputs, linter: &Linter, policy: &Policy) {
+    let deleted: Vec<_> = inputs
+        .deleted
+        .par_iter()
+        .filter_map(|input| Some((&input.path, header(input)?)))
+        .collect();
     for (path, header) in deleted {
         tree.add_deleted(path, header);
     }
@@ -93,10 +97,7 @@ fn complete(
 }
 
 /// What a changed or deleted kernel does to the unchanged logic and configs that name it.
-fn users_of_changed_kernels(
-    inputs: &Inputs,
-    linter: &Linter,
-) -> Vec<(PathBuf, Vec<Finding>)> {
+fn users_of_changed_kernels(inputs: &Inputs, linter: &Linter) -> Vec<(PathBuf, Vec<Finding>)> {
     let names = &inputs.changed_kernels;
     if names.is_empty() {
         return Vec::new();
@@ -125,10 +126,10 @@ fn users_of_changed_kernels(
         findings.shrink_to_fit();
         (!findings.is_empty()).then(|| (input.path.clone(), findings))
     };
-            inputs
-            .unchanged()
-            .par_iter()
-            .filter(|input| is_yaml(&input.path))
-            .filter_map(check)
-            .collect()
+    inputs
+        .unchanged()
+        .par_iter()
+        .filter(|input| is_yaml(&input.path))
+        .filter_map(check)
+        .collect()
 }

@@ -8,8 +8,8 @@ use gemmsmith_lint::{Kernels, Role, is_assembly, is_lintable, neighbourhood};
 use crate::architectures::Architectures;
 use crate::changes::Changes;
 use crate::input::{Input, named, repository};
-use crate::policy::Policy;
 use crate::paths::{self, resolved};
+use crate::policy::Policy;
 use crate::search::{self, Ignored};
 use crate::{Options, Selection, Settings};
 

@@ -33,7 +33,6 @@ pub(crate) fn relative(path: &Path, folder: &Path) -> PathBuf {
         .collect()
 }
 
-
 /// `path` as seen from the working directory, if it lies below it.
 pub fn shorten(path: PathBuf) -> PathBuf {
     let below = std::env::current_dir()

@@ -30,9 +30,9 @@ impl Totals {
         for diagnosis in checked.findings.iter().map(|finding| &finding.diagnosis) {
             self.errors += usize::from(diagnosis.severity == Severity::Error);
             self.warnings += usize::from(diagnosis.severity == Severity::Warning);
-            self.fixable += usize::from(diagnosis.replacement.is_some());
+            self.fixable += usize::from(diagnosis.is_fixable());
             self.unsafely_fixable +=
-                usize::from(diagnosis.fix_is_unsafe && diagnosis.replacement.is_none());
+                usize::from(diagnosis.fix_is_unsafe && !diagnosis.is_fixable());
         }
     }
 

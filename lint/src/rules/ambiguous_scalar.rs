@@ -25,7 +25,13 @@ use gemmsmith_schema::{Shape, Type};
 
 use super::type_mismatch::spell;
 use crate::report::{Report, quote, rewrite};
+use crate::rule::About;
 use crate::{Diagnosis, Rule, Severity};
+
+pub(super) const ABOUT: About = About::new(
+    "ambiguous-scalar",
+    "Upstream's loaders read a value differently",
+);
 
 const LOADERS: [(Dialect, &str); 3] = [
     (Dialect::Build, "the library build"),

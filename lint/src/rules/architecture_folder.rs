@@ -20,7 +20,13 @@
 
 use crate::facts::placement::Placement;
 use crate::report::{Report, name};
+use crate::rule::About;
 use crate::{Diagnosis, Header, Rule};
+
+pub(super) const ABOUT: About = About::new(
+    "architecture-folder",
+    "The architecture is not the folder's",
+);
 
 pub(crate) fn check(header: &Header, placement: &Placement, report: &mut Report<'_>) {
     let (Some((architecture, span)), Some(folder)) =

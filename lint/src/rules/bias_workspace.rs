@@ -23,7 +23,13 @@ use gemmsmith_schema::keys::Solution;
 use crate::facts::data_types::bytes;
 use crate::facts::solution::SolutionView;
 use crate::report::{Report, rewrite};
+use crate::rule::About;
 use crate::{Diagnosis, Rule};
+
+pub(super) const ABOUT: About = About::new(
+    "bias-workspace",
+    "The bias workspace does not fit the problem type",
+);
 
 pub(crate) fn check(solution: &SolutionView<'_, '_>, report: &mut Report<'_>) {
     let key = Solution::_WorkspaceSizePerElemBias;

@@ -27,8 +27,11 @@
 //! DeviceNames: [Device 75a0]
 //! ```
 
+use crate::rule::About;
 use crate::tree::{Member, TreeReport};
 use crate::{Diagnosis, Header, Role, Rule};
+
+pub(super) const ABOUT: About = About::new("chip-coverage", "A known gfx950 chip reaches no logic");
 
 /// `members` and `deleted` share an architecture.
 pub(crate) fn check(members: &[&Member], deleted: &[&Header], report: &mut TreeReport<'_>) {

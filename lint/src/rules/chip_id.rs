@@ -23,7 +23,10 @@
 
 use crate::facts::placement::Placement;
 use crate::report::{Report, name};
+use crate::rule::About;
 use crate::{Diagnosis, Header, Rule};
+
+pub(super) const ABOUT: About = About::new("chip-id", "A gfx950 device id is unknown or misplaced");
 
 pub(crate) fn check(header: &Header, placement: &Placement, report: &mut Report<'_>) {
     let Some(target) = header.architecture() else {

@@ -20,7 +20,10 @@
 
 use crate::facts::placement::Placement;
 use crate::report::Report;
+use crate::rule::About;
 use crate::{Diagnosis, Header, Rule};
+
+pub(super) const ABOUT: About = About::new("cu-count-folder", "The CU count is not the folder's");
 
 pub(crate) fn check(header: &Header, placement: &Placement, report: &mut Report<'_>) {
     let (Some(wanted), Some((_, architecture))) = (placement.cu_count, &header.architecture) else {

@@ -23,7 +23,10 @@ use gemmsmith_schema::yaml::Scalar;
 use crate::facts::int;
 use crate::facts::table::Table;
 use crate::report::{Report, quote};
+use crate::rule::About;
 use crate::{Diagnosis, Rule};
+
+pub(super) const ABOUT: About = About::new("dangling-row", "A row points outside the solutions");
 
 pub(crate) fn check(table: &Table<'_>, solutions: usize, report: &mut Report<'_>) {
     for row in table.rows() {

@@ -14,7 +14,15 @@
 
 use gemmsmith_library::verify::Kind;
 
-pub(crate) const KINDS: &[(Kind, &str)] = &[
+use crate::rule::About;
+
+pub(super) const ABOUT: About = About::new(
+    "dat-index",
+    "A built library's index is dangling or repeated",
+)
+.of_libraries(KINDS);
+
+const KINDS: &[(Kind, &str)] = &[
     (
         Kind::DanglingIndex,
         "a library's table names a solution that is not there",

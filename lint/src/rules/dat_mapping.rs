@@ -14,7 +14,12 @@
 
 use gemmsmith_library::verify::Kind;
 
-pub(crate) const KINDS: &[(Kind, &str)] = &[(
+use crate::rule::About;
+
+pub(super) const ABOUT: About =
+    About::new("dat-mapping", "A Mapping is missing or wrong").of_libraries(KINDS);
+
+const KINDS: &[(Kind, &str)] = &[(
     Kind::Mapping,
     "a Mapping is missing, or disagrees with its library",
 )];

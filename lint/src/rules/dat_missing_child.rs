@@ -12,5 +12,9 @@
 
 use gemmsmith_library::verify::Kind;
 
-pub(crate) const KINDS: &[(Kind, &str)] =
-    &[(Kind::MissingChild, "a lazy file is missing or broken")];
+use crate::rule::About;
+
+pub(super) const ABOUT: About =
+    About::new("dat-missing-child", "A lazy file is missing or broken").of_libraries(KINDS);
+
+const KINDS: &[(Kind, &str)] = &[(Kind::MissingChild, "a lazy file is missing or broken")];

@@ -14,7 +14,15 @@
 
 use gemmsmith_library::verify::Kind;
 
-pub(crate) const KINDS: &[(Kind, &str)] = &[(
+use crate::rule::About;
+
+pub(super) const ABOUT: About = About::new(
+    "dat-package-clash",
+    "Packages of two architectures have different files of one name",
+)
+.of_libraries(KINDS);
+
+const KINDS: &[(Kind, &str)] = &[(
     Kind::Collision,
     "the packages of two architectures overwrite each other's file",
 )];

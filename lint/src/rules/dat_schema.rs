@@ -15,7 +15,15 @@
 
 use gemmsmith_library::verify::Kind;
 
-pub(crate) const KINDS: &[(Kind, &str)] = &[
+use crate::rule::About;
+
+pub(super) const ABOUT: About = About::new(
+    "dat-schema",
+    "A built library lacks a key, or has a name that the loader lacks",
+)
+.of_libraries(KINDS);
+
+const KINDS: &[(Kind, &str)] = &[
     (Kind::MissingKey, "a library lacks a required key"),
     (
         Kind::UnknownName,

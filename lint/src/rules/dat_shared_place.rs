@@ -13,7 +13,15 @@
 
 use gemmsmith_library::verify::Kind;
 
-pub(crate) const KINDS: &[(Kind, &str)] = &[(
+use crate::rule::About;
+
+pub(super) const ABOUT: About = About::new(
+    "dat-shared-place",
+    "A master's places and lazy files do not map one to one",
+)
+.of_libraries(KINDS);
+
+const KINDS: &[(Kind, &str)] = &[(
     Kind::SharedPlace,
     "a master's places and lazy files do not map one to one",
 )];

@@ -12,5 +12,9 @@
 
 use gemmsmith_library::verify::Kind;
 
-pub(crate) const KINDS: &[(Kind, &str)] =
-    &[(Kind::StaleTwin, "a compressed library hides this one")];
+use crate::rule::About;
+
+pub(super) const ABOUT: About =
+    About::new("dat-stale-twin", "An old `.dat.zlib` hides a `.dat`").of_libraries(KINDS);
+
+const KINDS: &[(Kind, &str)] = &[(Kind::StaleTwin, "a compressed library hides this one")];

@@ -13,4 +13,9 @@
 
 use gemmsmith_library::verify::Kind;
 
-pub(crate) const KINDS: &[(Kind, &str)] = &[(Kind::Unreadable, "a library cannot be decoded")];
+use crate::rule::About;
+
+pub(super) const ABOUT: About =
+    About::new("dat-unreadable", "A built library cannot be decoded").of_libraries(KINDS);
+
+const KINDS: &[(Kind, &str)] = &[(Kind::Unreadable, "a library cannot be decoded")];

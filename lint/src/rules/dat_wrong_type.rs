@@ -13,5 +13,12 @@
 
 use gemmsmith_library::verify::Kind;
 
-pub(crate) const KINDS: &[(Kind, &str)] =
-    &[(Kind::WrongType, "a library's value has the wrong type")];
+use crate::rule::About;
+
+pub(super) const ABOUT: About = About::new(
+    "dat-wrong-type",
+    "A built library's value has the wrong wire type",
+)
+.of_libraries(KINDS);
+
+const KINDS: &[(Kind, &str)] = &[(Kind::WrongType, "a library's value has the wrong type")];

@@ -21,9 +21,13 @@
 use gemmsmith_schema::FileKind;
 use gemmsmith_schema::yaml::Node;
 
+use crate::fix::Edit;
 use crate::report::{Report, name, quote};
+use crate::rule::About;
 use crate::walk::digest;
 use crate::{Diagnosis, Rule, Severity};
+
+pub(super) const ABOUT: About = About::new("duplicate-key", "A mapping has a key twice");
 
 /// Checks every map at or below `node`.
 pub(crate) fn check_below(node: Node<'_>, kind: FileKind, report: &mut Report<'_>) {
@@ -129,14 +133,13 @@ fn with_fix(
         let is_alone = !entry.contains(['&', '*', '\n'])
             && !map.source().starts_with('{')
             && !text[..start].trim_end_matches(' ').ends_with('?');
-        (is_alone && !next.starts_with(['#', '\r', '\n']))
-            .then_some([entry.len() + after.len(), next.len()])
+        (is_alone && !next.starts_with(['#', '\r', '\n'])).then(|| {
+            Edit::beside(
+                later_key.span(),
+                start..later_key.span().start() - next.len(),
+                "",
+            )
+        })
     };
-    match deleted() {
-        Some(earlier) => Diagnosis {
-            earlier: Some(earlier),
-            ..diagnosis.unsafe_fix(Some(String::new()))
-        },
-        None => diagnosis,
-    }
+    diagnosis.unsafe_edits(deleted())
 }

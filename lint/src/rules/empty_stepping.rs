@@ -31,8 +31,14 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use crate::rule::About;
 use crate::tree::{Member, TreeReport};
 use crate::{Diagnosis, Role, Rule, is_yaml};
+
+pub(super) const ABOUT: About = About::new(
+    "empty-stepping",
+    "The folder of a chip's stepping holds no logic",
+);
 
 /// A variant, a library type and its subfolder.
 const LEVELS: usize = 3;

@@ -27,8 +27,14 @@ use std::collections::HashMap;
 
 use crate::facts::data_types::Element;
 use crate::facts::problem::{Core, Problem};
+use crate::rule::About;
 use crate::tree::{Member, TreeReport};
 use crate::{Diagnosis, Header, Role, Rule};
+
+pub(super) const ABOUT: About = About::new(
+    "exact-only",
+    "Exact sizes have no general table behind them",
+);
 
 /// `members` and `deleted` share an architecture.
 pub(crate) fn check(members: &[&Member], deleted: &[&Header], report: &mut TreeReport<'_>) {

@@ -25,7 +25,11 @@ use gemmsmith_schema::{Field, Logic};
 
 use crate::facts::problem::Core;
 use crate::report::{Report, head};
+use crate::rule::About;
 use crate::{Diagnosis, Header, Rule};
+
+pub(super) const ABOUT: About =
+    About::new("file-name", "A file's name contradicts its problem type");
 
 pub(crate) fn check(path: &Path, logic: &Logic<'_>, header: &Header, report: &mut Report<'_>) {
     let (Some(problem), Some(map)) = (&header.problem, logic.parts.node(LogicDict::ProblemType))

@@ -46,7 +46,14 @@ use gemmsmith_schema::keys::LogicDict;
 use gemmsmith_schema::yaml::Span;
 
 use crate::report::{Report, head};
+use crate::rule::About;
 use crate::{Diagnosis, Rule};
+
+pub(super) const ABOUT: About = About::new(
+    "header-layout",
+    "The header is not written as upstream's tools match it",
+)
+.on_request();
 
 const FAILS: &str = "TensileLogic reads the header as text, and fails";
 

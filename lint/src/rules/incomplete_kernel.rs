@@ -39,7 +39,13 @@ use gemmsmith_schema::yaml::Node;
 use crate::facts::assembly::Assembly;
 use crate::facts::items;
 use crate::report::{Report, head};
+use crate::rule::About;
 use crate::{Diagnosis, Rule};
+
+pub(super) const ABOUT: About = About::new(
+    "incomplete-kernel",
+    "A kernel lacks a part that the assembler or the runtime needs",
+);
 
 pub(crate) fn check(text: &str, assembly: &Assembly<'_>, report: &mut Report<'_>) {
     let Some(root) = assembly.metadata else {

@@ -24,7 +24,14 @@ use gemmsmith_schema::keys::Solution;
 
 use crate::facts::solution::{Origin, SolutionView};
 use crate::report::{Report, head};
+use crate::rule::About;
 use crate::{Diagnosis, Rule};
+
+pub(super) const ABOUT: About = About::new(
+    "incomplete-solution",
+    "A solution lacks a key that TensileLogic reads",
+)
+.on_request();
 
 const ALWAYS: &[usize] = &[
     Solution::ISA.index(),

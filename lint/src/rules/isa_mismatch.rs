@@ -23,7 +23,10 @@ use gemmsmith_target::name::isa;
 use crate::facts::numbers::Numbers;
 use crate::facts::solution::SolutionView;
 use crate::report::Report;
+use crate::rule::About;
 use crate::{Diagnosis, Rule, Severity};
+
+pub(super) const ABOUT: About = About::new("isa-mismatch", "A solution's ISA is not the file's");
 
 pub(crate) fn check(solution: &SolutionView<'_, '_>, report: &mut Report<'_>) {
     let (Some(stored), Some(name)) = (

@@ -23,7 +23,13 @@ use gemmsmith_schema::yaml::Span;
 use crate::facts::header::Era;
 use crate::facts::solution::SolutionView;
 use crate::report::Report;
+use crate::rule::About;
 use crate::{Diagnosis, Rule};
+
+pub(super) const ABOUT: About = About::new(
+    "kernel-args-version",
+    "Generated solutions pin an unusual KernArgsVersion",
+);
 
 #[derive(Default)]
 pub(crate) struct Check {

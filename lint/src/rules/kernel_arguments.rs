@@ -31,7 +31,13 @@ use gemmsmith_schema::yaml::{Node, Span};
 use crate::facts::assembly::Assembly;
 use crate::facts::{int, items};
 use crate::report::{Report, head};
+use crate::rule::About;
 use crate::{Diagnosis, Rule};
+
+pub(super) const ABOUT: About = About::new(
+    "kernel-arguments",
+    "A kernel's arguments overlap or overrun",
+);
 
 const MISREADS: &str = "the kernel reads other bytes than the host writes";
 

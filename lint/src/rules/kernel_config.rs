@@ -29,7 +29,11 @@ use gemmsmith_schema::yaml::{Node, Span};
 use crate::facts::assembly::Assembly;
 use crate::facts::data_types;
 use crate::report::{Report, head};
+use crate::rule::About;
 use crate::{Diagnosis, Rule};
+
+pub(super) const ABOUT: About =
+    About::new("kernel-config", "A `custom.config` lacks a required key");
 
 const STOPS: &str = "upstream's builder or its check of metadata stops on it";
 

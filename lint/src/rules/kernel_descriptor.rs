@@ -35,7 +35,13 @@ use gemmsmith_target::Target;
 use crate::facts::assembly::Assembly;
 use crate::facts::int;
 use crate::report::Report;
+use crate::rule::About;
 use crate::{Diagnosis, Rule, Severity};
+
+pub(super) const ABOUT: About = About::new(
+    "kernel-descriptor",
+    "A kernel's descriptor contradicts its metadata",
+);
 
 pub(crate) fn check(assembly: &Assembly<'_>, report: &mut Report<'_>) {
     let target = assembly.target().and_then(Target::amd);

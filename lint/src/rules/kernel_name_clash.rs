@@ -29,8 +29,11 @@ use std::collections::HashMap;
 
 use crate::facts::solution::{KernelUse, Summary};
 use crate::report::Report;
+use crate::rule::About;
 use crate::tree::{Member, TreeReport};
 use crate::{Diagnosis, Role, Rule};
+
+pub(super) const ABOUT: About = About::new("kernel-name-clash", "Different kernels have one name");
 
 pub(crate) fn check_file(solutions: &[Summary<'_>], report: &mut Report<'_>) {
     let mut first_of_name = HashMap::new();

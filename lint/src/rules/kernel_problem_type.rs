@@ -34,7 +34,13 @@
 
 use crate::facts::solution::SolutionView;
 use crate::report::{Report, name};
+use crate::rule::About;
 use crate::{Diagnosis, Rule};
+
+pub(super) const ABOUT: About = About::new(
+    "kernel-problem-type",
+    "A custom kernel does not do what its logic offers",
+);
 
 const WRONG: &str = "its results are wrong, with no error";
 

@@ -26,7 +26,11 @@ use gemmsmith_schema::yaml::Span;
 
 use crate::facts::assembly::Assembly;
 use crate::report::{Report, name};
+use crate::rule::About;
 use crate::{Diagnosis, Rule, kernel_name};
+
+pub(super) const ABOUT: About =
+    About::new("kernel-symbol", "A kernel's symbols do not match its file");
 
 const FAILS: &str = "the runtime cannot find the kernel";
 

@@ -20,7 +20,13 @@
 use crate::facts::header::library_types;
 use crate::facts::placement::Placement;
 use crate::report::Report;
+use crate::rule::About;
 use crate::{Diagnosis, Header, Rule};
+
+pub(super) const ABOUT: About = About::new(
+    "library-type-folder",
+    "The library type is not the folder's",
+);
 
 pub(crate) fn check(header: &Header, placement: &Placement, report: &mut Report<'_>) {
     let (Some((kind, span)), Some((folder, wanted))) =

@@ -22,7 +22,10 @@ use gemmsmith_schema::File;
 use gemmsmith_schema::yaml::{Document, Span};
 
 use crate::report::Report;
+use crate::rule::About;
 use crate::{Diagnosis, Rule};
+
+pub(super) const ABOUT: About = About::new("logic-alias", "Logic holds a YAML alias");
 
 pub(crate) fn find(text: &str, file: &File<'_>) -> Vec<Span> {
     if memchr::memchr(b'*', text.as_bytes()).is_none() {

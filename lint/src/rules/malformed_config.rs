@@ -32,7 +32,13 @@ use super::unknown_key::STOPS;
 use crate::facts::config::{Group, parameters, problem_types};
 use crate::facts::{data_types, items};
 use crate::report::{Report, head, name};
+use crate::rule::About;
 use crate::{Diagnosis, Rule};
+
+pub(super) const ABOUT: About = About::new(
+    "malformed-config",
+    "A problem or a group of a config is malformed",
+);
 
 fn error(headline: &str) -> Diagnosis {
     Diagnosis::error(Rule::MalformedConfig, headline)

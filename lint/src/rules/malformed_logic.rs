@@ -28,7 +28,13 @@ use crate::facts::defaults::MAX_VALUE_BYTES;
 use crate::facts::header::library_types;
 use crate::facts::numbers::Numbers;
 use crate::report::{Report, head, name};
+use crate::rule::About;
 use crate::{Diagnosis, Header, Rule};
+
+pub(super) const ABOUT: About = About::new(
+    "malformed-logic",
+    "Logic lacks a part, or names an unknown library type",
+);
 
 const METRICS: [&str; 6] = [
     "DeviceEfficiency",

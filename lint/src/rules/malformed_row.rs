@@ -22,7 +22,10 @@ use gemmsmith_schema::yaml::Node;
 use crate::facts::table::{LEADING_DIMENSIONS, Table};
 use crate::facts::{int, items};
 use crate::report::Report;
+use crate::rule::About;
 use crate::{Diagnosis, Rule};
+
+pub(super) const ABOUT: About = About::new("malformed-row", "A row has the wrong shape");
 
 pub(crate) fn check(table: &Table<'_>, report: &mut Report<'_>) {
     let mut numbers = Vec::new();

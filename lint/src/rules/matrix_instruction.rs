@@ -25,7 +25,13 @@ use crate::facts::instructions::{Inputs, Instruction, WIDE_F4, available};
 use crate::facts::numbers::Numbers;
 use crate::facts::solution::{Origin, SolutionView};
 use crate::report::Report;
+use crate::rule::About;
 use crate::{Diagnosis, Rule};
+
+pub(super) const ABOUT: About = About::new(
+    "matrix-instruction",
+    "A matrix instruction does not exist for the chip and type",
+);
 
 pub(crate) fn check_solution(solution: &SolutionView<'_, '_>, report: &mut Report<'_>) {
     let may_have_nine =

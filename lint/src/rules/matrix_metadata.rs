@@ -28,7 +28,13 @@ use crate::facts::instructions::{Inputs, Instruction, is_bf16_1k};
 use crate::facts::numbers::Numbers;
 use crate::facts::solution::SolutionView;
 use crate::report::Report;
+use crate::rule::About;
 use crate::{Diagnosis, Rule};
+
+pub(super) const ABOUT: About = About::new(
+    "matrix-metadata",
+    "A derived key contradicts the matrix instruction",
+);
 
 /// Far above any instruction's numbers, and low enough that their products fit.
 const LARGEST: i64 = 1 << 16;

@@ -22,7 +22,10 @@ use gemmsmith_schema::yaml::Span;
 use memchr::memmem;
 
 use crate::report::Report;
+use crate::rule::About;
 use crate::{Diagnosis, Rule};
+
+pub(super) const ABOUT: About = About::new("merge-conflict", "A file holds git's conflict markers");
 
 /// Whether there is any. Half a conflict counts too: its other marker may have been deleted.
 pub(crate) fn check(text: &str, report: &mut Report<'_>) -> bool {

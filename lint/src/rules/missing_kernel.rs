@@ -32,7 +32,13 @@ use crate::facts::config::Group;
 use crate::facts::items;
 use crate::facts::solution::SolutionView;
 use crate::report::{Report, name};
+use crate::rule::About;
 use crate::{Diagnosis, Kernels, Rule};
+
+pub(super) const ABOUT: About = About::new(
+    "missing-kernel",
+    "A custom kernel that is named cannot be used",
+);
 
 fn diagnosis(kernel: &str, fault: &str) -> Diagnosis {
     let diagnosis = Diagnosis::error(

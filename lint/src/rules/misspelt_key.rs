@@ -24,7 +24,10 @@ use gemmsmith_schema::{FileKind, Scope};
 
 use super::unknown_key;
 use crate::report::{Report, name, rewrite};
+use crate::rule::About;
 use crate::{Diagnosis, Overlay, Rule, Severity};
+
+pub(super) const ABOUT: About = About::new("misspelt-key", "A key is a slip away from a known one");
 
 /// Each search compares a key with hundreds, so only this many of a file's keys get one.
 const MAX_SEARCHES: usize = 2000;

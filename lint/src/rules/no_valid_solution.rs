@@ -29,7 +29,13 @@ use gemmsmith_target::Target;
 use crate::facts::config::Group;
 use crate::facts::instructions::{Inputs, available};
 use crate::report::Report;
+use crate::rule::About;
 use crate::{Diagnosis, Rule};
+
+pub(super) const ABOUT: About = About::new(
+    "no-valid-solution",
+    "No matrix instruction of a group can work",
+);
 
 pub(crate) fn check(group: &Group<'_>, targets: &[&Target], report: &mut Report<'_>) {
     let candidates = group.candidates(Solution::MatrixInstruction);

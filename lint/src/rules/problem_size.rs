@@ -29,7 +29,10 @@ use crate::facts::numbers::Numbers;
 use crate::facts::table::LEADING_DIMENSIONS;
 use crate::facts::{int, items};
 use crate::report::{Report, head, name};
+use crate::rule::About;
 use crate::{Diagnosis, Rule};
+
+pub(super) const ABOUT: About = About::new("problem-size", "A size in a config is malformed");
 
 const KINDS: [&str; 3] = ["Exact", "Range", "MinStride"];
 const EXACT_KEYS: [&str; 7] = [

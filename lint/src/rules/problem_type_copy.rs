@@ -25,8 +25,14 @@ use gemmsmith_schema::yaml::Node;
 
 use crate::facts::solution::SolutionView;
 use crate::report::{Report, name, quote};
+use crate::rule::About;
 use crate::walk::digest;
 use crate::{Diagnosis, Rule};
+
+pub(super) const ABOUT: About = About::new(
+    "problem-type-copy",
+    "A solution's ProblemType is not the header's",
+);
 
 pub(crate) struct Check<'d> {
     /// Each key of the header's, with its value and that value's digest.

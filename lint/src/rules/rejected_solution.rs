@@ -29,7 +29,13 @@ use gemmsmith_schema::yaml::Span;
 
 use crate::facts::solution::SolutionView;
 use crate::report::Report;
+use crate::rule::About;
 use crate::{Diagnosis, Rule};
+
+pub(super) const ABOUT: About = About::new(
+    "rejected-solution",
+    "Upstream's generator rejects a solution",
+);
 
 pub(crate) fn check(solution: &SolutionView<'_, '_>, report: &mut Report<'_>) {
     if solution.value(Solution::NoReject) == Some(true) {

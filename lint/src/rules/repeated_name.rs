@@ -28,8 +28,11 @@ use gemmsmith_schema::keys::Solution;
 
 use crate::facts::solution::Summary;
 use crate::report::Report;
+use crate::rule::About;
 use crate::walk::digest;
 use crate::{Diagnosis, Rule};
+
+pub(super) const ABOUT: About = About::new("repeated-name", "A solution's name or id is repeated");
 
 pub(crate) fn check(solutions: &[Summary<'_>], report: &mut Report<'_>) {
     let mut first_of = HashMap::new();

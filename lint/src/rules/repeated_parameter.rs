@@ -25,8 +25,14 @@ use std::collections::HashMap;
 
 use crate::facts::config::{Group, parameters};
 use crate::report::{Report, name, quote};
+use crate::rule::About;
 use crate::walk::digest;
 use crate::{Diagnosis, Rule};
+
+pub(super) const ABOUT: About = About::new(
+    "repeated-parameter",
+    "A config names a parameter twice in one list",
+);
 
 pub(crate) fn check(group: &Group<'_>, report: &mut Report<'_>) {
     for list in group.lists() {

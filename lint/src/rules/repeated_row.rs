@@ -23,7 +23,10 @@ use std::collections::HashSet;
 use crate::facts::table::Table;
 use crate::facts::{int, items};
 use crate::report::{Report, quote};
+use crate::rule::About;
 use crate::{Diagnosis, Rule};
+
+pub(super) const ABOUT: About = About::new("repeated-row", "A table has a size twice");
 
 pub(crate) fn check(table: &Table<'_>, report: &mut Report<'_>) {
     let mut seen = HashSet::new();

@@ -24,7 +24,11 @@ use std::collections::HashMap;
 
 use crate::facts::solution::Summary;
 use crate::report::{Report, head};
+use crate::rule::About;
 use crate::{Diagnosis, Rule};
+
+pub(super) const ABOUT: About =
+    About::new("repeated-solution", "A solution repeats an earlier one");
 
 pub(crate) fn check(solutions: &[Summary<'_>], report: &mut Report<'_>) {
     let mut first_of = HashMap::new();

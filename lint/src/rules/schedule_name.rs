@@ -23,7 +23,11 @@ use gemmsmith_target::Target;
 
 use crate::facts::placement::Placement;
 use crate::report::{Report, name};
+use crate::rule::About;
 use crate::{Diagnosis, Header, Rule, Severity};
+
+pub(super) const ABOUT: About =
+    About::new("schedule-name", "The schedule is not the architecture's");
 
 pub(crate) fn check(header: &Header, placement: &Placement, report: &mut Report<'_>) {
     let (Some((schedule, span)), Some(chip)) = (&header.schedule, header.architecture()) else {

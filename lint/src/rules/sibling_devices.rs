@@ -32,8 +32,14 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
 use crate::report::name;
+use crate::rule::About;
 use crate::tree::{Member, TreeReport};
 use crate::{Diagnosis, Role, Rule};
+
+pub(super) const ABOUT: About = About::new(
+    "sibling-devices",
+    "Files of one name list different devices",
+);
 
 /// `members` share an architecture.
 pub(crate) fn check(members: &[&Member], report: &mut TreeReport<'_>) {

@@ -20,7 +20,13 @@ use std::collections::HashSet;
 
 use crate::facts::solution::Summary;
 use crate::report::{Report, rewrite};
+use crate::rule::About;
 use crate::{Diagnosis, Rule};
+
+pub(super) const ABOUT: About = About::new(
+    "solution-index",
+    "A SolutionIndex is repeated or out of place",
+);
 
 pub(crate) fn check(solutions: &[Summary<'_>], report: &mut Report<'_>) {
     let mut seen = HashSet::new();

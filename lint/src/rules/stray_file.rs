@@ -24,7 +24,11 @@ use gemmsmith_schema::yaml::Span;
 
 use crate::facts::placement::{Placement, holds_type_folders, type_folder};
 use crate::report::Report;
+use crate::rule::About;
 use crate::{Diagnosis, Rule, is_lintable};
+
+pub(super) const ABOUT: About =
+    About::new("stray-file", "A file that is not YAML lies among logic");
 
 /// Whether a file that a search finds has no business in its folder.
 pub fn is_stray(path: &Path) -> bool {

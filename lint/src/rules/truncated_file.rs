@@ -37,7 +37,10 @@ use gemmsmith_schema::{File, Logic};
 
 use crate::facts::placement::Placement;
 use crate::report::{Report, head};
+use crate::rule::About;
 use crate::{Diagnosis, Rule, Severity};
+
+pub(super) const ABOUT: About = About::new("truncated-file", "Logic is cut short or empty");
 
 const ITEMS: usize = 12;
 

@@ -29,7 +29,10 @@ use gemmsmith_schema::yaml::Scalar;
 use gemmsmith_schema::{FileKind, Keys, SizeTable, Type, WrongType};
 
 use crate::report::{Report, quote};
+use crate::rule::About;
 use crate::{Diagnosis, Rule, Severity};
+
+pub(super) const ABOUT: About = About::new("type-mismatch", "A value has the wrong type");
 
 /// A place, and a value as it is written there.
 type Fault<'d> = ([usize; 3], Option<&'d str>, Type, bool);
@@ -110,13 +113,13 @@ fn diagnose(mismatch: &Mismatch<'_>, kind: FileKind) -> Diagnosis {
         fix_is_unsafe: was_true && replacement.is_some(),
         message: format!("{headline}{found}{advice}; {consequence}"),
         consequence: Some(consequence),
-        replacement,
         ..Diagnosis::new(
             Rule::TypeMismatch,
             Severity::error_if(!mismatch.shape.unchecked),
             headline,
         )
     }
+    .fix(replacement)
 }
 
 /// A spelling that all of upstream's loaders read alike.

@@ -27,7 +27,13 @@ use gemmsmith_target::Target;
 use gemmsmith_target::name::{is_nvidia, isa};
 
 use crate::report::{Report, head, name};
+use crate::rule::About;
 use crate::{Diagnosis, Header, Rule};
+
+pub(super) const ABOUT: About = About::new(
+    "unknown-architecture",
+    "Logic or a config names no real architecture",
+);
 
 const FAILS: &str = "the runtime cannot load a library for it";
 

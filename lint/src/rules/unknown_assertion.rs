@@ -20,7 +20,13 @@ use gemmsmith_schema::yaml::Node;
 use gemmsmith_schema::{FileKind, Keys, Scope};
 
 use crate::report::{Report, name};
+use crate::rule::About;
 use crate::{Diagnosis, Rule};
+
+pub(super) const ABOUT: About = About::new(
+    "unknown-assertion",
+    "A solution has an unknown `Assert*` key",
+);
 
 /// Whether the unknown `key` is this rule's to report.
 pub(crate) fn check(

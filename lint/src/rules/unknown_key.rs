@@ -28,7 +28,11 @@ use gemmsmith_schema::{FileKind, Keys, Scope};
 
 use crate::facts::scopes;
 use crate::report::{Report, name};
+use crate::rule::About;
 use crate::{Diagnosis, Rule, Severity};
+
+pub(super) const ABOUT: About =
+    About::new("unknown-key", "A config has an unknown or misplaced key");
 
 pub(crate) const STOPS: &str = "tuning stops on it";
 pub(crate) const IGNORED: &str = "upstream ignores it in silence";

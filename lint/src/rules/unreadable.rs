@@ -8,7 +8,11 @@
 use gemmsmith_schema::yaml::Error;
 
 use crate::report::Report;
+use crate::rule::About;
 use crate::{Diagnosis, Rule};
+
+pub(super) const ABOUT: About =
+    About::new("unreadable", "A file cannot be opened, or is not UTF-8").always();
 
 pub(crate) fn report(error: Error, report: &mut Report<'_>) {
     report.insist(

@@ -21,7 +21,10 @@
 use crate::facts::solution::Summary;
 use crate::facts::table::Table;
 use crate::report::{Report, head};
+use crate::rule::About;
 use crate::{Diagnosis, Rule};
+
+pub(super) const ABOUT: About = About::new("unused-solution", "No row uses a solution");
 
 pub(crate) fn check(table: &Table<'_>, solutions: &[Summary<'_>], report: &mut Report<'_>) {
     if !table.decides {

@@ -27,7 +27,13 @@ use serde_json::Value;
 use crate::facts::{ints, items, scopes};
 use crate::overlay::Parameter;
 use crate::report::{Report, quote};
+use crate::rule::About;
 use crate::{Diagnosis, Rule, Severity};
+
+pub(super) const ABOUT: About = About::new(
+    "value-out-of-range",
+    "A value is not among those that its parameter allows",
+);
 
 const MAX_CLUSTER: i64 = 16;
 

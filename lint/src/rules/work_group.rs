@@ -21,7 +21,10 @@ use crate::facts::config::Group;
 use crate::facts::numbers::Numbers;
 use crate::facts::solution::SolutionView;
 use crate::report::Report;
+use crate::rule::About;
 use crate::{Diagnosis, Rule};
+
+pub(super) const ABOUT: About = About::new("work-group", "A work group is impossible");
 
 const DEPTHS: [i64; 10] = [1, 2, 4, 8, 16, 32, 64, 96, 128, 256];
 

@@ -24,7 +24,11 @@ use gemmsmith_schema::keys::Solution;
 use crate::facts::placement::Placement;
 use crate::facts::solution::SolutionView;
 use crate::report::Report;
+use crate::rule::About;
 use crate::{Diagnosis, Rule, Severity};
+
+pub(super) const ABOUT: About =
+    About::new("xcc-mapping", "WorkGroupMappingXCC does not fit the chip");
 
 pub(crate) fn check(
     solution: &SolutionView<'_, '_>,

@@ -18,7 +18,10 @@
 use gemmsmith_schema::yaml::Error;
 
 use crate::report::Report;
+use crate::rule::About;
 use crate::{Diagnosis, Rule};
+
+pub(super) const ABOUT: About = About::new("yaml-syntax", "A file is not YAML").always();
 
 pub(crate) fn report(error: Error, text: &str, report: &mut Report<'_>) {
     // A limit is passed wherever the file ends.

@@ -36,6 +36,16 @@ pub struct Position {
     pub column: usize,
 }
 
+impl Position {
+    /// Where `text` ends if it begins here.
+    #[must_use]
+    pub fn after(self, text: &[u8]) -> Self {
+        let mut lines = Lines::new(text);
+        lines.position = self;
+        lines.position(text.len())
+    }
+}
+
 /// Finds the positions of offsets. Ascending offsets cost one pass over the text in all.
 pub struct Lines<'t> {
     bytes: &'t [u8],
@@ -94,7 +104,10 @@ mod tests {
             let mut lines = Lines::new(text.as_bytes());
             let mut position = |needle| lines.position(text.find(needle).unwrap());
             assert_eq!(position("2"), Position { line: 2, column: 4 });
-            assert_eq!(position("1"), Position { line: 1, column: 4 });
+            let one = position("1");
+            assert_eq!(one, Position { line: 1, column: 4 });
+            let rest = format!("1{line_end}é: 2");
+            assert_eq!(one.after(rest.as_bytes()), Position { line: 2, column: 5 });
         }
     }
 

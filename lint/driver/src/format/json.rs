@@ -32,7 +32,7 @@ impl Printer for Json {
                     format!(
                         r#""message":{},"fixable":{}"#,
                         quoted(&diagnosis.message)?,
-                        diagnosis.replacement.is_some()
+                        diagnosis.is_fixable()
                     ),
                 )),
             };

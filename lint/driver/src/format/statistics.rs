@@ -43,7 +43,7 @@ impl Printer for Statistics {
             row.findings += run.len() as u64;
             row.fixable += run
                 .iter()
-                .filter(|finding| finding.diagnosis.replacement.is_some())
+                .filter(|finding| finding.diagnosis.is_fixable())
                 .count() as u64;
             row.files.insert(checked.path.clone());
         }
@@ -69,8 +69,8 @@ impl Printer for Statistics {
             )?;
         }
         rows.iter().try_for_each(|((severity, rule), row)| {
-            let [findings, files, fixable] = [row.findings, row.files.len() as u64, row.fixable]
-                .map(grouped);
+            let [findings, files, fixable] =
+                [row.findings, row.files.len() as u64, row.fixable].map(grouped);
             writeln!(
                 out,
                 "{findings:>10} {files:>7} {fixable:>10}  {:8}  {}",

@@ -77,7 +77,7 @@ impl Printer for Text {
         self.groups.sort_by_key(|group| {
             (
                 group.diagnosis.severity,
-                group.diagnosis.replacement.is_some(),
+                group.diagnosis.is_fixable(),
                 Reverse(group.findings),
             )
         });
@@ -114,7 +114,10 @@ impl Printer for Text {
 
 impl Text {
     pub fn new(is_coloured: bool) -> Self {
-        Self { is_coloured, ..Self::default() }
+        Self {
+            is_coloured,
+            ..Self::default()
+        }
     }
 
     fn group_of(&mut self, finding: &Finding, checked: &Checked) -> usize {
@@ -123,7 +126,7 @@ impl Text {
             diagnosis.rule,
             diagnosis.severity,
             diagnosis.headline.clone(),
-            diagnosis.replacement.is_some(),
+            diagnosis.is_fixable(),
         );
         *self.by_headline.entry(key).or_insert_with(|| {
             let excerpt = Excerpt::around(finding.span.range(), &checked.bytes);
@@ -192,8 +195,7 @@ impl Group {
         }
         if let Some(excerpt) = &self.excerpt {
             let label = diagnosis
-                .replacement
-                .as_ref()
+                .replacement()
                 .map(|text| format!("write `{text}`"));
             let label = diagnosis
                 .detail
@@ -232,15 +234,15 @@ impl Group {
             count(self.files, "file")
         );
         others
-            .filter(|_| self.diagnosis.replacement.is_none())
+            .filter(|_| !self.diagnosis.is_fixable())
             .chain([total])
             .collect()
     }
 
     fn on_one_line(&self) -> String {
         let (diagnosis, (path, at)) = (&self.diagnosis, &self.places[0]);
-        let place = match (self.files, &diagnosis.replacement) {
-            (2.., Some(_)) => format!(
+        let place = match (self.files, diagnosis.is_fixable()) {
+            (2.., true) => format!(
                 "{} in {}",
                 count(self.findings, "time"),
                 count(self.files, "file")

@@ -108,13 +108,25 @@ impl Args {
                 None => Selection::All,
             },
             architectures: self.architecture.clone(),
-            repairs: if self.diff { Repairs::Show } else if self.fix { Repairs::Write } else { Repairs::Leave },
+            repairs: if self.diff {
+                Repairs::Show
+            } else if self.fix {
+                Repairs::Write
+            } else {
+                Repairs::Leave
+            },
             unsafe_fixes: self.unsafe_fixes,
             select: self.select.clone(),
             ignore: self.ignore.clone(),
             check_all: self.check_all,
             baseline: written_baseline.or_else(|| self.baseline.clone()),
-            baseline_use: if self.write_baseline.is_some() { BaselineUse::Write } else if self.no_baseline { BaselineUse::Ignore } else { BaselineUse::Read },
+            baseline_use: if self.write_baseline.is_some() {
+                BaselineUse::Write
+            } else if self.no_baseline {
+                BaselineUse::Ignore
+            } else {
+                BaselineUse::Read
+            },
             known_bugs: self.known_bugs.clone(),
             strict_known_bugs: self.strict_known_bugs,
             overlay: self.overlay.clone(),

@@ -32,7 +32,11 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
 
 fn conclude(summary: &Summary, options: &Options) -> anyhow::Result<Outcome> {
     let totals = &summary.totals;
-    let level = if options.strict_known_bugs { "error" } else { "warning" };
+    let level = if options.strict_known_bugs {
+        "error"
+    } else {
+        "warning"
+    };
     for entry in &summary.stale_known_bugs {
         eprintln!("{level}: {entry}");
     }
