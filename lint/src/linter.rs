@@ -5,6 +5,7 @@ use std::path::Path;
 
 use gemmsmith_library::builder::Runtime;
 use gemmsmith_library::{is_library, verify};
+use gemmsmith_schema::overlay::Overlay;
 use gemmsmith_schema::yaml::{self, Lines, Span};
 use gemmsmith_schema::{File, FileKind};
 
@@ -14,7 +15,7 @@ use crate::rules::{
     logic_alias, merge_conflict, stray_file, truncated_file, unreadable, yaml_syntax,
 };
 use crate::walk::Walk;
-use crate::{Diagnosis, Facts, Finding, Kernels, Overlay, Rule, Severity, libraries, passes};
+use crate::{Diagnosis, Facts, Finding, Kernels, Rule, Severity, libraries, passes};
 
 /// Whether a search of a folder should read this file.
 pub fn is_lintable(path: &Path) -> bool {

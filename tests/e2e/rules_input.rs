@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use gemmsmith_lint::{Edits, Finding, Linter, Rule};
+use gemmsmith_schema::overlay::Overlay;
 use gemmsmith_schema::{File, FileKind, Logic, check, keys};
 
 use crate::fixtures::{KERNEL, LOGIC};
@@ -131,7 +132,7 @@ fn what_would_be_read_again_and_again_is_refused() {
     assert!(!deep.stdout.contains("truncated"), "{}", deep.stdout);
 }
 
-/// The linter walks a file once for all rules; the build has a lighter walk for types alone.
+/// The linter skips what repeats the solution before; the build looks at every value.
 fn assert_types_as_the_build_checks_them(text: &str, found: &[Finding]) {
     let Some(file) = File::yaml(text)
         .ok()
@@ -145,7 +146,7 @@ fn assert_types_as_the_build_checks_them(text: &str, found: &[Finding]) {
         .next()
         .and_then(|root| Some(Logic::read(root).ok()?.table()));
     for root in file.roots() {
-        check::mismatches(root, keys::LOGIC, &mut |mismatch| {
+        check::mismatches(root, keys::LOGIC, &Overlay::default(), &mut |mismatch| {
             if !table.is_some_and(|table| table.discards(&mismatch)) {
                 expected.insert((mismatch.node.span(), mismatch.to_string()));
             }

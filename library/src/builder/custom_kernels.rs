@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use gemmsmith_schema::keys::{self, InternalSupportParams, KernelMetadata, Solution};
+use gemmsmith_schema::overlay::Overlay;
 use gemmsmith_schema::yaml::{self, Document, Node};
 use gemmsmith_schema::{File, Record, metadata_blocks};
 
@@ -78,7 +79,7 @@ impl CustomKernels {
             .map_or(0, |count| count.load(Ordering::Relaxed))
     }
 
-    pub(super) fn find(&self, name: &str) -> Result<Lookup<'_>, Error> {
+    pub(super) fn find(&self, name: &str, overlay: &Overlay) -> Result<Lookup<'_>, Error> {
         if is_own_kernel(name) {
             return Ok(Lookup::NotNeeded);
         }
@@ -91,7 +92,7 @@ impl CustomKernels {
         };
         let metadata = kernel
             .metadata
-            .get_or_init(|| kernel.read())
+            .get_or_init(|| kernel.read(overlay))
             .as_ref()
             .map_err(Error::clone)?;
         Document::parse(&metadata.yaml)
@@ -110,10 +111,10 @@ impl CustomKernels {
 }
 
 impl Kernel {
-    fn read(&self) -> Result<Metadata, Error> {
-        let first = Metadata::read(&self.paths[0])?;
+    fn read(&self, overlay: &Overlay) -> Result<Metadata, Error> {
+        let first = Metadata::read(&self.paths[0], overlay)?;
         for other in &self.paths[1..] {
-            if Metadata::read(other)?.yaml != first.yaml {
+            if Metadata::read(other, overlay)?.yaml != first.yaml {
                 let cause = format!(
                     "{} has the same name and other metadata",
                     self.paths[0].display()
@@ -126,12 +127,12 @@ impl Kernel {
 }
 
 impl Metadata {
-    fn read(path: &Path) -> Result<Self, Error> {
+    fn read(path: &Path, overlay: &Overlay) -> Result<Self, Error> {
         let bytes = read_source(path).map_err(|error| Error::about(path, error))?;
-        Self::parse(&bytes).map_err(|error| Error::within(path, &bytes, error))
+        Self::parse(&bytes, overlay).map_err(|error| Error::within(path, &bytes, error))
     }
 
-    fn parse(bytes: &[u8]) -> Result<Self, yaml::Error> {
+    fn parse(bytes: &[u8], overlay: &Overlay) -> Result<Self, yaml::Error> {
         let text = yaml::decode(bytes)?;
         let file = File::assembly(text)?;
         if let Some(error) = file.dangling_alias() {
@@ -142,7 +143,7 @@ impl Metadata {
             let Some(config) = config(root)? else {
                 continue;
             };
-            let conversions = count_conversions(root, keys::KERNEL_METADATA, None)?;
+            let conversions = count_conversions(root, keys::KERNEL_METADATA, overlay, None)?;
             let support: Option<Record<InternalSupportParams>> =
                 config.nested(Solution::InternalSupportParams)?;
             let support =

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use gemmsmith_schema::overlay::Overlay;
 use gemmsmith_schema::wire::DataType;
 use gemmsmith_schema::{DataTypeCode, Field, Literal};
 
@@ -19,6 +20,8 @@ pub struct Options {
     pub hipcc: HipccVersion,
     /// Where the metadata of hand-written kernels comes from.
     pub custom_kernels: CustomKernels,
+    /// Parameters that the model lacks, or types otherwise.
+    pub overlay: Overlay,
     /// The architectures to build; empty for all.
     pub architectures: Vec<String>,
     /// Whether a 2026 library is written as `.dat.zlib`.
@@ -33,6 +36,7 @@ impl Options {
             layout: Layout::Lazy,
             hipcc: HipccVersion::default(),
             custom_kernels: CustomKernels::none(),
+            overlay: Overlay::default(),
             architectures: Vec::new(),
             compress: true,
         }

@@ -1,5 +1,6 @@
 //! The type check that every input of a build passes.
 
+use gemmsmith_schema::overlay::Overlay;
 use gemmsmith_schema::yaml::{Error, Node};
 use gemmsmith_schema::{Shape, SizeTable, check};
 
@@ -7,10 +8,11 @@ use gemmsmith_schema::{Shape, SizeTable, check};
 pub(super) fn count_conversions(
     root: Node<'_>,
     shape: &'static Shape,
+    overlay: &Overlay,
     table: Option<SizeTable<'_>>,
 ) -> Result<u64, Error> {
     let (mut count, mut first_loss) = (0, None);
-    check::mismatches(root, shape, &mut |mismatch| {
+    check::mismatches(root, shape, overlay, &mut |mismatch| {
         // A key that upstream leaves untyped only matters if the build reads it.
         if mismatch.shape.unchecked || table.is_some_and(|table| table.discards(&mismatch)) {
         } else if mismatch.converted().is_some() {

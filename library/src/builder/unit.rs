@@ -86,7 +86,8 @@ impl Unit {
         {
             return Ok(Input::OtherArchitecture);
         }
-        let conversions = count_conversions(root, keys::LOGIC, Some(logic.table()))?;
+        let conversions =
+            count_conversions(root, keys::LOGIC, &options.overlay, Some(logic.table()))?;
         parts.require(LogicDict::Solutions)?;
         let problem_record = Record::<ProblemType>::read(parts.require(LogicDict::ProblemType)?)?;
         let written_problem = Problem::as_written(&problem_record, options.runtime)?;
@@ -181,7 +182,7 @@ fn compile(
     } else {
         options
             .custom_kernels
-            .find(name)
+            .find(name, &options.overlay)
             .map_err(Fault::Elsewhere)?
     };
     let custom = match &lookup {

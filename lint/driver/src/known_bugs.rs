@@ -8,7 +8,7 @@ use gemmsmith_lint::{Finding, Linter, Rule, kernel_name};
 use serde::Deserialize;
 
 use crate::paths::resolved;
-use crate::policy::read_yaml;
+use crate::small_file::read_yaml;
 
 const VERSION: u32 = 1;
 const EXCUSED: [Rule; 5] = [

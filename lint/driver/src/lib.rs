@@ -20,6 +20,7 @@ mod policy;
 mod run;
 pub mod search;
 mod settings;
+mod small_file;
 mod totals;
 
 pub use format::Output;

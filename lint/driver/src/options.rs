@@ -32,8 +32,6 @@ pub struct Options {
     pub known_bugs: Option<PathBuf>,
     /// Whether a known bug that is no longer found fails the run.
     pub strict_known_bugs: bool,
-    /// A file that adds or retypes parameters.
-    pub overlay: Option<PathBuf>,
     /// The folder of the custom kernels that logic may name.
     pub custom_kernels: Option<PathBuf>,
     /// The loader that files are held to.

@@ -46,37 +46,8 @@ pub fn linter(options: &Options, settings: &Settings) -> anyhow::Result<Linter> 
     }
     linter.unsafe_fixes = options.unsafe_fixes;
     linter.runtime = options.runtime.or(settings.runtime);
-    if let Some(path) = options.overlay.as_ref().or(lint.overlay.as_ref()) {
-        let mut add = || {
-            linter
-                .overlay
-                .add(&read_yaml(path)?)
-                .map_err(anyhow::Error::msg)
-        };
-        add().with_context(|| format!("the overlay {}", path.display()))?;
-    }
-    if let Some(parameters) = &lint.parameters {
-        linter
-            .overlay
-            .add(parameters)
-            .map_err(anyhow::Error::msg)
-            .context("`lint.parameters` of the settings")?;
-    }
+    linter.overlay = settings.overlay()?;
     Ok(linter)
-}
-
-/// Reads a small file of YAML, or of JSON.
-pub fn read_yaml<T: serde::de::DeserializeOwned>(path: &Path) -> anyhow::Result<T> {
-    let bytes = gemmsmith_library::read_source(path)?;
-    let text = gemmsmith_schema::yaml::decode(&bytes)?;
-    // This reader has the limits on nesting and aliases that serde_yaml is slow to reach.
-    gemmsmith_schema::yaml::Document::parse(text).map_err(|error| {
-        let line = gemmsmith_schema::yaml::Lines::new(&bytes)
-            .position(error.span.start())
-            .line;
-        anyhow::anyhow!("line {line}: {error}")
-    })?;
-    Ok(serde_yaml::from_str(text.trim_start_matches('\u{feff}'))?)
 }
 
 pub struct Policy {

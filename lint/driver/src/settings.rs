@@ -8,7 +8,10 @@ use std::str::FromStr;
 use anyhow::Context;
 use gemmsmith_library::builder::{HipccVersion, Layout, Runtime};
 use gemmsmith_lint::Rule;
+use gemmsmith_schema::overlay::Overlay;
 use serde::{Deserialize, Deserializer};
+
+use crate::small_file::read_yaml;
 
 const FILE_NAME: &str = "gemmsmith.toml";
 /// The format of the file. One without a version has the first.
@@ -96,6 +99,28 @@ impl Settings {
             Some(path) => Self::read(&path).with_context(|| path.display().to_string()),
             None => Ok(Self::default()),
         }
+    }
+
+    /// Takes the overlay at `path` in place of the file that the settings name.
+    pub fn set_overlay_file(&mut self, path: &Path) {
+        self.lint.overlay = Some(path.to_owned());
+    }
+
+    /// Reads the overlay's file, and lays the settings' own parameters over it.
+    pub fn overlay(&self) -> anyhow::Result<Overlay> {
+        let mut overlay = Overlay::default();
+        if let Some(path) = &self.lint.overlay {
+            read_yaml(path)
+                .and_then(|parameters| overlay.add(&parameters).map_err(anyhow::Error::msg))
+                .with_context(|| format!("the overlay {}", path.display()))?;
+        }
+        if let Some(parameters) = &self.lint.parameters {
+            overlay
+                .add(parameters)
+                .map_err(anyhow::Error::msg)
+                .context("`lint.parameters` of the settings")?;
+        }
+        Ok(overlay)
     }
 
     fn read(path: &Path) -> anyhow::Result<Self> {

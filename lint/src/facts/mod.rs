@@ -10,10 +10,10 @@ pub(crate) mod kernels;
 pub(crate) mod numbers;
 pub(crate) mod placement;
 pub(crate) mod problem;
-pub(crate) mod scopes;
 pub(crate) mod solution;
 pub(crate) mod table;
 
+pub(crate) use gemmsmith_schema::scopes;
 use gemmsmith_schema::yaml::Node;
 
 /// A scalar as an int, if nothing is lost.

@@ -19,13 +19,14 @@
 
 use std::collections::HashMap;
 
+use gemmsmith_schema::overlay::Overlay;
 use gemmsmith_schema::yaml::Node;
 use gemmsmith_schema::{FileKind, Scope};
 
 use super::unknown_key;
 use crate::report::{Report, name, rewrite};
 use crate::rule::About;
-use crate::{Diagnosis, Overlay, Rule, Severity};
+use crate::{Diagnosis, Rule, Severity};
 
 pub(super) const ABOUT: About = About::new("misspelt-key", "A key is a slip away from a known one");
 

@@ -19,13 +19,13 @@
 
 use gemmsmith_schema::check::Place;
 use gemmsmith_schema::keys::Solution;
+use gemmsmith_schema::overlay::Parameter;
 use gemmsmith_schema::yaml::{Node, Scalar};
 use gemmsmith_schema::{Allowed, FileKind, Literal, Scope, Shape, WrongType};
 use gemmsmith_target::{Matrix, Target};
-use serde_json::Value;
 
-use crate::facts::{ints, items, scopes};
-use crate::overlay::Parameter;
+
+use crate::facts::{ints, items};
 use crate::report::{Report, quote};
 use crate::rule::About;
 use crate::{Diagnosis, Rule, Severity};
@@ -203,52 +203,10 @@ pub(crate) fn check_overlaid(
     scope: &Scope,
     report: &mut Report<'_>,
 ) {
-    let field = parameter.single();
-    let is_several = match scope.name {
-        scopes::CANDIDATES => true,
-        scopes::GROUP_MEMBER => {
-            value.items().is_some()
-                && !parameter.validator.is_valid(&to_json(value))
-                && !field.shape.types.contains(gemmsmith_schema::Type::List)
-        }
-        _ => false,
-    };
-    let values: Vec<_> = if is_several {
-        items(Some(value)).collect()
-    } else {
-        vec![value]
-    };
-    for value in values {
-        let json = to_json(value);
-        let mut errors = parameter.validator.iter_errors(&json);
-        let is_type = |error: &jsonschema::ValidationError<'_>| {
-            matches!(error.schema_path().as_str(), "/type" | "/items/type")
-        };
-        let is_typed = value
-            .value_type()
-            .is_some_and(|found| field.shape.types.contains(found));
-        if let Some(error) = errors.find(|error| !is_type(error)).filter(|_| is_typed) {
-            let cause = crate::report::name(&error.to_string());
-            report.add(
-                value.span(),
-                Diagnosis::error(Rule::ValueOutOfRange, headline(field.name))
-                    .detail(cause)
-                    .so("the overlay forbids it"),
-            );
-        }
-    }
-}
-
-fn to_json(node: Node<'_>) -> Value {
-    match (node.scalar(), node.items(), node.entries()) {
-        (Some(Scalar::Bool(value)), ..) => value.into(),
-        (Some(Scalar::Int(value)), ..) => value.into(),
-        (Some(Scalar::Float(value)), ..) => value.into(),
-        (Some(Scalar::Str(value)), ..) => value.into(),
-        (_, Some(items), _) => items.map(to_json).collect(),
-        (.., Some(entries)) => entries
-            .filter_map(|(key, value)| Some((key.text()?, to_json(value))))
-            .collect(),
-        _ => Value::Null,
+    for (value, cause) in parameter.violations(value, scope) {
+        let diagnosis = Diagnosis::error(Rule::ValueOutOfRange, headline(parameter.name()))
+            .detail(crate::report::name(&cause))
+            .so("the overlay forbids it");
+        report.add(value.span(), diagnosis);
     }
 }

@@ -1,16 +1,17 @@
-//! The one walk over a document's values. It serves every rule that looks at a key or a value
-//! alone, and hands each solution on with its keys looked up. A test holds its wrong types equal to
-//! those of the build's lighter walk, `check::mismatches`.
+//! What lint does on the type check's walk. It serves every rule that looks at a key or a value
+//! alone, and hands each solution on with its keys looked up.
 
 pub(crate) mod digest;
 mod solutions;
 
-use gemmsmith_schema::check::{Mismatch, Place};
-use gemmsmith_schema::keys::{LogicDict, Solution};
-use gemmsmith_schema::yaml::{Node, Scalar};
-use gemmsmith_schema::{Field, FileKind, Keys, Scope, Shape, Type};
+use std::ops::ControlFlow;
 
-use crate::Overlay;
+use gemmsmith_schema::check::{self, Mismatch, Place, Visitor};
+use gemmsmith_schema::keys::{LogicDict, Solution};
+use gemmsmith_schema::overlay::{Overlay, Parameter};
+use gemmsmith_schema::yaml::{Node, Scalar};
+use gemmsmith_schema::{FileKind, Keys, Scope, Shape};
+
 use crate::report::Report;
 use crate::rules::{
     ambiguous_scalar, duplicate_key, misspelt_key, type_mismatch, unknown_assertion, unknown_key,
@@ -47,112 +48,16 @@ impl<'d, 'o> Walk<'d, 'o> {
         report: &mut Report<'_>,
         on_solution: &mut OnSolution<'_, 'd>,
     ) {
-        match self.kind.shape() {
-            Some(shape) => _ = self.value(root, shape, Place::ROOT, report, on_solution),
-            None => duplicate_key::check_below(root, self.kind, report),
-        }
-    }
-
-    /// Checks a value and all below it, and gives its digest.
-    fn value(
-        &mut self,
-        node: Node<'d>,
-        shape: &'static Shape,
-        place: Place,
-        report: &mut Report<'_>,
-        on_solution: &mut OnSolution<'_, 'd>,
-    ) -> u64 {
-        let scalar = node.scalar();
-        let Some(found) = scalar
-            .map(|scalar| scalar.value_type())
-            .or_else(|| node.value_type())
-        else {
-            return digest::ABSENT;
+        let Some(shape) = self.kind.shape() else {
+            return duplicate_key::check_below(root, self.kind, report);
         };
-        let place = place.shaped(shape);
-        if !shape.types.contains(found) {
-            self.types.report(
-                Mismatch {
-                    node,
-                    found,
-                    shape,
-                    place,
-                },
-                report,
-            );
-            return self.unshaped(node, report);
-        }
-        if let Some(scalar) = scalar {
-            self.ranges.scalar(node, scalar, shape, &place, report);
-            ambiguous_scalar::check(node, scalar, shape, &place, report);
-            digest::scalar(scalar)
-        } else if found == Type::List {
-            self.list(node, shape, place, report, on_solution)
-        } else if is_solution(shape, &place) {
-            self.solution(node, report, on_solution)
-        } else {
-            self.map(node, shape, place, report, on_solution)
-        }
-    }
-
-    /// A value of which the model says nothing more.
-    fn unshaped(&self, node: Node<'d>, report: &mut Report<'_>) -> u64 {
-        duplicate_key::check_below(node, self.kind, report);
-        digest::node(node)
-    }
-
-    fn list(
-        &mut self,
-        list: Node<'d>,
-        shape: &'static Shape,
-        place: Place,
-        report: &mut Report<'_>,
-        on_solution: &mut OnSolution<'_, 'd>,
-    ) -> u64 {
-        self.ranges.list(list, shape, &place, report);
-        let mut digest = digest::EMPTY_LIST;
-        for (position, item) in list.items().into_iter().flatten().enumerate() {
-            let plain = shape
-                .items
-                .filter(|_| shape.leading_items.is_empty())
-                .and_then(|each| plainly_right(item, each));
-            if let Some(of_item) = plain {
-                digest = digest::mix(digest, of_item);
-                continue;
-            }
-            let of_item = match (shape.leading_items.get(position), shape.items) {
-                (Some(&(name, leading)), _) => {
-                    self.value(item, leading, place.named_item(name), report, on_solution)
-                }
-                (None, Some(each)) => self.value(item, each, place.item(), report, on_solution),
-                (None, None) => self.unshaped(item, report),
-            };
-            digest = digest::mix(digest, of_item);
-        }
-        digest
-    }
-
-    fn map(
-        &mut self,
-        map: Node<'d>,
-        shape: &'static Shape,
-        place: Place,
-        report: &mut Report<'_>,
-        on_solution: &mut OnSolution<'_, 'd>,
-    ) -> u64 {
-        duplicate_key::check(map, self.kind, report);
-        let mut digest = digest::EMPTY_MAP;
-        map.for_each_entry(&mut |name, key, value| {
-            let of_value = match (shape.scope, shape.values) {
-                (Some(scope), _) => {
-                    self.entry(scope, scope.find(name), (key, value), report, on_solution)
-                }
-                (None, Some(each)) => self.value(value, each, place.item(), report, on_solution),
-                (None, None) => self.unshaped(value, report),
-            };
-            digest = digest::with_entry(digest, name, of_value);
-        });
-        digest
+        let overlay = self.overlay;
+        let mut rules = Rules {
+            walk: self,
+            report,
+            on_solution,
+        };
+        check::walk(root, shape, overlay, &mut rules);
     }
 
     /// Checks a key of `scope`, whose field is at `index` if the model has it, and its value.
@@ -164,39 +69,115 @@ impl<'d, 'o> Walk<'d, 'o> {
         report: &mut Report<'_>,
         on_solution: &mut OnSolution<'_, 'd>,
     ) -> u64 {
-        let name = key.text().unwrap_or_default();
-        let overlaid = self.overlay.find(scope, name);
-        let field: Option<&'static Field> = overlaid
-            .map(|each| each.field_in(scope))
-            .or(index.map(|index| &scope.fields[index]));
-        let Some(field) = field else {
-            let suggestion = self.spelling.suggest(scope, name, self.overlay);
-            if !unknown_assertion::check(key, scope, suggestion, self.kind, report) {
-                match suggestion {
-                    Some(meant) => misspelt_key::report(key, meant, scope, self.kind, report),
-                    None => unknown_key::check(key, scope, self.kind, report),
-                }
-            }
-            return self.unshaped(value, report);
+        let entry = (key.text().unwrap_or_default(), key, value);
+        let overlay = self.overlay;
+        let mut rules = Rules {
+            walk: self,
+            report,
+            on_solution,
         };
-        if let Some(parameter) = overlaid {
-            value_out_of_range::check_overlaid(value, parameter, scope, report);
-        }
-        let place = Place::of(field, scope);
-        self.value(value, field.shape, place, report, on_solution)
+        check::walk_entry(scope, index, entry, overlay, &mut rules)
     }
 }
 
-/// The digest of a bool or an int against which no rule has anything. Most values are that, and
-/// are spared the general way.
+/// Hands what the walk meets to the rules.
+struct Rules<'a, 'd, 'o, 'l, 'f> {
+    walk: &'a mut Walk<'d, 'o>,
+    report: &'a mut Report<'l>,
+    on_solution: &'a mut OnSolution<'f, 'd>,
+}
+
+impl<'d> Visitor<'d> for Rules<'_, 'd, '_, '_, '_> {
+    type Digest = u64;
+
+    fn mismatch(&mut self, mismatch: Mismatch<'d>) {
+        self.walk.types.report(mismatch, self.report);
+    }
+
+    #[inline(always)]
+    fn scalar(
+        &mut self,
+        node: Node<'d>,
+        value: Scalar<'d>,
+        shape: &'static Shape,
+        place: impl Fn() -> Place,
+    ) -> u64 {
+        if !is_plain(node, value, shape) {
+            let place = place();
+            self.walk
+                .ranges
+                .scalar(node, value, shape, &place, self.report);
+            ambiguous_scalar::check(node, value, shape, &place, self.report);
+        }
+        digest::scalar(value)
+    }
+
+    fn unshaped(&mut self, node: Node<'d>) -> u64 {
+        duplicate_key::check_below(node, self.walk.kind, self.report);
+        digest::node(node)
+    }
+
+    #[inline]
+    fn list(&mut self, list: Node<'d>, shape: &'static Shape, place: &Place) -> u64 {
+        self.walk.ranges.list(list, shape, place, self.report);
+        digest::EMPTY_LIST
+    }
+
+    fn map(
+        &mut self,
+        map: Node<'d>,
+        shape: &'static Shape,
+        place: &Place,
+    ) -> ControlFlow<u64, u64> {
+        if is_solution(shape, place) {
+            return ControlFlow::Break(self.walk.solution(map, self.report, self.on_solution));
+        }
+        duplicate_key::check(map, self.walk.kind, self.report);
+        ControlFlow::Continue(digest::EMPTY_MAP)
+    }
+
+    fn unknown_key(&mut self, key: Node<'d>, scope: &'static Scope) {
+        let Walk { kind, overlay, .. } = *self.walk;
+        let name = key.text().unwrap_or_default();
+        let suggestion = self.walk.spelling.suggest(scope, name, overlay);
+        if unknown_assertion::check(key, scope, suggestion, kind, self.report) {
+            return;
+        }
+        match suggestion {
+            Some(meant) => misspelt_key::report(key, meant, scope, kind, self.report),
+            None => unknown_key::check(key, scope, kind, self.report),
+        }
+    }
+
+    fn overlaid(&mut self, value: Node<'d>, parameter: &Parameter, scope: &'static Scope) {
+        value_out_of_range::check_overlaid(value, parameter, scope, self.report);
+    }
+
+    #[inline(always)]
+    fn with_item(list: u64, item: u64) -> u64 {
+        digest::mix(list, item)
+    }
+
+    #[inline(always)]
+    fn with_entry(map: u64, key: &str, value: u64) -> u64 {
+        digest::with_entry(map, key, value)
+    }
+}
+
+/// Whether a value of the right type is a bool or an int against which no rule has anything. Most
+/// values are that, and are spared the general way.
+#[inline(always)]
+fn is_plain(node: Node<'_>, value: Scalar<'_>, shape: &Shape) -> bool {
+    matches!(value, Scalar::Bool(_) | Scalar::Int(_))
+        && ambiguous_scalar::is_common(node)
+        && value_out_of_range::is_allowed(value, shape)
+}
+
+/// The digest of a value that has the right type and [`is_plain`].
 #[inline(always)]
 fn plainly_right(node: Node<'_>, shape: &Shape) -> Option<u64> {
-    let value = node
-        .scalar()
-        .filter(|value| matches!(value, Scalar::Bool(_) | Scalar::Int(_)))?;
-    let is_right = shape.types.contains(value.value_type())
-        && ambiguous_scalar::is_common(node)
-        && value_out_of_range::is_allowed(value, shape);
+    let value = node.scalar()?;
+    let is_right = shape.types.contains(value.value_type()) && is_plain(node, value, shape);
     is_right.then(|| digest::scalar(value))
 }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use gemmsmith_schema::keys::{GlobalParameters, InternalSupportParams, ProblemType, Solution};
+use gemmsmith_schema::overlay::Overlay;
 use gemmsmith_schema::yaml::{Node, Scalar};
 use gemmsmith_schema::{File, FileKind, Keys, Scope, check};
 use gemmsmith_tests::{files_below, test_data};
@@ -107,12 +108,17 @@ fn scalar_to_json(scalar: Scalar<'_>) -> Value {
 fn assert_same_verdict(judge: &Validator, file: &File<'_>, label: &str) -> bool {
     let root = file.roots().next().unwrap();
     let mut mismatches = std::collections::BTreeMap::new();
-    check::mismatches(root, file.kind.shape().unwrap(), &mut |mismatch| {
-        mismatches.insert(
-            (mismatch.node.span(), mismatch.found),
-            mismatch.converted().map(scalar_to_json),
-        );
-    });
+    check::mismatches(
+        root,
+        file.kind.shape().unwrap(),
+        &Overlay::default(),
+        &mut |mismatch| {
+            mismatches.insert(
+                (mismatch.node.span(), mismatch.found),
+                mismatch.converted().map(scalar_to_json),
+            );
+        },
+    );
     assert_eq!(
         judge.is_valid(&to_json(root, &|_| None)),
         mismatches.is_empty(),

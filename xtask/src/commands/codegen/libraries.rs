@@ -33,6 +33,7 @@ pub fn run(logic: &Path, out: &Path, args: &Args) -> anyhow::Result<Outcome> {
     )?;
     options.architectures =
         gemmsmith_target::name::parse_lists(&args.architecture).map_err(anyhow::Error::msg)?;
+    options.overlay = settings.overlay()?;
     options.compress = !args.uncompressed;
     let Some(build) = build(&logic_files_for(logic, options.runtime)?, &options) else {
         eprintln!("No library was written.");

@@ -41,14 +41,17 @@ pub fn write(
     let settings = args.settings.load()?;
     let (runtime, kernels) = (
         args.runtime.or(settings.runtime),
-        args.custom_kernels.clone().or(settings.custom_kernels),
+        args.custom_kernels
+            .clone()
+            .or(settings.custom_kernels.clone()),
     );
     let families = coverage::families(catalog);
     let (mut sources, mut maps) = (BTreeMap::new(), Vec::new());
     for family in families.iter().take(MAX_MAPS) {
         let architecture = family.architecture();
         if !sources.contains_key(architecture) {
-            let Some(source) = Source::open(path, architecture, runtime, kernels.as_deref())?
+            let Some(source) =
+                Source::open(path, architecture, runtime, kernels.as_deref(), &settings)?
             else {
                 return Ok(Outcome::Failed);
             };

@@ -65,9 +65,6 @@ pub struct Args {
     /// Fail if a known bug is no longer found
     #[arg(long)]
     strict_known_bugs: bool,
-    /// Add or retype parameters by this JSON or YAML file
-    #[arg(long, value_name = "FILE")]
-    overlay: Option<PathBuf>,
     /// The custom kernels that logic may name; they are checked too
     #[arg(long, value_name = "DIR")]
     custom_kernels: Option<PathBuf>,
@@ -129,7 +126,6 @@ impl Args {
             },
             known_bugs: self.known_bugs.clone(),
             strict_known_bugs: self.strict_known_bugs,
-            overlay: self.overlay.clone(),
             custom_kernels: self.custom_kernels.clone(),
             runtime: self.runtime,
         }

@@ -82,6 +82,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
             target,
             args.runtime.or(settings.runtime),
             kernels,
+            &settings,
         )
     };
     let Some(source) = args.jobs.pool()?.install(open)? else {

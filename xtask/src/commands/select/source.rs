@@ -8,6 +8,7 @@ use gemmsmith_library::builder::{Build, Options, Runtime};
 use gemmsmith_library::installed::Installation;
 use gemmsmith_library::select::Selector;
 use gemmsmith_library::{is_library, read_source};
+use gemmsmith_lint_driver::Settings;
 
 use crate::commands::codegen::libraries;
 use crate::wording::count;
@@ -25,6 +26,7 @@ impl Source {
         target: &str,
         runtime: Option<Runtime>,
         kernels: Option<&Path>,
+        settings: &Settings,
     ) -> anyhow::Result<Option<Self>> {
         if let Some(master) = master(path, target) {
             return Ok(Some(Self {
@@ -38,6 +40,7 @@ impl Source {
         };
         let mut options = Options::new(runtime);
         options.architectures = vec![target.to_owned()];
+        options.overlay = settings.overlay()?;
         options.custom_kernels = libraries::custom_kernels(kernels)?.or_as_written();
         let Some(build) = libraries::build(&libraries::logic_files_for(path, runtime)?, &options)
         else {

@@ -1,13 +1,11 @@
-//! Parameters that a user adds or retypes, each as a JSON Schema.
+//! Reading an overlay, which gives each parameter a JSON Schema, and holding values to those.
 
-use std::collections::BTreeMap;
-
-use gemmsmith_schema::keys::{GlobalParameters, InternalSupportParams, ProblemType, Solution};
-use gemmsmith_schema::{Field, Keys, Scope, Shape, Type};
-use jsonschema::Validator;
 use serde_json::{Value, json};
 
-use crate::facts::scopes;
+use super::{Overlay, Parameter};
+use crate::keys::{GlobalParameters, InternalSupportParams, ProblemType, Solution};
+use crate::yaml::{Node, Scalar};
+use crate::{Field, Keys, Scope, Shape, Type, scopes};
 
 const VERSION: u64 = 1;
 
@@ -21,22 +19,6 @@ const TYPES: [(&str, Type); 7] = [
     ("object", Type::Map),
     ("null", Type::Null),
 ];
-
-/// Parameters that the model lacks, or types otherwise.
-#[derive(Default)]
-pub struct Overlay {
-    by_name: BTreeMap<String, Vec<Parameter>>,
-}
-
-pub(crate) struct Parameter {
-    scope: &'static Scope,
-    single: &'static Field,
-    /// As a config's list of candidates.
-    candidates: &'static Field,
-    /// As a member of a config's `Groups`: a value or a list of them.
-    either: &'static Field,
-    pub validator: Validator,
-}
 
 fn open_scopes() -> [&'static Scope; 4] {
     [
@@ -89,32 +71,12 @@ impl Overlay {
                 let parameter = Parameter::new(scope, name, schema)
                     .map_err(|cause| format!("{}.{name}: {cause}", scope.name))?;
                 self.by_name
-                    .entry(name.clone())
+                    .entry(parameter.name())
                     .or_default()
-                    .insert(0, parameter);
+                    .insert(0, Box::leak(Box::new(parameter)));
             }
         }
         Ok(())
-    }
-
-    pub(crate) fn is_empty(&self) -> bool {
-        self.by_name.is_empty()
-    }
-
-    #[inline]
-    pub(crate) fn find(&self, scope: &Scope, name: &str) -> Option<&Parameter> {
-        self.by_name
-            .get(name)?
-            .iter()
-            .find(|parameter| parameter.belongs_to(scope))
-    }
-
-    pub(crate) fn names_in(&self, scope: &Scope) -> impl Iterator<Item = &'static str> {
-        self.by_name
-            .values()
-            .flatten()
-            .filter(|each| each.belongs_to(scope))
-            .map(|each| each.single.name)
     }
 }
 
@@ -122,8 +84,7 @@ impl Parameter {
     fn new(scope: &'static Scope, name: &str, schema: &Value) -> Result<Self, String> {
         let validator = jsonschema::draft202012::new(schema).map_err(|error| error.to_string())?;
         let name: &'static str = name.to_owned().leak();
-        let field =
-            |shape: Shape| &*Box::leak(Box::new(Field::new(name, Box::leak(Box::new(shape)))));
+        let field = |shape: Shape| Field::new(name, Box::leak(Box::new(shape)));
         let single = field(shape(schema));
         let list_of = |types: &[Type]| Shape {
             items: Some(single.shape),
@@ -145,21 +106,39 @@ impl Parameter {
         })
     }
 
-    fn belongs_to(&self, scope: &Scope) -> bool {
-        self.scope.name == scope.name
-            || (self.scope.name == Solution::scope().name && scopes::holds_parameters(scope))
-    }
-
-    pub fn field_in(&self, scope: &Scope) -> &'static Field {
-        match scope.name {
-            scopes::CANDIDATES => self.candidates,
-            scopes::GROUP_MEMBER => self.either,
-            _ => self.single,
+    /// What breaks the parameter's schema in `value`, a value of `scope`, and why. Wrong types are
+    /// left to the type check.
+    pub fn violations<'d>(&self, value: Node<'d>, scope: &Scope) -> Vec<(Node<'d>, String)> {
+        let is_several = match scope.name {
+            scopes::CANDIDATES => true,
+            scopes::GROUP_MEMBER => {
+                value.items().is_some()
+                    && !self.validator.is_valid(&to_json(value))
+                    && !self.single.shape.types.contains(Type::List)
+            }
+            _ => false,
+        };
+        let violation = |value| Some((value, self.violation(value)?));
+        if is_several {
+            return value
+                .items()
+                .into_iter()
+                .flatten()
+                .filter_map(violation)
+                .collect();
         }
+        Vec::from_iter(violation(value))
     }
 
-    pub fn single(&self) -> &'static Field {
-        self.single
+    fn violation(&self, value: Node<'_>) -> Option<String> {
+        if !self.single.shape.types.contains(value.value_type()?) {
+            return None;
+        }
+        let json = to_json(value);
+        let mut errors = self.validator.iter_errors(&json);
+        errors
+            .find(|error| !matches!(error.schema_path().as_str(), "/type" | "/items/type"))
+            .map(|error| error.to_string())
     }
 }
 
@@ -183,5 +162,19 @@ fn shape(schema: &Value) -> Shape {
     Shape {
         items: items.map(|items| &*Box::leak(Box::new(shape(items)))),
         ..Shape::of(&types)
+    }
+}
+
+fn to_json(node: Node<'_>) -> Value {
+    match (node.scalar(), node.items(), node.entries()) {
+        (Some(Scalar::Bool(value)), ..) => value.into(),
+        (Some(Scalar::Int(value)), ..) => value.into(),
+        (Some(Scalar::Float(value)), ..) => value.into(),
+        (Some(Scalar::Str(value)), ..) => value.into(),
+        (_, Some(items), _) => items.map(to_json).collect(),
+        (.., Some(entries)) => entries
+            .filter_map(|(key, value)| Some((key.text()?, to_json(value))))
+            .collect(),
+        _ => Value::Null,
     }
 }

@@ -1,9 +1,13 @@
 //! The type check, shared by the linter and the library build.
 
+mod walk;
+
 use std::fmt;
 
+use crate::overlay::Overlay;
 use crate::yaml::{Dialect, Node, Scalar};
 use crate::{Field, Literal, Scope, Shape, Type, WrongType};
+pub use walk::{Visitor, walk, walk_entry};
 
 /// A value whose type is not one that its place allows.
 #[derive(Clone, Copy)]
@@ -35,7 +39,7 @@ pub struct Place {
 
 impl Place {
     /// The root of a document.
-    pub const ROOT: Self = Self {
+    const ROOT: Self = Self {
         name: "",
         field: None,
         scope: "",
@@ -45,7 +49,7 @@ impl Place {
 
     /// The value of a key.
     #[inline]
-    pub fn of(field: &'static Field, scope: &'static Scope) -> Self {
+    fn of(field: &'static Field, scope: &'static Scope) -> Self {
         Self {
             name: field.name,
             field: Some(field),
@@ -56,8 +60,7 @@ impl Place {
 
     /// An item of the list, or a value of the map, that stands here.
     #[inline]
-    #[must_use]
-    pub fn item(self) -> Self {
+    fn item(self) -> Self {
         Self {
             is_item: true,
             ..self
@@ -66,8 +69,7 @@ impl Place {
 
     /// An item of the list here that has a meaning of its own.
     #[inline]
-    #[must_use]
-    pub fn named_item(self, name: &'static str) -> Self {
+    fn named_item(self, name: &'static str) -> Self {
         Self {
             name,
             field: None,
@@ -78,8 +80,7 @@ impl Place {
 
     /// This place, with what `shape` says of a wrong type.
     #[inline]
-    #[must_use]
-    pub fn shaped(self, shape: &Shape) -> Self {
+    fn shaped(self, shape: &Shape) -> Self {
         Self {
             wrong_type: shape.wrong_type.or(self.wrong_type),
             ..self
@@ -91,70 +92,20 @@ impl Place {
 pub fn mismatches<'d>(
     root: Node<'d>,
     shape: &'static Shape,
+    overlay: &Overlay,
     report: &mut impl FnMut(Mismatch<'d>),
 ) {
-    check(root, shape, || Place::ROOT, report);
+    walk(root, shape, overlay, &mut OnlyMismatches(report));
 }
 
-/// `place` is only worked out for a mismatch or a collection, since most values are neither.
-#[inline(always)]
-fn check<'d>(
-    node: Node<'d>,
-    shape: &'static Shape,
-    place: impl Fn() -> Place,
-    report: &mut impl FnMut(Mismatch<'d>),
-) {
-    let Some(found) = node.value_type() else {
-        return;
-    };
-    let place = || place().shaped(shape);
-    if !shape.types.contains(found) {
-        report(Mismatch {
-            node,
-            found,
-            shape,
-            place: place(),
-        });
-    } else if found == Type::List {
-        check_items(node, shape, place(), report);
-    } else if found == Type::Map {
-        check_entries(node, shape, place(), report);
-    }
-}
+struct OnlyMismatches<F>(F);
 
-fn check_items<'d>(
-    list: Node<'d>,
-    shape: &'static Shape,
-    place: Place,
-    report: &mut impl FnMut(Mismatch<'d>),
-) {
-    let Some(mut items) = list.items() else {
-        return;
-    };
-    for (&(name, leading), item) in shape.leading_items.iter().zip(&mut items) {
-        check(item, leading, || place.named_item(name), report);
-    }
-    if let Some(each) = shape.items {
-        items.for_each(|item| check(item, each, || place.item(), report));
-    }
-}
+impl<'d, F: FnMut(Mismatch<'d>)> Visitor<'d> for OnlyMismatches<F> {
+    type Digest = ();
 
-fn check_entries<'d>(
-    map: Node<'d>,
-    shape: &'static Shape,
-    place: Place,
-    report: &mut impl FnMut(Mismatch<'d>),
-) {
-    map.for_each_entry(&mut |key, _, value| {
-        if let Some(scope) = shape.scope
-            && let Some(index) = scope.find(key)
-        {
-            let field = &scope.fields[index];
-            check(value, field.shape, || Place::of(field, scope), report);
-        } else if let Some(each) = shape.values {
-            check(value, each, || place.item(), report);
-        }
-    });
+    fn mismatch(&mut self, mismatch: Mismatch<'d>) {
+        self.0(mismatch);
+    }
 }
 
 impl<'d> Mismatch<'d> {
