@@ -12,7 +12,7 @@ use gemmsmith_schema::{File, FileKind};
 use crate::facts::placement::Placement;
 use crate::report::Report;
 use crate::rules::{
-    logic_alias, merge_conflict, stray_file, truncated_file, unreadable, yaml_syntax,
+    dropped_part, logic_alias, merge_conflict, stray_file, truncated_file, unreadable, yaml_syntax,
 };
 use crate::walk::Walk;
 use crate::{Diagnosis, Facts, Finding, Kernels, Rule, Severity, libraries, passes};
@@ -172,7 +172,10 @@ impl Linter {
         match file.kind {
             FileKind::Config => passes::config(file, &self.kernels, report),
             FileKind::Kernel => passes::kernel(path, text, file, report),
-            _ => truncated_file::check_other(file, &Placement::of(path), report),
+            _ => {
+                dropped_part::check_other(file, report);
+                truncated_file::check_other(file, &Placement::of(path), report);
+            }
         }
         None
     }

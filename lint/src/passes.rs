@@ -27,8 +27,8 @@ pub(crate) fn logic<'d>(
     report: &mut Report<'_>,
 ) -> Option<Facts> {
     let root = file.roots().next()?;
+    dropped_part::check(file, report);
     for extra in file.roots().skip(1) {
-        malformed_logic::report_extra_document(extra, report);
         walk.document(extra, report, &mut |_, _| {});
     }
     let logic = match Logic::read(root) {
@@ -99,6 +99,7 @@ pub(crate) fn logic<'d>(
     // A solution that is no mapping is reported already, and would shift the positions.
     let count = logic.solutions().count();
     let table = Table::read(&logic, &header);
+    dropped_part::check_tables(&logic, report);
     malformed_row::check(&table, report);
     repeated_row::check(&table, report);
     dangling_row::check(&table, count, report);

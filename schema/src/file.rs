@@ -36,7 +36,8 @@ impl FileKind {
         }
     }
 
-    fn of(root: Node<'_>) -> Self {
+    /// The kind of a file whose first document is `root`.
+    pub fn of(root: Node<'_>) -> Self {
         let has = |key: &str| root.get(key).is_some();
         let count = |keys: &[&str]| keys.iter().filter(|key| has(key)).count();
         let logic_keys = [
@@ -119,15 +120,6 @@ impl<'t> File<'t> {
             .iter()
             .flat_map(Document::roots)
             .filter(|root| !root.is_null())
-    }
-
-    /// Refuses logic that goes on after its first document, or has an alias without an anchor.
-    pub fn require_one_whole_document(&self) -> Result<(), Error> {
-        let second = self
-            .roots()
-            .nth(1)
-            .map(|second| second.error("a logic file holds one document"));
-        second.or(self.dangling_alias()).map_or(Ok(()), Err)
     }
 
     /// The first alias whose anchor is not in the file. Only other YAML may have one, for it can

@@ -15,6 +15,7 @@ pub mod overlay;
 mod record;
 pub mod scopes;
 mod shape;
+mod surplus;
 mod value;
 pub mod yaml;
 
@@ -24,6 +25,7 @@ pub use kernel_file::metadata_blocks;
 pub use logic_file::{Logic, SizeTable, TableRow};
 pub use record::{Key, Keys, Record};
 pub use shape::{Allowed, Field, Literal, Scope, Shape, Type, Types, WrongType};
+pub use surplus::Surplus;
 pub use value::{Readable, Text, Untyped};
 
 /// The key tables and typed keys of logic, configs and kernel metadata.

@@ -6,7 +6,7 @@ use crate::yaml::{Error, Node};
 use crate::{Readable, Record};
 
 /// The keys that the items of the list layout stand for. Items 0 and 2 may wrap theirs in a map.
-const LIST_ITEMS: [usize; 13] = [
+pub(crate) const LIST_ITEMS: [usize; 13] = [
     LogicDict::MinimumRequiredVersion.index(),
     LogicDict::ScheduleName.index(),
     LogicDict::ArchitectureName.index(),

@@ -18,6 +18,7 @@ mod libraries;
 mod rules_2026;
 mod rules_configs;
 mod rules_corpus;
+mod rules_dropped;
 mod rules_examples;
 mod rules_input;
 mod rules_instructions;

@@ -19,6 +19,7 @@
 //! ```
 
 use gemmsmith_schema::FileKind;
+use gemmsmith_schema::keys::LogicDict;
 use gemmsmith_schema::yaml::Node;
 
 use crate::fix::Edit;
@@ -65,6 +66,13 @@ pub(crate) fn check(map: Node<'_>, kind: FileKind, report: &mut Report<'_>) {
         })
         .collect();
     entries.sort_by_key(|&(identity, ..)| identity);
+    // Deleting lines from the first of two joined logic files would leave it past splitting.
+    let solutions = LogicDict::Solutions.field().name;
+    let is_joined = entries
+        .iter()
+        .filter(|((name, _), ..)| *name == solutions)
+        .count()
+        > 1;
     for pair in entries.windows(2) {
         let [
             (identity, earlier_key, earlier),
@@ -99,10 +107,10 @@ pub(crate) fn check(map: Node<'_>, kind: FileKind, report: &mut Report<'_>) {
                 quote(earlier)
             ));
         }
-        report.add(
-            later_key.span(),
-            with_fix(diagnosis, map, (earlier_key, earlier), later_key),
-        );
+        if !is_joined {
+            diagnosis = with_fix(diagnosis, map, (earlier_key, earlier), later_key);
+        }
+        report.add(later_key.span(), diagnosis);
     }
 }
 

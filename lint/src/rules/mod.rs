@@ -17,6 +17,7 @@ pub(crate) mod dat_shared_place;
 pub(crate) mod dat_stale_twin;
 pub(crate) mod dat_unreadable;
 pub(crate) mod dat_wrong_type;
+pub(crate) mod dropped_part;
 pub(crate) mod duplicate_key;
 pub(crate) mod empty_stepping;
 pub(crate) mod exact_only;
@@ -78,6 +79,7 @@ crate::rule::list! {
     MisspeltKey in misspelt_key,
     TruncatedFile in truncated_file,
     MalformedLogic in malformed_logic,
+    DroppedPart in dropped_part,
     LogicAlias in logic_alias,
     UnknownArchitecture in unknown_architecture,
     ArchitectureFolder in architecture_folder,

@@ -106,6 +106,8 @@ pub(super) struct Tree {
     pub decoded: Vec<String>,
     /// Where each alias stands, and whether its anchor was found.
     pub aliases: Vec<(Span, bool)>,
+    /// Where each key begins that is a list or a map.
+    pub collection_keys: Vec<Span>,
 }
 
 impl Tree {
@@ -189,6 +191,11 @@ impl<'t> Document<'t> {
     /// Where each alias stands, and whether its anchor is in this file.
     pub fn aliases(&self) -> impl Iterator<Item = (Span, bool)> {
         self.tree.aliases.iter().copied()
+    }
+
+    /// Where each key begins that is a list or a map.
+    pub(crate) fn collection_keys(&self) -> impl Iterator<Item = Span> {
+        self.tree.collection_keys.iter().copied()
     }
 }
 

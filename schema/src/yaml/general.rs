@@ -226,6 +226,11 @@ impl Builder<'_> {
         let source = self.text.get(span.range()).unwrap_or_default();
         let bracketed = style == StructureStyle::Flow
             && source.starts_with(if kind == Kind::List { '[' } else { '{' });
+        if self.open.last().is_some_and(|parent| {
+            self.tree.slots[parent.index].kind == Kind::Map && parent.children % 2 == 0
+        }) {
+            self.tree.collection_keys.push(span);
+        }
         self.tree.slots.push(Slot::new(kind, span));
         self.open.push(Open {
             index,

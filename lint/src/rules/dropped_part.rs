@@ -1,0 +1,124 @@
+//! ## What it does
+//! Reports a part of a logic file that no reader takes: a second logic file that was joined to the
+//! first, as `cat` does it; items of the list layout after the 13th; an entry whose key is a list or a
+//! mapping; and logic behind another YAML document. A dict with two different size tables, one under
+//! `ExactLogic` and one under `Library`, gets a warning.
+//!
+//! ## Why
+//! Upstream's builder takes one half of two joined files without a word, so the other's sizes are missing
+//! from the library. `gemmsmith merge` joins logic.
+//!
+//! ## Bad
+//! ```yaml
+//! - {MinimumRequiredVersion: 5.0.0}
+//! - aquavanjaram
+//! - gfx942
+//! - [Device 74a1]
+//! - {OperationType: GEMM, DataType: 0}
+//! - - {SolutionIndex: 0, DepthU: 16}
+//! - [2, 3, 0, 1]
+//! - - [[128, 128, 1, 64], [0, 0.0]]
+//! - null
+//! - null
+//! - DeviceEfficiency
+//! - GridBased
+//! - {MinimumRequiredVersion: 5.0.0}
+//! - aquavanjaram
+//! ```
+//!
+//! ## Good
+//! ```yaml
+//! - {MinimumRequiredVersion: 5.0.0}
+//! - aquavanjaram
+//! - gfx942
+//! - [Device 74a1]
+//! - {OperationType: GEMM, DataType: 0}
+//! - - {SolutionIndex: 0, DepthU: 16}
+//! - [2, 3, 0, 1]
+//! - - [[128, 128, 1, 64], [0, 0.0]]
+//! - null
+//! - null
+//! - DeviceEfficiency
+//! - GridBased
+//! ```
+
+use gemmsmith_schema::keys::{ExplicitTable, LogicDict};
+use gemmsmith_schema::yaml::Node;
+use gemmsmith_schema::{File, FileKind, Logic, Surplus};
+
+use super::malformed_logic;
+use crate::report::{Report, head};
+use crate::rule::About;
+use crate::walk::digest;
+use crate::{Diagnosis, Rule};
+
+pub(super) const ABOUT: About =
+    About::new("dropped-part", "Logic holds a part that no reader takes");
+
+const JOINED: &str = "a second logic file begins here";
+
+fn error(headline: &str) -> Diagnosis {
+    Diagnosis::error(Rule::DroppedPart, headline)
+}
+
+pub(crate) fn check(file: &File<'_>, report: &mut Report<'_>) {
+    for surplus in file.surplus() {
+        match surplus {
+            // Baselines know it under that rule.
+            Surplus::Document(root) => malformed_logic::report_extra_document(root, report),
+            Surplus::JoinedList(item) => report.add(
+                head(item),
+                error(JOINED)
+                    .detail("a list has no items after the 13th")
+                    .so("upstream's builder drops the second file; split the two, and join them with `gemmsmith merge`"),
+            ),
+            Surplus::JoinedDict(key) => report.add(
+                key.span(),
+                error(JOINED)
+                    .detail("of a repeated key, only the last value counts")
+                    .so("upstream's builder drops the first file; split the two, and join them with `gemmsmith merge`"),
+            ),
+            Surplus::Items(item) => report.add(
+                head(item),
+                error("the list has items after the 13th")
+                    .so("upstream's builder drops them; to join logic, use `gemmsmith merge`"),
+            ),
+            Surplus::CollectionKey(span) => report.add(
+                span,
+                error("this key is a list or a mapping").so("no reader takes its entry"),
+            ),
+        }
+    }
+}
+
+/// The first document decides a file's kind, so no other rule sees logic in a later one.
+pub(crate) fn check_other(file: &File<'_>, report: &mut Report<'_>) {
+    for root in file
+        .roots()
+        .filter(|&root| FileKind::of(root) == FileKind::Logic)
+    {
+        let diagnosis = error("logic stands behind another YAML document")
+            .so("upstream reads one document from each file");
+        report.add(head(root), diagnosis);
+    }
+}
+
+pub(crate) fn check_tables(logic: &Logic<'_>, report: &mut Report<'_>) {
+    let library = logic.parts.nested::<ExplicitTable, _>(LogicDict::Library);
+    let (Ok(Some(library)), Some(read)) = (library, logic.table().rows) else {
+        return;
+    };
+    let tables = [
+        logic.parts.node(LogicDict::ExactLogic),
+        library.node(ExplicitTable::table),
+    ];
+    let has_rows = |table: &Node<'_>| table.items().is_some_and(|mut rows| rows.next().is_some());
+    for table in tables.into_iter().flatten().filter(has_rows) {
+        if table.span() != read.span() && digest::node(table) != digest::node(read) {
+            let diagnosis =
+                Diagnosis::warning(Rule::DroppedPart, "this second size table is not read")
+                    .so("the library type decides between `ExactLogic` and `Library`");
+            report.add(table.span(), diagnosis);
+        }
+    }
+}
