@@ -15,6 +15,7 @@ mod hook;
 mod inspect;
 mod kernels;
 mod libraries;
+mod overlays;
 mod rules_2026;
 mod rules_configs;
 mod rules_corpus;

@@ -33,13 +33,8 @@ fn joined_files_are_found_where_the_second_begins() {
         (&cut_short, LOGIC),
         (&dict, &dict),
     ];
-    let before_version = LOGIC
-        .lines()
-        .take_while(|line| !line.contains("Minimum"))
-        .count();
     for (first, second) in pairs {
-        let skipped = if second == LOGIC { before_version } else { 0 };
-        let line = first.lines().count() + skipped + 1;
+        let line = first.lines().count() + 1;
         assert_refused(&format!("{first}{second}"), line, "`gemmsmith merge`");
     }
 }
