@@ -72,7 +72,7 @@ impl Changes {
         let tracked = git::index(&root)?.into_iter().map(|file| file.path);
         Ok(Self {
             changed: changed.map(Input::found).collect(),
-            deleted: changes.deleted.into_iter().map(Input::staged).collect(),
+            deleted: Input::stored(changes.deleted),
             unchanged: tracked
                 .filter(|path| is_lintable(path) && path.exists())
                 .map(Input::found)
@@ -84,18 +84,17 @@ impl Changes {
     fn of_index(root: PathBuf) -> anyhow::Result<Self> {
         // Reading the work tree is quicker than asking git, wherever the two are the same.
         let unstaged: HashSet<_> = git::unstaged(&root)?.into_iter().collect();
-        let input = |file: git::Staged| {
-            if unstaged.contains(&file.path) {
-                Input::staged(file)
-            } else {
-                Input::found(file.path)
-            }
-        };
+        let (differing, same): (Vec<_>, Vec<_>) = git::index(&root)?
+            .into_iter()
+            .partition(|file| unstaged.contains(&file.path));
+        let mut unchanged = Input::stored(differing);
+        unchanged.extend(same.into_iter().map(|file| Input::found(file.path)));
+        unchanged.sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
         let changes = git::staged(&root)?;
         Ok(Self {
-            changed: changes.present.into_iter().map(Input::staged).collect(),
-            deleted: changes.deleted.into_iter().map(Input::staged).collect(),
-            unchanged: git::index(&root)?.into_iter().map(input).collect(),
+            changed: Input::stored(changes.present),
+            deleted: Input::stored(changes.deleted),
+            unchanged,
             root,
         })
     }

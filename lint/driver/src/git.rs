@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail};
 use xshell::{Shell, cmd};
 
-/// A file's content in the index.
-pub(crate) struct Staged {
+/// A file whose content git holds.
+pub(crate) struct Stored {
     pub path: PathBuf,
     pub object: String,
 }
@@ -89,11 +89,11 @@ pub(crate) fn unstaged(root: &Path) -> anyhow::Result<Vec<PathBuf>> {
 #[derive(Default)]
 pub(crate) struct Changes {
     /// The regular files that are new or changed. Those of the work tree have no object.
-    pub present: Vec<Staged>,
+    pub present: Vec<Stored>,
     /// The symbolic links that are.
     pub links: Vec<PathBuf>,
     /// The files that are gone, as they were.
-    pub deleted: Vec<Staged>,
+    pub deleted: Vec<Stored>,
 }
 
 fn changes(root: &Path, sides: &[&str]) -> anyhow::Result<Changes> {
@@ -102,7 +102,7 @@ fn changes(root: &Path, sides: &[&str]) -> anyhow::Result<Changes> {
     let fields: Vec<_> = list.split(|&byte| byte == 0).collect();
     let mut changes = Changes::default();
     for [status, path] in fields.as_chunks().0 {
-        let file = |object: &str| Staged {
+        let file = |object: &str| Stored {
             path: root.join(path_from(path)),
             object: object.to_owned(),
         };
@@ -151,12 +151,12 @@ pub(crate) fn changed_since(root: &Path, revision: &str) -> anyhow::Result<Chang
 }
 
 /// The regular files in the index.
-pub(crate) fn index(root: &Path) -> anyhow::Result<Vec<Staged>> {
+pub(crate) fn index(root: &Path) -> anyhow::Result<Vec<Stored>> {
     let entry = |line: &[u8]| {
         let (status, path) = line.split_at(memchr::memchr(b'\t', line)?);
         let (mode, rest) = str::from_utf8(status).ok()?.split_once(' ')?;
         let object = rest.split(' ').next()?.to_owned();
-        mode.starts_with("100").then(|| Staged {
+        mode.starts_with("100").then(|| Stored {
             path: root.join(path_from(&path[1..])),
             object,
         })
@@ -168,18 +168,17 @@ pub(crate) fn index(root: &Path) -> anyhow::Result<Vec<Staged>> {
 }
 
 /// The content of a file that git holds.
-pub fn blob(object: &str) -> anyhow::Result<Vec<u8>> {
+pub(crate) fn blob(object: &str) -> anyhow::Result<Vec<u8>> {
     run(Path::new("."), &["cat-file", "blob", object])
 }
 
-/// The regular files at or below `path` in a revision, each from `path`, with its object.
-pub fn files_in(revision: &str, path: &Path) -> anyhow::Result<Vec<(PathBuf, String)>> {
+/// The regular files at or below the absolute `path` in a revision.
+pub(crate) fn files_in(revision: &str, path: &Path) -> anyhow::Result<Vec<Stored>> {
     // git lists from the folder that it runs in, which must exist; `path` itself need not.
-    let path = std::path::absolute(path)?;
     let folder = path
         .ancestors()
         .find(|folder| folder.is_dir())
-        .unwrap_or(&path);
+        .unwrap_or(path);
     let rest = path.strip_prefix(folder)?;
     let pattern = Path::new(".").join(rest);
     let list = run(
@@ -201,10 +200,10 @@ pub fn files_in(revision: &str, path: &Path) -> anyhow::Result<Vec<(PathBuf, Str
             .strip_prefix("100")?
             .rsplit(' ')
             .next()?;
-        Some((
-            path_from(&name[1..]).strip_prefix(rest).ok()?.to_owned(),
-            object.to_owned(),
-        ))
+        Some(Stored {
+            path: folder.join(path_from(&name[1..])),
+            object: object.to_owned(),
+        })
     };
     Ok(list.split(|&byte| byte == 0).filter_map(entry).collect())
 }

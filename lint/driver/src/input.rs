@@ -1,12 +1,13 @@
 //! A file that a run looks at, and where its content comes from.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::Context;
-use gemmsmith_library::read_source;
 use gemmsmith_lint::{Role, is_lintable, is_stray};
 
-use crate::{git, paths, search};
+use crate::files::{Files, Snapshot, WorkTree};
+use crate::{git, paths};
 
 #[derive(Clone)]
 pub struct Input {
@@ -14,14 +15,8 @@ pub struct Input {
     pub role: Role,
     /// Whether it is only to be reported, not read.
     pub is_stray: bool,
-    content: Content,
-}
-
-#[derive(Clone)]
-enum Content {
-    WorkTree,
-    Staged { object: String },
-    Unlisted { cause: String },
+    /// Or why its folder could not be listed.
+    files: Result<Arc<dyn Files>, String>,
 }
 
 impl Input {
@@ -30,17 +25,19 @@ impl Input {
             is_stray: !is_lintable(&path),
             path,
             role: Role::Found,
-            content: Content::WorkTree,
+            files: Ok(Arc::new(WorkTree)),
         }
     }
 
-    pub fn staged(file: git::Staged) -> Self {
-        Self {
-            content: Content::Staged {
-                object: file.object,
-            },
-            ..Self::found(file.path)
-        }
+    /// Files that are read from git.
+    pub fn stored(files: Vec<git::Stored>) -> Vec<Self> {
+        let paths: Vec<_> = files.iter().map(|file| file.path.clone()).collect();
+        let snapshot: Arc<dyn Files> = Arc::new(Snapshot::of(files));
+        let input = |path| Self {
+            files: Ok(Arc::clone(&snapshot)),
+            ..Self::found(path)
+        };
+        paths.into_iter().map(input).collect()
     }
 
     /// The name of the kernel that it holds.
@@ -66,14 +63,15 @@ impl Input {
     }
 
     pub fn is_in_work_tree(&self) -> bool {
-        matches!(self.content, Content::WorkTree)
+        self.files
+            .as_ref()
+            .is_ok_and(|files| files.object(&self.path).is_none())
     }
 
     pub fn read(&self) -> anyhow::Result<Vec<u8>> {
-        match &self.content {
-            Content::WorkTree => Ok(read_source(&self.path)?),
-            Content::Staged { object } => git::blob(object),
-            Content::Unlisted { cause } => anyhow::bail!("{cause}"),
+        match &self.files {
+            Ok(files) => files.read(&self.path),
+            Err(cause) => anyhow::bail!("{cause}"),
         }
     }
 }
@@ -107,7 +105,7 @@ pub fn repository() -> Vec<Input> {
 }
 
 fn folder(path: &Path) -> Vec<Input> {
-    let mut found = search::named(path, is_wanted);
+    let mut found = WorkTree.below(path, is_wanted);
     // Outside a repository, git has none of these.
     let tracked = git::tracked_but_ignored(path).unwrap_or_default();
     found.files.extend(
@@ -117,7 +115,7 @@ fn folder(path: &Path) -> Vec<Input> {
     );
     let failures = found.failures.into_iter().map(|(path, cause)| Input {
         is_stray: false,
-        content: Content::Unlisted { cause },
+        files: Err(cause),
         ..Input::found(path)
     });
     found

@@ -8,6 +8,7 @@ mod baseline;
 mod changes;
 mod check;
 mod context;
+pub mod files;
 mod format;
 pub mod git;
 mod input;

@@ -1,12 +1,13 @@
 //! One side of a comparison: files on disk, or in a git revision.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use gemmsmith_library::catalog::Catalog;
-use gemmsmith_library::{Error, is_library, read_source};
-use gemmsmith_lint_driver::{git, paths, search};
+use gemmsmith_library::{Error, is_library};
+use gemmsmith_lint_driver::files::{Files, Snapshot, WorkTree};
+use gemmsmith_lint_driver::{git, paths};
 
 use crate::commands::logic_output::join;
 
@@ -15,8 +16,9 @@ pub struct Side {
     root: PathBuf,
     revision: Option<String>,
     is_folder: bool,
-    /// Each file from `root`, with its git object. A lone file has the empty name.
-    files: BTreeMap<PathBuf, Option<String>>,
+    files: Box<dyn Files>,
+    /// Each file from `root`. A lone file has the empty name.
+    names: BTreeSet<PathBuf>,
 }
 
 fn is_comparable(path: &Path) -> bool {
@@ -36,7 +38,7 @@ impl Side {
     pub fn open_both(old: &Path, new: &Path) -> anyhow::Result<[Self; 2]> {
         let open = |own: &Path, other: &Path| {
             if own.exists() {
-                return Self::on_disk(own);
+                return Self::list(Box::new(WorkTree), own, own.is_dir(), None);
             }
             let text = own.to_string_lossy();
             let side = match text.split_once(':') {
@@ -66,24 +68,30 @@ impl Side {
         Ok(sides)
     }
 
-    fn on_disk(root: &Path) -> anyhow::Result<Self> {
-        let (is_folder, mut files) = (root.is_dir(), BTreeMap::new());
+    fn list(
+        files: Box<dyn Files>,
+        root: &Path,
+        is_folder: bool,
+        revision: Option<&str>,
+    ) -> anyhow::Result<Self> {
+        let mut names = BTreeSet::new();
         if is_folder {
-            let found = search::named(root, is_comparable);
+            let found = files.below(root, is_comparable);
             if let Some((path, cause)) = found.failures.first() {
                 bail!("cannot list {}: {cause}", path.display());
             }
             for path in found.files {
-                files.insert(path.strip_prefix(root)?.to_owned(), None);
+                names.insert(path.strip_prefix(root)?.to_owned());
             }
         } else {
-            files.insert(PathBuf::new(), None);
+            names.insert(PathBuf::new());
         }
         Ok(Self {
             root: root.to_owned(),
-            revision: None,
+            revision: revision.map(str::to_owned),
             is_folder,
             files,
+            names,
         })
     }
 
@@ -93,23 +101,18 @@ impl Side {
         } else {
             root
         };
-        let listed = git::files_in(revision, root)?;
-        let is_folder = !matches!(&listed[..], [(name, _)] if name.as_os_str().is_empty());
+        let mut files = Snapshot::of_revision(revision, root)?;
         ensure!(
-            !listed.is_empty() || root.is_dir(),
+            files.paths().next().is_some() || root.is_dir(),
             "{revision} has no {}",
             root.display()
         );
-        let files = listed
-            .into_iter()
-            .filter(|(name, _)| !is_folder || is_comparable(name))
-            .map(|(name, object)| (name, Some(object)));
-        Ok(Self {
-            root: root.to_owned(),
-            revision: Some(revision.to_owned()),
-            is_folder,
-            files: files.collect(),
-        })
+        let is_folder = files.object(root).is_none();
+        if !is_folder && is_library(root) {
+            // A master's children lie beside it.
+            files = Snapshot::of_revision(revision, &root.with_file_name("."))?;
+        }
+        Self::list(Box::new(files), root, is_folder, Some(revision))
     }
 
     pub fn is_folder(&self) -> bool {
@@ -117,16 +120,19 @@ impl Side {
     }
 
     pub fn names(&self) -> impl Iterator<Item = &PathBuf> {
-        self.files.keys()
+        self.names.iter()
     }
 
     pub fn find(&self, name: &Path) -> Option<&PathBuf> {
-        self.files.get_key_value(name).map(|(name, _)| name)
+        self.names.get(name)
     }
 
     /// Whether git knows two files of folders to be the same, without their being read.
     pub fn is_same_object(&self, name: &Path, other: &Self, other_name: &Path) -> bool {
-        self.is_folder && self.files[name].is_some() && self.files[name] == other.files[other_name]
+        let object = self.files.object(&self.root.join(name));
+        self.is_folder
+            && object.is_some()
+            && object == other.files.object(&other.root.join(other_name))
     }
 
     /// The name in reports.
@@ -145,10 +151,7 @@ impl Side {
     }
 
     pub fn read(&self, name: &Path) -> Result<Vec<u8>, Error> {
-        let bytes = match &self.files[name] {
-            Some(object) => git::blob(object),
-            None => read_source(&join(&self.root, name)).map_err(Into::into),
-        };
+        let bytes = self.files.read(&join(&self.root, name));
         bytes.map_err(|error| Error::about(&self.full_name(name), error))
     }
 
@@ -170,15 +173,7 @@ impl Side {
                 })
             };
         }
-        let sibling = |file_name: &str| {
-            let beside = self.root.with_file_name(file_name);
-            match &self.revision {
-                Some(revision) => {
-                    git::blob(&git::files_in(revision, &beside).ok()?.first()?.1).ok()
-                }
-                None => read_source(&beside).ok(),
-            }
-        };
+        let sibling = |name: &str| self.files.read(&self.root.with_file_name(name)).ok();
         let catalog = Catalog::read_whole(&path, bytes, &sibling)?;
         catalog
             .ok_or_else(|| Error::about(&path, "this is neither library logic nor a library"))
