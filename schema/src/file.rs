@@ -130,7 +130,6 @@ impl<'t> File<'t> {
             .iter()
             .flat_map(Document::aliases)
             .find(|(_, resolved)| !resolved)?;
-        (self.kind != FileKind::Other)
-            .then(|| Error::new(span, "invalid YAML: this alias has no anchor"))
+        (self.kind != FileKind::Other).then(|| Error::syntax(span, "this alias has no anchor"))
     }
 }

@@ -2,7 +2,7 @@
 
 use memchr::memmem;
 
-use crate::yaml::{Error, Span};
+use crate::yaml::{Error, Span, begins_line};
 
 const OPEN: &str = ".amdgpu_metadata";
 const CLOSE: &str = ".end_amdgpu_metadata";
@@ -26,11 +26,10 @@ fn directive_line(text: &str, from: usize, directive: &str) -> Option<Span> {
     memmem::find_iter(&bytes[from..], directive).find_map(|found| {
         let (start, end) = (from + found, from + found + directive.len());
         let before = text[..start].trim_end_matches([' ', '\t']);
-        let begins_line = matches!(before, "" | "\u{feff}") || before.ends_with(['\n', '\r']);
         let ends_word = bytes
             .get(end)
             .is_none_or(|&next| !next.is_ascii_alphanumeric() && next != b'_');
-        (begins_line && ends_word).then(|| {
+        (begins_line(text, before.len()) && ends_word).then(|| {
             let line_end =
                 memchr::memchr2(b'\n', b'\r', &bytes[end..]).map_or(bytes.len(), |at| end + at + 1);
             Span::new(before.len(), line_end)

@@ -67,7 +67,7 @@ impl Baseline {
         }
         let read = || {
             let bytes = gemmsmith_library::read_source(path)?;
-            let text = gemmsmith_schema::yaml::decode(&bytes)?.trim_start_matches('\u{feff}');
+            let text = gemmsmith_schema::yaml::decode_unmarked(&bytes)?;
             let Versioned { version } = serde_json::from_str(text)?;
             anyhow::ensure!(
                 version == VERSION,

@@ -1,6 +1,6 @@
 //! The names of one file.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 /// A file's full path with the links among its folders resolved, so that one file has one name.
 pub(crate) fn resolved(path: &Path) -> PathBuf {
@@ -20,17 +20,7 @@ pub(crate) fn resolved(path: &Path) -> PathBuf {
 /// The way from the resolved `folder` to `path`.
 pub(crate) fn relative(path: &Path, folder: &Path) -> PathBuf {
     let path = resolved(path);
-    let shared = path
-        .components()
-        .zip(folder.components())
-        .take_while(|(a, b)| a == b)
-        .count();
-    folder
-        .components()
-        .skip(shared)
-        .map(|_| Component::ParentDir)
-        .chain(path.components().skip(shared))
-        .collect()
+    pathdiff::diff_paths(&path, folder).unwrap_or(path)
 }
 
 /// `path` as seen from the working directory, if it lies below it.

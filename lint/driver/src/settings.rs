@@ -125,7 +125,7 @@ impl Settings {
 
     fn read(path: &Path) -> anyhow::Result<Self> {
         let bytes = gemmsmith_library::read_source(path)?;
-        let text = gemmsmith_schema::yaml::decode(&bytes)?;
+        let text = gemmsmith_schema::yaml::decode_unmarked(&bytes)?;
         // Before the keys, of which a later version may have more.
         let version = text
             .parse::<toml::Table>()?

@@ -70,7 +70,7 @@ impl<'d> Assembly<'d> {
             Span::new(start, start + part.len())
         };
         let (mut in_comment, mut in_metadata, mut kernel) = (false, false, None);
-        for line in text.trim_start_matches('\u{feff}').split(['\n', '\r']) {
+        for line in gemmsmith_schema::yaml::unmarked(text).split(['\n', '\r']) {
             let code = if in_metadata {
                 line
             } else {

@@ -18,7 +18,7 @@
 //! DepthU: 64
 //! ```
 
-use gemmsmith_schema::yaml::Span;
+use gemmsmith_schema::yaml::{Span, begins_line};
 use memchr::memmem;
 
 use crate::report::Report;
@@ -34,9 +34,7 @@ pub(crate) fn check(text: &str, report: &mut Report<'_>) -> bool {
     }
     let markers = |marker: &'static str| {
         let is_marker = move |&at: &usize| {
-            let begins_line =
-                matches!(&text[..at], "" | "\u{feff}") || text[..at].ends_with(['\n', '\r']);
-            begins_line
+            begins_line(text, at)
                 && matches!(
                     text.as_bytes().get(at + marker.len()),
                     None | Some(b' ' | b'\r' | b'\n')

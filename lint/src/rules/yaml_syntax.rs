@@ -15,7 +15,7 @@
 //! WorkGroup: [16, 16, 1]
 //! ```
 
-use gemmsmith_schema::yaml::Error;
+use gemmsmith_schema::yaml::{Error, ErrorKind};
 
 use crate::report::Report;
 use crate::rule::About;
@@ -25,7 +25,7 @@ pub(super) const ABOUT: About = About::new("yaml-syntax", "A file is not YAML").
 
 pub(crate) fn report(error: Error, text: &str, report: &mut Report<'_>) {
     // A limit is passed wherever the file ends.
-    let is_invalid = error.message.starts_with("invalid YAML");
+    let is_invalid = error.kind == ErrorKind::Syntax;
     let mut diagnosis = Diagnosis::error(Rule::YamlSyntax, error.message);
     let rest = text.get(error.span.start()..).unwrap_or_default();
     if is_invalid && !rest.contains(['\n', '\r']) && text.len() > rest.len() {

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use super::text::BYTE_ORDER_MARK;
-use super::{Dialect, Error, Node, general, scanner};
+use super::{Dialect, Error, Node, general, scanner, unmarked};
 
 /// A range of bytes in a file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -200,10 +199,8 @@ impl<'t> Document<'t> {
 }
 
 fn content_start(text: &str, part: Span) -> usize {
-    let has_mark = part.start() == 0 && text[part.range()].starts_with(BYTE_ORDER_MARK);
-    if has_mark {
-        BYTE_ORDER_MARK.len()
-    } else {
-        part.start()
+    if part.start() > 0 {
+        return part.start();
     }
+    part.end() - unmarked(&text[part.range()]).len()
 }

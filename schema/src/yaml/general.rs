@@ -52,7 +52,7 @@ fn build(text: &str, start: usize) -> Result<Tree, Stop> {
     for event in Parser::new_from_str_with_options(&text[start..], options) {
         let (event, span) = event.map_err(|cause| {
             let at = offset(cause.marker());
-            let error = Error::new(Span::new(at, at), format!("invalid YAML: {}", cause.info()));
+            let error = Error::syntax(Span::new(at, at), cause.info());
             match cause.kind() {
                 ErrorKind::CommentNotSeparated => Stop::UnspacedComment(error),
                 ErrorKind::InvalidTrailingSingleQuotedScalar
@@ -70,7 +70,7 @@ fn build(text: &str, start: usize) -> Result<Tree, Stop> {
 
 fn too_deep(span: Span) -> Error {
     let message = format!("nesting is deeper than the limit of {MAX_DEPTH} levels");
-    Error::new(span, message)
+    Error::limit(span, message)
 }
 
 /// How much a node stands for once its aliases are followed.
@@ -180,7 +180,7 @@ impl Builder<'_> {
         };
         self.aliased_nodes += bulk.nodes;
         if self.aliased_nodes > MAX_ALIASED_NODES {
-            return Err(Error::new(
+            return Err(Error::limit(
                 span,
                 format!("aliases stand for more than the limit of {MAX_ALIASED_NODES} nodes"),
             ));

@@ -14,7 +14,7 @@ mod text;
 pub use document::{Document, Span};
 pub use node::{Entries, Items, Node};
 pub use scalar::{Dialect, Scalar};
-pub use text::{Lines, Position, decode};
+pub use text::{Lines, Position, begins_line, decode, decode_unmarked, unmarked};
 
 /// The largest file that is read: 2 GiB.
 pub const MAX_BYTES: usize = 1 << 31;
@@ -31,6 +31,19 @@ pub struct Error {
     pub span: Span,
     /// What it is.
     pub message: String,
+    /// Why the text cannot be used.
+    pub kind: ErrorKind,
+}
+
+/// Why a text cannot be used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorKind {
+    /// It is not YAML.
+    Syntax,
+    /// It may be, but passes one of the limits.
+    Limit,
+    /// It is not what its reader needs.
+    Content,
 }
 
 impl Error {
@@ -39,6 +52,21 @@ impl Error {
         Self {
             span,
             message: message.into(),
+            kind: ErrorKind::Content,
+        }
+    }
+
+    pub(crate) fn syntax(span: Span, cause: impl std::fmt::Display) -> Self {
+        Self {
+            kind: ErrorKind::Syntax,
+            ..Self::new(span, format!("invalid YAML: {cause}"))
+        }
+    }
+
+    fn limit(span: Span, message: impl Into<String>) -> Self {
+        Self {
+            kind: ErrorKind::Limit,
+            ..Self::new(span, message)
         }
     }
 }

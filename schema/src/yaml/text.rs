@@ -2,13 +2,16 @@
 
 use super::{Error, MAX_BYTES, Span};
 
-pub(super) const BYTE_ORDER_MARK: &str = "\u{feff}";
+const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// Checks that `bytes` are UTF-8. A byte order mark stays, so that offsets are the file's own.
 pub fn decode(bytes: &[u8]) -> Result<&str, Error> {
     let refuse = |cause: &str| Err(Error::new(Span::default(), cause));
     match bytes {
-        _ if bytes.len() > MAX_BYTES => refuse("the file is larger than the limit of 2 GiB"),
+        _ if bytes.len() > MAX_BYTES => Err(Error::limit(
+            Span::default(),
+            "the file is larger than the limit of 2 GiB",
+        )),
         [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => {
             refuse("the file is UTF-32; save it as UTF-8")
         }
@@ -25,6 +28,22 @@ pub fn decode(bytes: &[u8]) -> Result<&str, Error> {
             Error::new(Span::new(at, at), cause)
         }),
     }
+}
+
+/// As [`decode`] without the byte order mark, for a reader that has no use for offsets.
+pub fn decode_unmarked(bytes: &[u8]) -> Result<&str, Error> {
+    decode(bytes).map(unmarked)
+}
+
+/// `text` without its byte order mark.
+pub fn unmarked(text: &str) -> &str {
+    text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text)
+}
+
+/// Whether the byte at `offset` is the first of a line.
+pub fn begins_line(text: &str, offset: usize) -> bool {
+    let before = unmarked(&text[..offset]);
+    before.is_empty() || before.ends_with(['\n', '\r'])
 }
 
 /// A line and a column, both from 1. Columns count characters.

@@ -1,15 +1,22 @@
 //! SARIF 2.1.0, written as the files come in.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, is_separator};
 
 use gemmsmith_lint::Rule;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{json, to_string as quoted};
 
 use super::{Checked, Printer};
 use crate::paths;
 
 const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
+/// All but the characters that RFC 3986 leaves unreserved.
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'.')
+    .remove(b'_')
+    .remove(b'~');
 
 #[derive(Default)]
 pub struct Sarif {
@@ -32,18 +39,13 @@ fn begin(out: &mut dyn Write) -> io::Result<()> {
 /// Relative to the working directory where it can be, as code scanning needs it.
 fn uri(path: &Path) -> String {
     let path = paths::shorten(path.to_owned());
-    let encode = |&byte: &u8| match byte {
-        b'/' | b'-' | b'.' | b'_' | b'~' => char::from(byte).to_string(),
-        _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
-        _ if char::from(byte) == std::path::MAIN_SEPARATOR => "/".to_owned(),
-        _ => format!("%{byte:02X}"),
-    };
-    let encoded: String = path
+    let segments: Vec<_> = path
         .as_os_str()
         .as_encoded_bytes()
-        .iter()
-        .map(encode)
+        .split(|&byte| is_separator(byte.into()))
+        .map(|segment| percent_encode(segment, ESCAPED).to_string())
         .collect();
+    let encoded = segments.join("/");
     if path.is_absolute() {
         format!("file://{encoded}")
     } else {

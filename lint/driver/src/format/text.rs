@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 use gemmsmith_lint::{Diagnosis, Finding, Rule, Severity};
-use gemmsmith_schema::yaml::Position;
+use gemmsmith_schema::yaml::{Position, unmarked};
 use gemmsmith_text::count;
 
 use super::{Checked, Printer, printable};
@@ -153,9 +153,7 @@ impl Excerpt {
             .next()?;
         let after = bytes.get(span.start..window.end)?.split(is_break).next()?;
         let is_whole = window.start == 0 || before.len() < MARGIN;
-        let mut line = String::from_utf8_lossy(before)
-            .trim_start_matches('\u{feff}')
-            .to_owned();
+        let mut line = unmarked(&String::from_utf8_lossy(before)).to_owned();
         let start = line.len();
         line += &String::from_utf8_lossy(after);
         let blamed = start..line.floor_char_boundary(start + span.len());
