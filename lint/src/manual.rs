@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::Rule;
-use crate::catalogue::KINDS;
+use crate::catalogue::{FAULTS, Fault};
 
 const INTRODUCTION: &str = "\
 <!-- Generated from lint/src/rules by `cargo xtask codegen`. Do not edit. -->
@@ -61,12 +61,17 @@ pub fn rules_page() -> String {
     for rule in Rule::ALL {
         let _ = writeln!(page, "| {} | {} |", link(rule), rule.summary());
     }
-    page += "\n## Faults that have reached users\n\nEach kind of fault that upstream has had to fix, besides wrong types. \
-             A rule's section has its failing and its passing fixture.\n\n| Kind | Fault | Rules and fixtures | Limits |\n|---|---|---|---|\n";
-    for (number, (fault, rules, limits)) in (1..).zip(KINDS) {
+    page += "\n## Which rule finds a fault\n\nThe faults that upstream has had to fix, besides wrong types.\
+             \n\n| Fault | Rules | Limits |\n|---|---|---|\n";
+    for Fault {
+        what,
+        rules,
+        limits,
+    } in FAULTS
+    {
         let _ = writeln!(
             page,
-            "| {number} | {fault} | {} | {limits} |",
+            "| {what} | {} | {limits} |",
             rules.iter().map(link).collect::<Vec<_>>().join(", ")
         );
     }

@@ -361,3 +361,13 @@ fn an_overlay_adds_and_retypes_parameters_everywhere() {
             .contains("PrefetchTwice: true\n  SourceSwap: 2\n")
     );
 }
+
+#[test]
+fn the_settings_of_the_manual_work_as_they_are() {
+    let manual = include_str!("../../docs/lint.md");
+    let (_, example) = manual.split_once("```toml\n").unwrap();
+    let sandbox = sandbox();
+    sandbox.write("gemmsmith.toml", example.split_once("```").unwrap().0);
+    sandbox.write("a.yaml", crate::fixtures::LOGIC);
+    sandbox.run("lint").exits(0).says("Checked 1 file");
+}

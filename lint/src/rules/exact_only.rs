@@ -4,7 +4,8 @@
 //! serves problems without, and logic without a `CUCount` serves every variant. `FreeSize` serves none.
 //!
 //! ## Why
-//! The sizes that were tuned work, and every other size of that type is refused as not supported.
+//! The tables answer only for the sizes that were tuned. For any other, hipBLASLt falls back on a slow scan
+//! of all solutions, and takes an untuned one that accepts the problem; it refuses the size if there is none.
 //!
 //! ## Bad
 //! ```yaml,logic
