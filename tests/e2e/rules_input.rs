@@ -216,7 +216,7 @@ fn no_mutation_makes_a_rule_or_a_fix_panic() {
         let mutated = pieces.concat();
         let found = linter.check(path, mutated.as_bytes());
         assert_types_as_the_build_checks_them(&mutated, &found);
-        linter.check(path, &Edits::of(&found).apply(mutated.as_bytes()));
+        linter.check(path, &Edits::of(&found).0.apply(mutated.as_bytes()));
         with_findings += usize::from(
             found
                 .iter()

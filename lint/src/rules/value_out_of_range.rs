@@ -24,7 +24,6 @@ use gemmsmith_schema::yaml::{Node, Scalar};
 use gemmsmith_schema::{Allowed, FileKind, Literal, Scope, Shape, WrongType};
 use gemmsmith_target::{Matrix, Target};
 
-
 use crate::facts::{ints, items};
 use crate::report::{Report, quote};
 use crate::rule::About;
