@@ -16,6 +16,7 @@ mod inspect;
 mod kernels;
 mod libraries;
 mod overlays;
+mod problems;
 mod rules_2026;
 mod rules_configs;
 mod rules_corpus;

@@ -2,5 +2,6 @@
 
 pub mod bench;
 pub mod kernels;
+mod problems;
 pub mod tools;
 pub mod tune;

@@ -12,11 +12,12 @@ use gemmsmith_gemm::tune::{self, Replay, Task, Trial};
 use gemmsmith_gemm::{DataType, Error};
 use gemmsmith_kernels_sys::{Arch, Sources, Toolchain};
 use gemmsmith_xtask_core::Outcome;
-use gemmsmith_xtask_problems::ProblemArgs;
+use gemmsmith_xtask_problems::RunFlags;
 use rayon::prelude::*;
 
 use super::bench::timing::TimingArgs;
 use super::kernels::progress_bar;
+use crate::problems::ProblemArgs;
 
 /// A dump holds two kernels of well under a MiB.
 const LARGEST_DUMP: u64 = 64 << 20;
@@ -85,6 +86,9 @@ pub struct Args {
 
     #[command(flatten)]
     timing: TimingArgs,
+
+    #[command(flatten)]
+    run_flags: RunFlags,
 }
 
 fn parse_shard(text: &str) -> Result<(usize, usize), String> {
@@ -98,6 +102,7 @@ fn parse_shard(text: &str) -> Result<(usize, usize), String> {
 
 /// Runs `tune`.
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    args.run_flags.note();
     let deadline = args
         .budget
         .map(|seconds| Instant::now() + Duration::from_secs(seconds.into()));

@@ -2,37 +2,44 @@
 
 use gemmsmith_gemm::bench::Verdict;
 
-use super::report::Report;
+use super::report::{Figures, Report};
 use super::timing::average_name;
 
-pub fn render(report: &Report) -> String {
-    let average = average_name(report.average);
-    let records = report.cells().map(|(row, number, column)| {
-        // Names of mixed types hold commas, and never quotes.
-        let name = if row.name.contains(',') {
-            format!("\"{}\"", row.name)
-        } else {
-            row.name.clone()
-        };
-        let rest = match (report.figures(row, number), &row.verdicts[number]) {
-            (Some(figures), _) => format!(
-                "ok,{average},{:.1},{:.4},{},{:.3},{:.3},{}",
-                figures.seconds * 1e9,
-                figures.samples.spread(),
-                figures.samples.sorted().len(),
-                figures.gflops,
-                figures.gigabytes_per_second,
-                figures
-                    .ratio
-                    .map_or_else(String::new, |ratio| format!("{ratio:.4}")),
-            ),
-            (None, Verdict::Skipped(_)) => "skipped,,,,,,,".to_owned(),
-            (None, _) => "wrong,,,,,,,".to_owned(),
-        };
-        format!("{name},{},{rest}\n", column.name)
-    });
-    let header = "name,backend,status,average,time_ns,spread,samples,gflops,gb_per_s,ratio\n";
-    [header.to_owned()].into_iter().chain(records).collect()
+const HEADER: [&str; 10] = [
+    "name", "backend", "status", "average", "time_ns", "spread", "samples", "gflops", "gb_per_s",
+    "ratio",
+];
+
+pub fn render(report: &Report) -> anyhow::Result<String> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    writer.write_record(HEADER)?;
+    for (row, number, column) in report.cells() {
+        let mut record = vec![row.name.clone(), column.name.clone()];
+        match (report.figures(row, number), &row.verdicts[number]) {
+            (Some(figures), _) => record.extend(timed(report, &figures)),
+            (None, Verdict::Skipped(_)) => record.push("skipped".into()),
+            (None, _) => record.push("wrong".into()),
+        }
+        record.resize(HEADER.len(), String::new());
+        writer.write_record(record)?;
+    }
+    Ok(String::from_utf8(writer.into_inner()?)?)
+}
+
+/// The fields from `status` on.
+fn timed(report: &Report, figures: &Figures<'_>) -> [String; 8] {
+    [
+        "ok".into(),
+        average_name(report.average).into(),
+        format!("{:.1}", figures.seconds * 1e9),
+        format!("{:.4}", figures.samples.spread()),
+        figures.samples.sorted().len().to_string(),
+        format!("{:.3}", figures.gflops),
+        format!("{:.3}", figures.gigabytes_per_second),
+        figures
+            .ratio
+            .map_or_else(String::new, |ratio| format!("{ratio:.4}")),
+    ]
 }
 
 #[cfg(test)]
@@ -41,7 +48,7 @@ mod tests {
 
     #[test]
     fn a_name_with_a_comma_stays_one_field() {
-        let csv = render(&Report::example(&[("BM<a,b>", [1.0, 2.0])]));
+        let csv = render(&Report::example(&[("BM<a,b>", [1.0, 2.0])])).unwrap();
         assert_eq!(
             csv.lines().last(),
             Some("\"BM<a,b>\",peer,ok,median,2000000.0,0.0100,3,500.000,0.500,2.0000")

@@ -1,8 +1,7 @@
 //! The report in Google Benchmark's JSON, which its `compare.py` reads.
 
-use std::time::{SystemTime, UNIX_EPOCH};
-
 use gemmsmith_gemm::bench::{Average, Verdict};
+use jiff::Timestamp;
 use serde_json::{Map, Value, json};
 
 use super::report::{Column, Report, Row};
@@ -34,7 +33,7 @@ fn context(report: &Report) -> Value {
         .map(|standing| (standing.peer.to_owned(), json!(standing.geometric_mean)));
     let host = std::fs::read_to_string("/proc/sys/kernel/hostname").unwrap_or_default();
     json!({
-        "date": utc(SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs()),
+        "date": date(Timestamp::now()),
         "host_name": host.trim(),
         "executable": concat!("gemmsmith ", env!("CARGO_PKG_VERSION")),
         "num_cpus": std::thread::available_parallelism().map_or(1, usize::from),
@@ -91,47 +90,16 @@ fn entry(report: &Report, row: &Row, number: usize, column: &Column) -> Option<V
     Some(entry)
 }
 
-/// Seconds since 1970 in ISO 8601.
-fn utc(seconds: u64) -> String {
-    let (mut year, mut month, mut day) = (1970u64, 1, seconds / 86_400);
-    loop {
-        let leap =
-            year.is_multiple_of(4) && (!year.is_multiple_of(100) || year.is_multiple_of(400));
-        let length = [
-            31,
-            28 + u64::from(leap),
-            31,
-            30,
-            31,
-            30,
-            31,
-            31,
-            30,
-            31,
-            30,
-            31,
-        ][month - 1];
-        if day < length {
-            break;
-        }
-        day -= length;
-        (year, month) = if month == 12 {
-            (year + 1, 1)
-        } else {
-            (year, month + 1)
-        };
-    }
-    let (hour, minute, second) = (seconds / 3600 % 24, seconds / 60 % 60, seconds % 60);
-    format!(
-        "{year}-{month:02}-{:02}T{hour:02}:{minute:02}:{second:02}+00:00",
-        day + 1
-    )
+/// ISO 8601, as Google Benchmark writes it.
+fn date(time: Timestamp) -> String {
+    time.strftime("%FT%T%:z").to_string()
 }
 
 #[cfg(test)]
 mod tests {
     #[test]
     fn dates_know_leap_years() {
-        assert_eq!(super::utc(1_709_251_199), "2024-02-29T23:59:59+00:00");
+        let time = jiff::Timestamp::from_second(1_709_251_199).unwrap();
+        assert_eq!(super::date(time), "2024-02-29T23:59:59+00:00");
     }
 }

@@ -14,14 +14,14 @@ pub(crate) mod timing;
 use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
-use clap::ArgAction;
 use clap::builder::PossibleValuesParser;
 use gemmsmith_gemm::DataType;
 use gemmsmith_gemm::bench::{BACKENDS, Backend, BackendOptions, open_backend};
 use gemmsmith_gemm::cpu::Isa;
 use gemmsmith_xtask_core::Outcome;
-use gemmsmith_xtask_problems::ProblemArgs;
+use gemmsmith_xtask_problems::RunFlags;
 
+use crate::problems::ProblemArgs;
 use compare::Baseline;
 use output::OutputArgs;
 use report::{Column, Report, Row};
@@ -64,36 +64,8 @@ pub struct Args {
     problems: ProblemArgs,
 
     #[command(flatten)]
-    foreign: ForeignFlags,
+    run_flags: RunFlags,
 }
-
-/// hipblaslt-bench's flags that mean nothing here, accepted so that its command lines can be pasted.
-#[derive(clap::Args)]
-#[group(skip)]
-struct ForeignFlags {
-    #[arg(short = 'v', long = "verify", alias = "use_gpu_timer", action = ArgAction::Count, hide = true)]
-    always_on: u8,
-
-    #[arg(long = "flush", aliases = ["print_kernel_info", "c_equal_d"], action = ArgAction::Count, hide = true)]
-    switches: u8,
-
-    #[arg(long = "api_method", aliases = FOREIGN_OPTIONS, allow_negative_numbers = true, hide = true)]
-    options: Vec<String>,
-}
-
-const FOREIGN_OPTIONS: [&str; 11] = [
-    "algo_method",
-    "solution_index",
-    "requested_solution",
-    "initialization",
-    "scale_type",
-    "splitk",
-    "wgm",
-    "workspace",
-    "lde",
-    "stride_e",
-    "function",
-];
 
 #[derive(clap::Subcommand)]
 enum Subcommand {
@@ -105,11 +77,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     if let Some(Subcommand::E2e(args)) = args.command {
         return e2e::run(&args);
     }
-    if args.foreign.switches > 0 || !args.foreign.options.is_empty() {
-        eprintln!(
-            "note: hipblaslt-bench's flags for choosing kernels, filling matrices and flushing are ignored"
-        );
-    }
+    args.run_flags.note();
     // hipblaslt-bench's default is f16, which OpenBLAS lacks.
     let precision = if args.backend.iter().any(|name| name == "openblas") {
         DataType::F32

@@ -45,14 +45,14 @@ impl Format {
         )
     }
 
-    fn render(self, report: &Report, table: &Table) -> String {
-        match self {
+    fn render(self, report: &Report, table: &Table) -> anyhow::Result<String> {
+        Ok(match self {
             Self::Table => table.whole(report),
-            Self::Csv => csv::render(report),
+            Self::Csv => csv::render(report)?,
             Self::Json => json::render(report),
             Self::Markdown => markdown::render(report),
             Self::Svg => chart::render(report),
-        }
+        })
     }
 }
 
@@ -145,13 +145,13 @@ impl Output<'_> {
         for (path, format) in &self.files {
             gemmsmith_xtask_core::files::replace(
                 path,
-                format.render(report, &self.table).as_bytes(),
+                format.render(report, &self.table)?.as_bytes(),
             )?;
         }
         if self.format == Format::Table {
             write!(io::stdout(), "{}", Table::footer(report))?;
         } else {
-            write!(io::stdout(), "{}", self.format.render(report, &self.table))?;
+            write!(io::stdout(), "{}", self.format.render(report, &self.table)?)?;
             eprint!("{}", Table::footer(report));
         }
         Ok(())

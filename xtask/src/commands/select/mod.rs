@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use anyhow::Context;
 use gemmsmith_library::builder::Runtime;
 use gemmsmith_library::select::Device;
-use gemmsmith_xtask_problems::{self as problems, ProblemFlags};
+use gemmsmith_xtask_problems::{self as problems, Defaults, Problem, ProblemFlags, RunFlags};
 
 use self::report::{Format, Report};
 use self::source::Source;
@@ -61,6 +61,8 @@ pub struct Args {
     jobs: Jobs,
     #[command(flatten, next_help_heading = "The problem")]
     flags: ProblemFlags,
+    #[command(flatten)]
+    run_flags: RunFlags,
 }
 
 fn parse_chip_id(text: &str) -> Result<u16, String> {
@@ -69,6 +71,7 @@ fn parse_chip_id(text: &str) -> Result<u16, String> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    args.run_flags.note();
     // Features such as `:xnack-` do not take part in selection.
     let target = gemmsmith_target::name::without_features(&args.arch);
     let settings = args.settings.load()?;
@@ -93,7 +96,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let selector = &source.selector;
     let mut report = Report::new(BufWriter::new(io::stdout().lock()), &args, &source);
     let mut ask = |line: Option<usize>, flags: &ProblemFlags| {
-        let mut query = problems::query(flags, selector.runtime())?;
+        let mut query = Problem::resolve(flags, Defaults::UPSTREAM)?.query(selector.runtime())?;
         query.workspace = args.workspace;
         let answer = match args.explain {
             true => selector.explain(&device, &query, args.top.get()),
@@ -104,7 +107,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
             .context("cannot print the answer")
     };
     match &args.problems {
-        Some(path) => problems::read_any(path, |line, flags| ask(Some(line), flags))?,
+        Some(path) => problems::read(path, |entry| ask(Some(entry.line), entry.flags))?,
         None => ask(None, &args.flags)?,
     }
     report.finish()?;

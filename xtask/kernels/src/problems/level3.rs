@@ -1,8 +1,9 @@
 //! The flags that choose a level 3 routine and its options.
 
 use gemmsmith_gemm::{DataType, Diagonal, Level3Problem, Problem, Routine, Side, Triangle};
+use gemmsmith_xtask_problems::ProblemFlags;
 
-use super::flags::ProblemFlags;
+use super::gemm;
 
 /// portBLAS's level 3 benchmarks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -55,7 +56,7 @@ impl Level3Flags {
     pub fn problem(&self, flags: &ProblemFlags, precision: DataType) -> anyhow::Result<Problem> {
         let operation = self.routine.unwrap_or(Operation::Gemm);
         let Some(routine) = operation.routine() else {
-            let mut gemm = flags.gemm(precision)?;
+            let mut gemm = gemm::of_flags(flags, precision)?;
             gemm.batching = match operation {
                 Operation::GemmBatched => gemmsmith_gemm::Batching::Consecutive,
                 Operation::GemmBatchedStrided => gemmsmith_gemm::Batching::Strided,
@@ -69,9 +70,11 @@ impl Level3Flags {
         } else {
             [m, n]
         };
-        let mut problem = Level3Problem::new(routine, flags.precision_or(DataType::F32)?, sizes);
-        (problem.side, problem.triangle, problem.diagonal) = (self.side, self.uplo, self.diagonal);
-        problem.transpose = flags.trans_a.unwrap_or_default();
+        let mut problem = Level3Problem::new(routine, gemm::level3_type(flags)?, sizes);
+        problem.side = self.side;
+        problem.triangle = self.uplo;
+        problem.diagonal = self.diagonal;
+        problem.transpose = gemm::transpose(flags.trans_a.unwrap_or(false));
         problem.alpha = flags.alpha.unwrap_or(1.0);
         problem.beta = flags.beta.unwrap_or(0.0);
         problem.batch = flags.batch_count.unwrap_or(1);

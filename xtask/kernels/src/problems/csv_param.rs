@@ -6,8 +6,9 @@ use std::str::FromStr;
 use anyhow::{Context, anyhow, bail, ensure};
 use clap::ValueEnum;
 use gemmsmith_gemm::{Batching, DataType, Level3Problem, Problem, Routine};
+use gemmsmith_xtask_problems::{Input, ProblemFlags, parse_transpose};
 
-use super::flags::{ProblemFlags, parse_transpose};
+use super::gemm::{self, level3_type, transpose};
 use super::level3::{Operation, parse_diagonal, parse_side, parse_triangle};
 
 fn columns(operation: Operation) -> &'static str {
@@ -29,7 +30,7 @@ pub fn read(
     operation: Option<Operation>,
 ) -> anyhow::Result<Vec<Problem>> {
     let mut problems = Vec::new();
-    super::for_each_line(path, |_, line| {
+    Input::open(path)?.for_each_line(|_, line| {
         let separator = [';', '\t']
             .into_iter()
             .find(|&separator| line.contains(separator))
@@ -149,7 +150,7 @@ fn gemm(operation: Operation, row: &Row, flags: &ProblemFlags) -> anyhow::Result
         batch_count: row.size("batch")?,
         ..flags.clone()
     };
-    let mut gemm = flags.gemm(DataType::F32)?;
+    let mut gemm = gemm::of_flags(&flags, DataType::F32)?;
     let arrangement = row.get("arrangement", |text| {
         match text.to_ascii_lowercase().as_str() {
             "strided" => Ok(Batching::Consecutive),
@@ -181,16 +182,12 @@ fn level3(routine: Routine, row: &Row, flags: &ProblemFlags) -> anyhow::Result<P
         .into_iter()
         .flatten()
         .collect();
-    let mut problem = Level3Problem::new(
-        routine,
-        flags.precision_or(DataType::F32)?,
-        [sizes[0], sizes[1]],
-    );
+    let mut problem = Level3Problem::new(routine, level3_type(flags)?, [sizes[0], sizes[1]]);
     problem.side = row.get("side", parse_side)?.unwrap_or(problem.side);
     problem.triangle = row.get("uplo", parse_triangle)?.unwrap_or(problem.triangle);
     problem.transpose = row
         .get("trans", parse_transpose)?
-        .unwrap_or(problem.transpose);
+        .map_or(problem.transpose, transpose);
     problem.diagonal = row.get("diag", parse_diagonal)?.unwrap_or(problem.diagonal);
     problem.alpha = row.scalar("alpha")?.unwrap_or(problem.alpha);
     problem.beta = row.scalar("beta")?.unwrap_or(problem.beta);

@@ -1,9 +1,8 @@
 //! Built-in sets of shapes.
 
-use gemmsmith_gemm::Transpose::{self, No as N, Yes as T};
 use gemmsmith_gemm::{DataType, Problem};
+use gemmsmith_xtask_problems::ProblemFlags;
 
-use super::flags::ProblemFlags;
 use super::level3::{Level3Flags, Operation};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -20,8 +19,12 @@ pub enum Suite {
     Level3,
 }
 
+/// Whether a matrix is transposed, in the letters of BLAS.
+const N: bool = false;
+const T: bool = true;
+
 /// The transposes, then m, n and k. A layer's outputs are m, and its tokens n.
-type Shape = (Transpose, Transpose, [usize; 3]);
+type Shape = (bool, bool, [usize; 3]);
 
 const LLM: &[Shape] = &[
     (T, N, [6144, 2048, 4096]),
