@@ -13,6 +13,7 @@ mod fixtures;
 mod golden;
 mod hook;
 mod inspect;
+mod installed;
 mod kernels;
 mod libraries;
 mod overlays;

@@ -4,18 +4,22 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-const VARIABLE: &str = "GEMMSMITH_TEST_DATA";
-
 /// The folder that holds `corpus/`, `golden/` and `reference/`. Without one, this says that the
 /// calling test is skipped.
 pub fn test_data() -> Option<PathBuf> {
-    let folder = env::var_os(VARIABLE).filter(|folder| !folder.is_empty());
+    folder_from("GEMMSMITH_TEST_DATA")
+}
+
+/// The folder that an environment variable names. Without one, this says that the calling test is
+/// skipped.
+pub fn folder_from(variable: &str) -> Option<PathBuf> {
+    let folder = env::var_os(variable).filter(|folder| !folder.is_empty());
     if folder.is_none() {
         // Straight to the stream, since the test harness hides what `eprintln!` prints.
         let test = std::thread::current();
         let _ = writeln!(
             std::io::stderr(),
-            "SKIPPED {}: {VARIABLE} is not set",
+            "SKIPPED {}: {variable} is not set",
             test.name().unwrap_or("a test")
         );
     }

@@ -4,6 +4,6 @@ mod data;
 mod measure;
 mod sandbox;
 
-pub use data::{files_below, test_data};
+pub use data::{files_below, folder_from, test_data};
 pub use measure::Sample;
 pub use sandbox::{Run, Sandbox};

@@ -1,6 +1,5 @@
 //! The catalog of a logic file.
 
-use std::borrow::Cow;
 use std::path::Path;
 
 use gemmsmith_schema::keys::{ExplicitTable, LogicDict, Solution};
@@ -9,8 +8,9 @@ use gemmsmith_schema::{DataTypeCode, File, FileKind, Keys, Logic, Record, Scope,
 use serde_json::Value;
 
 use super::values::{is_same, plain, to_json};
-use super::{Catalog, Entry, Parameter, Parameters, Role, Row, Table};
-use crate::Error;
+use super::{Catalog, Entry, Kind, Parameter, Parameters, Role, Row, Source, Table};
+use crate::installed::describe_code_object;
+use crate::{Error, is_library};
 
 /// M, N, batch and K. Leading dimensions may follow them, but are no part of the key.
 const KEY_LENGTH: usize = 4;
@@ -21,6 +21,15 @@ pub(crate) fn read_logic<T>(
     bytes: &[u8],
     work: impl FnOnce(&Logic<'_>) -> Result<T, yaml::Error>,
 ) -> Result<Option<T>, Error> {
+    if let Some(what) = describe_code_object(bytes) {
+        let cause = format!(
+            "this is {what}, which holds machine code; logic is YAML, and a library is a .dat"
+        );
+        return Err(Error::about(path, cause));
+    }
+    if is_library(path) {
+        return Err(Error::about(path, "this is a built library, not logic"));
+    }
     let read = || {
         let file = File::yaml(yaml::decode(bytes)?)?;
         let Some(root) = file.roots().next().filter(|_| file.kind == FileKind::Logic) else {
@@ -77,7 +86,40 @@ impl<'d> TableParts<'d> {
     }
 }
 
-pub(super) fn catalog(logic: &Logic<'_>) -> Result<Catalog, yaml::Error> {
+/// The solutions of a logic file, as nodes.
+pub(super) struct Solutions<'d> {
+    defaults: Option<Record<'d, Solution>>,
+    /// Each is a map.
+    nodes: Vec<Node<'d>>,
+}
+
+impl Solutions<'_> {
+    pub fn parameters(&self, position: usize, header: &Parameters) -> Parameters {
+        let Ok(own) = Record::read(self.nodes[position]) else {
+            return Parameters::default();
+        };
+        parameters(self.defaults.as_ref(), &own, header, |_| true)
+    }
+}
+
+/// The keys that an [`Entry`] is made from.
+const OF_AN_ENTRY: [&str; 13] = [
+    "SolutionNameMin",
+    "KernelNameMin",
+    "SolutionUID",
+    "CustomKernelName",
+    "CustomKernel",
+    "MacroTile0",
+    "MacroTile1",
+    "DepthU",
+    "MIBlock",
+    "MIWaveGroup",
+    "MIWaveTile",
+    "WorkGroup",
+    "ThreadTile",
+];
+
+pub(super) fn catalog<'d>(logic: &Logic<'d>) -> Result<Catalog<'d>, yaml::Error> {
     let (parts, table) = (&logic.parts, TableParts::of(logic)?);
     let list = parts.require(LogicDict::Solutions)?;
     list.items()
@@ -85,8 +127,18 @@ pub(super) fn catalog(logic: &Logic<'_>) -> Result<Catalog, yaml::Error> {
     let header = header(logic, &table)?;
     let defaults: Option<Record<Solution>> = parts.nested(LogicDict::DefaultSolution)?;
     let (hardware, problem) = (hardware(&header), problem(&header));
+    let of_an_entry: Vec<_> = Solution::scope()
+        .fields
+        .iter()
+        .map(|field| OF_AN_ENTRY.contains(&field.name))
+        .collect();
     let entry = |(position, node): (usize, Node<'_>)| {
-        let parameters = parameters(defaults.as_ref(), &Record::read(node)?, &header);
+        let parameters = parameters(defaults.as_ref(), &Record::read(node)?, &header, |index| {
+            of_an_entry[index]
+        });
+        let aliases = ["KernelNameMin", "CustomKernelName", "SolutionUID"]
+            .iter()
+            .filter_map(|key| parameters.get(key)?.as_str());
         let text = |key: &str| plain(parameters.get(key));
         let names = [
             text("SolutionNameMin"),
@@ -102,7 +154,8 @@ pub(super) fn catalog(logic: &Logic<'_>) -> Result<Catalog, yaml::Error> {
             tile: tile(&parameters),
             hardware: hardware.clone(),
             problem: problem.clone(),
-            parameters,
+            aliases: aliases.map(str::to_owned).collect(),
+            part: 0,
         })
     };
     let solutions = logic
@@ -116,11 +169,15 @@ pub(super) fn catalog(logic: &Logic<'_>) -> Result<Catalog, yaml::Error> {
         .map(|&row| table.read_row(row, solutions.len()))
         .collect::<Result<_, _>>()?;
     Ok(Catalog {
-        is_library: false,
+        kind: Kind::Logic,
+        source: Source::Logic(Box::new(Solutions {
+            defaults,
+            nodes: logic.solutions().collect(),
+        })),
         header,
         solutions,
         tables: vec![Table {
-            place: String::new(),
+            place: "".into(),
             kind: table.kind.to_owned(),
             rows,
         }],
@@ -139,18 +196,14 @@ fn header(logic: &Logic<'_>, table: &TableParts<'_>) -> Result<Parameters, yaml:
     logic.parts.require(LogicDict::ArchitectureName)?;
     logic.parts.require(LogicDict::ProblemType)?;
     let mut header = Vec::new();
-    add_record(&mut header, &logic.parts, &ELSEWHERE);
-    let stated = |key: &'static str, value| Parameter {
-        key: key.into(),
-        value,
-        role: Role::Behaviour,
-        field: None,
-    };
-    header.push(stated(
+    add_record(&mut header, &logic.parts, |index| {
+        !ELSEWHERE.contains(&index)
+    });
+    header.push(Parameter::stated(
         LogicDict::LibraryType.field().name,
         table.kind.into(),
     ));
-    header.push(stated(
+    header.push(Parameter::stated(
         LogicDict::IndexOrder.field().name,
         table.order.map(to_json).unwrap_or_default(),
     ));
@@ -161,6 +214,7 @@ fn parameters(
     defaults: Option<&Record<'_, Solution>>,
     own: &Record<'_, Solution>,
     header: &Parameters,
+    is_wanted: impl Fn(usize) -> bool,
 ) -> Parameters {
     const LABELS: [&str; 4] = [
         "SolutionNameMin",
@@ -168,14 +222,16 @@ fn parameters(
         "SolutionUID",
         "BaseName",
     ];
-    let mut parameters = Vec::with_capacity(Solution::scope().fields.len());
+    let mut parameters = Vec::new();
     if let Some(defaults) = defaults {
         // A solution's own nested map replaces the default one whole.
-        let overridden =
-            (0..Solution::scope().fields.len()).filter(|&index| own.node_at(index).is_some());
-        add_record(&mut parameters, defaults, &overridden.collect::<Vec<_>>());
+        add_record(&mut parameters, defaults, |index| {
+            is_wanted(index) && own.node_at(index).is_none()
+        });
     }
-    add_record(&mut parameters, own, &[Solution::SolutionIndex.index()]);
+    add_record(&mut parameters, own, |index| {
+        is_wanted(index) && index != Solution::SolutionIndex.index()
+    });
     for each in &mut parameters {
         if LABELS.contains(&each.key.as_ref()) {
             each.role = Role::Label;
@@ -190,14 +246,14 @@ fn parameters(
     Parameters::new(parameters)
 }
 
-/// `left_out` holds field indices.
+/// `is_wanted` takes the index of a field.
 fn add_record<K: Keys>(
     parameters: &mut Vec<Parameter>,
     record: &Record<'_, K>,
-    left_out: &[usize],
+    is_wanted: impl Fn(usize) -> bool,
 ) {
     for (index, field) in K::scope().fields.iter().enumerate() {
-        if let Some(node) = record.node_at(index).filter(|_| !left_out.contains(&index)) {
+        if let Some(node) = record.node_at(index).filter(|_| is_wanted(index)) {
             match field.shape.scope.filter(|_| node.entries().is_some()) {
                 Some(scope) => add_nested(parameters, field.name, scope, node),
                 None => parameters.push(Parameter {
@@ -210,13 +266,8 @@ fn add_record<K: Keys>(
         }
     }
     for (key, node) in record.unknown() {
-        let key = Cow::Owned(key.text().unwrap_or_default().to_owned());
-        parameters.push(Parameter {
-            key,
-            value: to_json(*node),
-            role: Role::Behaviour,
-            field: None,
-        });
+        let key = key.text().unwrap_or_default().to_owned();
+        parameters.push(Parameter::stated(key, to_json(*node)));
     }
 }
 
@@ -328,26 +379,4 @@ fn tile(parameters: &Parameters) -> String {
     sides
         .map(|side| side.map_or("?".to_owned(), |side| side.to_string()))
         .join("x")
-}
-
-pub(super) fn dump(logic: &Logic<'_>) -> Value {
-    let known = LogicDict::scope()
-        .fields
-        .iter()
-        .enumerate()
-        .filter_map(|(index, field)| Some((field.name, logic.parts.node_at(index)?)));
-    let mut parts: Vec<_> = known
-        .chain(
-            logic
-                .parts
-                .unknown()
-                .iter()
-                .filter_map(|(key, node)| Some((key.text()?, *node))),
-        )
-        .collect();
-    parts.sort_by_key(|(_, node)| node.span());
-    parts
-        .into_iter()
-        .map(|(key, node)| (key, to_json(node)))
-        .collect()
 }

@@ -1,34 +1,72 @@
 //! What a logic file or a library holds, free of its layout: the ground for looking and comparing.
 
+pub mod coverage;
 mod library;
 mod logic;
+mod solution;
 mod summary;
+mod tree;
 mod values;
+mod whole;
 
 use std::borrow::Cow;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
+use std::sync::Arc;
 
 use gemmsmith_schema::Field;
 use serde_json::{Map, Value};
 
+pub(crate) use library::Files;
 pub(crate) use logic::{TableParts, read_logic};
+pub(crate) use solution::to_json as bounded_json;
 pub use summary::{Count, Summary, TableSummary};
+pub(crate) use tree::Site;
 pub(crate) use values::{is_same, to_json};
+pub use whole::Whole;
 
+use self::library::Child;
+use crate::installed::{File, Installation};
 use crate::{Error, is_library};
 
-/// The content of one file.
-#[non_exhaustive]
-pub struct Catalog {
-    /// Whether the file is a library rather than logic.
-    pub is_library: bool,
+/// The content of one file. A solution's values stay in the file until they are asked for.
+pub struct Catalog<'s> {
+    /// What the file is.
+    pub kind: Kind,
     /// What is said about the whole file.
     pub header: Parameters,
     /// The solutions, in the file's order.
     pub solutions: Vec<Entry>,
     /// The size tables. Logic has one.
     pub tables: Vec<Table>,
+    source: Source<'s>,
+}
+
+enum Source<'s> {
+    Logic(Box<logic::Solutions<'s>>),
+    Library(Files<'s>),
+}
+
+/// What a file is. The last two have no solutions, only so many `entries`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Kind {
+    Logic,
+    Library,
+    Mapping { entries: usize },
+    Other { entries: usize },
+}
+
+impl Kind {
+    /// Its name in summaries.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Logic => "logic",
+            Self::Library => "library",
+            Self::Mapping { .. } => "mapping",
+            Self::Other { .. } => "other data",
+        }
+    }
 }
 
 /// A solution.
@@ -38,21 +76,23 @@ pub struct Entry {
     pub index: i64,
     /// Its name, or nothing.
     pub name: String,
-    /// Its values, with the file's defaults filled in.
-    pub parameters: Parameters,
+    /// What else it is found by: its kernel's name and its UID.
+    pub aliases: Vec<String>,
     /// The devices that it is for.
     pub hardware: String,
     /// The operation that it computes.
     pub problem: String,
     /// Its tile and depth, as in `128x64x32`.
     pub tile: String,
+    /// The number of its lazy child; 0 for the file that was named.
+    pub(crate) part: usize,
 }
 
 /// A size table.
 #[non_exhaustive]
 pub struct Table {
     /// The way to it through a library's tree; empty in logic.
-    pub place: String,
+    pub place: Arc<str>,
     /// How it is searched.
     pub kind: String,
     /// Its rows.
@@ -60,6 +100,7 @@ pub struct Table {
 }
 
 /// A row of a size table.
+#[derive(Clone)]
 #[non_exhaustive]
 pub struct Row {
     /// The size that it is found by; empty where a table only lists solutions.
@@ -82,7 +123,7 @@ pub(crate) struct Parameter {
 }
 
 /// What a difference in a value means.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Role {
     Behaviour,
     /// A name: worth telling, though it does not make another solution.
@@ -91,41 +132,66 @@ pub(crate) enum Role {
     Copy,
 }
 
-impl Catalog {
-    /// Reads logic, or a library without its lazy children. `None` for YAML of another kind.
-    pub fn read(path: &Path, bytes: &[u8]) -> Result<Option<Self>, Error> {
-        if is_library(path) {
-            return library::read(path, bytes, None).map(Some);
-        }
-        read_logic(path, bytes, logic::catalog)
-    }
-
-    /// As [`Self::read`], with a library's lazy children, whose bytes `sibling` gives by file name.
-    pub fn read_whole(
+impl<'s> Catalog<'s> {
+    /// Hands the catalog of the file in `bytes` to `work`. `None` for YAML that is no logic. With the
+    /// `installation` that holds a master, its lazy children count as parts of it.
+    pub fn read<T>(
         path: &Path,
         bytes: &[u8],
-        sibling: &dyn Fn(&str) -> Option<Vec<u8>>,
-    ) -> Result<Option<Self>, Error> {
+        installation: Option<&Installation>,
+        work: impl FnOnce(&mut Catalog<'_>) -> T,
+    ) -> Result<Option<T>, Error> {
         if is_library(path) {
-            library::read(path, bytes, Some(sibling)).map(Some)
-        } else {
-            Self::read(path, bytes)
+            let mut catalog = library::catalog(File::parse(path, bytes)?, installation)?;
+            return Ok(Some(work(&mut catalog)));
         }
-    }
-
-    /// Everything in one file as JSON: a library as it is, logic under the keys of the dict layout.
-    pub fn dump(path: &Path, bytes: &[u8]) -> Result<Option<Value>, Error> {
-        if is_library(path) {
-            library::dump(path, bytes).map(Some)
-        } else {
-            read_logic(path, bytes, |logic| Ok(logic::dump(logic)))
-        }
+        read_logic(path, bytes, |logic| Ok(work(&mut logic::catalog(logic)?)))
     }
 
     pub(crate) fn of_logic(
-        logic: &gemmsmith_schema::Logic<'_>,
+        logic: &gemmsmith_schema::Logic<'s>,
     ) -> Result<Self, gemmsmith_schema::yaml::Error> {
         logic::catalog(logic)
+    }
+
+    /// The values of the solution at `position`, with the file's defaults filled in.
+    pub fn parameters(&self, position: usize) -> Parameters {
+        match &self.source {
+            Source::Logic(solutions) => solutions.parameters(position, &self.header),
+            Source::Library(files) => solution::parameters(files.solution(position)),
+        }
+    }
+
+    /// Whether there are lazy children to read.
+    pub fn has_children(&self) -> bool {
+        !self.children().is_empty()
+    }
+
+    /// Hands this catalog to `visit`, and then that of each lazy child. One child is held at a time.
+    pub fn for_each_part(&self, mut visit: impl FnMut(&Catalog<'_>)) -> Result<(), Error> {
+        visit(self);
+        for child in self.children() {
+            visit(&child.catalog(child.read()?)?);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn files(&self) -> Option<&Files<'s>> {
+        match &self.source {
+            Source::Logic(_) => None,
+            Source::Library(files) => Some(files),
+        }
+    }
+
+    fn children(&self) -> &[Child] {
+        self.files().map_or(&[], |files| &files.children)
+    }
+
+    pub(crate) fn take_children(&mut self) -> Vec<Child> {
+        match &mut self.source {
+            Source::Logic(_) => Vec::new(),
+            Source::Library(files) => std::mem::take(&mut files.children),
+        }
     }
 }
 
@@ -167,6 +233,16 @@ impl Parameters {
         hasher.finish()
     }
 
+    /// Equal only if every key, value and type is.
+    pub(crate) fn exact_digest(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        for each in &self.0 {
+            (&each.key, each.role).hash(&mut hasher);
+            values::hash_with_types(&each.value, &mut hasher);
+        }
+        hasher.finish()
+    }
+
     /// Each key of either side, with its value on each.
     pub(crate) fn beside<'p>(
         &'p self,
@@ -188,6 +264,16 @@ impl Parameters {
 }
 
 impl Parameter {
+    /// A value that the model has no field for.
+    fn stated(key: impl Into<Cow<'static, str>>, value: Value) -> Self {
+        Self {
+            key: key.into(),
+            value,
+            role: Role::Behaviour,
+            field: None,
+        }
+    }
+
     /// Whether every builder that has a default for the key would fill in this very value.
     pub fn is_as_if_absent(&self) -> bool {
         let defaults = self

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{Catalog, Entry, Row};
+use super::{Catalog, Kind, Row};
+use crate::Error;
 
 const FEATURES: [&str; 11] = [
     "bias",
@@ -32,8 +33,9 @@ pub(super) fn describe_problem(
         .map(|&transposed| if transposed { 'T' } else { 'N' })
         .collect();
     let features = FEATURES.iter().zip(features).filter(|(_, is_on)| *is_on);
+    let glue = if compute.is_empty() { "" } else { " in " };
     features.fold(
-        format!("{transposes} {a} x {b} -> {d} in {compute}"),
+        format!("{transposes} {a} x {b} -> {d}{glue}{compute}"),
         |text, (name, _)| format!("{text}, {name}"),
     )
 }
@@ -42,8 +44,11 @@ pub(super) fn describe_problem(
 #[derive(Serialize)]
 #[non_exhaustive]
 pub struct Summary {
-    /// `logic` or `library`.
+    /// As [`Kind::name`] gives it.
     pub kind: &'static str,
+    /// How many entries a Mapping or other data has.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub entries: Option<usize>,
     /// The devices served.
     pub hardware: Vec<Count>,
     /// The operations computed.
@@ -69,7 +74,7 @@ pub struct Count {
 }
 
 /// The tables of one kind.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 #[non_exhaustive]
 pub struct TableSummary {
     /// How they are searched.
@@ -95,58 +100,75 @@ impl Row {
     }
 }
 
-impl Catalog {
-    /// The figures of the whole file.
-    pub fn summary(&self) -> Summary {
-        let mut is_used = vec![
-            self.tables.iter().any(|table| !self.is_library
-                && table.rows.is_empty()
-                && matches!(&*table.kind, "FreeSize" | "Prediction"));
-            self.solutions.len()
-        ];
-        let mut tables: BTreeMap<&str, TableSummary> = BTreeMap::new();
-        for table in &self.tables {
-            let empty = || TableSummary {
-                kind: table.kind.clone(),
-                tables: 0,
-                sizes: 0,
-                extents: BTreeMap::new(),
-                best_speed: None,
-            };
-            let summary = tables.entry(&table.kind).or_insert_with(empty);
+impl Catalog<'_> {
+    /// The figures of the whole file, with its lazy children.
+    pub fn summary(&self) -> Result<Summary, Error> {
+        let mut tally = Tally::default();
+        self.for_each_part(|part| tally.add(part))?;
+        Ok(tally.summary(self.kind))
+    }
+}
+
+/// A summary that is being added up.
+#[derive(Default)]
+pub(super) struct Tally {
+    hardware: BTreeMap<String, usize>,
+    problem_types: BTreeMap<String, usize>,
+    tiles: BTreeMap<String, usize>,
+    solutions: usize,
+    unused_solutions: usize,
+    tables: BTreeMap<String, TableSummary>,
+}
+
+impl Tally {
+    pub fn add(&mut self, part: &Catalog<'_>) {
+        let lists_all = part.kind == Kind::Logic
+            && part.tables.iter().any(|table| {
+                table.rows.is_empty() && matches!(&*table.kind, "FreeSize" | "Prediction")
+            });
+        let mut is_used = vec![lists_all; part.solutions.len()];
+        for table in &part.tables {
+            let summary = self.tables.entry(table.kind.clone()).or_default();
+            summary.kind.clone_from(&table.kind);
             summary.tables += 1;
             for row in &table.rows {
                 is_used[row.solution] = true;
                 summary.add(row);
             }
         }
-        Summary {
-            kind: if self.is_library { "library" } else { "logic" },
-            hardware: self.count(|entry| &entry.hardware),
-            problem_types: self.count(|entry| &entry.problem),
-            solutions: self.solutions.len(),
-            unused_solutions: is_used.iter().filter(|is_used| !**is_used).count(),
-            tiles: self.count(|entry| &entry.tile),
-            tables: tables.into_values().collect(),
+        self.solutions += part.solutions.len();
+        self.unused_solutions += is_used.iter().filter(|is_used| !**is_used).count();
+        for entry in &part.solutions {
+            *self.hardware.entry(entry.hardware.clone()).or_default() += 1;
+            *self.problem_types.entry(entry.problem.clone()).or_default() += 1;
+            *self.tiles.entry(entry.tile.clone()).or_default() += 1;
         }
     }
 
-    /// The commonest first.
-    fn count(&self, shared: fn(&Entry) -> &String) -> Vec<Count> {
-        let mut counts: BTreeMap<&String, usize> = BTreeMap::new();
-        self.solutions
-            .iter()
-            .for_each(|entry| *counts.entry(shared(entry)).or_default() += 1);
-        let mut counts: Vec<_> = counts
-            .into_iter()
-            .map(|(name, solutions)| Count {
-                name: name.clone(),
-                solutions,
-            })
-            .collect();
-        counts.sort_by_key(|count| Reverse(count.solutions));
-        counts
+    pub fn summary(self, kind: Kind) -> Summary {
+        Summary {
+            kind: kind.name(),
+            entries: match kind {
+                Kind::Logic | Kind::Library => None,
+                Kind::Mapping { entries } | Kind::Other { entries } => Some(entries),
+            },
+            hardware: commonest_first(self.hardware),
+            problem_types: commonest_first(self.problem_types),
+            solutions: self.solutions,
+            unused_solutions: self.unused_solutions,
+            tiles: commonest_first(self.tiles),
+            tables: self.tables.into_values().collect(),
+        }
     }
+}
+
+fn commonest_first(counts: BTreeMap<String, usize>) -> Vec<Count> {
+    let mut counts: Vec<_> = counts
+        .into_iter()
+        .map(|(name, solutions)| Count { name, solutions })
+        .collect();
+    counts.sort_by_key(|count| Reverse(count.solutions));
+    counts
 }
 
 impl TableSummary {

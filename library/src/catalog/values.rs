@@ -102,6 +102,24 @@ pub(super) fn hash(value: &Value, hasher: &mut impl Hasher) {
     }
 }
 
+/// Hashes alike only what is equal. JSON's own hash takes `0` for `0.0`.
+pub(super) fn hash_with_types(value: &Value, hasher: &mut impl Hasher) {
+    match value {
+        Value::Array(items) => {
+            (b'[', items.len()).hash(hasher);
+            items.iter().for_each(|item| hash_with_types(item, hasher));
+        }
+        Value::Object(entries) => {
+            (b'{', entries.len()).hash(hasher);
+            for (key, value) in entries {
+                key.hash(hasher);
+                hash_with_types(value, hasher);
+            }
+        }
+        _ => (value.is_f64(), value.is_u64(), value).hash(hasher),
+    }
+}
+
 /// Strings without their quotes.
 pub(super) fn plain(value: Option<&Value>) -> String {
     match value {

@@ -1,17 +1,21 @@
 //! What changed between two versions of logic or of a library.
 //!
-//! Renumbering, key order, layout, and stating a default are no change. A value that only changed
-//! its type is counted apart.
+//! Renumbering, key order, layout, and stating a default are no change. A value of logic that only
+//! changed its type is counted apart. In a library that is a change, since loaders mind types.
 
+mod children;
+mod details;
 mod pairing;
 mod sizes;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-use crate::catalog::{Catalog, Entry, Parameters, Role, is_same};
+use crate::Error;
+use crate::catalog::{Catalog, Entry, Kind, Parameters, Role, is_same};
 
 /// The differences between two catalogs.
 #[derive(Default, Serialize)]
@@ -55,6 +59,8 @@ pub struct SolutionName {
     pub index: i64,
     pub name: String,
     pub tile: String,
+    #[serde(skip)]
+    part: usize,
 }
 
 /// A solution on both sides.
@@ -76,7 +82,8 @@ pub struct ChangedSolution {
 #[non_exhaustive]
 pub struct ChangedSize {
     /// The way to its table through a library's tree; empty in logic.
-    pub table: String,
+    #[serde(serialize_with = "shared")]
+    pub table: Arc<str>,
     /// The size.
     pub size: Vec<i64>,
     /// The winner before.
@@ -90,8 +97,13 @@ pub struct ChangedSize {
 #[allow(missing_docs)]
 #[non_exhaustive]
 pub struct Winner {
-    pub solution: SolutionName,
+    #[serde(serialize_with = "shared")]
+    pub solution: Arc<SolutionName>,
     pub speed: Option<f64>,
+}
+
+fn shared<T: Serialize + ?Sized, S: Serializer>(value: &Arc<T>, out: S) -> Result<S::Ok, S::Error> {
+    T::serialize(value, out)
 }
 
 impl From<&Entry> for SolutionName {
@@ -100,45 +112,73 @@ impl From<&Entry> for SolutionName {
             index: entry.index,
             name: entry.name.clone(),
             tile: entry.tile.clone(),
+            part: entry.part,
         }
     }
 }
 
 impl Diff {
-    /// Compares two catalogs of the same kind.
-    pub fn between(old: &Catalog, new: &Catalog) -> Self {
+    /// Compares two catalogs of the same kind, with their lazy children. Children with equal bytes
+    /// are not decoded.
+    pub fn between(old: &mut Catalog<'_>, new: &mut Catalog<'_>) -> Result<Self, Error> {
         let mut diff = Self::default();
-        let pairing = pairing::Pairing::of(&old.solutions, &new.solutions);
-        diff.header = diff
-            .compare(&old.header, &new.header)
-            .into_iter()
-            .map(|(change, _)| change)
-            .collect();
-        for (before, partner) in old.solutions.iter().zip(&pairing.partners) {
-            let Some(after) = partner.map(|position| &new.solutions[position]) else {
-                diff.solutions_removed.push(before.into());
+        children::compare(old, new, &mut diff)?;
+        diff.add(old, new);
+        diff.sort();
+        Ok(diff)
+    }
+
+    fn add(&mut self, old: &Catalog<'_>, new: &Catalog<'_>) {
+        let header = self.compare(old.kind, &old.header, &new.header);
+        self.header
+            .extend(header.into_iter().map(|(change, _)| change));
+        if let (Some(old), Some(new)) = (old.files(), new.files()) {
+            details::compare(old, new, &mut self.header);
+        }
+        let pairing = pairing::Pairing::of(old, new);
+        for (position, before) in old.solutions.iter().enumerate() {
+            let Some(partner) = pairing.partners[position] else {
+                self.solutions_removed.push(before.into());
                 continue;
             };
-            let (changes, roles): (Vec<_>, Vec<_>) = diff
-                .compare(&before.parameters, &after.parameters)
-                .into_iter()
-                .unzip();
+            if pairing.are_equal(position, partner) {
+                continue;
+            }
+            let changes = self.compare(
+                old.kind,
+                &old.parameters(position),
+                &new.parameters(partner),
+            );
             if !changes.is_empty() {
-                let only_renamed = roles.iter().all(|&role| role == Role::Label);
-                diff.solutions_changed.push(ChangedSolution {
+                self.solutions_changed.push(ChangedSolution {
                     old: before.into(),
-                    new: after.into(),
-                    changes,
-                    only_renamed,
+                    new: (&new.solutions[partner]).into(),
+                    only_renamed: changes.iter().all(|&(_, role)| role == Role::Label),
+                    changes: changes.into_iter().map(|(change, _)| change).collect(),
                 });
             }
         }
-        diff.solutions_added = pairing
+        let added = pairing
             .unpaired_new()
-            .map(|position| (&new.solutions[position]).into())
-            .collect();
-        sizes::compare(old, new, &pairing, &mut diff);
-        diff
+            .map(|position| &new.solutions[position]);
+        self.solutions_added.extend(added.map(SolutionName::from));
+        sizes::compare(old, new, &pairing, self);
+    }
+
+    /// Solutions go in the order of their files, and the rest by key.
+    fn sort(&mut self) {
+        self.header.sort_by(|a, b| a.key.cmp(&b.key));
+        self.solutions_added.sort_by_key(|each| each.part);
+        self.solutions_removed.sort_by_key(|each| each.part);
+        self.solutions_changed.sort_by_key(|each| each.old.part);
+        for sizes in [
+            &mut self.sizes_added,
+            &mut self.sizes_removed,
+            &mut self.sizes_moved,
+            &mut self.speeds_changed,
+        ] {
+            sizes.sort_by(|a, b| (&a.table, &a.size).cmp(&(&b.table, &b.size)));
+        }
     }
 
     /// Whether anything but types differs.
@@ -161,12 +201,14 @@ impl Diff {
             || sizes.iter().any(|sizes| !sizes.is_empty())
     }
 
-    fn compare(&mut self, old: &Parameters, new: &Parameters) -> Vec<(Change, Role)> {
+    fn compare(&mut self, kind: Kind, old: &Parameters, new: &Parameters) -> Vec<(Change, Role)> {
         let mut changes = Vec::new();
         for sides in old.beside(new) {
             let stated = match sides {
                 (Some(old), Some(new)) if old.value == new.value => continue,
-                (Some(old), Some(new)) if is_same(&old.value, &new.value) => {
+                (Some(old), Some(new))
+                    if kind == Kind::Logic && is_same(&old.value, &new.value) =>
+                {
                     self.count_repairs(&old.value, &new.value);
                     continue;
                 }

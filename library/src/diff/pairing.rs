@@ -3,43 +3,63 @@
 use std::collections::{HashMap, VecDeque};
 use std::hash::Hash;
 
-use crate::catalog::Entry;
+use serde_json::Value;
+
+use crate::catalog::Catalog;
 
 pub(super) struct Pairing {
     /// For each old solution, its position on the new side.
     pub partners: Vec<Option<usize>>,
     is_taken: Vec<bool>,
-    fingerprints: [Vec<u64>; 2],
+    old: Vec<Digest>,
+    new: Vec<Digest>,
+}
+
+/// The little that is kept of a solution's values.
+struct Digest {
+    behaviour: u64,
+    exact: u64,
+    kernel_name: Option<Value>,
+    uid: Option<Value>,
+}
+
+fn digests(catalog: &Catalog<'_>) -> Vec<Digest> {
+    let all = (0..catalog.solutions.len()).map(|position| catalog.parameters(position));
+    all.map(|parameters| Digest {
+        behaviour: parameters.fingerprint(),
+        exact: parameters.exact_digest(),
+        kernel_name: parameters.get("KernelNameMin").cloned(),
+        uid: parameters.get("SolutionUID").cloned(),
+    })
+    .collect()
 }
 
 impl Pairing {
     /// The surest evidence goes first, so that a repeated name cannot steal an exact match.
-    pub fn of(old: &[Entry], new: &[Entry]) -> Self {
-        let sides = [old, new];
-        let fingerprints = sides.map(|side| {
-            side.iter()
-                .map(|entry| entry.parameters.fingerprint())
-                .collect::<Vec<_>>()
-        });
+    pub fn of(old: &Catalog<'_>, new: &Catalog<'_>) -> Self {
+        let entries = [&old.solutions, &new.solutions];
+        let digests = [digests(old), digests(new)];
         let mut pairing = Self {
-            partners: vec![None; old.len()],
-            is_taken: vec![false; new.len()],
-            fingerprints: fingerprints.clone(),
+            partners: vec![None; old.solutions.len()],
+            is_taken: vec![false; new.solutions.len()],
+            old: Vec::new(),
+            new: Vec::new(),
         };
-        let labels = |side: usize, at: usize| {
-            (
-                &sides[side][at].name,
-                sides[side][at].parameters.get("KernelNameMin"),
-            )
-        };
-        pairing.pair_by(|side, at| Some((fingerprints[side][at], labels(side, at))));
-        pairing.pair_by(|side, at| sides[side][at].parameters.get("SolutionUID"));
-        pairing.pair_by(|side, at| Some(fingerprints[side][at]));
         pairing.pair_by(|side, at| {
-            Some(&sides[side][at])
-                .filter(|entry| !entry.name.is_empty())
-                .map(|entry| (&entry.name, &entry.hardware))
+            let digest = &digests[side][at];
+            Some((
+                digest.behaviour,
+                &entries[side][at].name,
+                &digest.kernel_name,
+            ))
         });
+        pairing.pair_by(|side, at| digests[side][at].uid.as_ref());
+        pairing.pair_by(|side, at| Some(digests[side][at].behaviour));
+        pairing.pair_by(|side, at| {
+            let entry = &entries[side][at];
+            (!entry.name.is_empty()).then_some((&entry.name, &entry.hardware))
+        });
+        [pairing.old, pairing.new] = digests;
         pairing
     }
 
@@ -72,13 +92,14 @@ impl Pairing {
             .map(|(position, _)| position)
     }
 
-    /// What a solution is, in terms that both sides share: a paired one is what it became.
-    pub fn identity(&self, side: usize, position: usize) -> u64 {
-        match side {
-            0 => self.partners[position].map_or(self.fingerprints[0][position], |partner| {
-                self.fingerprints[1][partner]
-            }),
-            _ => self.fingerprints[1][position],
-        }
+    /// Whether an old and a new solution have the very same values.
+    pub fn are_equal(&self, old: usize, new: usize) -> bool {
+        self.old[old].exact == self.new[new].exact
+    }
+
+    /// Whether an old solution, or what it became, behaves as a new one.
+    pub fn are_alike(&self, old: usize, new: usize) -> bool {
+        let became = self.partners[old].map_or(&self.old[old], |partner| &self.new[partner]);
+        became.behaviour == self.new[new].behaviour
     }
 }

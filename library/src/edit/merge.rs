@@ -66,17 +66,15 @@ pub fn merge(
 
 struct Side<'l, 'd> {
     draft: Draft<'l, 'd>,
-    catalog: Catalog,
+    catalog: Catalog<'d>,
     fingerprints: Vec<u64>,
 }
 
 impl<'l, 'd> Side<'l, 'd> {
     fn read(logic: &'l Logic<'d>) -> Result<Self, yaml::Error> {
         let catalog = Catalog::of_logic(logic)?;
-        let fingerprints = catalog
-            .solutions
-            .iter()
-            .map(|entry| entry.parameters.fingerprint())
+        let fingerprints = (0..catalog.solutions.len())
+            .map(|position| catalog.parameters(position).fingerprint())
             .collect();
         Ok(Self {
             draft: Draft::of(logic)?,

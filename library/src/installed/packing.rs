@@ -1,10 +1,11 @@
-//! Reading a built library, plain or compressed.
+//! Compression, and the typed view of a file that may be compressed.
 
 use std::borrow::Cow;
 use std::io::{self, Read};
 use std::path::Path;
 
-use flate2::bufread::ZlibDecoder;
+use flate2::Compression;
+use flate2::bufread::{ZlibDecoder, ZlibEncoder};
 use gemmsmith_schema::wire::{Library, Wire};
 use gemmsmith_schema::yaml::MAX_BYTES;
 
@@ -54,7 +55,13 @@ pub(crate) fn unpack<'b>(path: &Path, bytes: &'b [u8]) -> io::Result<Cow<'b, [u8
         .map_or(plain, Cow::Owned))
 }
 
-fn inflate(bytes: &[u8]) -> io::Result<Vec<u8>> {
+pub(super) fn deflate(plain: &[u8]) -> io::Result<Vec<u8>> {
+    let mut packed = Vec::new();
+    ZlibEncoder::new(plain, Compression::default()).read_to_end(&mut packed)?;
+    Ok(packed)
+}
+
+pub(super) fn inflate(bytes: &[u8]) -> io::Result<Vec<u8>> {
     let (mut stream, mut plain) = (ZlibDecoder::new(bytes), Vec::new());
     let explain = |error: io::Error| match error.kind() {
         io::ErrorKind::OutOfMemory => error,

@@ -150,6 +150,13 @@ impl Selector {
         Ok(solutions)
     }
 
+    /// Frees the children that were loaded. They are read again when a problem reaches them.
+    pub fn unload_children(&mut self) {
+        self.children
+            .values_mut()
+            .for_each(|child| drop(child.take()));
+    }
+
     fn child(&self, stem: &str) -> Result<&Loaded, Error> {
         let refuse = |cause| {
             Error::about(

@@ -5,6 +5,9 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use gemmsmith_library::builder::Runtime;
+use gemmsmith_library::catalog::{Catalog, Whole};
+use gemmsmith_library::diff::Diff;
+use gemmsmith_library::installed::File;
 use gemmsmith_library::select::{Device, Query, Selector};
 use gemmsmith_library::verify::{self, Effect};
 use gemmsmith_library::wire::{DataType, Library, Wire};
@@ -82,9 +85,24 @@ fn scalar() -> impl Strategy<Value = Value> {
     ]
 }
 
+/// What can be catalogued can be printed, and compared with a sound file.
+fn look_and_compare(bytes: &[u8]) {
+    let path = Path::new(NAME);
+    let _ = Catalog::read(path, bytes, None, |damaged| {
+        damaged.summary().unwrap();
+        let printed = Whole::read(path, bytes, |whole| serde_json::to_string(whole).is_ok());
+        assert_eq!(printed, Ok(Some(true)));
+        let compared = Catalog::read(path, &SEEDS[0].1, None, |sound| {
+            Diff::between(sound, damaged).is_ok()
+        });
+        assert_eq!(compared, Ok(Some(true)));
+    });
+}
+
 /// Nothing panics, and what decodes is stable, and is not said to throw.
 fn exercise(runtime: Runtime, bytes: &[u8]) {
     let findings = verify::file(Path::new(NAME), bytes, Some(runtime)).findings;
+    look_and_compare(bytes);
     let Ok(library) = Library::from_bytes(bytes) else {
         return;
     };
@@ -140,6 +158,7 @@ proptest! {
         let (name, bytes) = if zlib { ("TensileLibrary.dat.zlib", compressed(plain)) } else { (NAME, plain.clone()) };
         let prefix = &bytes[..at.index(bytes.len())];
         prop_assert!(gemmsmith_library::decode_library(Path::new(name), prefix).is_err());
+        prop_assert!(File::parse(Path::new(name), prefix).is_err());
         prop_assert_eq!(verify::file(Path::new(name), prefix, None).findings[0].kind, verify::Kind::Unreadable);
     }
 

@@ -5,6 +5,7 @@ mod fixture;
 mod format_2026;
 mod fuzz;
 mod golden_selections;
+mod installed;
 mod mutations;
 mod required_keys_2026;
 mod select;

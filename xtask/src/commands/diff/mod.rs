@@ -8,9 +8,9 @@ use std::collections::{BTreeSet, HashMap};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use gemmsmith_library::Error;
-use gemmsmith_library::catalog::Catalog;
+use gemmsmith_library::catalog::{Catalog, Kind};
 use gemmsmith_library::diff::Diff;
+use gemmsmith_library::{Error, is_library};
 
 use crate::Outcome;
 use crate::jobs::{self, Jobs};
@@ -81,7 +81,10 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         args.limit
     };
     match args.format {
-        Format::Json => writeln!(out, "{}", serde_json::to_string_pretty(&report)?)?,
+        Format::Json => {
+            serde_json::to_writer_pretty(&mut out, &report).map_err(std::io::Error::from)?;
+            writeln!(out)?;
+        }
         Format::Text => wording::write(&report, wording::Style::Text, limit, &mut out)?,
         Format::Markdown => wording::write(&report, wording::Style::Markdown, limit, &mut out)?,
     }
@@ -132,29 +135,60 @@ fn compare(sides: &[Side; 2], pair: Pair<'_>) -> Result<Option<FileReport>, Erro
     if contents[0] == contents[1] && sides[0].is_folder() {
         return Ok(None);
     }
-    let catalog = |side: usize| match pair[side].zip(contents[side].as_ref()) {
-        Some((name, bytes)) => sides[side].catalog(name, bytes),
-        None => Ok(None),
-    };
+    let with_catalog =
+        |side: usize, work: &mut Work<'_>| match pair[side].zip(contents[side].as_ref()) {
+            Some((name, bytes)) => sides[side].with_catalog(name, bytes, work),
+            None => work(None),
+        };
     let shown = |side: usize| pair[side].map(|name| sides[side].shown(name));
     let path = shown(1).or(shown(0)).unwrap_or_default();
-    let whole = |catalog: Catalog, status| (status, None, Some(catalog.summary()));
-    let (status, changes, summary) = match (catalog(0)?, catalog(1)?) {
-        (None, None) => return Ok(None),
-        (None, Some(new)) => whole(new, Status::Added),
-        (Some(old), None) => whole(old, Status::Removed),
-        (Some(old), Some(new)) if old.is_library != new.is_library => {
-            return Err(Error::about(
-                Path::new(&path),
-                "logic cannot be compared with a library; build it first",
-            ));
+    let is_named_alike =
+        is_library(Path::new(&shown(0).unwrap_or_default())) == is_library(Path::new(&path));
+    let is_copy = is_named_alike && contents[0] == contents[1];
+    let mut report = with_catalog(0, &mut |mut old| {
+        if is_copy && old.as_ref().is_some_and(|old| !old.has_children()) {
+            return Ok(None);
         }
-        (Some(old), Some(new)) => (Status::Changed, Some(Diff::between(&old, &new)), None),
+        with_catalog(1, &mut |new| report(&path, old.as_deref_mut(), new))
+    })?;
+    if let Some(report) = &mut report
+        && report.status == Status::Changed
+        && pair[0] != pair[1]
+    {
+        report.moved_from = shown(0);
+    }
+    Ok(report)
+}
+
+type Work<'w> = dyn FnMut(Option<&mut Catalog<'_>>) -> Result<Option<FileReport>, Error> + 'w;
+
+fn report(
+    path: &str,
+    old: Option<&mut Catalog<'_>>,
+    new: Option<&mut Catalog<'_>>,
+) -> Result<Option<FileReport>, Error> {
+    let (status, changes, summary) = match (old, new) {
+        (None, None) => return Ok(None),
+        (None, Some(new)) => (Status::Added, None, Some(new.summary()?)),
+        (Some(old), None) => (Status::Removed, None, Some(old.summary()?)),
+        (Some(old), Some(new)) if old.kind.name() != new.kind.name() => {
+            let cause = match (old.kind, new.kind) {
+                (Kind::Logic, Kind::Library) | (Kind::Library, Kind::Logic) => {
+                    "logic cannot be compared with a library; build it first".to_owned()
+                }
+                (old, new) => format!(
+                    "files of two kinds cannot be compared: {} and {}",
+                    old.name(),
+                    new.name()
+                ),
+            };
+            return Err(Error::about(Path::new(path), cause));
+        }
+        (Some(old), Some(new)) => (Status::Changed, Some(Diff::between(old, new)?), None),
     };
-    let moved_from = shown(0).filter(|_| status == Status::Changed && pair[0] != pair[1]);
     Ok(Some(FileReport {
-        path,
-        moved_from,
+        path: path.to_owned(),
+        moved_from: None,
         status,
         changes,
         summary,

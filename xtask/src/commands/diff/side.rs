@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, bail, ensure};
 use gemmsmith_library::catalog::Catalog;
+use gemmsmith_library::installed::{Installation, name};
 use gemmsmith_library::{Error, is_library};
 use gemmsmith_lint_driver::files::{Files, Snapshot, WorkTree};
 use gemmsmith_lint_driver::{git, paths};
@@ -16,7 +18,7 @@ pub struct Side {
     root: PathBuf,
     revision: Option<String>,
     is_folder: bool,
-    files: Box<dyn Files>,
+    files: Arc<dyn Files>,
     /// Each file from `root`. A lone file has the empty name.
     names: BTreeSet<PathBuf>,
 }
@@ -38,7 +40,7 @@ impl Side {
     pub fn open_both(old: &Path, new: &Path) -> anyhow::Result<[Self; 2]> {
         let open = |own: &Path, other: &Path| {
             if own.exists() {
-                return Self::list(Box::new(WorkTree), own, own.is_dir(), None);
+                return Self::list(Arc::new(WorkTree), own, own.is_dir(), None);
             }
             let text = own.to_string_lossy();
             let side = match text.split_once(':') {
@@ -69,7 +71,7 @@ impl Side {
     }
 
     fn list(
-        files: Box<dyn Files>,
+        files: Arc<dyn Files>,
         root: &Path,
         is_folder: bool,
         revision: Option<&str>,
@@ -112,7 +114,7 @@ impl Side {
             // A master's children lie beside it.
             files = Snapshot::of_revision(revision, &root.with_file_name("."))?;
         }
-        Self::list(Box::new(files), root, is_folder, Some(revision))
+        Self::list(Arc::new(files), root, is_folder, Some(revision))
     }
 
     pub fn is_folder(&self) -> bool {
@@ -155,28 +157,53 @@ impl Side {
         bytes.map_err(|error| Error::about(&self.full_name(name), error))
     }
 
-    pub fn catalog(&self, name: &Path, bytes: &[u8]) -> Result<Option<Catalog>, Error> {
+    /// Hands the catalog of a file to `work`. A folder also holds Mappings, and other YAML, which need
+    /// not even be valid; those have none.
+    pub fn with_catalog<T>(
+        &self,
+        name: &Path,
+        bytes: &[u8],
+        work: &mut dyn FnMut(Option<&mut Catalog<'_>>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
         let path = self.full_name(name);
-        if self.is_folder {
-            // A folder also holds other YAML, which need not even be valid, and Mapping files.
-            let is_other = |_: &Error| !is_library(name) && !has_mark_of_logic(bytes);
-            let is_mapping = name.to_string_lossy().contains("_Mapping.dat");
-            return if is_mapping {
-                Ok(None)
-            } else {
-                Catalog::read(&path, bytes).or_else(|error| {
-                    if is_other(&error) {
-                        Ok(None)
-                    } else {
-                        Err(error)
-                    }
-                })
-            };
+        if self.is_folder && is_library(name) && name::is_mapping(name::stem(name)) {
+            return work(None);
         }
-        let sibling = |name: &str| self.files.read(&self.root.with_file_name(name)).ok();
-        let catalog = Catalog::read_whole(&path, bytes, &sibling)?;
-        catalog
-            .ok_or_else(|| Error::about(&path, "this is neither library logic nor a library"))
-            .map(Some)
+        // In a folder, each lazy child has its own turn.
+        let installation = (!self.is_folder && is_library(&path)).then(|| self.installation(&path));
+        match Catalog::read(&path, bytes, installation.as_ref(), |catalog| {
+            work(Some(catalog))
+        }) {
+            Ok(Some(result)) => result,
+            Ok(None) if self.is_folder => work(None),
+            Ok(None) => Err(Error::about(
+                &path,
+                "this is neither library logic nor a library",
+            )),
+            Err(_) if self.is_folder && !is_library(name) && !has_mark_of_logic(bytes) => {
+                work(None)
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// The files beside the lone file, which errors call `shown`.
+    fn installation(&self, shown: &Path) -> Installation {
+        if self.revision.is_none() {
+            return Installation::around(shown);
+        }
+        let folder = self.root.with_file_name(".");
+        let paths = self.files.below(&folder, is_library).files;
+        let names: Vec<_> = paths
+            .iter()
+            .filter_map(|path| path.strip_prefix(&folder).ok().map(Path::to_owned))
+            .collect();
+        let files = Arc::clone(&self.files);
+        Installation::listed(shown.parent().unwrap_or(shown), names, move |position| {
+            Ok(files
+                .read(&paths[position])
+                .map_err(std::io::Error::other)?
+                .into())
+        })
     }
 }

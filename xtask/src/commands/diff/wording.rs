@@ -117,6 +117,9 @@ fn verdict(report: &Report) -> String {
 
 fn status(file: &FileReport) -> String {
     let size = file.summary.as_ref().map(|summary| {
+        if let Some(entries) = summary.entries {
+            return format!("{} of {}", count(entries, "key"), summary.kind);
+        }
         let sizes: usize = summary.tables.iter().map(|tables| tables.sizes).sum();
         format!(
             "{} and {}",

@@ -1,13 +1,13 @@
 //! `inspect --html`.
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use gemmsmith_library::builder::Runtime;
 use gemmsmith_library::catalog::Catalog;
+use gemmsmith_library::catalog::coverage::Coverage;
 
-use super::coverage::{self, MAX_MAPS};
 use super::page;
 use crate::commands::select::source::Source;
 use crate::settings::SettingsArgs;
@@ -34,7 +34,7 @@ pub struct Args {
 
 pub fn write(
     path: &Path,
-    catalog: &Catalog,
+    catalog: &Catalog<'_>,
     target: &Path,
     args: &Args,
 ) -> anyhow::Result<Outcome> {
@@ -45,32 +45,24 @@ pub fn write(
             .clone()
             .or(settings.custom_kernels.clone()),
     );
-    let families = coverage::families(catalog);
-    let (mut sources, mut maps) = (BTreeMap::new(), Vec::new());
-    for family in families.iter().take(MAX_MAPS) {
-        let architecture = family.architecture();
-        if !sources.contains_key(architecture) {
-            let Some(source) =
-                Source::open(path, architecture, runtime, kernels.as_deref(), &settings)?
-            else {
-                return Ok(Outcome::Failed);
-            };
-            sources.insert(architecture, source);
-        }
-        maps.extend(family.maps(
-            &sources[architecture].selector,
-            catalog.is_library,
-            args.cus.get(),
-            MAX_MAPS / families.len(),
-        )?);
+    let coverage = Coverage::of(catalog)?;
+    let mut sources = BTreeMap::new();
+    let mut maps = Vec::new();
+    for family in &coverage.families {
+        let source = match sources.entry(family.architecture()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(slot) => {
+                match Source::open(path, slot.key(), runtime, kernels.as_deref(), &settings)? {
+                    Some(source) => slot.insert(source),
+                    None => return Ok(Outcome::Failed),
+                }
+            }
+        };
+        maps.extend(coverage.maps(family, &source.selector, args.cus.get())?);
+        source.selector.unload_children();
     }
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let page = page::render(
-        &name,
-        &catalog.summary(),
-        &maps,
-        families.len().saturating_sub(MAX_MAPS),
-    )?;
+    let page = page::render(&name, &coverage.summary, &maps, coverage.left_out)?;
     files::replace(target, page.as_bytes())?;
     eprintln!("Wrote {}", target.display());
     Ok(Outcome::Passed)

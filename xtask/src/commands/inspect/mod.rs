@@ -1,6 +1,5 @@
 //! `inspect`: what a logic file or a library holds.
 
-mod coverage;
 mod html;
 mod page;
 mod text;
@@ -9,8 +8,10 @@ use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::Context;
-use gemmsmith_library::catalog::{Catalog, Entry};
-use gemmsmith_library::{Error, read_source};
+use gemmsmith_library::catalog::{Catalog, Entry, Whole};
+use gemmsmith_library::installed::{File, Installation, Kind};
+use gemmsmith_library::{Error, is_library, read_source};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::Outcome;
@@ -53,89 +54,87 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
 }
 
 fn inspect(args: &Args, bytes: &[u8], out: &mut impl Write) -> anyhow::Result<Outcome> {
-    if let Some(comment) = gemmsmith_gemm::tune::dump_comment(bytes) {
+    let path = &args.file;
+    // Looking for a dump's comment decodes the whole file.
+    let has_solutions =
+        is_library(path) && File::parse(path, bytes).is_ok_and(|file| file.kind() == Kind::Library);
+    if !has_solutions && let Some(comment) = gemmsmith_gemm::tune::dump_comment(bytes) {
         writeln!(out, "{}", crate::wording::printable(&comment))?;
         return Ok(Outcome::Passed);
     }
-    let path = &args.file;
-    let neither = || Error::about(path, "this is neither library logic nor a library");
-    if args.all {
-        return print(
-            &Catalog::dump(path, bytes)?.ok_or_else(neither)?,
-            args.format,
-            out,
-        );
-    }
-    let catalog = Catalog::read_whole(path, bytes, &|name| {
-        read_source(&path.with_file_name(name)).ok()
-    })?
-    .ok_or_else(neither)?;
+    let outcome = if args.all {
+        Whole::read(path, bytes, |whole| print(whole, args.format, out))?
+    } else {
+        let installation = Installation::around(path);
+        Catalog::read(path, bytes, Some(&installation), |catalog| {
+            show(args, catalog, out)
+        })?
+    };
+    outcome.ok_or_else(|| Error::about(path, "this is neither library logic nor a library"))?
+}
+
+fn show(args: &Args, catalog: &Catalog<'_>, out: &mut impl Write) -> anyhow::Result<Outcome> {
     if let Some(target) = &args.page.html {
-        return html::write(path, &catalog, target, &args.page);
+        return html::write(&args.file, catalog, target, &args.page);
     }
-    match (&args.solution, args.format) {
-        (Some(wanted), _) => {
-            let found = solutions(&catalog, wanted);
-            (!found.is_empty()).then_some(()).ok_or_else(|| {
-                Error::about(
-                    path,
-                    format!("no solution has the index or name {wanted:?}"),
-                )
-            })?;
-            print(&found.into(), args.format, out)
+    if let Some(wanted) = &args.solution {
+        let mut found = Vec::new();
+        catalog.for_each_part(|part| found.extend(solutions(part, wanted)))?;
+        if found.is_empty() {
+            let cause = format!("no solution has the index or name {wanted:?}");
+            return Err(Error::about(&args.file, cause).into());
         }
-        (None, None | Some(Format::Text)) => {
-            Ok(text::write(&catalog.summary(), out).map(|()| Outcome::Passed)?)
-        }
-        (None, _) => print(&serde_json::to_value(catalog.summary())?, args.format, out),
+        return print(&found, args.format, out);
     }
+    let summary = catalog.summary()?;
+    if matches!(args.format, Some(Format::Json | Format::Yaml)) {
+        return print(&serde_json::to_value(summary)?, args.format, out);
+    }
+    text::write(&summary, out)?;
+    Ok(Outcome::Passed)
 }
 
 /// Names repeat in real files, and one kernel serves several solutions, so there may be many.
-fn solutions(catalog: &Catalog, wanted: &str) -> Vec<Value> {
+fn solutions(catalog: &Catalog<'_>, wanted: &str) -> Vec<Value> {
     let is_wanted = |entry: &Entry| match wanted.parse::<i64>() {
         Ok(index) => entry.index == index,
-        Err(_) => {
-            entry.name == wanted
-                || [
-                    "kernelName",
-                    "KernelNameMin",
-                    "CustomKernelName",
-                    "SolutionUID",
-                ]
-                .iter()
-                .any(|key| entry.parameters.get(key).is_some_and(|name| name == wanted))
-        }
+        Err(_) => entry.name == wanted || entry.aliases.iter().any(|alias| alias == wanted),
     };
-    let describe = |(position, entry): (usize, &Entry)| {
-        let rows = catalog
-            .tables
-            .iter()
-            .flat_map(|table| &table.rows)
-            .filter(|row| row.solution == position && !row.size.is_empty());
-        let sizes: Vec<_> = rows
-            .map(|row| json!({ "size": row.size, "speed": row.speed }))
-            .collect();
-        json!({
-            "index": entry.index, "name": entry.name, "hardware": entry.hardware, "problem_type": entry.problem, "tile": entry.tile,
-            "parameters": entry.parameters.to_json(), "sizes": sizes,
-        })
-    };
-    catalog
-        .solutions
-        .iter()
-        .enumerate()
-        .filter(|(_, entry)| is_wanted(entry))
-        .map(describe)
+    let positions = (0..catalog.solutions.len()).filter(|&at| is_wanted(&catalog.solutions[at]));
+    positions
+        .map(|position| describe(catalog, position))
         .collect()
 }
 
-fn print(value: &Value, format: Option<Format>, out: &mut impl Write) -> anyhow::Result<Outcome> {
-    let text = if format == Some(Format::Json) {
-        serde_json::to_string_pretty(value)? + "\n"
+fn describe(catalog: &Catalog<'_>, position: usize) -> Value {
+    let entry = &catalog.solutions[position];
+    let rows = catalog.tables.iter().flat_map(|table| &table.rows);
+    let sizes: Vec<_> = rows
+        .filter(|row| row.solution == position && !row.size.is_empty())
+        .map(|row| json!({ "size": row.size, "speed": row.speed }))
+        .collect();
+    json!({
+        "index": entry.index,
+        "name": entry.name,
+        "hardware": entry.hardware,
+        "problem_type": entry.problem,
+        "tile": entry.tile,
+        "parameters": catalog.parameters(position).to_json(),
+        "sizes": sizes,
+    })
+}
+
+fn print(
+    value: &impl Serialize,
+    format: Option<Format>,
+    out: &mut impl Write,
+) -> anyhow::Result<Outcome> {
+    if format == Some(Format::Json) {
+        serde_json::to_writer_pretty(&mut *out, value).map_err(std::io::Error::from)?;
+        writeln!(out)?;
     } else {
-        serde_yaml::to_string(value)?
-    };
-    out.write_all(text.as_bytes())?;
+        // serde_yaml hides the kind of a failed write, and a closed pipe is no error.
+        out.write_all(serde_yaml::to_string(value)?.as_bytes())?;
+    }
     Ok(Outcome::Passed)
 }

@@ -3,8 +3,8 @@
 use std::fmt::{self, Write};
 
 use gemmsmith_library::catalog::Summary;
+use gemmsmith_library::catalog::coverage::Map;
 
-use super::coverage::Map;
 use super::text;
 use crate::html::escape;
 use crate::wording::count;

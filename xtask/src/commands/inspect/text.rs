@@ -23,11 +23,19 @@ pub fn write(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
     Ok(())
 }
 
-pub fn sections(summary: &Summary) -> [(&'static str, Vec<String>); 6] {
+pub fn sections(summary: &Summary) -> Vec<(&'static str, Vec<String>)> {
+    let kind = ("Kind", vec![summary.kind.to_owned()]);
+    if let Some(entries) = summary.entries {
+        return vec![
+            kind,
+            ("Entries", vec![format!("{entries}; --all prints them")]),
+        ];
+    }
+
     let unused = (summary.unused_solutions > 0)
         .then(|| format!(", of which no table leads to {}", summary.unused_solutions));
-    [
-        ("Kind", vec![summary.kind.to_owned()]),
+    vec![
+        kind,
         ("Hardware", counted(&summary.hardware)),
         ("Problem type", counted(&summary.problem_types)),
         (
