@@ -17,7 +17,7 @@ mod source;
 pub mod verify;
 
 pub use error::Error;
-pub use gemmsmith_schema::wire;
+pub use gemmsmith_schema::{Format, wire};
 pub use installed::name::is_library;
 pub use installed::packing::{decode_library, read_library};
 pub use replace::Replacement;

@@ -3,8 +3,8 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
-use gemmsmith_library::builder::Runtime;
 use gemmsmith_library::{is_library, verify};
+use gemmsmith_schema::Format;
 use gemmsmith_schema::overlay::Overlay;
 use gemmsmith_schema::yaml::{self, Lines, Span};
 use gemmsmith_schema::{File, FileKind};
@@ -53,7 +53,7 @@ pub struct Linter {
     /// The custom kernels that solutions may name.
     pub kernels: Kernels,
     /// The loader that built libraries are held to; `None` for the one whose keys they have.
-    pub runtime: Option<Runtime>,
+    pub runtime: Option<Format>,
 }
 
 /// What one file gave.

@@ -47,7 +47,7 @@ pub(crate) fn logic<'d>(
         defaults.inherited
     });
     walk.assume(
-        header.era,
+        header.format,
         defaults.as_ref().map(Record::map),
         header.architecture(),
         logic.table(),
@@ -78,7 +78,7 @@ pub(crate) fn logic<'d>(
         }
         solutions.push(solution.summary());
     });
-    versions.finish(header.era, report);
+    versions.finish(header.format, report);
 
     // gemmsmith's own logic is not bound by the habits of upstream's tree.
     let is_own = !solutions.is_empty() && solutions.iter().all(|each| each.origin == Origin::Own);

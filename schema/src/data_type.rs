@@ -2,7 +2,7 @@
 
 use crate::wire::{DataType, ProblemType};
 use crate::yaml::{Node, Scalar};
-use crate::{Literal, Readable};
+use crate::{Format, FormatSet, Literal, Readable};
 
 /// A data type in YAML. What a number means depends on the version of the format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,9 +13,9 @@ pub enum DataTypeCode<'d> {
     Name(&'d str),
 }
 
-/// The types by their numbers in 2026. The numbers 11 to 14 kept their meaning on gfx942, but took
-/// new names.
-const NUMBERED_IN_2026: [DataType; 25] = {
+/// The types by their numbers where FNUZ has names of its own. The numbers 11 to 14 kept their
+/// meaning on gfx942, but took those names.
+const NUMBERED_WITH_FNUZ: [DataType; 25] = {
     use DataType::*;
     [
         Float,
@@ -47,14 +47,23 @@ const NUMBERED_IN_2026: [DataType; 25] = {
 };
 
 impl DataTypeCode<'_> {
-    /// The type that the builder of October 2024 means by this.
-    pub fn in_2024_10(self) -> Option<DataType> {
-        self.among(&DataType::ALL[..=DataType::BFloat8Float8 as usize])
+    /// The type that the builder of `format` means by this.
+    pub fn in_format(self, format: Format) -> Option<DataType> {
+        let numbered = if format.splits_fp8_names {
+            &NUMBERED_WITH_FNUZ
+        } else {
+            DataType::ALL
+        };
+        self.among(numbered)
+            .filter(|known| format.knows(known.formats()))
     }
 
-    /// The type that the builder of 2026 means by this.
-    pub fn in_2026(self) -> Option<DataType> {
-        self.among(&NUMBERED_IN_2026)
+    /// The type that the oldest builder that knows this means by it. Formats only disagree on the
+    /// encoding of 8-bit floats.
+    pub fn in_any_format(self) -> Option<DataType> {
+        FormatSet::ALL
+            .iter()
+            .find_map(|format| self.in_format(format))
     }
 
     fn among(self, types: &[DataType]) -> Option<DataType> {

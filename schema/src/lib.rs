@@ -5,6 +5,7 @@
 //!
 //! [`keys`] and [`wire`] are generated from the JSON Schemas, which are derived from the model.
 
+mod by_format;
 pub mod check;
 mod data_type;
 mod file;
@@ -19,12 +20,14 @@ mod surplus;
 mod value;
 pub mod yaml;
 
+pub use by_format::ByFormat;
 pub use data_type::DataTypeCode;
 pub use file::{File, FileKind};
+pub use gemmsmith_target::{Format, FormatSet};
 pub use kernel_file::metadata_blocks;
 pub use logic_file::{Logic, SizeTable, TableRow};
 pub use record::{Key, Keys, Record};
-pub use shape::{Allowed, Field, Literal, Scope, Shape, Type, Types, WrongType};
+pub use shape::{Allowed, Field, Literal, Role, Scope, Shape, Type, Types, WrongType};
 pub use surplus::Surplus;
 pub use value::{Readable, Text, Untyped};
 
@@ -33,7 +36,10 @@ pub use value::{Readable, Text, Untyped};
 pub mod keys {
     use crate::Allowed::{Between, Is};
     use crate::Literal::{Bool, EmptyMap, Float, Int, List, Null, Str};
-    use crate::{DataTypeCode, Field, Key, Keys, Scope, Shape, Text, Type, Untyped, WrongType};
+    use crate::{
+        ByFormat, DataTypeCode, Field, FormatSet, Key, Keys, Role, Scope, Shape, Text, Type,
+        Untyped, WrongType,
+    };
 
     include!(env!("GENERATED_KEYS"));
 }
@@ -41,8 +47,10 @@ pub mod keys {
 /// The records of a msgpack library, with their codecs.
 #[allow(clippy::derivable_impls)]
 pub mod wire {
+    use crate::msgpack::layout::Int;
     use crate::msgpack::{DecodeError, Reader, Writer};
     pub use crate::msgpack::{Map, Number, Wire};
+    use crate::{ByFormat, Format, FormatSet};
 
     include!(env!("GENERATED_WIRE"));
 }

@@ -3,7 +3,7 @@
 use crate::check::Mismatch;
 use crate::keys::{ChipVariant, ExplicitTable, LogicDict, Version};
 use crate::yaml::{Error, Node};
-use crate::{Readable, Record};
+use crate::{Format, FormatSet, Readable, Record};
 
 /// The keys that the items of the list layout stand for. Items 0 and 2 may wrap theirs in a map.
 pub(crate) const LIST_ITEMS: [usize; 13] = [
@@ -81,6 +81,16 @@ impl<'d> Logic<'d> {
             }
         }
         Ok(Self { parts })
+    }
+
+    /// The formats whose builders write logic of this version; the newest if it states none.
+    pub fn formats(&self) -> FormatSet {
+        let version = self
+            .parts
+            .node(LogicDict::MinimumRequiredVersion)
+            .and_then(Node::text);
+        let major = version.and_then(|version| version.split('.').next()?.parse().ok());
+        major.map_or(Format::NEWEST.into(), FormatSet::with_logic_version)
     }
 
     /// Whether the file has the list layout.

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use crate::yaml::{Error, Node};
-use crate::{Field, Readable, Scope};
+use crate::{Field, Format, Readable, Scope};
 
 /// A kind of map, such as a solution. The implementations are generated.
 pub trait Keys: 'static {
@@ -46,6 +46,11 @@ impl<K: Keys, T: Readable> Key<K, T> {
     /// What the model says about the key.
     pub fn field(self) -> &'static Field {
         &K::scope().fields[self.index]
+    }
+
+    /// Whether the builder of `format` takes the key as a parameter.
+    pub fn is_known_to(self, format: Format) -> bool {
+        format.knows(self.field().formats)
     }
 
     /// Reads `node` as this key's value.

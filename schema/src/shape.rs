@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::OnceLock;
 
+use crate::{ByFormat, Format, FormatSet};
+
 /// The type of a YAML value. Bool, int and float are all different.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[allow(missing_docs)]
@@ -104,7 +106,7 @@ pub enum WrongType {
     /// A bool is absorbed by arithmetic; a float reaches the library, and the loader throws.
     FloatThrows,
     /// As `Throws`, in the formats that hold the key.
-    ThrowsSince2026,
+    ThrowsIn(FormatSet),
     /// The builder stops with a Python error.
     StopsBuild,
 }
@@ -210,6 +212,19 @@ impl Shape {
     }
 }
 
+/// What a key of a solution is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// It shapes the kernel's code, or is derived from what does.
+    Code,
+    /// The runtime passes it at launch, so solutions that differ in it can share a kernel.
+    Launch,
+    /// It names or numbers the solution, and changes nothing else.
+    Label,
+    /// The build takes it from the file's header.
+    Header,
+}
+
 /// A known key.
 #[derive(Clone, Copy)]
 pub struct Field {
@@ -221,10 +236,12 @@ pub struct Field {
     pub required: bool,
     /// Whether upstream computes it from other keys.
     pub derived: bool,
-    /// Its default in 2026.
-    pub default: Option<Literal>,
-    /// Its default in October 2024, if that builder has one.
-    pub default_2024_10: Option<Literal>,
+    /// The formats whose builders take it as a parameter.
+    pub formats: FormatSet,
+    /// What it is for.
+    pub role: Role,
+    /// What each builder fills in where it is absent.
+    pub defaults: ByFormat<'static, Literal>,
 }
 
 impl Field {
@@ -235,9 +252,15 @@ impl Field {
             shape,
             required: false,
             derived: false,
-            default: None,
-            default_2024_10: None,
+            formats: FormatSet::ALL,
+            role: Role::Code,
+            defaults: ByFormat(&[]),
         }
+    }
+
+    /// Its default in the newest format, if that has one.
+    pub fn default(&self) -> Option<Literal> {
+        self.defaults.get(Format::NEWEST).copied()
     }
 
     pub(crate) const fn required(self) -> Self {
@@ -254,18 +277,16 @@ impl Field {
         }
     }
 
-    pub(crate) const fn or(self, default: Literal) -> Self {
-        Self {
-            default: Some(default),
-            ..self
-        }
+    pub(crate) const fn known_to(self, formats: FormatSet) -> Self {
+        Self { formats, ..self }
     }
 
-    pub(crate) const fn or_2024_10(self, default: Literal) -> Self {
-        Self {
-            default_2024_10: Some(default),
-            ..self
-        }
+    pub(crate) const fn serving_as(self, role: Role) -> Self {
+        Self { role, ..self }
+    }
+
+    pub(crate) const fn or(self, defaults: ByFormat<'static, Literal>) -> Self {
+        Self { defaults, ..self }
     }
 }
 

@@ -1,11 +1,10 @@
-//! The parts of a problem type that only the 2026 runtime has.
+//! The parts of a problem type that not every format has.
 
-use gemmsmith_schema::Readable;
 use gemmsmith_schema::keys::ProblemType as Keys;
 use gemmsmith_schema::wire::DataType;
 use gemmsmith_schema::yaml::Error;
+use gemmsmith_schema::{DataTypeCode, Key, Readable};
 
-use super::Runtime;
 use super::problem_source::Source;
 
 #[derive(Clone, Debug, Default)]
@@ -43,13 +42,10 @@ impl Features {
                 source.value(Keys::SwizzleTensorB)?,
             ],
             scale_blocks: [source.int32(Keys::MXBlockA)?, source.int32(Keys::MXBlockB)?],
-            scale_types: match source.runtime {
-                Runtime::V2024_10 => [DataType::E8; 2],
-                Runtime::V2026 => [
-                    source.data_type(Keys::DataTypeMXSA, DataType::E8)?,
-                    source.data_type(Keys::DataTypeMXSB, DataType::E8)?,
-                ],
-            },
+            scale_types: [
+                scale_type(source, Keys::DataTypeMXSA)?,
+                scale_type(source, Keys::DataTypeMXSB)?,
+            ],
             metadata_layout: source.int32(Keys::MetadataLayout)?,
             gated,
             gate_types: match listed {
@@ -63,29 +59,39 @@ impl Features {
     }
 }
 
+fn scale_type(
+    source: &Source<'_, '_>,
+    key: Key<Keys, DataTypeCode<'static>>,
+) -> Result<DataType, Error> {
+    if !Keys::MXBlockA.is_known_to(source.runtime) {
+        return Ok(DataType::E8);
+    }
+    source.data_type(key, DataType::E8)
+}
+
 /// Without its predicate, such a kernel would be offered problems that it gets wrong.
 fn refuse_unwritable(source: &Source<'_, '_>) -> Result<(), Error> {
     let complaint = format!("cannot be written for the {} runtime", source.runtime);
-    let is_old = source.runtime == Runtime::V2024_10;
-    let old_lacks = [
+    let runtime = source.runtime;
+    let switches = [
         Keys::SwizzleTensorA,
         Keys::SwizzleTensorB,
         Keys::UseGateResidual,
         Keys::FusedGemmA2A,
     ];
-    for key in old_lacks
-        .into_iter()
-        .filter(|_| is_old)
-        .chain([Keys::OutputPeerD])
-    {
+    let lacking = switches.into_iter().filter(|key| !key.is_known_to(runtime));
+    for key in lacking.chain([Keys::OutputPeerD]) {
         if source.value(key)? {
             return Err(source.error(key, &complaint));
         }
     }
     for key in [Keys::MXBlockA, Keys::MXBlockB] {
-        if is_old && source.value(key)? != 0 {
+        if !key.is_known_to(runtime) && source.value(key)? != 0 {
             return Err(source.error(key, &complaint));
         }
+    }
+    if !Keys::ScaleBlockSizesA.is_known_to(runtime) && Int4Scaling::read(source)?.is_some() {
+        return Err(source.error(Keys::ScaleBlockSizesA, &complaint));
     }
     for key in [Keys::MXBlockFreeA, Keys::MXBlockFreeB] {
         if source.value(key)? > 1 {

@@ -9,7 +9,6 @@ use gemmsmith_schema::wire::{CustomKernel, DataType};
 use gemmsmith_schema::yaml::Error;
 use gemmsmith_target::Target;
 
-use super::Runtime;
 use super::parameters::Parameters;
 use super::resolve::Context;
 
@@ -138,7 +137,7 @@ impl Geometry {
         Ok(geometry)
     }
 
-    /// The 2026 generator has more ways to lay out a tile than are derived here, so what it stored
+    /// Newer generators have more ways to lay out a tile than are derived here, so what they stored
     /// counts. A hand-written kernel states its own.
     fn take_stated(
         &mut self,
@@ -153,7 +152,7 @@ impl Geometry {
         {
             self.macro_tile = [tile[0] as i64, tile[1] as i64];
             self.threads = threads.iter().product::<u64>() as i64;
-        } else if parameters.runtime == Runtime::V2026
+        } else if !parameters.runtime.rederives_solutions
             && parameters.custom.is_none()
             && let Some(m) = parameters.get(Solution::MacroTile0)?
             && let Some(n) = parameters.get(Solution::MacroTile1)?

@@ -2,13 +2,11 @@
 
 use std::cmp::Reverse;
 
-use gemmsmith_schema::Record;
 use gemmsmith_schema::keys::LogicDict;
 use gemmsmith_schema::wire::Predicate;
 use gemmsmith_schema::yaml::{Error, Node};
+use gemmsmith_schema::{Format, Record};
 use gemmsmith_target::{Chips, Target, name};
-
-use super::Runtime;
 
 #[derive(Clone)]
 pub(super) struct Hardware {
@@ -23,7 +21,7 @@ pub(super) struct Hardware {
 }
 
 impl Hardware {
-    pub fn read(parts: &Record<'_, LogicDict>, runtime: Runtime) -> Result<Self, Error> {
+    pub fn read(parts: &Record<'_, LogicDict>, runtime: Format) -> Result<Self, Error> {
         let architecture = architecture(parts)?;
         let known = Target::named(architecture);
         let stepping = parts
@@ -31,11 +29,11 @@ impl Hardware {
             .ok()
             .flatten()
             .filter(|schedule| {
-                runtime == Runtime::V2026
+                runtime.has_target_folders
                     && known.is_some_and(|known| known.first_stepping == Some(schedule))
             });
         let names = parts.node(LogicDict::DeviceNames).filter(|names| {
-            runtime == Runtime::V2026
+            runtime.knows(Predicate::PciChipId { value: 0 }.formats())
                 && known.is_some_and(|known| known.chips.is_some())
                 && !names.is_null()
         });

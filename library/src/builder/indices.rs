@@ -3,13 +3,14 @@
 use std::collections::{HashMap, HashSet};
 
 use super::unit::Unit;
-use super::{Layout, Options, Runtime, tree};
+use super::{Layout, Options, tree};
 use crate::Error;
 
 pub(super) fn assign(units: &mut [Unit], options: &Options) -> Result<(), Error> {
-    match options.runtime {
-        Runtime::V2024_10 => by_arrival(units, options.layout),
-        Runtime::V2026 => by_file(units),
+    if options.runtime.writes_mapping {
+        by_file(units)
+    } else {
+        by_arrival(units, options.layout)
     }
 }
 

@@ -1,4 +1,4 @@
-//! The `CustomKernel` block, which tells the 2026 runtime how to launch a hand-written kernel.
+//! The `CustomKernel` block, which tells the runtime how to launch a hand-written kernel.
 
 use gemmsmith_schema::Readable;
 use gemmsmith_schema::keys::Solution;

@@ -10,7 +10,7 @@ use super::naming::Naming;
 use super::output::LibraryFile;
 use super::tree::{self, Leaves, group};
 use super::unit::Unit;
-use super::{Layout, Options, Runtime, indices};
+use super::{Layout, Options, indices};
 use crate::installed::name;
 use crate::{Error, read_source};
 
@@ -119,10 +119,10 @@ impl Build {
 
 fn plan_files(units: &[Unit], options: &Options) -> Result<Vec<Plan>, Error> {
     let all: Vec<&Unit> = units.iter().collect();
-    let is_2026 = options.runtime == Runtime::V2026;
-    let is_compressed = is_2026 && options.compress;
+    let runtime = options.runtime;
+    let is_compressed = runtime.compresses && options.compress;
     let plan = |folder: &str, stem: &str, is_master, content| Plan {
-        folder: if is_2026 {
+        folder: if runtime.has_target_folders {
             folder.to_owned()
         } else {
             String::new()
@@ -172,7 +172,7 @@ fn plan_files(units: &[Unit], options: &Options) -> Result<Vec<Plan>, Error> {
             let lowest = child.iter().flat_map(|unit| &unit.indices).min();
             mapping.extend(lowest.map(|&index| (index, stem)));
         }
-        if is_2026 {
+        if runtime.writes_mapping {
             let stem = name::mapping(Some(architecture));
             plans.push(plan(target, &stem, false, Content::Mapping(mapping)));
         }

@@ -28,15 +28,17 @@ mod unit;
 
 use std::path::PathBuf;
 
+use gemmsmith_schema::FormatSet;
 use rayon::prelude::*;
 
 pub use custom_kernels::CustomKernels;
 pub use link::Build;
-pub use options::{HipccVersion, Layout, Options, Runtime};
+pub use options::{HipccVersion, Layout, Options};
 pub use output::LibraryFile;
 use unit::{Input, Unit};
 
-use crate::Error;
+use crate::catalog::read_logic;
+use crate::{Error, read_source};
 
 /// Reads the logic among `paths` on rayon's threads, calling `on_file` after each.
 ///
@@ -69,4 +71,15 @@ pub fn build(
         return Err(errors);
     }
     Build::link(units, passed_over, options).map_err(|error| vec![error])
+}
+
+/// The formats that the first logic for `target` among `paths` may be in; none without such logic.
+pub fn formats_of(paths: &[PathBuf], target: &str) -> FormatSet {
+    let of_file = |path: &PathBuf| {
+        let bytes = read_source(path).ok()?;
+        // A search is much quicker than parsing.
+        memchr::memmem::find(&bytes, target.as_bytes())?;
+        read_logic(path, &bytes, |logic| Ok(logic.formats())).ok()?
+    };
+    paths.iter().find_map(of_file).unwrap_or_default()
 }

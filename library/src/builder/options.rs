@@ -1,11 +1,9 @@
 //! What a build can be told.
 
-use std::fmt;
 use std::str::FromStr;
 
+use gemmsmith_schema::Format;
 use gemmsmith_schema::overlay::Overlay;
-use gemmsmith_schema::wire::DataType;
-use gemmsmith_schema::{DataTypeCode, Field, Literal};
 
 use super::CustomKernels;
 
@@ -13,7 +11,7 @@ use super::CustomKernels;
 #[non_exhaustive]
 pub struct Options {
     /// The loader to write for.
-    pub runtime: Runtime,
+    pub runtime: Format,
     /// How the libraries are divided into files.
     pub layout: Layout,
     /// The compiler that built, or will build, the kernels.
@@ -24,13 +22,13 @@ pub struct Options {
     pub overlay: Overlay,
     /// The architectures to build; empty for all.
     pub architectures: Vec<String>,
-    /// Whether a 2026 library is written as `.dat.zlib`.
+    /// Whether files are written as `.dat.zlib` for a loader that reads those.
     pub compress: bool,
 }
 
 impl Options {
     /// A lazy build for `runtime`, without custom kernels.
-    pub fn new(runtime: Runtime) -> Self {
+    pub fn new(runtime: Format) -> Self {
         Self {
             runtime,
             layout: Layout::Lazy,
@@ -39,62 +37,6 @@ impl Options {
             overlay: Overlay::default(),
             architectures: Vec::new(),
             compress: true,
-        }
-    }
-}
-
-/// A version of upstream's loader.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Runtime {
-    /// hipBLASLt of October 2024.
-    V2024_10,
-    /// hipBLASLt of late 2026.
-    V2026,
-}
-
-impl Runtime {
-    /// The data type that a code in this runtime's logic stands for.
-    pub fn data_type(self, code: DataTypeCode<'_>) -> Option<DataType> {
-        match self {
-            Self::V2024_10 => code.in_2024_10(),
-            Self::V2026 => code.in_2026(),
-        }
-    }
-
-    /// What this runtime's builder fills in for an absent key.
-    pub(super) fn default_of(self, field: &Field) -> Option<Literal> {
-        match self {
-            Self::V2024_10 => field.default_2024_10,
-            Self::V2026 => field.default.or(field.default_2024_10),
-        }
-    }
-
-    /// The value of a key that only the 2026 format has.
-    pub(super) fn if_2026<T>(self, value: T) -> Option<T> {
-        (self == Self::V2026).then_some(value)
-    }
-}
-
-impl fmt::Display for Runtime {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::V2024_10 => "2024-10",
-            Self::V2026 => "2026",
-        })
-    }
-}
-
-impl FromStr for Runtime {
-    type Err = String;
-
-    fn from_str(name: &str) -> Result<Self, String> {
-        match name {
-            "2024-10" => Ok(Self::V2024_10),
-            "2026" => Ok(Self::V2026),
-            _ => Err(format!(
-                "`{name}` is no runtime; the choices are `2024-10` and `2026`"
-            )),
         }
     }
 }

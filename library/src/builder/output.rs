@@ -1,4 +1,4 @@
-//! Writing the files of a build, in either format.
+//! Writing the files of a build, in any format.
 
 use std::io::{self, Write};
 

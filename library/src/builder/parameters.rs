@@ -2,9 +2,7 @@
 
 use gemmsmith_schema::keys::{InternalSupportParams, Solution};
 use gemmsmith_schema::yaml::{Error, Node};
-use gemmsmith_schema::{Key, Keys, Readable, Record};
-
-use super::Runtime;
+use gemmsmith_schema::{Format, Key, Keys, Readable, Record};
 
 /// A record under its custom kernel's, and over its file's defaults and the builder's.
 pub(super) struct Layers<'r, 'd, K: Keys> {
@@ -13,7 +11,7 @@ pub(super) struct Layers<'r, 'd, K: Keys> {
     pub defaults: Option<&'r Record<'d, K>>,
     /// Takes the blame for values that are absent, or stand in the custom kernel's file.
     pub solution: Node<'d>,
-    pub runtime: Runtime,
+    pub runtime: Format,
 }
 
 pub(super) type Parameters<'r, 'd> = Layers<'r, 'd, Solution>;
@@ -36,9 +34,11 @@ impl<'r, 'd, K: Keys> Layers<'r, 'd, K> {
                 .read(node)
                 .map(Some)
                 .map_err(|error| self.error_at(key.index(), error.message)),
-            None => Ok(self
-                .runtime
-                .default_of(key.field())
+            None => Ok(key
+                .field()
+                .defaults
+                .latest(self.runtime)
+                .copied()
                 .and_then(T::from_literal)),
         }
     }

@@ -2,9 +2,9 @@
 
 use gemmsmith_schema::Key;
 use gemmsmith_schema::keys::Solution;
+use gemmsmith_schema::wire::SizeMapping;
 use gemmsmith_schema::yaml::Error;
 
-use super::Runtime;
 use super::parameters::Parameters;
 
 /// The values of `WorkAssignment`, each with its `StreamK`.
@@ -55,20 +55,18 @@ impl Policy {
                 whole_tiles: forced && stream_k != 0,
             }
         };
-        let exists = match (parameters.runtime, policy.whole_tiles) {
-            (Runtime::V2024_10, whole_tiles) => !whole_tiles && policy.stream_k <= 3,
-            (Runtime::V2026, true) => policy.stream_k == 3,
-            (Runtime::V2026, false) => matches!(policy.stream_k, 0 | 3..=5),
+        let runtime = parameters.runtime;
+        let exists = if policy.whole_tiles {
+            runtime.knows(SizeMapping::STREAM_K_FORCE_DP_ONLY)
+                && policy.stream_k == ASSIGNMENTS[0].1
+        } else {
+            runtime.stream_k_modes.contains(&policy.stream_k)
         };
-        let complaint = || {
-            format!(
-                "the {} runtime cannot launch this kind of Stream-K kernel",
-                parameters.runtime
-            )
-        };
-        exists
-            .then_some(policy)
-            .ok_or_else(|| parameters.error_at(Solution::StreamK.index(), complaint()))
+        if exists {
+            return Ok(policy);
+        }
+        let complaint = format!("the {runtime} runtime cannot launch this kind of Stream-K kernel");
+        Err(parameters.error_at(Solution::StreamK.index(), complaint))
     }
 
     pub fn is_persistent(self) -> bool {

@@ -3,18 +3,17 @@
 //! Upstream reads it twice. The tree and the names of lazy files take it as written; solutions
 //! take it after defaults and corrections. The two differ in real files.
 
-use gemmsmith_schema::Record;
 use gemmsmith_schema::keys::ProblemType as Keys;
 use gemmsmith_schema::wire::{self, Activation, DataType};
 use gemmsmith_schema::yaml::Error;
+use gemmsmith_schema::{Format, Record};
 
-use super::Runtime;
 use super::features::Features;
 use super::problem_source::Source;
 
 #[derive(Clone, Debug)]
 pub(super) struct Problem {
-    pub runtime: Runtime,
+    pub runtime: Format,
     pub trans_a: bool,
     pub trans_b: bool,
     /// The letters of the indices of C, of A and of B, and the summed index.
@@ -22,7 +21,7 @@ pub(super) struct Problem {
     pub data: DataType,
     /// As written: a mixed 8-bit type stands for both inputs.
     pub inputs: [DataType; 2],
-    /// The types that A and B are multiplied in, in 2026.
+    /// The types that A and B are multiplied in, where the format has one for each.
     pub factors: [DataType; 2],
     pub dest: DataType,
     pub aux: DataType,
@@ -53,7 +52,7 @@ pub(super) struct Problem {
 }
 
 impl Problem {
-    pub fn as_written(record: &Record<'_, Keys>, runtime: Runtime) -> Result<Self, Error> {
+    pub fn as_written(record: &Record<'_, Keys>, runtime: Format) -> Result<Self, Error> {
         let source = Source { record, runtime };
         let data = source.known(Keys::DataType, record.require(Keys::DataType)?)?;
         let dest = source.data_type(Keys::DestDataType, data)?;
@@ -147,11 +146,15 @@ impl Problem {
 
     pub fn default_bias_types(&self) -> Vec<DataType> {
         let mut types = distinct(&[self.data, self.compute, self.dest]);
-        types.retain(|&each| match self.runtime {
-            Runtime::V2024_10 => each != DataType::Int8,
-            Runtime::V2026 => each.bytes() > 1,
+        types.retain(|&each| {
+            each.bytes() > 1 || (self.runtime.has_fp8_biases && each != DataType::Int8)
         });
         types
+    }
+
+    /// Whether the format has a type of multiplication for each of A and B.
+    pub fn types_each_factor(&self) -> bool {
+        self.runtime.knows(wire::ProblemType::COMPUTE_INPUT_TYPE_A)
     }
 
     /// The types of A and B in memory.
@@ -175,14 +178,14 @@ impl Problem {
 
     pub fn to_wire(&self) -> wire::ProblemType {
         let [a_type, b_type] = self.input_types();
-        let (runtime, features) = (self.runtime, &self.features);
+        let features = &self.features;
         wire::ProblemType {
             operation_identifier: self.operation(),
             trans_a: self.trans_a,
             trans_b: self.trans_b,
-            compute_input_type: (runtime == Runtime::V2024_10).then_some(self.data),
-            compute_input_type_a: runtime.if_2026(self.factors[0]),
-            compute_input_type_b: runtime.if_2026(self.factors[1]),
+            compute_input_type: Some(self.data),
+            compute_input_type_a: Some(self.factors[0]),
+            compute_input_type_b: Some(self.factors[1]),
             a_type,
             b_type,
             c_type: self.dest,
@@ -215,19 +218,20 @@ impl Problem {
             f32_xdl_math_op: Some(self.math_op),
             support_device_user_arguments: Some(self.user_arguments),
             output_amax_d: Some(self.amax_d),
-            use_gate_residual: runtime.if_2026(features.gated),
-            gate_residual_data_type_white_list: runtime.if_2026(features.gate_types.clone()),
-            swizzle_tensor_a: runtime.if_2026(features.swizzled[0]),
-            swizzle_tensor_b: runtime.if_2026(features.swizzled[1]),
-            metadata_layout: runtime.if_2026(features.metadata_layout),
-            mx_block_a: runtime.if_2026(features.scale_blocks[0]),
-            mx_block_b: runtime.if_2026(features.scale_blocks[1]),
-            mx_type_a: runtime.if_2026(features.scale_types[0]),
-            mx_type_b: runtime.if_2026(features.scale_types[1]),
+            use_gate_residual: Some(features.gated),
+            gate_residual_data_type_white_list: Some(features.gate_types.clone()),
+            swizzle_tensor_a: Some(features.swizzled[0]),
+            swizzle_tensor_b: Some(features.swizzled[1]),
+            metadata_layout: Some(features.metadata_layout),
+            mx_block_a: Some(features.scale_blocks[0]),
+            mx_block_b: Some(features.scale_blocks[1]),
+            mx_type_a: Some(features.scale_types[0]),
+            mx_type_b: Some(features.scale_types[1]),
             // Each solution has its own.
             mx_scale_format: None,
-            fused_gemm_a2a: runtime.if_2026(features.fused_exchange),
+            fused_gemm_a2a: Some(features.fused_exchange),
         }
+        .known_to(self.runtime)
     }
 }
 

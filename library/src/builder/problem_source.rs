@@ -1,15 +1,13 @@
 //! Reading the values of a problem type.
 
 use gemmsmith_schema::keys::ProblemType as Keys;
-use gemmsmith_schema::wire::{Activation, DataType};
+use gemmsmith_schema::wire::{Activation, DataType, ProblemType};
 use gemmsmith_schema::yaml::{Error, Node};
-use gemmsmith_schema::{DataTypeCode, Key, Readable, Record};
-
-use super::Runtime;
+use gemmsmith_schema::{DataTypeCode, Format, Key, Readable, Record};
 
 pub(super) struct Source<'r, 'd> {
     pub record: &'r Record<'d, Keys>,
-    pub runtime: Runtime,
+    pub runtime: Format,
 }
 
 impl<'d> Source<'_, 'd> {
@@ -18,8 +16,10 @@ impl<'d> Source<'_, 'd> {
         key: Key<Keys, T>,
     ) -> Result<T::Value<'d>, Error> {
         let default = || {
-            self.runtime
-                .default_of(key.field())
+            key.field()
+                .defaults
+                .latest(self.runtime)
+                .copied()
                 .and_then(T::from_literal)
                 .unwrap_or_default()
         };
@@ -44,7 +44,7 @@ impl<'d> Source<'_, 'd> {
         key: Key<Keys, T>,
         code: DataTypeCode<'_>,
     ) -> Result<DataType, Error> {
-        self.runtime.data_type(code).ok_or_else(|| {
+        code.in_format(self.runtime).ok_or_else(|| {
             self.error(
                 key,
                 &format!(
@@ -61,7 +61,7 @@ impl<'d> Source<'_, 'd> {
         let types = codes.and_then(|codes| {
             codes
                 .into_iter()
-                .map(|code| self.runtime.data_type(code))
+                .map(|code| code.in_format(self.runtime))
                 .collect()
         });
         let mut types: Vec<_> = types.ok_or_else(|| {
@@ -82,7 +82,7 @@ impl<'d> Source<'_, 'd> {
                 self.data_type(Keys::DataTypeB, b)?,
             ])
         };
-        if self.runtime == Runtime::V2024_10 {
+        if !self.runtime.knows(ProblemType::COMPUTE_INPUT_TYPE_A) {
             return Ok([stored([data; 2])?, data.operands()]);
         }
         let split = |[a, b]: [DataType; 2]| [a.operands()[0], b.operands()[1]];

@@ -1,12 +1,12 @@
 //! The values that upstream's builder changes when it derives a solution again.
 //!
 //! Stored solutions were derived by older generators, so two in three would give another record
-//! or name without these rules. They are those of 2024-10. For 2026 only the ones that fill in an
-//! open value apply, and otherwise the stored value counts.
+//! or name without these rules. Where the builder trusts stored solutions, only the ones that fill
+//! in an open value apply.
 
 use gemmsmith_schema::Key;
 use gemmsmith_schema::keys::Solution;
-use gemmsmith_schema::wire::{Activation, CustomKernel, DataType};
+use gemmsmith_schema::wire::{self, Activation, CustomKernel, DataType};
 use gemmsmith_schema::yaml::Error;
 use gemmsmith_target::Matrix;
 
@@ -15,7 +15,7 @@ use super::hardware::Hardware;
 use super::parameters::Parameters;
 use super::policy::{Policy, under_either_name};
 use super::problem::Problem;
-use super::{HipccVersion, Runtime, launch};
+use super::{HipccVersion, launch};
 
 const NON_TEMPORAL_KEYS: [Key<Solution, i64>; 8] = [
     Solution::NonTemporal,
@@ -84,9 +84,10 @@ impl<'p, 'r, 'd> Resolved<'p, 'r, 'd> {
                 ));
             }
         };
-        let launch = match parameters.runtime {
-            Runtime::V2024_10 => None,
-            Runtime::V2026 => launch::read(parameters, custom_name)?,
+        let launch = if parameters.runtime.knows(wire::Solution::CUSTOM_KERNEL) {
+            launch::read(parameters, custom_name)?
+        } else {
+            None
         };
         let geometry = Geometry::read(parameters, context, launch.as_ref())?;
         let mut resolved = Self {
@@ -100,7 +101,7 @@ impl<'p, 'r, 'd> Resolved<'p, 'r, 'd> {
             changed: Vec::new(),
         };
         resolved.split_k(context.problem)?;
-        if parameters.runtime == Runtime::V2026 {
+        if !parameters.runtime.rederives_solutions {
             resolved.fill_in(context)?;
             return Ok(resolved);
         }

@@ -5,8 +5,8 @@ use gemmsmith_schema::wire::SizeMapping;
 use gemmsmith_schema::yaml::Error;
 use gemmsmith_target::Matrix;
 
+use super::predicates;
 use super::resolve::{Accumulation, Resolved};
-use super::{Runtime, predicates};
 
 /// Partial results that the split-K reduction reads at once.
 const REDUCTION_PREFETCH: u64 = 16;
@@ -61,14 +61,19 @@ pub(super) fn size_mapping(
             .flag(Solution::GlobalSplitUWorkGroupMappingRoundRobin)?,
         ..SizeMapping::default()
     };
-    match parameters.runtime {
-        Runtime::V2024_10 => solution.number::<u64>(Solution::GlobalSplitU).map(drop)?,
-        Runtime::V2026 => extend(&mut mapping, solution, matrix)?,
+    let (runtime, split) = (parameters.runtime, mapping.global_split_u);
+    let split_type = SizeMapping::GLOBAL_SPLIT_U_TYPES.get(runtime);
+    if split_type.is_some_and(|int| !int.range.contains(&split.into())) {
+        let complaint = format!("gives {split}, which is out of range");
+        return Err(parameters.error(Solution::GlobalSplitU, &complaint));
     }
-    Ok(mapping)
+    if runtime.knows(SizeMapping::CU_OCCUPANCY) {
+        extend(&mut mapping, solution, matrix)?;
+    }
+    Ok(mapping.known_to(runtime))
 }
 
-/// The keys that the 2026 format adds.
+/// The keys that describe the main loop, and those that came after them.
 fn extend(
     mapping: &mut SizeMapping,
     solution: &Resolved<'_, '_, '_>,
@@ -82,7 +87,7 @@ fn extend(
             .fit::<i32, _>(key, parameters.get(key)?.unwrap_or(default))
             .map(Some)
     };
-    solution.number::<i16>(Solution::GlobalSplitU)?;
+
     if !parameters.require(Solution::SpaceFillingAlgo)?.is_empty() {
         // Each level of the curve gives two bytes.
         let sides = parameters.require(Solution::SFCWGM)?.into_iter().flatten();
@@ -106,7 +111,7 @@ fn extend(
     };
     *mapping = SizeMapping {
         wavefront_size: Some(geometry.wavefront as i32),
-        // Both spellings, which agree: loaders of 2026 read one, the other or both.
+        // Both spellings, which agree: loaders read one, the other or both.
         stream_k_force_dp_only: Some(policy.whole_tiles.into()),
         tile_processing_strategy: Some(policy.strategy().into()),
         work_assignment: Some(policy.assignment().into()),

@@ -1,14 +1,16 @@
 //! What a build keeps of each solution until the libraries are written.
 
 use gemmsmith_schema::keys::{InternalSupportParams as Support, Solution};
-use gemmsmith_schema::wire::{CustomKernel, InternalArgsSupport, Predicate, SizeMapping};
+use gemmsmith_schema::wire::{
+    CustomKernel, InternalArgsSupport, Predicate, ProblemType, SizeMapping,
+};
 use gemmsmith_schema::yaml::Error;
 
 use super::naming::NameParts;
 use super::parameters::Parameters;
+use super::predicates;
 use super::resolve::{Context, Resolved};
 use super::size_mapping::size_mapping;
-use super::{Runtime, predicates};
 
 const NEWEST_ARGUMENTS: i32 = 3;
 
@@ -70,7 +72,7 @@ impl Compiled {
 
 fn support(solution: &Resolved<'_, '_, '_>, is_custom: bool) -> Result<InternalArgsSupport, Error> {
     let (parameters, runtime) = (solution.parameters, solution.parameters.runtime);
-    let generated = runtime == Runtime::V2026 && !is_custom;
+    let generated = runtime.knows(InternalArgsSupport::PERSISTENT_LOOP_ARGS_VERSION) && !is_custom;
     let along_curve = !parameters
         .get(Solution::SpaceFillingAlgo)?
         .unwrap_or_default()
@@ -85,29 +87,35 @@ fn support(solution: &Resolved<'_, '_, '_>, is_custom: bool) -> Result<InternalA
             use_universal_args: support.require(Support::UseUniversalArgs)?,
             ..InternalArgsSupport::default()
         };
-        if runtime == Runtime::V2026 {
-            arguments.persistent_loop_args_version = Some(match generated {
-                true => solution.policy.whole_tiles.into(),
-                false => support.number(Support::PersistentLoopArgsVersion)?,
-            });
-            arguments.per_tile_extra_iters =
-                support.get(Support::SupportStreamKPerTileExtraIters)?;
-            arguments.use_sfc = Some(along_curve || support.require(Support::UseSFC)?);
-        }
+        arguments.persistent_loop_args_version = if generated {
+            Some(solution.policy.whole_tiles.into())
+        } else {
+            let key = Support::PersistentLoopArgsVersion;
+            support
+                .get(key)?
+                .map(|version| support.fit(key, version))
+                .transpose()?
+        };
+        arguments.per_tile_extra_iters = support.get(Support::SupportStreamKPerTileExtraIters)?;
+        arguments.use_sfc = support
+            .get(Support::UseSFC)?
+            .map(|stated| stated || along_curve);
         // Upstream generates such a kernel anew with today's arguments, whatever its logic says.
         if generated && solution.policy.whole_tiles {
             arguments.version = NEWEST_ARGUMENTS;
         }
-        Ok(arguments)
+        Ok(arguments.known_to(runtime))
     })
 }
 
 fn scale_format(parameters: &Parameters<'_, '_>) -> Result<Option<i32>, Error> {
+    let layout = match parameters.get(Solution::MXScaleFormat)? {
+        Some("HostPreSwizzle") => 1,
+        Some("InMemorySwizzle") => 2,
+        _ => 0,
+    };
     Ok(parameters
         .runtime
-        .if_2026(match parameters.get(Solution::MXScaleFormat)? {
-            Some("HostPreSwizzle") => 1,
-            Some("InMemorySwizzle") => 2,
-            _ => 0,
-        }))
+        .knows(ProblemType::MX_SCALE_FORMAT)
+        .then_some(layout))
 }

@@ -3,9 +3,7 @@
 use gemmsmith_schema::keys::LogicDict;
 use gemmsmith_schema::wire::{MatchingRow, Number, Predicate, Property};
 use gemmsmith_schema::yaml::{Error, Node, Scalar};
-use gemmsmith_schema::{Logic, SizeTable, TableRow};
-
-use super::Runtime;
+use gemmsmith_schema::{Format, Logic, SizeTable, TableRow};
 
 /// Each has a lower and an upper bound in a row of ranges.
 const RANGE_PROPERTIES: [Property; 4] = [
@@ -27,14 +25,19 @@ pub(super) enum Table {
 }
 
 impl Table {
-    pub fn read(logic: &Logic<'_>, solutions: usize, runtime: Runtime) -> Result<Self, Error> {
+    pub fn read(logic: &Logic<'_>, solutions: usize, runtime: Format) -> Result<Self, Error> {
         let (parts, table) = (&logic.parts, logic.table());
         let here = parts.node(LogicDict::LibraryType).unwrap_or(parts.map());
         let kind = parts.require(LogicDict::LibraryType)?;
         let search = table.search.and_then(Node::text).unwrap_or(kind);
-        if runtime == Runtime::V2024_10 && matches!(search, "Prediction" | "Range") {
+        let needs = match search {
+            "Prediction" => Predicate::PredictionMatching,
+            "Range" => Predicate::RangeMatching,
+            _ => Predicate::TruePred,
+        };
+        if !runtime.knows(needs.formats()) {
             return Err(here.error(format!(
-                "the 2024-10 runtime has no tables of the type `{search}`"
+                "the {runtime} runtime has no tables of the type `{search}`"
             )));
         }
         match kind {
@@ -124,7 +127,7 @@ impl Table {
     }
 
     /// Marks the table's row in the tree.
-    pub fn marker(&self, runtime: Runtime) -> Predicate {
+    pub fn marker(&self, runtime: Format) -> Predicate {
         match self {
             Self::Matching {
                 distance: "Equality",
@@ -133,7 +136,9 @@ impl Table {
             Self::Matching {
                 distance: "Range", ..
             } => Predicate::RangeMatching,
-            Self::Matching { .. } if runtime == Runtime::V2026 => Predicate::GridBasedMatching,
+            Self::Matching { .. } if runtime.knows(Predicate::GridBasedMatching.formats()) => {
+                Predicate::GridBasedMatching
+            }
             Self::Matching { .. } => Predicate::TruePred,
             Self::Prediction => Predicate::PredictionMatching,
             Self::FreeSize => Predicate::FreeSizeMatching,

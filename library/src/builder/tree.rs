@@ -3,10 +3,10 @@
 use gemmsmith_schema::wire::{FreeSizeRow, Map, MatchingRow, Node, Predicate, Property, Row};
 
 use super::naming::file_stem;
+use super::predicates;
 use super::problem::Problem;
 use super::table::Table;
 use super::unit::Unit;
-use super::{Runtime, predicates};
 use crate::Error;
 
 /// Groups units by a key, in the order in which the keys first appear.
@@ -121,10 +121,10 @@ fn by_type(units: &[&Unit], leaves: Leaves) -> Result<Node, Error> {
 
 fn placeholder(units: &[&Unit]) -> Result<Node, Error> {
     let value = stem(units[0]);
-    // Upstream's builder of 2024 drops the second file in silence, and its bytes are kept to.
+    // Where upstream drops the second file in silence, its bytes are kept to.
     let rival = units
         .iter()
-        .find(|unit| unit.problem.runtime == Runtime::V2026 && stem(unit) != value);
+        .find(|unit| !unit.problem.runtime.drops_shadowed_files && stem(unit) != value);
     match rival {
         None => Ok(Node::Placeholder { value }),
         Some(rival) => Err(Error::about(

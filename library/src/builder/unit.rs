@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use gemmsmith_schema::keys::{self, LogicDict, ProblemType, Solution};
 use gemmsmith_schema::wire::Predicate;
 use gemmsmith_schema::yaml::{self, Node};
-use gemmsmith_schema::{File, FileKind, Logic, Record};
+use gemmsmith_schema::{File, FileKind, Format, Logic, Record};
 
 use super::custom_kernels::{self, Lookup};
 use super::hardware::{Hardware, complain};
@@ -15,7 +15,7 @@ use super::resolve::Context;
 use super::solution::Compiled;
 use super::table::Table;
 use super::types::count_conversions;
-use super::{Options, Runtime, launch};
+use super::{Options, launch};
 use crate::{Error, read_source};
 
 /// All that a build needs of one logic file.
@@ -132,19 +132,17 @@ fn refuse_short_list(root: Node<'_>) -> Result<(), yaml::Error> {
     }
 }
 
-fn metric(parts: &Record<'_, LogicDict>, runtime: Runtime) -> Result<Predicate, yaml::Error> {
+fn metric(parts: &Record<'_, LogicDict>, runtime: Format) -> Result<Predicate, yaml::Error> {
     let name = match parts.get(LogicDict::PerfMetric)? {
         None | Some("" | "DeviceEfficiency") => return Ok(Predicate::TruePred),
         Some(name) => name,
     };
-    let known: &[_] = match runtime {
-        Runtime::V2024_10 => &[Predicate::CUEfficiency, Predicate::Experimental],
-        Runtime::V2026 => &[
-            Predicate::CUEfficiency,
-            Predicate::ExperimentalMLP,
-            Predicate::ExperimentalStreamK,
-        ],
-    };
+    let metrics = [
+        Predicate::CUEfficiency,
+        Predicate::Experimental,
+        Predicate::ExperimentalMLP,
+        Predicate::ExperimentalStreamK,
+    ];
     let unknown = || {
         complain(
             parts,
@@ -152,10 +150,9 @@ fn metric(parts: &Record<'_, LogicDict>, runtime: Runtime) -> Result<Predicate, 
             format!("the {runtime} runtime has no metric `{name}`"),
         )
     };
-    known
-        .iter()
-        .find(|known| known.tag() == name)
-        .cloned()
+    metrics
+        .into_iter()
+        .find(|metric| metric.tag() == name && runtime.knows(metric.formats()))
         .ok_or_else(unknown)
 }
 

@@ -339,12 +339,10 @@ fn type_name(code: &Value) -> String {
         Value::String(name) => Some(DataTypeCode::Name(name)),
         other => other.as_i64().map(DataTypeCode::Number),
     };
-    known
-        .and_then(|code| code.in_2024_10().or(code.in_2026()))
-        .map_or_else(
-            || format!("type {}", plain(Some(code))),
-            |known| known.name().to_owned(),
-        )
+    known.and_then(DataTypeCode::in_any_format).map_or_else(
+        || format!("type {}", plain(Some(code))),
+        |known| known.name().to_owned(),
+    )
 }
 
 /// The stored tile, or else the one that the matrix instruction's layout or the threads give.

@@ -276,13 +276,11 @@ impl Parameter {
 
     /// Whether every builder that has a default for the key would fill in this very value.
     pub fn is_as_if_absent(&self) -> bool {
-        let defaults = self
-            .field
-            .map_or([None; 2], |field| [field.default, field.default_2024_10]);
-        let is_default = defaults
-            .iter()
-            .flatten()
-            .all(|&default| values::is_literal(&self.value, default));
-        self.role == Role::Copy || self.value.is_null() || (defaults != [None; 2] && is_default)
+        let is_default = |field: &Field| {
+            let mut defaults = field.defaults.values();
+            !field.defaults.0.is_empty()
+                && defaults.all(|&default| values::is_literal(&self.value, default))
+        };
+        self.role == Role::Copy || self.value.is_null() || self.field.is_some_and(is_default)
     }
 }

@@ -65,7 +65,7 @@ fn hoist<'d>(solutions: &mut [Vec<Entry<'d>>]) -> Vec<Entry<'d>> {
     let is_parameter = |name: &str| {
         Solution::scope()
             .find(name)
-            .is_some_and(|index| Solution::scope().fields[index].default.is_some())
+            .is_some_and(|index| Solution::scope().fields[index].default().is_some())
     };
     let written = |entry: &Entry<'d>| entry.node().map(|node| node.source());
     let mut tallies: BTreeMap<&str, HashMap<Option<&str>, (usize, &Entry<'d>)>> = BTreeMap::new();

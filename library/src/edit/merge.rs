@@ -170,7 +170,7 @@ fn adopt<'d>(solution: &[Entry<'d>], from: &Draft<'_, 'd>, into: &Draft<'_, 'd>)
         let field = &Solution::scope().fields[Solution::scope().find(default.name)?];
         Some(Entry::new(
             default.name,
-            Piece::literal(field.default.or(field.default_2024_10)?),
+            Piece::literal(*field.defaults.values().last()?),
         ))
     };
     let mut solution = solution.to_vec();

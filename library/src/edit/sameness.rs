@@ -94,7 +94,9 @@ fn problem_values(key: &str, headers: [&Parameters; 2], sides: Sides<'_>) -> Opt
         {
             None
         }
-        _ if stated.field.is_none_or(|field| field.default.is_none()) && is_off(&stated.value) => {
+        _ if stated.field.is_none_or(|field| field.default().is_none())
+            && is_off(&stated.value) =>
+        {
             None
         }
         _ => Some([sides.0, sides.1].map(value)),

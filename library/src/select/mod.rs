@@ -11,23 +11,24 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use gemmsmith_schema::wire::{Library, MatchingRow, Node, Predicate, Solution};
+use gemmsmith_schema::Format;
+use gemmsmith_schema::wire::{Library, MatchingRow, Node, Solution};
 
 pub use query::{Device, Query};
 pub use search::{Answer, Step};
 
 use self::search::Search;
 use self::tables::FlatKey;
-use crate::builder::{Build, Runtime};
+use crate::builder::Build;
 use crate::installed::Installation;
-use crate::{Error, decode_library};
+use crate::{Error, decode_library, verify};
 
 /// A loaded library. The children of a lazy one are loaded when a problem first reaches them.
 pub struct Selector {
     master: Loaded,
     children: HashMap<String, OnceLock<Result<Loaded, Error>>>,
     installation: Installation,
-    runtime: Runtime,
+    runtime: Format,
 }
 
 struct Loaded {
@@ -59,29 +60,20 @@ impl Selector {
     }
 
     fn load(installation: Installation, path: &Path) -> Result<Self, Error> {
-        let mut master = Loaded::read(path, &installation)?;
+        let bytes = installation.read(path)?;
+        let runtime = verify::formats(&bytes).oldest().unwrap_or(Format::OLDEST);
+        let mut master = Loaded::decode(path, &bytes)?;
         let mut children = HashMap::new();
-        let mut is_2026 = master
-            .library
-            .solutions
-            .iter()
-            .any(|each| each.task_predicate.is_some());
-        visit_nodes(&mut master.library.library, &mut |node| match node {
-            Node::Placeholder { value } => drop(children.insert(value.clone(), OnceLock::new())),
-            Node::Problem { rows } => {
-                is_2026 |= rows.iter().any(|row| has_six_types(&row.predicate))
+        visit_nodes(&mut master.library.library, &mut |node| {
+            if let Node::Placeholder { value } = node {
+                children.insert(value.clone(), OnceLock::new());
             }
-            _ => {}
         });
         Ok(Self {
             master,
             children,
             installation,
-            runtime: if is_2026 {
-                Runtime::V2026
-            } else {
-                Runtime::V2024_10
-            },
+            runtime,
         })
     }
 
@@ -135,8 +127,8 @@ impl Selector {
         }
     }
 
-    /// The runtime that the library was written for. The two name 8-bit floats differently.
-    pub fn runtime(&self) -> Runtime {
+    /// The runtime that the library was written for.
+    pub fn runtime(&self) -> Format {
         self.runtime
     }
 
@@ -178,7 +170,11 @@ impl Selector {
 
 impl Loaded {
     fn read(path: &Path, installation: &Installation) -> Result<Self, Error> {
-        let mut library = decode_library(path, &installation.read(path)?)?;
+        Self::decode(path, &installation.read(path)?)
+    }
+
+    fn decode(path: &Path, bytes: &[u8]) -> Result<Self, Error> {
+        let mut library = decode_library(path, bytes)?;
         let mut keys = Vec::new();
         visit_nodes(&mut library.library, &mut |node| {
             if let Node::Matching { table, .. } = node {
@@ -231,14 +227,6 @@ impl Loaded {
             )
         })?;
         Ok(self.positions[found].1)
-    }
-}
-
-fn has_six_types(predicate: &Predicate) -> bool {
-    match predicate {
-        Predicate::And { value } => value.iter().any(has_six_types),
-        Predicate::TypesEqual { value } => value.len() == 6,
-        _ => false,
     }
 }
 

@@ -7,7 +7,7 @@ use gemmsmith_schema::wire::{MatchingRow, Number, Property};
 
 use super::{Loaded, Query};
 use crate::Error;
-use crate::builder::Runtime;
+use gemmsmith_schema::Format;
 
 /// A row of ranges has two bounds for each size.
 const MAX_KEY: usize = 8;
@@ -90,7 +90,7 @@ impl<'t, Usable: FnMut(&'t MatchingRow) -> Result<bool, Error>> TableSearch<'t, 
         mut self,
         distance: &str,
         wanted: usize,
-        runtime: Runtime,
+        runtime: Format,
     ) -> Result<Vec<i32>, Error> {
         let row = match distance {
             "GridBased" => return self.grid(wanted, runtime),
@@ -199,11 +199,11 @@ impl<'t, Usable: FnMut(&'t MatchingRow) -> Result<bool, Error>> TableSearch<'t, 
         has_batch
     }
 
-    /// The 2026 runtime also divides cells by batch count, and folds a batch only after it has
+    /// Some runtimes also divide cells by batch count, and fold a batch only after they have
     /// looked for a row with one.
-    fn grid(mut self, wanted: usize, runtime: Runtime) -> Result<Vec<i32>, Error> {
-        let (table, is_2026) = (self.table, runtime == Runtime::V2026);
-        if !is_2026 {
+    fn grid(mut self, wanted: usize, runtime: Format) -> Result<Vec<i32>, Error> {
+        let (table, by_batch) = (self.table, runtime.grids_by_batch);
+        if !by_batch {
             self.fold_batch();
         }
         // Several answers come from a triangle of cells: most along N at the first M, then fewer.
@@ -226,10 +226,10 @@ impl<'t, Usable: FnMut(&'t MatchingRow) -> Result<bool, Error>> TableSearch<'t, 
             end_of_m = same_m.end;
             cell = self.run_at_or_above(same_m, 1);
             end_of_n = cell.end;
-            if is_2026 {
+            if by_batch {
                 cell = self.run_at_or_above(cell, BATCH);
             }
-            let best = self.best_in(&table[cell.clone()], is_2026)?;
+            let best = self.best_in(&table[cell.clone()], by_batch)?;
             if self.fold_batch() && best.unwrap_or(&table[0]).key.get(BATCH) == Some(&1) {
                 (cell, end_of_n, cells_along_n) = (0..0, 0, 1);
                 continue;

@@ -3,15 +3,14 @@
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
 
-use gemmsmith_schema::msgpack::layout::{BOTH, Formats};
+use gemmsmith_schema::FormatSet;
+use gemmsmith_schema::wire::{Predicate, Solution};
+use gemmsmith_target::{Target, name};
 
 use super::faults::{Fault, Faults, Step, field, shortened};
 use super::walk::{Context, Walk};
 use super::{Effect, Kind, Summary};
 
-const PROCESSORS_2024_10: &str = "gfx803 gfx900 gfx906 gfx908 gfx90a gfx940 gfx941 gfx942 gfx1010 \
-    gfx1011 gfx1012 gfx1030 gfx1100 gfx1101 gfx1102 gfx1200 gfx1201";
-const PROCESSORS_SINCE: &str = "gfx950 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153 gfx1250";
 const DISTANCES: &str = "Equality GridBased Euclidean Manhattan Ratio JSD Random";
 
 /// What a predicate is about. The loader has a separate set for each.
@@ -81,29 +80,31 @@ impl Walk<'_> {
     }
 
     pub(super) fn saw_text(&mut self, text: &str, at: Context) {
-        let known: Formats = match at.place {
-            ("Processor" | "TargetProcessor", _) => {
-                // Only gemmsmith itself loads libraries for NVIDIA's chips.
-                let always = lists(PROCESSORS_2024_10, text) || text.starts_with("sm_");
-                let is_newer = lists(PROCESSORS_SINCE, text);
-                self.marks[1] |= is_newer;
-                [always, always || is_newer]
+        let all_if = |is_known| {
+            if is_known {
+                FormatSet::ALL
+            } else {
+                FormatSet::EMPTY
             }
-            ("Matching", "distance") => [
-                lists(DISTANCES, text),
-                lists(DISTANCES, text) || text == "Range",
-            ],
-            ("KernelLanguageCompatible", _) => [lists("Any Assembly Source", text); 2],
+        };
+        let known = match at.place {
+            ("Processor" | "TargetProcessor", _) => {
+                let row = Target::ALL
+                    .iter()
+                    .find(|target| target.name == text && target.stepping_of.is_none());
+                let known = row.map_or(all_if(name::is_nvidia(text)), |target| target.formats);
+                self.evidence.note(known);
+                known
+            }
+            ("Matching", "distance") if text == "Range" => Predicate::RangeMatching.formats(),
+            ("Matching", "distance") => all_if(lists(DISTANCES, text)),
+            ("KernelLanguageCompatible", _) => all_if(lists("Any Assembly Source", text)),
             ("Placeholder", _) => return self.saw_placeholder(text),
             _ => return,
         };
-        if known != BOTH {
+        if known != FormatSet::ALL {
             let message = || format!("the loader does not know {:?}", shortened(text));
-            self.refuse(
-                at.within(known.map(|known| !known)),
-                Kind::UnknownName,
-                message,
-            );
+            self.refuse(at.within(!known), Kind::UnknownName, message);
         }
     }
 
@@ -139,7 +140,7 @@ impl Walk<'_> {
     }
 
     /// The length of a list that depends on what came before.
-    pub(super) fn expected_length(&mut self, count: usize, at: Context) -> Option<[usize; 2]> {
+    pub(super) fn expected_length(&mut self, count: usize, at: Context) -> Option<usize> {
         match at.place {
             ("Matching", "properties") | ("Prediction", "table") if count == 0 => {
                 self.contents.key_length = None;
@@ -148,7 +149,7 @@ impl Walk<'_> {
                 });
             }
             ("Matching", "properties") => self.contents.key_length = Some(count),
-            ("MatchingRow", "key") => return self.contents.key_length.map(|length| [length; 2]),
+            ("MatchingRow", "key") => return self.contents.key_length,
             _ => {}
         }
         None
@@ -165,23 +166,27 @@ impl Walk<'_> {
             ("AMDGPU", _) => Subject::Gpu,
             _ => outer,
         };
-        let fits = match tag {
-            "TruePred" | "FalsePred" | "And" | "Or" | "Not" => BOTH,
-            "AMDGPU" => [subject == Subject::Hardware; 2],
-            "Processor" | "TargetProcessor" | "CUCount" | "PciChipId" => {
-                [subject == Subject::Gpu; 2]
+        let only_for = |wanted| {
+            if subject == wanted {
+                FormatSet::ALL
+            } else {
+                FormatSet::EMPTY
             }
-            "WorkspaceCheck" => [subject == Subject::Problem, subject == Subject::Task],
-            "LaunchLimits" => [subject == Subject::Task; 2],
-            _ => [subject == Subject::Problem; 2],
         };
-        if fits != BOTH {
+        let with_tasks = Solution::TASK_PREDICATE;
+        let fits = match tag {
+            "TruePred" | "FalsePred" | "And" | "Or" | "Not" => FormatSet::ALL,
+            "AMDGPU" => only_for(Subject::Hardware),
+            "Processor" | "TargetProcessor" | "CUCount" | "PciChipId" => only_for(Subject::Gpu),
+            "WorkspaceCheck" => {
+                (only_for(Subject::Problem) & !with_tasks) | (only_for(Subject::Task) & with_tasks)
+            }
+            "LaunchLimits" => only_for(Subject::Task),
+            _ => only_for(Subject::Problem),
+        };
+        if fits != FormatSet::ALL {
             let message = || format!("the loader does not know {tag:?} in this place");
-            self.refuse(
-                at.within(fits.map(|fits| !fits)),
-                Kind::UnknownName,
-                message,
-            );
+            self.refuse(at.within(!fits), Kind::UnknownName, message);
         }
         self.contents.subject = subject;
         outer
@@ -195,7 +200,7 @@ impl Contents {
             kind,
             effect,
             place: ("", ""),
-            formats: BOTH,
+            formats: FormatSet::ALL,
         };
         self.indices.sort_unstable();
         for &[(index, first), (next, position)] in self.indices.array_windows() {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use gemmsmith_schema::msgpack::layout::Formats;
+use gemmsmith_schema::FormatSet;
 
 use super::{Effect, Finding, Kind, Summary};
 
@@ -37,7 +37,7 @@ pub(super) struct Fault {
     /// The record and its key.
     pub place: (&'static str, &'static str),
     /// The loaders that it matters to.
-    pub formats: Formats,
+    pub formats: FormatSet,
 }
 
 struct Repeated {
@@ -58,7 +58,7 @@ impl Faults {
     pub fn add(&mut self, fault: Fault, describe: impl FnOnce() -> (String, String)) {
         if let Some(&position) = self.positions.get(&fault) {
             self.found[position].others += 1;
-        } else if fault.formats.contains(&true) {
+        } else if !fault.formats.is_empty() {
             let (field, message) = describe();
             self.positions.insert(fault, self.found.len());
             self.found.push(Repeated {
@@ -71,9 +71,8 @@ impl Faults {
     }
 
     /// Those that matter to all of `loaders`.
-    pub fn findings(self, loaders: Formats, file: &Summary) -> Vec<Finding> {
-        let matters =
-            |each: &Repeated| (0..2).all(|format| each.fault.formats[format] || !loaders[format]);
+    pub fn findings(self, loaders: FormatSet, file: &Summary) -> Vec<Finding> {
+        let matters = |each: &Repeated| each.fault.formats.includes(loaders);
         let finding = |Repeated {
                            fault,
                            field,

@@ -3,6 +3,7 @@
 //! [`file()`] checks one file, and [`installation`] checks files against those beside them.
 
 mod contents;
+mod evidence;
 mod faults;
 mod finding;
 mod installation;
@@ -14,9 +15,10 @@ use std::path::{Path, PathBuf};
 
 pub use finding::{Effect, Finding, Kind};
 pub use installation::installation;
+pub use walk::formats;
 
-use crate::builder::Runtime;
 use crate::installed::{name, packing};
+use gemmsmith_schema::Format;
 
 /// The result of checking one file.
 #[derive(Clone, Debug)]
@@ -69,10 +71,10 @@ impl Summary {
 
 /// Checks `bytes`, which are those of the `.dat` or `.dat.zlib` at `path`.
 ///
-/// Without a `runtime`, the file is held to the loader whose keys it has; if it has keys of both,
-/// as those of 2025 do, to what the two agree on. A `.dat` that is neither named nor shaped like a
+/// Without a `runtime`, the file is held to the loader whose keys it has; if it has keys of several,
+/// to what those agree on. A `.dat` that is neither named nor shaped like a
 /// library has no findings.
-pub fn file(path: &Path, bytes: &[u8], runtime: Option<Runtime>) -> Report {
+pub fn file(path: &Path, bytes: &[u8], runtime: Option<Format>) -> Report {
     let mut summary = Summary {
         path: path.to_owned(),
         ..Summary::default()
@@ -81,28 +83,24 @@ pub fn file(path: &Path, bytes: &[u8], runtime: Option<Runtime>) -> Report {
     let unreadable = |summary: &Summary, cause| {
         vec![summary.finding("", Kind::Unreadable, cause, Effect::Refuses)]
     };
-    let mut findings = match packing::unpack(path, bytes) {
+    let findings = match packing::unpack(path, bytes) {
         Err(error) => unreadable(&summary, error.to_string()),
-        Ok(_) if runtime == Some(Runtime::V2024_10) && name::is_compressed(path) => unreadable(
-            &summary,
-            "the 2024-10 loader reads no compressed files".into(),
-        ),
+        Ok(_)
+            if let Some(runtime) = runtime
+                && !runtime.compresses
+                && name::is_compressed(path) =>
+        {
+            unreadable(
+                &summary,
+                format!("the {runtime} loader reads no compressed files"),
+            )
+        }
         Ok(plain) if name::is_mapping(summary.stem()) => mapping::read(&plain, &mut summary),
         Ok(plain) if is_named_so || !walk::is_other_data(&plain) => {
             walk::check(&plain, runtime, &mut summary)
         }
         Ok(_) => Vec::new(),
     };
-    // rocBLAS has a loader of its own, with other keys.
-    if path.parent().is_some_and(|folder| {
-        folder
-            .ancestors()
-            .take(3)
-            .any(|each| each.ends_with("rocblas/library"))
-    }) {
-        findings.retain(|finding| matches!(finding.kind, Kind::Unreadable | Kind::DanglingIndex));
-        summary.needs_mapping = false;
-    }
     let stops_a_load = |finding: &&Finding| {
         matches!(
             finding.effect,

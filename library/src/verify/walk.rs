@@ -1,13 +1,16 @@
-//! Following a file along the generated layouts, as both loaders would at once.
+//! Following a file along the generated layouts, as all loaders would at once.
 
-use gemmsmith_schema::msgpack::layout::{BOTH, Formats, Int, Layout, NEW, OLD, Record};
+use std::cmp::Ordering;
+
+use gemmsmith_schema::msgpack::layout::{Int, Layout, Record};
 use gemmsmith_schema::msgpack::{MAX_DEPTH, Reader, Token};
 use gemmsmith_schema::wire::layouts;
+use gemmsmith_schema::{ByFormat, Format, FormatSet};
 
 use super::contents::Contents;
+use super::evidence::Evidence;
 use super::faults::{Fault, Faults, Step, field, shortened};
 use super::{Effect, Finding, Kind, Summary};
-use crate::builder::Runtime;
 
 /// Why a walk cannot go on.
 type Stop = String;
@@ -23,30 +26,37 @@ pub(super) fn is_other_data(bytes: &[u8]) -> bool {
     !has_key
 }
 
-pub(super) fn check(bytes: &[u8], runtime: Option<Runtime>, summary: &mut Summary) -> Vec<Finding> {
-    let mut walk = Walk {
-        input: Reader::new(bytes),
-        path: Vec::new(),
-        faults: Faults::default(),
-        marks: [false; 2],
-        contents: Contents::default(),
-    };
-    let root = Context {
-        place: ("", ""),
-        formats: BOTH,
-        forgiven: false,
-    };
-    if let Err(cause) = walk.value(&layouts::LIBRARY, root) {
+/// Checks a file for the loaders of `runtime`, or else for those of its own format.
+pub(super) fn check(bytes: &[u8], runtime: Option<Format>, summary: &mut Summary) -> Vec<Finding> {
+    let mut walk = Walk::new(bytes);
+    if let Err(cause) = walk.library() {
         return vec![summary.finding(&field(&walk.path), Kind::Unreadable, cause, Effect::Refuses)];
     }
-    let loaders = match (runtime, walk.marks) {
-        (Some(Runtime::V2024_10), _) | (None, [_, false]) => OLD,
-        (Some(Runtime::V2026), _) | (None, NEW) => NEW,
-        (None, _) => BOTH,
-    };
+    let own = walk.evidence.formats();
     walk.contents.conclude(&mut walk.faults, summary);
-    summary.needs_mapping = loaders == NEW && !summary.children.is_empty();
+    if own.is_empty() {
+        // The keys and types of another family's loader are not known.
+        let mut findings = walk.faults.findings(FormatSet::ALL, summary);
+        findings.retain(|finding| finding.kind == Kind::DanglingIndex);
+        return findings;
+    }
+    let loaders = runtime.map_or(own, FormatSet::from);
+    summary.needs_mapping =
+        !summary.children.is_empty() && loaders.iter().all(|format| format.writes_mapping);
     walk.faults.findings(loaders, summary)
+}
+
+/// The formats that a library's msgpack may be in, by its first solution or else by its tree.
+///
+/// One of a release between two formats gives both, and one of a family without a format none.
+pub fn formats(bytes: &[u8]) -> FormatSet {
+    let mut walk = Walk {
+        takes_one_solution: true,
+        ..Walk::new(bytes)
+    };
+    // What was seen before a fault still tells.
+    let _ = walk.library();
+    walk.evidence.formats()
 }
 
 /// Where a value stands.
@@ -55,15 +65,15 @@ pub(super) struct Context {
     /// The record and the key that it is under.
     pub place: (&'static str, &'static str),
     /// The loaders that read it.
-    formats: Formats,
+    formats: FormatSet,
     /// Below an optional key, loaders drop their own errors.
     forgiven: bool,
 }
 
 impl Context {
-    pub fn within(self, formats: Formats) -> Self {
+    pub fn within(self, formats: FormatSet) -> Self {
         Self {
-            formats: [0, 1].map(|format| self.formats[format] && formats[format]),
+            formats: self.formats & formats,
             ..self
         }
     }
@@ -73,12 +83,32 @@ pub(super) struct Walk<'b> {
     pub input: Reader<'b>,
     pub path: Vec<Step<'b>>,
     pub faults: Faults,
-    /// Whether something was seen that only the one loader, or only the other, has.
-    pub marks: Formats,
+    pub evidence: Evidence,
+    takes_one_solution: bool,
     pub contents: Contents,
 }
 
 impl<'b> Walk<'b> {
+    fn new(bytes: &'b [u8]) -> Self {
+        Self {
+            input: Reader::new(bytes),
+            path: Vec::new(),
+            faults: Faults::default(),
+            evidence: Evidence::default(),
+            takes_one_solution: false,
+            contents: Contents::default(),
+        }
+    }
+
+    fn library(&mut self) -> Result<(), Stop> {
+        let root = Context {
+            place: ("", ""),
+            formats: FormatSet::ALL,
+            forgiven: false,
+        };
+        self.value(&layouts::LIBRARY, root)
+    }
+
     pub fn report(
         &mut self,
         at: Context,
@@ -108,12 +138,6 @@ impl<'b> Walk<'b> {
             false => Effect::Refuses,
         };
         self.report(at, kind, effect, message);
-    }
-
-    fn mark(&mut self, known: Formats) {
-        if known != BOTH {
-            self.marks[usize::from(known == NEW)] = true;
-        }
     }
 
     fn token(&mut self) -> Result<Token<'b>, Stop> {
@@ -152,7 +176,7 @@ impl<'b> Walk<'b> {
                 return Ok(());
             }
             (Layout::Int(types), Token::Int(value)) => {
-                self.int(types, value, at);
+                self.int(*types, value, at);
                 return Ok(());
             }
             (Layout::Str, Token::Str(text) | Token::Binary(text)) => {
@@ -192,21 +216,18 @@ impl<'b> Walk<'b> {
         self.skip(token)
     }
 
-    fn int(&mut self, types: &'static [Int; 2], value: i128, at: Context) {
-        let too_narrow = types.each_ref().map(|each| !each.range.contains(&value));
-        match types.iter().find(|each| !each.range.contains(&value)) {
-            None => self.saw_int(value, at),
-            Some(narrow) => {
-                let message = || format!("{value} does not fit {}", narrow.name);
-                self.report(
-                    at.within(too_narrow),
-                    Kind::WrongType,
-                    Effect::Throws,
-                    message,
-                );
-                self.saw_unreadable(at);
-            }
-        }
+    fn int(&mut self, types: ByFormat<'static, Int>, value: i128, at: Context) {
+        let mut narrow = types
+            .0
+            .iter()
+            .filter(|(_, int)| !int.range.contains(&value));
+        let Some((first, int)) = narrow.next() else {
+            return self.saw_int(value, at);
+        };
+        let loaders = narrow.fold(*first, |loaders, (formats, _)| loaders | *formats);
+        let message = || format!("{value} does not fit {}", int.name);
+        self.report(at.within(loaders), Kind::WrongType, Effect::Throws, message);
+        self.saw_unreadable(at);
     }
 
     fn find(
@@ -216,19 +237,15 @@ impl<'b> Walk<'b> {
         at: Context,
     ) -> Option<&'static Record> {
         let found = records.iter().find(|record| record.name.as_bytes() == name);
-        let known = found.map_or([false; 2], |record| record.known);
-        if known != BOTH {
+        let known = found.map_or(FormatSet::EMPTY, |record| record.known);
+        if known != FormatSet::ALL {
             let message = || {
                 format!(
                     "the loader does not know {:?}",
                     shortened(&String::from_utf8_lossy(name))
                 )
             };
-            self.refuse(
-                at.within(known.map(|known| !known)),
-                Kind::UnknownName,
-                message,
-            );
+            self.refuse(at.within(!known), Kind::UnknownName, message);
         }
         found
     }
@@ -236,38 +253,45 @@ impl<'b> Walk<'b> {
     fn list(
         &mut self,
         items: &'static Layout,
-        lengths: Option<[usize; 2]>,
+        lengths: ByFormat<'static, usize>,
         count: usize,
         at: Context,
     ) -> Result<(), Stop> {
-        if let Some(lengths) = lengths.or_else(|| self.expected_length(count, at)) {
-            // An old length marks the file. A new one does not, as it may be the fault.
-            self.marks[0] |= count == lengths[0] && count != lengths[1];
-            for (too_long, formats) in [true, false].map(|long| {
-                (
-                    long,
-                    lengths.map(|length| length != count && long == (count > length)),
-                )
-            }) {
-                let message = || {
-                    format!(
-                        "{count} items where {} are wanted",
-                        lengths[usize::from(!formats[0])]
-                    )
-                };
-                match too_long {
-                    _ if !formats.contains(&true) => {}
-                    true => self.refuse(at.within(formats), Kind::WrongLength, message),
-                    false => self.report(
-                        at.within(formats),
-                        Kind::WrongLength,
-                        Effect::KeepsDefault,
-                        message,
-                    ),
-                }
-            }
+        if !lengths.0.is_empty() {
+            self.length(lengths, count, at);
+        } else if let Some(length) = self.expected_length(count, at) {
+            self.length(ByFormat(&[(FormatSet::ALL, length)]), count, at);
+        }
+        if self.takes_one_solution && at.place == ("Library", "solutions") && count > 0 {
+            self.below(Step::Item(0), items, at)?;
+            return Err(Stop::new());
         }
         (0..count).try_for_each(|index| self.below(Step::Item(index), items, at))
+    }
+
+    fn length(&mut self, lengths: ByFormat<'_, usize>, count: usize, at: Context) {
+        self.evidence.has_four_types |= count == 4 && at.place.0 == "TypesEqual";
+        // An old length marks the file. The newest does not, as it may be the fault.
+        let older = &lengths.0[..lengths.0.len() - 1];
+        if let Some((formats, _)) = older.iter().find(|(_, length)| *length == count) {
+            self.evidence.note(*formats);
+        }
+        for order in [Ordering::Greater, Ordering::Less] {
+            let mut wrong = lengths
+                .0
+                .iter()
+                .filter(|(_, length)| count.cmp(length) == order);
+            let Some(&(first, wanted)) = wrong.next() else {
+                continue;
+            };
+            let at = at.within(wrong.fold(first, |loaders, (formats, _)| loaders | *formats));
+            let message = || format!("{count} items where {wanted} are wanted");
+            if order == Ordering::Greater {
+                self.refuse(at, Kind::WrongLength, message);
+            } else {
+                self.report(at, Kind::WrongLength, Effect::KeepsDefault, message);
+            }
+        }
     }
 
     /// `None` for a key that the loader takes but no record has.
@@ -306,7 +330,9 @@ impl<'b> Walk<'b> {
             };
             let key = &record.keys[position];
             (present, next) = (present | 1 << position, position + 1);
-            self.mark(if key.required { key.known } else { BOTH });
+            if key.required {
+                self.evidence.note(key.known);
+            }
             let inner = Context {
                 place: (record.name, key.name),
                 forgiven: at.forgiven || !key.required,
@@ -375,7 +401,8 @@ impl<'b> Walk<'b> {
         let Some(variant) = variant else {
             return self.skip(Token::Map(count));
         };
-        self.mark(variant.known);
+        self.evidence.note(variant.known);
+        self.evidence.has_bias_predicate |= variant.name == "UseBias";
         let was_hardware = self.contents.in_hardware_rows;
         if !is_predicate {
             self.contents.in_hardware_rows = variant.name == "Hardware";

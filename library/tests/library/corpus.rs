@@ -2,14 +2,17 @@
 
 use std::fs;
 
-use gemmsmith_library::builder::{self, CustomKernels, Options, Runtime};
+use crate::fixture::{V2024_10, V2026};
+
+use gemmsmith_library::builder::{self, CustomKernels, Options};
 use gemmsmith_library::verify;
 use gemmsmith_library::wire::{Library, Wire};
+use gemmsmith_schema::Format;
 use gemmsmith_tests::{files_below, test_data};
 use rayon::prelude::*;
 use tempfile::TempDir;
 
-fn assert_round_trip_and_verified(runtime: Runtime) {
+fn assert_round_trip_and_verified(runtime: Format) {
     let Some(data) = test_data() else { return };
     let mut options = Options::new(runtime);
     options.custom_kernels =
@@ -56,10 +59,10 @@ fn assert_round_trip_and_verified(runtime: Runtime) {
 
 #[test]
 fn libraries_of_2024_10_encode_as_they_decode_and_pass_verify() {
-    assert_round_trip_and_verified(Runtime::V2024_10);
+    assert_round_trip_and_verified(V2024_10);
 }
 
 #[test]
 fn libraries_of_2026_encode_as_they_decode_and_pass_verify() {
-    assert_round_trip_and_verified(Runtime::V2026);
+    assert_round_trip_and_verified(V2026);
 }

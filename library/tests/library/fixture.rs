@@ -7,10 +7,14 @@ use std::sync::Arc;
 
 use flate2::{Compression, write::ZlibEncoder};
 use gemmsmith_library::Error;
-use gemmsmith_library::builder::{self, Build, CustomKernels, Options, Runtime};
+use gemmsmith_library::builder::{self, Build, CustomKernels, Options};
 use gemmsmith_library::select::Selector;
 use gemmsmith_library::wire::{Library, Solution, Wire};
+use gemmsmith_schema::Format;
 use tempfile::TempDir;
+
+pub const V2024_10: Format = Format::named("2024-10").unwrap();
+pub const V2026: Format = Format::named("2026").unwrap();
 
 /// One file. Of a repeated key the last counts, so the extra entries override.
 #[derive(Clone)]
@@ -81,7 +85,7 @@ LibraryType: {kind}
     }
 }
 
-pub fn try_build(files: &[Logic], runtime: Runtime) -> Result<Build, Vec<Error>> {
+pub fn try_build(files: &[Logic], runtime: Format) -> Result<Build, Vec<Error>> {
     let folder = TempDir::new().unwrap();
     let write = |(number, logic): (usize, &Logic)| {
         let path = folder.path().join(format!("{number:02}.yaml"));
@@ -96,7 +100,7 @@ pub fn try_build(files: &[Logic], runtime: Runtime) -> Result<Build, Vec<Error>>
 }
 
 /// Each file's path with its msgpack.
-pub fn files(logic: &[Logic], runtime: Runtime) -> Vec<(PathBuf, Vec<u8>)> {
+pub fn files(logic: &[Logic], runtime: Format) -> Vec<(PathBuf, Vec<u8>)> {
     let build = try_build(logic, runtime).unwrap();
     let file = |file: builder::LibraryFile<'_>| {
         let mut bytes = Vec::new();
@@ -108,18 +112,18 @@ pub fn files(logic: &[Logic], runtime: Runtime) -> Vec<(PathBuf, Vec<u8>)> {
 
 /// The first solution of a file built for 2026.
 pub fn solution(logic: Logic) -> Solution {
-    let (_, child) = &files(&[logic], Runtime::V2026)[0];
+    let (_, child) = &files(&[logic], V2026)[0];
     Library::from_bytes(child).unwrap().solutions.remove(0)
 }
 
-pub fn refusal(logic: &[Logic], runtime: Runtime) -> String {
+pub fn refusal(logic: &[Logic], runtime: Format) -> String {
     try_build(logic, runtime)
         .err()
         .expect("the build succeeded")[0]
         .to_string()
 }
 
-pub fn selector(logic: &[Logic], runtime: Runtime) -> Selector {
+pub fn selector(logic: &[Logic], runtime: Format) -> Selector {
     Selector::of_build(Arc::new(try_build(logic, runtime).unwrap()), "gfx950")
         .unwrap()
         .unwrap()

@@ -1,6 +1,6 @@
 //! What a build writes for the 2026 runtime.
 
-use gemmsmith_library::builder::Runtime::{V2024_10, V2026};
+use crate::fixture::{V2024_10, V2026};
 use gemmsmith_library::wire::{Activation, DataType, Library, Node, Predicate, Solution, Wire};
 
 use crate::fixture::{Logic, files, refusal, solution};

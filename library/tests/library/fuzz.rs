@@ -4,25 +4,26 @@ use std::fs;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use gemmsmith_library::builder::Runtime;
 use gemmsmith_library::catalog::{Catalog, Whole};
 use gemmsmith_library::diff::Diff;
 use gemmsmith_library::installed::File;
 use gemmsmith_library::select::{Device, Query, Selector};
 use gemmsmith_library::verify::{self, Effect};
 use gemmsmith_library::wire::{DataType, Library, Wire};
+use gemmsmith_schema::Format;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 
 use crate::fixture::{self, Logic, compressed};
+use crate::fixture::{V2024_10, V2026};
 use crate::value::Value;
 
 const NAME: &str = "TensileLibrary.dat";
 
 /// A lazy file of each format, with several kinds of table.
-static SEEDS: LazyLock<[(Runtime, Vec<u8>); 2]> = LazyLock::new(|| {
+static SEEDS: LazyLock<[(Format, Vec<u8>); 2]> = LazyLock::new(|| {
     let grid = Logic {
         header: "ArchitectureName: gfx942",
         solutions: vec![
@@ -32,11 +33,7 @@ static SEEDS: LazyLock<[(Runtime, Vec<u8>); 2]> = LazyLock::new(|| {
         rows: "[[[64, 64, 1, 64], [0, 0]], [[64, 512, 2, 64], [1, 0]], [[512, 64, 1, 64], [1, 0]]]",
         ..Logic::default()
     };
-    [
-        (Runtime::V2024_10, "Equality"),
-        (Runtime::V2026, "Prediction"),
-    ]
-    .map(|(runtime, kind)| {
+    [(V2024_10, "Equality"), (V2026, "Prediction")].map(|(runtime, kind)| {
         (
             runtime,
             fixture::files(
@@ -100,7 +97,7 @@ fn look_and_compare(bytes: &[u8]) {
 }
 
 /// Nothing panics, and what decodes is stable, and is not said to throw.
-fn exercise(runtime: Runtime, bytes: &[u8]) {
+fn exercise(runtime: Format, bytes: &[u8]) {
     let findings = verify::file(Path::new(NAME), bytes, Some(runtime)).findings;
     look_and_compare(bytes);
     let Ok(library) = Library::from_bytes(bytes) else {

@@ -7,9 +7,9 @@
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use gemmsmith_library::builder::Runtime;
 use gemmsmith_library::verify::{self, Kind};
 
+use crate::fixture::V2026;
 use crate::fixture::{self, Logic};
 use crate::format_2026::HAND_WRITTEN;
 use crate::value::Value;
@@ -29,7 +29,7 @@ static FILES: LazyLock<Vec<(PathBuf, Vec<u8>)>> = LazyLock::new(|| {
                 ..Logic::default()
             },
         ],
-        Runtime::V2026,
+        V2026,
     )
 });
 
@@ -44,7 +44,7 @@ fn assert_required(record: &str, key: &str, header: &str) {
         Some((file, root, path))
     });
     let (file, mut root, path) = written.unwrap_or_else(|| panic!("{header} requires {pattern}"));
-    let findings = |root: &Value| verify::file(file, &root.bytes(), Some(Runtime::V2026)).findings;
+    let findings = |root: &Value| verify::file(file, &root.bytes(), Some(V2026)).findings;
     assert_eq!(findings(&root), []);
     root.remove(&path);
     let findings = findings(&root);

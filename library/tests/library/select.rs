@@ -1,6 +1,6 @@
 //! Selection in what the recorded answers do not cover.
 
-use gemmsmith_library::builder::Runtime::{V2024_10, V2026};
+use crate::fixture::{V2024_10, V2026};
 use gemmsmith_library::select::{Device, Query, Selector, Step};
 use gemmsmith_library::wire::DataType::{Float, Half, XFloat32};
 

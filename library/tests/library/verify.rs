@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use gemmsmith_library::builder::Runtime::{V2024_10, V2026};
+use crate::fixture::{V2024_10, V2026};
 use gemmsmith_library::verify::{self, Effect, Finding, Kind};
 use gemmsmith_library::{decode_library, read_library};
 use gemmsmith_tests::files_below;

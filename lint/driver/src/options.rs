@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use gemmsmith_library::builder::Runtime;
+use gemmsmith_library::Format;
 use gemmsmith_lint::Rule;
 
 /// What is asked of one run.
@@ -35,7 +35,7 @@ pub struct Options {
     /// The folder of the custom kernels that logic may name.
     pub custom_kernels: Option<PathBuf>,
     /// The loader that files are held to.
-    pub runtime: Option<Runtime>,
+    pub runtime: Option<Format>,
 }
 
 /// Which files are checked.

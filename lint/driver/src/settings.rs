@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use anyhow::Context;
-use gemmsmith_library::builder::{HipccVersion, Layout, Runtime};
+use gemmsmith_library::Format;
+use gemmsmith_library::builder::{HipccVersion, Layout};
 use gemmsmith_lint::Rule;
 use gemmsmith_schema::overlay::Overlay;
 use serde::{Deserialize, Deserializer};
@@ -28,7 +29,7 @@ pub struct Settings {
     _version: Option<u32>,
     /// The loader that libraries are for.
     #[serde(deserialize_with = "parsed")]
-    pub runtime: Option<Runtime>,
+    pub runtime: Option<Format>,
     /// How a library is split into files.
     #[serde(deserialize_with = "parsed")]
     pub layout: Option<Layout>,

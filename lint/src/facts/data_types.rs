@@ -2,7 +2,7 @@
 
 use gemmsmith_schema::keys::ProblemType;
 use gemmsmith_schema::yaml::Node;
-use gemmsmith_schema::{DataTypeCode, Keys, Readable, Shape, Type};
+use gemmsmith_schema::{DataTypeCode, Format, Keys, Readable, Shape, Type};
 
 use super::items;
 use crate::report::{Report, quote};
@@ -16,11 +16,17 @@ pub(crate) type Element = Option<&'static str>;
 const PLAUSIBLE_NUMBERS: i64 = 64;
 
 pub(crate) fn element(code: DataTypeCode<'_>) -> Element {
-    Some(code.in_2026()?.letters().trim_end_matches('N'))
+    Some(
+        code.in_format(Format::NEWEST)?
+            .letters()
+            .trim_end_matches('N'),
+    )
 }
 
 pub(crate) fn bytes(element: Element) -> Option<i64> {
-    let bits = DataTypeCode::Name(element?).in_2026()?.bits();
+    let bits = DataTypeCode::Name(element?)
+        .in_format(Format::NEWEST)?
+        .bits();
     (bits >= 16).then_some(bits as i64 / 8)
 }
 

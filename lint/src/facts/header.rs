@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use gemmsmith_schema::keys::{LogicDict, Solution};
 use gemmsmith_schema::yaml::{Node, Span};
-use gemmsmith_schema::{Field, File, FileKind, Literal, Logic, Record, SizeTable};
+use gemmsmith_schema::{Field, File, FileKind, Format, Logic, Record, SizeTable};
 use gemmsmith_target::Target;
 use gemmsmith_target::name::without_features;
 
@@ -18,27 +18,11 @@ pub(crate) fn library_types() -> impl Iterator<Item = &'static str> + Clone {
     SizeTable::SEARCHES.into_iter().chain(without_sizes)
 }
 
-/// Whose defaults apply to a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Era {
-    /// `MinimumRequiredVersion` is below 5.
-    Of2024,
-    Of2026,
-}
-
-impl Era {
-    pub fn default(self, field: &Field) -> Option<Literal> {
-        match self {
-            Self::Of2024 => field.default_2024_10.or(field.default),
-            Self::Of2026 => field.default.or(field.default_2024_10),
-        }
-    }
-}
-
 /// The header of a logic file.
 #[derive(Debug)]
 pub struct Header {
-    pub(crate) era: Era,
+    /// Whose defaults apply to it.
+    pub(crate) format: Format,
     pub(crate) architecture: Option<(String, Span)>,
     known_architecture: Option<&'static Target>,
     pub(crate) schedule: Option<(String, Span)>,
@@ -66,10 +50,6 @@ impl Header {
 
     pub(crate) fn read(logic: &Logic<'_>) -> Self {
         let parts = &logic.parts;
-        let version = parts
-            .node(LogicDict::MinimumRequiredVersion)
-            .and_then(Node::text);
-        let major = version.and_then(|version| version.split('.').next()?.parse::<u32>().ok());
         let architecture = word(parts.node(LogicDict::ArchitectureName));
         let names = parts.node(LogicDict::DeviceNames);
         let spelt = || {
@@ -84,11 +64,7 @@ impl Header {
         devices.sort();
         devices.dedup();
         Self {
-            era: if major.is_some_and(|major| major < 5) {
-                Era::Of2024
-            } else {
-                Era::Of2026
-            },
+            format: logic.formats().oldest().unwrap_or(Format::NEWEST),
             known_architecture: architecture
                 .as_ref()
                 .and_then(|(name, _)| Target::amd(name)),
@@ -111,7 +87,7 @@ impl Header {
     /// What a custom kernel says in place of a header.
     pub(crate) fn of_kernel(target: Option<&str>, config: &Record<'_, Solution>) -> Self {
         Self {
-            era: Era::Of2026,
+            format: Format::NEWEST,
             architecture: target.map(|name| (name.to_owned(), Span::default())),
             known_architecture: target.and_then(Target::amd),
             schedule: None,

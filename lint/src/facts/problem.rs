@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use gemmsmith_schema::keys::ProblemType;
 use gemmsmith_schema::yaml::Node;
-use gemmsmith_schema::{DataTypeCode, Key, Readable, Record};
+use gemmsmith_schema::{DataTypeCode, Format, Key, Readable, Record};
 
 use super::data_types::{Element, element};
 
@@ -57,7 +57,7 @@ impl Problem {
                 .get(key)
                 .ok()
                 .flatten()
-                .or_else(|| T::from_literal(key.field().default?))
+                .or_else(|| T::from_literal(key.field().default()?))
         }
         let flag = |key| value::<bool>(&record, key).unwrap_or(false);
         let number = |key| value::<i64>(&record, key).unwrap_or(0);
@@ -72,7 +72,10 @@ impl Problem {
         let stored = |side: usize, key| {
             let letters = typed(key, multiplied[side])?;
             element(DataTypeCode::Name(
-                DataTypeCode::Name(letters).in_2026()?.operands()[side].letters(),
+                DataTypeCode::Name(letters)
+                    .in_format(Format::NEWEST)?
+                    .operands()[side]
+                    .letters(),
             ))
         };
         let kind = record.get(ProblemType::ActivationType).ok().flatten();

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use gemmsmith_library::is_own_kernel;
 use gemmsmith_schema::keys::{CustomKernel, InternalSupportParams, Solution};
 use gemmsmith_schema::yaml::{Node, Span};
-use gemmsmith_schema::{Key, Keys, Literal, Readable, Record};
+use gemmsmith_schema::{Key, Keys, Literal, Readable, Record, Role};
 
 use super::int;
 use super::kernels::{Kernel, Setting};
@@ -65,36 +65,14 @@ pub(crate) struct KernelUse {
 /// What each field weighs in a solution's identity and in its kernel's code: a random odd number,
 /// or 0 to leave it out.
 static WEIGHTS: LazyLock<Vec<[u64; 2]>> = LazyLock::new(|| {
-    let labels = [
-        Solution::SolutionIndex.index(),
-        Solution::SolutionNameMin.index(),
-        Solution::KernelNameMin.index(),
-        Solution::BaseName.index(),
-        Solution::SolutionUID.index(),
-        // The build replaces these with the header's.
-        Solution::ProblemType.index(),
-        Solution::ISA.index(),
-    ];
-    let set_at_launch = [
-        Solution::GlobalSplitU.index(),
-        Solution::GlobalSplitUCoalesced.index(),
-        Solution::GlobalSplitUWorkGroupMappingRoundRobin.index(),
-        Solution::StaggerU.index(),
-        Solution::StaggerUMapping.index(),
-        Solution::StaggerUStride.index(),
-        Solution::WorkGroupMapping.index(),
-        Solution::WorkGroupMappingXCC.index(),
-        Solution::WorkGroupMappingXCCGroup.index(),
-        Solution::SFCWGM.index(),
-    ];
     let weigh = |(index, field): (usize, &gemmsmith_schema::Field)| {
-        let weight = if labels.contains(&index) {
+        let weight = if matches!(field.role, Role::Label | Role::Header) {
             0
         } else {
             digest::text(field.name) | 1
         };
-        let shapes_code = (!field.derived || index == Solution::MIWaveTile.index())
-            && !set_at_launch.contains(&index);
+        let shapes_code =
+            (!field.derived || index == Solution::MIWaveTile.index()) && field.role != Role::Launch;
         [weight, if shapes_code { weight } else { 0 }]
     };
     Solution::scope()
@@ -203,7 +181,7 @@ impl<'a, 'd> SolutionView<'a, 'd> {
         if self.has(key.index()) {
             self.stated(key)
         } else {
-            T::from_literal(self.header.era.default(key.field())?)
+            T::from_literal(*key.field().defaults.nearest(self.header.format)?)
         }
     }
 
@@ -277,9 +255,10 @@ impl<'a, 'd> SolutionView<'a, 'd> {
         let kernel_name = name(self.own.node(Solution::KernelNameMin));
         let default_version = || {
             i64::from_literal(
-                self.header
-                    .era
-                    .default(InternalSupportParams::KernArgsVersion.field())?,
+                *InternalSupportParams::KernArgsVersion
+                    .field()
+                    .defaults
+                    .nearest(self.header.format)?,
             )
         };
         let kernel = kernel_name

@@ -67,7 +67,7 @@ pub(crate) fn check(solution: &SolutionView<'_, '_>, is_list: bool, report: &mut
         .chain(WITH_AN_INSTRUCTION.iter().filter(|_| has_instruction))
         .filter(|&&index| !solution.has(index))
         .map(|&index| &Solution::scope().fields[index])
-        .filter(|field| is_list || field.default.is_none())
+        .filter(|field| is_list || field.default().is_none())
         .map(|field| format!("`{}`", field.name))
         .collect();
     if !missing.is_empty() {

@@ -16,11 +16,10 @@
 //! InternalSupportParams: {SupportUserGSU: true}
 //! ```
 
-use gemmsmith_schema::Readable;
 use gemmsmith_schema::keys::InternalSupportParams;
 use gemmsmith_schema::yaml::Span;
+use gemmsmith_schema::{Format, Readable};
 
-use crate::facts::header::Era;
 use crate::facts::solution::SolutionView;
 use crate::report::Report;
 use crate::rule::About;
@@ -37,23 +36,28 @@ pub(crate) struct Check {
     count: usize,
 }
 
-fn usual(era: Era) -> Option<i64> {
-    i64::from_literal(era.default(InternalSupportParams::KernArgsVersion.field())?)
+fn usual(format: Format) -> Option<i64> {
+    i64::from_literal(
+        *InternalSupportParams::KernArgsVersion
+            .field()
+            .defaults
+            .nearest(format)?,
+    )
 }
 
 impl Check {
     pub fn solution(&mut self, solution: &SolutionView<'_, '_>) {
         if let Some((node, version)) = solution
             .arguments_version()
-            .filter(|&(_, version)| Some(version) != usual(solution.header.era))
+            .filter(|&(_, version)| Some(version) != usual(solution.header.format))
         {
             self.first.get_or_insert((node.span(), version));
             self.count += 1;
         }
     }
 
-    pub fn finish(self, era: Era, report: &mut Report<'_>) {
-        let (Some((span, version)), Some(usual)) = (self.first, usual(era)) else {
+    pub fn finish(self, format: Format, report: &mut Report<'_>) {
+        let (Some((span, version)), Some(usual)) = (self.first, usual(format)) else {
             return;
         };
         let diagnosis = Diagnosis::warning(

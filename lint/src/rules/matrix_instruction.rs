@@ -20,7 +20,7 @@
 use gemmsmith_schema::keys::Solution;
 
 use crate::facts::config::Group;
-use crate::facts::header::Era;
+
 use crate::facts::instructions::{Inputs, Instruction, WIDE_F4, available};
 use crate::facts::numbers::Numbers;
 use crate::facts::solution::{Origin, SolutionView};
@@ -34,8 +34,8 @@ pub(super) const ABOUT: About = About::new(
 );
 
 pub(crate) fn check_solution(solution: &SolutionView<'_, '_>, report: &mut Report<'_>) {
-    let may_have_nine =
-        solution.header.era == Era::Of2024 && solution.is_overridden(Solution::MatrixInstruction);
+    let may_have_nine = solution.header.format.expands_kernel_instructions
+        && solution.is_overridden(Solution::MatrixInstruction);
     check(solution, may_have_nine, report);
 }
 

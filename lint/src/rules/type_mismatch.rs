@@ -162,7 +162,7 @@ fn consequence(mismatch: &Mismatch<'_>, kind: FileKind) -> &'static str {
         (_, Some(WrongType::FloatThrows)) if mismatch.found != Type::Bool => {
             "it reaches the runtime, which throws std::bad_cast, unless the builder fails on it first"
         }
-        (_, Some(WrongType::ThrowsSince2026)) => {
+        (_, Some(WrongType::ThrowsIn(_))) => {
             "it reaches the runtime of 2026, which throws std::bad_cast"
         }
         (_, Some(WrongType::StopsBuild)) => {

@@ -24,7 +24,7 @@ use gemmsmith_schema::keys::{
     ProblemType, Solution,
 };
 use gemmsmith_schema::yaml::Node;
-use gemmsmith_schema::{FileKind, Keys, Scope};
+use gemmsmith_schema::{FileKind, Format, Keys, Scope};
 
 use crate::facts::scopes;
 use crate::report::{Report, name};
@@ -48,9 +48,14 @@ const RETIRED_GLOBALS: &str = "AMDGPUArchPath AssemblerPath BenchmarkDataPath Be
 
 pub(crate) fn is_retired(scope: &Scope, key: &str) -> bool {
     match scope.name {
-        scopes::CANDIDATES | scopes::GROUP_MEMBER => Solution::scope()
-            .find(key)
-            .is_some_and(|index| Solution::scope().fields[index].default_2024_10.is_some()),
+        scopes::CANDIDATES | scopes::GROUP_MEMBER => {
+            Solution::scope().find(key).is_some_and(|index| {
+                Solution::scope().fields[index]
+                    .defaults
+                    .get(Format::OLDEST)
+                    .is_some()
+            })
+        }
         name => {
             name == GlobalParameters::scope().name
                 && RETIRED_GLOBALS.split(' ').any(|each| each == key)

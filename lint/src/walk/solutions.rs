@@ -7,13 +7,12 @@ use std::ops::Range;
 
 use gemmsmith_schema::keys::Solution;
 use gemmsmith_schema::yaml::{Node, Span};
-use gemmsmith_schema::{Keys, Record, SizeTable};
+use gemmsmith_schema::{Format, Keys, Record, SizeTable};
 use gemmsmith_target::Target;
 
 use super::{OnSolution, Walk, digest, plainly_right};
 use crate::Finding;
 
-use crate::facts::header::Era;
 use crate::report::Report;
 use crate::rules::duplicate_key;
 
@@ -74,7 +73,7 @@ impl<'d> Walk<'d, '_> {
     /// Takes what the header of logic says about its solutions.
     pub fn assume(
         &mut self,
-        era: Era,
+        format: Format,
         defaults: Option<Node<'d>>,
         architecture: Option<&Target>,
         table: SizeTable<'d>,
@@ -83,7 +82,13 @@ impl<'d> Walk<'d, '_> {
         let mut digests: Vec<_> = scope
             .fields
             .iter()
-            .map(|field| era.default(field).map_or(digest::ABSENT, digest::literal))
+            .map(|field| {
+                field
+                    .defaults
+                    .nearest(format)
+                    .copied()
+                    .map_or(digest::ABSENT, digest::literal)
+            })
             .collect();
         if let Some(defaults) = defaults {
             defaults.for_each_entry(&mut |name, _, value| {

@@ -3,6 +3,7 @@
 //! Each half works in two steps: lower a schema to plain data, then emit tokens. This crate does
 //! not depend on its output, so it runs whatever state that output is in.
 
+mod formats;
 mod json;
 mod keys;
 mod wire;

@@ -57,15 +57,39 @@ pub(crate) enum WrongType {
     Throws,
     /// A bool is absorbed by arithmetic; a float reaches the library, and the loader throws.
     FloatThrows,
-    /// As `Throws`, in the formats that hold the key.
-    ThrowsSince2026,
+    /// As `Throws`, from the first format whose library holds the key.
+    ThrowsSince(&'static str),
     /// The builder stops with a Python error.
     StopsBuild,
 }
 
 impl Transform for WrongType {
     fn transform(&mut self, schema: &mut Schema) {
-        schema.insert("x-wrong-type".into(), format!("{self:?}").into());
+        let effect = match self {
+            Self::ThrowsSince(first) => {
+                schema.insert("x-throws-since".into(), (*first).into());
+                "Throws".to_owned()
+            }
+            other => format!("{other:?}"),
+        };
+        schema.insert("x-wrong-type".into(), effect.into());
+    }
+}
+
+/// What a key of a solution is for. One without this shapes the kernel's code.
+#[derive(Debug)]
+pub(crate) enum Role {
+    /// The runtime passes it at launch, so solutions that differ in it can share a kernel.
+    Launch,
+    /// It names or numbers the solution, and changes nothing else.
+    Label,
+    /// The build takes it from the file's header.
+    Header,
+}
+
+impl Transform for Role {
+    fn transform(&mut self, schema: &mut Schema) {
+        schema.insert("x-role".into(), format!("{self:?}").into());
     }
 }
 

@@ -7,6 +7,7 @@
 
 mod annotations;
 mod config;
+mod formats;
 mod kernel;
 mod library;
 mod logic;

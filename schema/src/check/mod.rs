@@ -127,7 +127,7 @@ impl<'d> Mismatch<'d> {
 
     /// A number only makes sense as text for a key whose own default is one, such as `"4"`.
     fn is_unquoted_version(&self) -> bool {
-        let default = self.place.field.and_then(|field| field.default);
+        let default = self.place.field.and_then(Field::default);
         matches!(default, Some(Literal::Str(text)) if text.starts_with(|first: char| first.is_ascii_digit()))
             && matches!(self.found, Type::Int | Type::Float)
             && self.node.dialect() != Dialect::Build

@@ -88,8 +88,8 @@ static CANDIDATES_KEYS: Scope = Scope::new(
         Field::new("DepthU", &LIST_5A41FA17),
         Field::new("DirectToLds", &LIST_008A97BB),
         Field::new("DirectToLdsMetadata", &LIST_0C45E632),
-        Field::new("DirectToVgprA", &LIST_479F98C1),
-        Field::new("DirectToVgprB", &LIST_479F98C1),
+        Field::new("DirectToVgprA", &LIST_03BA7963),
+        Field::new("DirectToVgprB", &LIST_03BA7963),
         Field::new("DirectToVgprMXSA", &LIST_90B20516),
         Field::new("DirectToVgprMXSB", &LIST_90B20516),
         Field::new("DirectToVgprSparseMetadata", &LIST_90B20516),
@@ -143,8 +143,8 @@ static CANDIDATES_KEYS: Scope = Scope::new(
         Field::new("MinGRIncPerMfma", &LIST_A5D53226),
         Field::new("NoReject", &LIST_90B20516),
         Field::new("NonTemporal", &LIST_ADA0AED9),
-        Field::new("NonTemporalA", &LIST_52EFF485),
-        Field::new("NonTemporalB", &LIST_52EFF485),
+        Field::new("NonTemporalA", &LIST_68E3DB5D),
+        Field::new("NonTemporalB", &LIST_68E3DB5D),
         Field::new("NonTemporalC", &LIST_77455063),
         Field::new("NonTemporalD", &LIST_77455063),
         Field::new("NonTemporalE", &LIST_77455063),
@@ -232,15 +232,15 @@ static CANDIDATES_KEYS: Scope = Scope::new(
         Field::new("UnrollLoopSwapGlobalReadOrder", &LIST_0C45E632),
         Field::new("Use64bShadowLimit", &LIST_90B20516),
         Field::new("Use64bShadowLimitMX", &LIST_90B20516),
-        Field::new("UseCustomMainLoopSchedule", &LIST_220A3D2E),
+        Field::new("UseCustomMainLoopSchedule", &LIST_48E39814),
         Field::new("UseDualFMAC", &LIST_90B20516),
         Field::new("UseInstOffsetForGRO", &LIST_1AE15207),
         Field::new("UsePLRPack", &LIST_0C45E632),
         Field::new("UseSgprForGRO", &LIST_1AE15207),
         Field::new("UseSubtileImpl", &LIST_90B20516),
         Field::new("VectorStore", &LIST_1AE15207),
-        Field::new("VectorWidthA", &LIST_6BEFFC10),
-        Field::new("VectorWidthB", &LIST_6BEFFC10),
+        Field::new("VectorWidthA", &LIST_2FD1F1D2),
+        Field::new("VectorWidthB", &LIST_2FD1F1D2),
         Field::new("WaveSeparateGlobalReadA", &LIST_395FCC0F),
         Field::new("WaveSeparateGlobalReadB", &LIST_395FCC0F),
         Field::new("WaveSeparateGlobalReadMetadata", &LIST_AFEC8243),
@@ -310,34 +310,36 @@ static CONFIG_KEYS: Scope = Scope::new(
 static CUSTOM_CONFIG_KEYS: Scope = Scope::new(
     "CustomConfig",
     &[
-        Field::new("1LDSBuffer", &INT_0F77A129).or(Int(0)).or_2024_10(Int(0)),
-        Field::new("A2ASubRounds", &INT_5555C09F).or(Int(1)),
+        Field::new("1LDSBuffer", &INT_0F77A129)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("A2ASubRounds", &INT_5555C09F)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(1))])),
         Field::new("ActivationAlt", &BOOL_628BEB84)
-            .or(Bool(false))
-            .or_2024_10(Bool(false)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
         Field::new("ActivationFuncCall", &BOOL_628BEB84)
-            .or(Bool(true))
-            .or_2024_10(Bool(true)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
         Field::new("ActivationFused", &BOOL_C9B51172)
-            .or(Bool(true))
-            .or_2024_10(Bool(true)),
-        Field::new("AdaptiveGemm", &INT_7BDF7CA0).or(Int(0)),
-        Field::new("AdaptiveGemmGSUA", &INT_7BDF7CA0).or(Int(0)),
-        Field::new("AdaptiveGemmNTAB", &INT_7BDF7CA0).or(Int(0)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("AdaptiveGemm", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("AdaptiveGemmGSUA", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("AdaptiveGemmNTAB", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
         Field::new("AggressivePerfMode", &MIXED_15D320C1).derived(),
         Field::new("AssertAIGreaterThanEqual", &MIXED_15D320C1)
-            .or(Int(-1))
-            .or_2024_10(Int(-1)),
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
         Field::new("AssertAILessThanEqual", &MIXED_15D320C1)
-            .or(Int(-1))
-            .or_2024_10(Int(-1)),
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
         Field::new("AssertAlphaValue", &INT_DF146097),
         Field::new("AssertFree0ElementMultiple", &INT_D0EFCEDD)
-            .or(Int(1))
-            .or_2024_10(Int(1)),
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
         Field::new("AssertFree1ElementMultiple", &INT_D0EFCEDD)
-            .or(Int(1))
-            .or_2024_10(Int(1)),
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
         Field::new("AssertSizeEqual", &MAP_2BDE7708),
         Field::new("AssertSizeGreaterThan", &MAP_2BDE7708),
         Field::new("AssertSizeLessThan", &MAP_2BDE7708),
@@ -346,67 +348,94 @@ static CUSTOM_CONFIG_KEYS: Scope = Scope::new(
         Field::new("AssertStrideCEqual", &MAP_2BDE7708),
         Field::new("AssertStrideDEqual", &MAP_2BDE7708),
         Field::new("AssertSummationElementMultiple", &INT_D0EFCEDD)
-            .or(Int(1))
-            .or_2024_10(Int(1)),
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
         Field::new("AssignedDerivedParameters", &MIXED_15D320C1).derived(),
         Field::new("AssignedProblemIndependentDerivedParameters", &MIXED_15D320C1)
             .derived(),
         Field::new("AtomicAddC", &MIXED_15D320C1).derived(),
-        Field::new("BaseName", &MIXED_6FA4FB17).derived(),
+        Field::new("BaseName", &MIXED_6FA4FB17).derived().serving_as(Role::Label),
         Field::new("BatchSizeEqual", &MIXED_15D320C1).derived(),
-        Field::new("BufferLoad", &BOOL_628BEB84).or(Bool(true)).or_2024_10(Bool(true)),
-        Field::new("BufferStore", &BOOL_628BEB84).or(Bool(true)).or_2024_10(Bool(true)),
+        Field::new("BufferLoad", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("BufferStore", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
         Field::new("CUCount", &MIXED_15D320C1).derived(),
         Field::new("CUOccupancy", &MIXED_15D320C1).derived(),
         Field::new("CheckDimOverflow", &MIXED_15D320C1).derived(),
         Field::new("CheckTensorDimAsserts", &MIXED_15D320C1).derived(),
-        Field::new("ClusterAIDMapping", &INT_3E61B58C).or(Int(-1)),
-        Field::new("ClusterDim", &LIST_934702EB).or(List(&[Int(1), Int(1)])),
-        Field::new("ClusterLocalRead", &INT_7BDF7CA0).or(Int(1)).or_2024_10(Int(1)),
+        Field::new("ClusterAIDMapping", &INT_3E61B58C)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
+        Field::new("ClusterDim", &LIST_934702EB)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), List(&[Int(1), Int(1)]))])),
+        Field::new("ClusterLocalRead", &INT_7BDF7CA0)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
         Field::new("CodeObjectVersion", &MIXED_64E5FCFD).derived(),
-        Field::new("CompactLoopStore", &BOOL_628BEB84).or(Bool(false)),
+        Field::new("CompactLoopStore", &BOOL_628BEB84)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
         Field::new("ConvertAfterDS", &BOOL_628BEB84)
-            .or(Bool(false))
-            .or_2024_10(Bool(false)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
         Field::new("CustomKernel", &MAP_7150AD9D),
-        Field::new("CustomKernelName", &MIXED_6FA4FB17).or(Str("")).or_2024_10(Str("")),
+        Field::new("CustomKernelName", &MIXED_6FA4FB17)
+            .or(ByFormat(&[(FormatSet::ALL, Str(""))])),
         Field::new("DebugKernel", &BOOL_1CA4DEC6).derived(),
-        Field::new("DebugPersistentKernelLoopForever", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("DebugStreamK", &INT_253B41FF).or(Int(0)).or_2024_10(Int(0)),
-        Field::new("DepthU", &INT_BE19E0FE).or(Int(-1)).or_2024_10(Int(16)),
+        Field::new("DebugPersistentKernelLoopForever", &BOOL_628BEB84)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
+        Field::new("DebugStreamK", &INT_253B41FF)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("DepthU", &INT_BE19E0FE)
+            .or(
+                ByFormat(
+                    &[
+                        (FormatSet::until("2024-10"), Int(16)),
+                        (FormatSet::since("2026"), Int(-1)),
+                    ],
+                ),
+            ),
         Field::new("DepthULdsDivisor", &MIXED_15D320C1).derived(),
-        Field::new("DirectToLds", &INT_253B41FF).or(Int(0)).or_2024_10(Int(0)),
+        Field::new("DirectToLds", &INT_253B41FF)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
         Field::new("DirectToLdsA", &MIXED_15D320C1).derived(),
         Field::new("DirectToLdsB", &MIXED_15D320C1).derived(),
-        Field::new("DirectToLdsMetadata", &INT_7BDF7CA0).or(Int(1)),
-        Field::new("DirectToVgprA", &BOOL_C75417BC)
-            .or(Bool(false))
-            .or_2024_10(Bool(false)),
-        Field::new("DirectToVgprB", &BOOL_C75417BC)
-            .or(Bool(false))
-            .or_2024_10(Bool(false)),
-        Field::new("DirectToVgprMXSA", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("DirectToVgprMXSB", &BOOL_628BEB84).or(Bool(false)),
+        Field::new("DirectToLdsMetadata", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(1))])),
+        Field::new("DirectToVgprA", &BOOL_D7745A42)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("DirectToVgprB", &BOOL_D7745A42)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("DirectToVgprMXSA", &BOOL_628BEB84)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
+        Field::new("DirectToVgprMXSB", &BOOL_628BEB84)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
         Field::new("DirectToVgprMetadata", &MIXED_15D320C1).derived(),
         Field::new("DirectToVgprSparseMetadata", &BOOL_628BEB84)
-            .or(Bool(false))
-            .or_2024_10(Bool(false)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
         Field::new("DisableAtomicFail", &MIXED_15D320C1).derived(),
         Field::new("DisableKernelPieces", &MIXED_15D320C1).derived(),
         Field::new("DisableVgprOverlapping", &MIXED_15D320C1).derived(),
-        Field::new("DtlPlusLdsBuf", &INT_0F77A129).or(Int(-1)),
+        Field::new("DtlPlusLdsBuf", &INT_0F77A129)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
         Field::new("EdgeType", &MIXED_6FA4FB17).derived(),
         Field::new("EnableF32XdlMathOp", &MIXED_15D320C1).derived(),
         Field::new("EnableMatrixInstruction", &MIXED_15D320C1).derived(),
         Field::new("ExpandPointerSwap", &BOOL_628BEB84)
-            .or(Bool(true))
-            .or_2024_10(Bool(true)),
-        Field::new("ExtraLatencyForLR", &INT_D3463498).or(Int(0)),
-        Field::new("ExtraMiLatencyLeft", &INT_25DA71A4).or(Int(-1)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("ExtraLatencyForLR", &INT_D3463498)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("ExtraMiLatencyLeft", &INT_25DA71A4)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
         Field::new("Features", &MIXED_64E5FCFD),
         Field::new("ForceDisableShadowInit", &BOOL_628BEB84)
-            .or(Bool(false))
-            .or_2024_10(Bool(false)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
         Field::new("FractionalLoad", &MIXED_15D320C1).derived(),
         Field::new("GlobalRead2A", &MIXED_15D320C1).derived(),
         Field::new("GlobalRead2B", &MIXED_15D320C1).derived(),
@@ -415,49 +444,59 @@ static CUSTOM_CONFIG_KEYS: Scope = Scope::new(
         Field::new("GlobalReadCoalesceVectorA", &MIXED_15D320C1).derived(),
         Field::new("GlobalReadCoalesceVectorB", &MIXED_15D320C1).derived(),
         Field::new("GlobalReadPerMfma", &FLOAT_90D46160)
-            .or(Float(1.0))
-            .or_2024_10(Float(1.0)),
+            .or(ByFormat(&[(FormatSet::ALL, Float(1.0))])),
         Field::new("GlobalReadVectorWidthA", &INT_7BBA14BC)
-            .or(Int(-1))
-            .or_2024_10(Int(-1)),
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
         Field::new("GlobalReadVectorWidthB", &INT_7BBA14BC)
-            .or(Int(-1))
-            .or_2024_10(Int(-1)),
-        Field::new("GlobalSplitU", &INT_A1954765).or(Int(1)).or_2024_10(Int(1)),
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("GlobalSplitU", &INT_A1954765)
+            .serving_as(Role::Launch)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
         Field::new("GlobalSplitUAlgorithm", &STR_F11673AD)
-            .or(Str("MultipleBuffer"))
-            .or_2024_10(Str("MultipleBuffer")),
+            .or(ByFormat(&[(FormatSet::ALL, Str("MultipleBuffer"))])),
         Field::new("GlobalSplitUCoalesced", &BOOL_1CA4DEC6)
-            .or(Bool(false))
-            .or_2024_10(Bool(false)),
+            .serving_as(Role::Launch)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
         Field::new("GlobalSplitUSummationAssignmentRoundRobin", &MIXED_15D320C1)
             .derived(),
         Field::new("GlobalSplitUWorkGroupMappingRoundRobin", &BOOL_1CA4DEC6)
-            .or(Bool(false))
-            .or_2024_10(Bool(false)),
+            .serving_as(Role::Launch)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
         Field::new("GlobalWriteVectorWidth", &MIXED_15D320C1).derived(),
         Field::new("GroupLoadStore", &BOOL_628BEB84)
-            .or(Bool(false))
-            .or_2024_10(Bool(false)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
         Field::new("GuaranteeNoPartialA", &MIXED_15D320C1).derived(),
         Field::new("GuaranteeNoPartialB", &MIXED_15D320C1).derived(),
         Field::new("GuaranteeNoPartialMetadata", &MIXED_15D320C1).derived(),
-        Field::new("HalfPLR", &INT_253B41FF).or(Int(0)),
-        Field::new("ISA", &MIXED_10272407),
-        Field::new("InitCIterWmma", &INT_0F77A129).or(Int(-1)),
-        Field::new("InnerUnroll", &INT_87C0152B).or(Int(1)).or_2024_10(Int(1)),
-        Field::new("InterleaveAlpha", &INT_EFBB8D3A).or(Int(0)).or_2024_10(Int(0)),
+        Field::new("HalfPLR", &INT_253B41FF)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("ISA", &MIXED_10272407).serving_as(Role::Header),
+        Field::new("InitCIterWmma", &INT_0F77A129)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
+        Field::new("InnerUnroll", &INT_87C0152B)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
+        Field::new("InterleaveAlpha", &INT_EFBB8D3A)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
         Field::new("InternalSupportParams", &MAP_6B5D62E4).derived(),
         Field::new("Kernel", &MIXED_15D320C1).derived(),
         Field::new("KernelLanguage", &STR_A2CB61E8)
-            .or(Str("Assembly"))
-            .or_2024_10(Str("Assembly")),
-        Field::new("KernelNameMin", &MIXED_6FA4FB17).derived(),
+            .or(ByFormat(&[(FormatSet::ALL, Str("Assembly"))])),
+        Field::new("KernelNameMin", &MIXED_6FA4FB17).derived().serving_as(Role::Label),
         Field::new("L1CacheSwizzle", &MIXED_15D320C1).derived(),
-        Field::new("LDSSegmentBRotate", &INT_7BDF7CA0).or(Int(0)),
-        Field::new("LDSSegmentInterleave", &INT_0F77A129).or(Int(0)),
-        Field::new("LDSTrInst", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("LDSTrStoreShuffle", &INT_EFBB8D3A).or(Int(0)),
+        Field::new("LDSSegmentBRotate", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("LDSSegmentInterleave", &INT_0F77A129)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("LDSTrInst", &BOOL_628BEB84)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
+        Field::new("LDSTrStoreShuffle", &INT_EFBB8D3A)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
         Field::new("LSCA", &MIXED_15D320C1).derived(),
         Field::new("LSCB", &MIXED_15D320C1).derived(),
         Field::new("LSPA", &MIXED_15D320C1).derived(),
@@ -468,13 +507,25 @@ static CUSTOM_CONFIG_KEYS: Scope = Scope::new(
         Field::new("LVPB", &MIXED_15D320C1).derived(),
         Field::new("LdcEqualsLdd", &MIXED_15D320C1).derived(),
         Field::new("LdsBlockSizePerPad", &MIXED_15D320C1).derived(),
-        Field::new("LdsBlockSizePerPadA", &INT_86869DE9).or(Int(-1)).or_2024_10(Int(-1)),
-        Field::new("LdsBlockSizePerPadB", &INT_86869DE9).or(Int(-1)).or_2024_10(Int(-1)),
-        Field::new("LdsBlockSizePerPadMXSA", &INT_518DC21C).or(Int(-1)),
-        Field::new("LdsBlockSizePerPadMXSB", &INT_518DC21C).or(Int(-1)),
+        Field::new("LdsBlockSizePerPadA", &INT_86869DE9)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("LdsBlockSizePerPadB", &INT_86869DE9)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("LdsBlockSizePerPadMXSA", &INT_518DC21C)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
+        Field::new("LdsBlockSizePerPadMXSB", &INT_518DC21C)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
         Field::new("LdsBlockSizePerPadMetadata", &INT_518DC21C)
-            .or(Int(-1))
-            .or_2024_10(Int(0)),
+            .or(
+                ByFormat(
+                    &[
+                        (FormatSet::until("2024-10"), Int(0)),
+                        (FormatSet::since("2026"), Int(-1)),
+                    ],
+                ),
+            ),
         Field::new("LdsBytesNoAmax", &MIXED_15D320C1).derived(),
         Field::new("LdsInitCVgprs", &MIXED_15D320C1).derived(),
         Field::new("LdsNumBytes", &MIXED_15D320C1).derived(),
@@ -491,23 +542,39 @@ static CUSTOM_CONFIG_KEYS: Scope = Scope::new(
         Field::new("LdsOffsetBiasNonGSU", &MIXED_15D320C1).derived(),
         Field::new("LdsOffsetMetadata", &MIXED_15D320C1).derived(),
         Field::new("LdsOffsetMetadata_Blk", &MIXED_15D320C1).derived(),
-        Field::new("LdsPadA", &INT_FF140B11).or(Int(-1)).or_2024_10(Int(-1)),
-        Field::new("LdsPadB", &INT_FF140B11).or(Int(-1)).or_2024_10(Int(-1)),
-        Field::new("LdsPadMXSA", &INT_FF140B11).or(Int(-1)),
-        Field::new("LdsPadMXSB", &INT_FF140B11).or(Int(-1)),
-        Field::new("LdsPadMetadata", &INT_261416B5).or(Int(-1)).or_2024_10(Int(0)),
+        Field::new("LdsPadA", &INT_FF140B11).or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("LdsPadB", &INT_FF140B11).or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("LdsPadMXSA", &INT_FF140B11)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
+        Field::new("LdsPadMXSB", &INT_FF140B11)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
+        Field::new("LdsPadMetadata", &INT_261416B5)
+            .or(
+                ByFormat(
+                    &[
+                        (FormatSet::until("2024-10"), Int(0)),
+                        (FormatSet::since("2026"), Int(-1)),
+                    ],
+                ),
+            ),
         Field::new("LocalDotLayout", &MIXED_15D320C1).derived(),
         Field::new("LocalRead2A", &MIXED_15D320C1).derived(),
         Field::new("LocalRead2B", &MIXED_15D320C1).derived(),
         Field::new("LocalReadVectorWidth", &INT_EDFCEE13)
-            .or(Int(-1))
-            .or_2024_10(Int(-1)),
-        Field::new("LocalReadVectorWidthA", &INT_EDFCEE13).or(Int(-1)),
-        Field::new("LocalReadVectorWidthB", &INT_EDFCEE13).or(Int(-1)),
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("LocalReadVectorWidthA", &INT_EDFCEE13)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
+        Field::new("LocalReadVectorWidthB", &INT_EDFCEE13)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
         Field::new("LocalSplitU", &MIXED_15D320C1).derived(),
         Field::new("LocalWrite2A", &MIXED_15D320C1).derived(),
         Field::new("LocalWrite2B", &MIXED_15D320C1).derived(),
-        Field::new("LocalWritePerMfma", &MIXED_FDACBE58).or(Int(-1)).or_2024_10(Int(-1)),
+        Field::new("LocalWritePerMfma", &MIXED_FDACBE58)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
         Field::new("LocalWriteUseSgprA", &MIXED_15D320C1).derived(),
         Field::new("LocalWriteUseSgprB", &MIXED_15D320C1).derived(),
         Field::new("LoopDoWhile", &MIXED_15D320C1).derived(),
@@ -516,7 +583,8 @@ static CUSTOM_CONFIG_KEYS: Scope = Scope::new(
         Field::new("LoopUnroll", &MIXED_15D320C1).derived(),
         Field::new("MACInstruction", &MIXED_6FA4FB17).derived(),
         Field::new("MFMA_BF16_1K", &MIXED_15D320C1).derived(),
-        Field::new("MIArchVgpr", &BOOL_628BEB84).or(Bool(false)).or_2024_10(Bool(false)),
+        Field::new("MIArchVgpr", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
         Field::new("MIBlock", &LIST_BB8E43D9).derived(),
         Field::new("MIInputPerThread", &MIXED_15D320C1).derived(),
         Field::new("MIInputPerThreadA", &MIXED_15D320C1).derived(),
@@ -529,8 +597,12 @@ static CUSTOM_CONFIG_KEYS: Scope = Scope::new(
         Field::new("MIWaveTileA", &MIXED_15D320C1).derived(),
         Field::new("MIWaveTileB", &MIXED_15D320C1).derived(),
         Field::new("MIWaveTileMetadata", &MIXED_15D320C1).derived(),
-        Field::new("MXLoadInst", &STR_A98BACC8).or(Str("Auto")),
-        Field::new("MXScaleFormat", &STR_1F998F15).or(Str("Auto")),
+        Field::new("MXLoadInst", &STR_A98BACC8)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Str("Auto"))])),
+        Field::new("MXScaleFormat", &STR_1F998F15)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Str("Auto"))])),
         Field::new("MacroTile", &LIST_934702EB),
         Field::new("MacroTile0", &MIXED_15D320C1).derived(),
         Field::new("MacroTile1", &MIXED_15D320C1).derived(),
@@ -538,7 +610,8 @@ static CUSTOM_CONFIG_KEYS: Scope = Scope::new(
         Field::new("MacroTileB", &MIXED_15D320C1).derived(),
         Field::new("MacroTileShapeMax", &MIXED_15D320C1).derived(),
         Field::new("MacroTileShapeMin", &MIXED_15D320C1).derived(),
-        Field::new("MagicDivAlg", &INT_D4FB2EA6).or(Int(2)).or_2024_10(Int(2)),
+        Field::new("MagicDivAlg", &INT_D4FB2EA6)
+            .or(ByFormat(&[(FormatSet::ALL, Int(2))])),
         Field::new("MathClocksUnrolledLoop", &MIXED_15D320C1).derived(),
         Field::new("MatrixInstB", &MIXED_15D320C1).derived(),
         Field::new("MatrixInstBM", &MIXED_15D320C1).derived(),
@@ -547,52 +620,108 @@ static CUSTOM_CONFIG_KEYS: Scope = Scope::new(
         Field::new("MatrixInstM", &MIXED_15D320C1).derived(),
         Field::new("MatrixInstN", &MIXED_15D320C1).derived(),
         Field::new("MatrixInstruction", &LIST_4FAC5F14)
-            .or(List(&[]))
-            .or_2024_10(List(&[])),
-        Field::new("MaxLDS", &INT_70B6BF4C).or(Int(-1)),
-        Field::new("MaxOccupancy", &INT_B09B0C83).or(Int(64)).or_2024_10(Int(40)),
-        Field::new("MaxVgprNumber", &MIXED_15D320C1).derived().or_2024_10(Int(256)),
-        Field::new("MbskPrefetchMethod", &INT_0F77A129).or(Int(-1)),
-        Field::new("MinGRIncPerMfma", &INT_23943685).or(Int(-1)),
-        Field::new("MinVgprNumber", &MIXED_15D320C1).derived().or_2024_10(Int(0)),
+            .or(ByFormat(&[(FormatSet::ALL, List(&[]))])),
+        Field::new("MaxLDS", &INT_70B6BF4C)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
+        Field::new("MaxOccupancy", &INT_B09B0C83)
+            .or(
+                ByFormat(
+                    &[
+                        (FormatSet::until("2024-10"), Int(40)),
+                        (FormatSet::since("2026"), Int(64)),
+                    ],
+                ),
+            ),
+        Field::new("MaxVgprNumber", &MIXED_15D320C1)
+            .derived()
+            .or(ByFormat(&[(FormatSet::until("2024-10"), Int(256))])),
+        Field::new("MbskPrefetchMethod", &INT_0F77A129)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
+        Field::new("MinGRIncPerMfma", &INT_23943685)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
+        Field::new("MinVgprNumber", &MIXED_15D320C1)
+            .derived()
+            .or(ByFormat(&[(FormatSet::until("2024-10"), Int(0))])),
         Field::new("NoLdsWriteCode", &MIXED_15D320C1).derived(),
-        Field::new("NoReject", &BOOL_628BEB84).or(Bool(false)).or_2024_10(Bool(false)),
+        Field::new("NoReject", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
         Field::new("NoTailLoop", &MIXED_15D320C1).derived(),
-        Field::new("NonTemporal", &INT_6377DFDF).or(Int(-1)).or_2024_10(Int(-1)),
-        Field::new("NonTemporalA", &INT_A5F3FEAD).or(Int(0)).or_2024_10(Int(0)),
-        Field::new("NonTemporalB", &INT_A5F3FEAD).or(Int(0)).or_2024_10(Int(0)),
-        Field::new("NonTemporalC", &INT_271F113B).or(Int(0)).or_2024_10(Int(0)),
-        Field::new("NonTemporalD", &INT_271F113B).or(Int(0)).or_2024_10(Int(0)),
-        Field::new("NonTemporalE", &INT_271F113B).or(Int(0)).or_2024_10(Int(0)),
-        Field::new("NonTemporalGate", &INT_271F113B).or(Int(0)),
-        Field::new("NonTemporalMXSA", &INT_271F113B).or(Int(0)),
-        Field::new("NonTemporalMXSB", &INT_271F113B).or(Int(0)),
-        Field::new("NonTemporalMetadata", &INT_271F113B).or(Int(0)).or_2024_10(Int(0)),
-        Field::new("NonTemporalWS", &INT_271F113B).or(Int(0)).or_2024_10(Int(0)),
-        Field::new("NonVolatile", &INT_0F77A129).or(Int(-1)),
-        Field::new("NonVolatileA", &INT_7BDF7CA0).or(Int(0)),
-        Field::new("NonVolatileB", &INT_7BDF7CA0).or(Int(0)),
-        Field::new("NonVolatileC", &INT_7BDF7CA0).or(Int(0)),
-        Field::new("NonVolatileD", &INT_7BDF7CA0).or(Int(0)),
-        Field::new("NonVolatileE", &INT_7BDF7CA0).or(Int(0)),
-        Field::new("NonVolatileGate", &INT_7BDF7CA0).or(Int(0)),
-        Field::new("NonVolatileMXSA", &INT_7BDF7CA0).or(Int(0)),
-        Field::new("NonVolatileMXSB", &INT_7BDF7CA0).or(Int(0)),
-        Field::new("NonVolatileMetadata", &INT_7BDF7CA0).or(Int(0)),
-        Field::new("NonVolatileWS", &INT_7BDF7CA0).or(Int(0)),
+        Field::new("NonTemporal", &INT_6377DFDF)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("NonTemporalA", &INT_6B65008D)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("NonTemporalB", &INT_6B65008D)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("NonTemporalC", &INT_271F113B)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("NonTemporalD", &INT_271F113B)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("NonTemporalE", &INT_271F113B)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("NonTemporalGate", &INT_271F113B)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("NonTemporalMXSA", &INT_271F113B)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("NonTemporalMXSB", &INT_271F113B)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("NonTemporalMetadata", &INT_271F113B)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("NonTemporalWS", &INT_271F113B)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("NonVolatile", &INT_0F77A129)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
+        Field::new("NonVolatileA", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("NonVolatileB", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("NonVolatileC", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("NonVolatileD", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("NonVolatileE", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("NonVolatileGate", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("NonVolatileMXSA", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("NonVolatileMXSB", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("NonVolatileMetadata", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("NonVolatileWS", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
         Field::new("NumElementsPerBatchStore", &INT_C86B1648)
-            .or(Int(0))
-            .or_2024_10(Int(0)),
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
         Field::new("NumElementsPerThread", &MIXED_15D320C1).derived(),
         Field::new("NumGlobalWriteVectorsPerThread", &MIXED_15D320C1).derived(),
         Field::new("NumLoadsA", &MIXED_15D320C1).derived(),
         Field::new("NumLoadsB", &MIXED_15D320C1).derived(),
-        Field::new("NumLoadsCoalescedA", &INT_9CA99E8C).or(Int(1)).or_2024_10(Int(1)),
-        Field::new("NumLoadsCoalescedB", &INT_9CA99E8C).or(Int(1)).or_2024_10(Int(1)),
+        Field::new("NumLoadsCoalescedA", &INT_9CA99E8C)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
+        Field::new("NumLoadsCoalescedB", &INT_9CA99E8C)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
         Field::new("NumLoadsPerpendicularA", &MIXED_15D320C1).derived(),
         Field::new("NumLoadsPerpendicularB", &MIXED_15D320C1).derived(),
         Field::new("NumThreads", &MIXED_15D320C1).derived(),
-        Field::new("OptNoLoadLoop", &INT_EFBB8D3A).or(Int(1)).or_2024_10(Int(1)),
+        Field::new("OptNoLoadLoop", &INT_EFBB8D3A)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
         Field::new("OptPreLoopVmcnt", &MIXED_15D320C1).derived(),
         Field::new("PackBatchDims", &MIXED_15D320C1).derived(),
         Field::new("PackFreeDims", &MIXED_15D320C1).derived(),
@@ -607,152 +736,272 @@ static CUSTOM_CONFIG_KEYS: Scope = Scope::new(
         Field::new("PerformanceWaitLocation", &MIXED_15D320C1).derived(),
         Field::new("PersistentKernel", &MIXED_15D320C1).derived(),
         Field::new("PersistentKernelAlongBatch", &MIXED_15D320C1).derived(),
-        Field::new("PersistentXCCMapping", &INT_88EA4CCD).or(Int(0)),
-        Field::new("PostLoopStoreInNll", &BOOL_628BEB84).or(Bool(true)),
-        Field::new("PrefetchAcrossPersistent", &INT_7BDF7CA0).or(Int(0)),
+        Field::new("PersistentXCCMapping", &INT_88EA4CCD)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("PostLoopStoreInNll", &BOOL_628BEB84)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(true))])),
+        Field::new("PrefetchAcrossPersistent", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
         Field::new("PrefetchAcrossPersistentMode", &MIXED_15D320C1).derived(),
-        Field::new("PrefetchGL2", &INT_EFBB8D3A).or(Int(0)),
-        Field::new("PrefetchGL2Inc64Bit", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("PrefetchGL2SAddr", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("PrefetchGlobalRead", &INT_3177C6BF).or(Int(1)).or_2024_10(Int(1)),
+        Field::new("PrefetchGL2", &INT_EFBB8D3A)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("PrefetchGL2Inc64Bit", &BOOL_628BEB84)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
+        Field::new("PrefetchGL2SAddr", &BOOL_628BEB84)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
+        Field::new("PrefetchGlobalRead", &INT_3177C6BF)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
         Field::new("PrefetchGlobalReadA", &INT_84AA476B),
         Field::new("PrefetchGlobalReadB", &INT_84AA476B),
-        Field::new("PrefetchLocalRead", &INT_CA3064EB).or(Int(1)).or_2024_10(Int(1)),
+        Field::new("PrefetchLocalRead", &INT_CA3064EB)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
         Field::new("PreloadKernArgs", &BOOL_628BEB84)
-            .or(Bool(true))
-            .or_2024_10(Bool(true)),
-        Field::new("ProblemType", &MAP_5462D204).derived(),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("ProblemType", &MAP_5462D204).derived().serving_as(Role::Header),
         Field::new("ReplacementKernel", &MIXED_15D320C1).derived(),
-        Field::new("ReuseAcrossPersistent", &INT_7BDF7CA0).or(Int(0)),
+        Field::new("ReuseAcrossPersistent", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
         Field::new("SFCWGM", &LIST_3205AA0A)
-            .or(List(&[List(&[Int(1), Int(1)]), List(&[Int(1), Int(1)])])),
-        Field::new("ScheduleGROverBarrier", &INT_0F77A129).or(Int(-1)),
-        Field::new("ScheduleGlobalRead", &INT_7BDF7CA0).or(Int(1)).or_2024_10(Int(1)),
-        Field::new("ScheduleIterAlg", &INT_1F868AFC).or(Int(3)).or_2024_10(Int(3)),
-        Field::new("ScheduleLocalWrite", &INT_7BDF7CA0).or(Int(1)).or_2024_10(Int(1)),
-        Field::new("SolutionIndex", &INT_9C67C539).derived(),
-        Field::new("SolutionNameMin", &MIXED_6FA4FB17).derived(),
-        Field::new("SolutionUID", &MIXED_64E5FCFD).derived(),
+            .known_to(FormatSet::since("2026"))
+            .serving_as(Role::Launch)
+            .or(
+                ByFormat(
+                    &[
+                        (
+                            FormatSet::since("2026"),
+                            List(&[List(&[Int(1), Int(1)]), List(&[Int(1), Int(1)])]),
+                        ),
+                    ],
+                ),
+            ),
+        Field::new("ScheduleGROverBarrier", &INT_0F77A129)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
+        Field::new("ScheduleGlobalRead", &INT_7BDF7CA0)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
+        Field::new("ScheduleIterAlg", &INT_1F868AFC)
+            .or(ByFormat(&[(FormatSet::ALL, Int(3))])),
+        Field::new("ScheduleLocalWrite", &INT_7BDF7CA0)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
+        Field::new("SolutionIndex", &INT_9C67C539).derived().serving_as(Role::Label),
+        Field::new("SolutionNameMin", &MIXED_6FA4FB17).derived().serving_as(Role::Label),
+        Field::new("SolutionUID", &MIXED_64E5FCFD).derived().serving_as(Role::Label),
         Field::new("Source", &MIXED_64E5FCFD),
-        Field::new("SourceSwap", &BOOL_628BEB84).or(Bool(false)).or_2024_10(Bool(false)),
-        Field::new("SpaceFillingAlgo", &LIST_6081E740).or(List(&[])),
+        Field::new("SourceSwap", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("SpaceFillingAlgo", &LIST_6081E740)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), List(&[]))])),
         Field::new("Sparse", &INT_EFBB8D3A),
         Field::new("SplitGlobalRead", &MIXED_15D320C1).derived(),
-        Field::new("StaggerU", &INT_74C76252).or(Int(32)).or_2024_10(Int(32)),
-        Field::new("StaggerUMapping", &INT_F97E199E).or(Int(0)).or_2024_10(Int(0)),
-        Field::new("StaggerUStride", &INT_8B47098A).or(Int(256)).or_2024_10(Int(256)),
+        Field::new("StaggerU", &INT_74C76252)
+            .serving_as(Role::Launch)
+            .or(ByFormat(&[(FormatSet::ALL, Int(32))])),
+        Field::new("StaggerUMapping", &INT_F97E199E)
+            .serving_as(Role::Launch)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("StaggerUStride", &INT_8B47098A)
+            .serving_as(Role::Launch)
+            .or(ByFormat(&[(FormatSet::ALL, Int(256))])),
         Field::new("StinkyTofuParameters", &MIXED_64E5FCFD),
-        Field::new("StinkyTofuRegisterAllocation", &MIXED_64E5FCFD).or(Int(0)),
+        Field::new("StinkyTofuRegisterAllocation", &MIXED_64E5FCFD)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
         Field::new("StoreCInUnroll", &MIXED_15D320C1).derived(),
         Field::new("StoreCInUnrollExact", &MIXED_15D320C1).derived(),
         Field::new("StoreCInUnrollInterval", &MIXED_15D320C1).derived(),
         Field::new("StoreCInUnrollPostLoop", &MIXED_15D320C1).derived(),
         Field::new("StorePriorityOpt", &BOOL_628BEB84)
-            .or(Bool(false))
-            .or_2024_10(Bool(false)),
-        Field::new("StoreRemapVectorWidth", &INT_1F079416).or(Int(0)).or_2024_10(Int(0)),
-        Field::new("StoreSyncOpt", &INT_4523D97C).or(Int(0)).or_2024_10(Int(0)),
-        Field::new("StoreVectorWidth", &INT_B41CD294).or(Int(-1)).or_2024_10(Int(-1)),
-        Field::new("StreamK", &INT_081AD101).or_2024_10(Int(0)),
-        Field::new("StreamKAtomic", &INT_7BDF7CA0).or(Int(0)).or_2024_10(Int(0)),
-        Field::new("StreamKFixupTreeReduction", &INT_7BDF7CA0).or(Int(0)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("StoreRemapVectorWidth", &INT_1F079416)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("StoreSyncOpt", &INT_4523D97C)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("StoreVectorWidth", &INT_B41CD294)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("StreamK", &INT_081AD101)
+            .or(ByFormat(&[(FormatSet::until("2024-10"), Int(0))])),
+        Field::new("StreamKAtomic", &INT_7BDF7CA0)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("StreamKFixupTreeReduction", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
         Field::new("StreamKForceDPOnly", &INT_7BDF7CA0),
         Field::new("StreamKWorkStealing", &INT_7BDF7CA0),
-        Field::new("StreamKXCCMapping", &INT_88EA4CCD).or_2024_10(Int(0)),
+        Field::new("StreamKXCCMapping", &INT_88EA4CCD)
+            .or(ByFormat(&[(FormatSet::until("2024-10"), Int(0))])),
         Field::new("SubGroup0", &MIXED_15D320C1).derived(),
         Field::new("SubGroup1", &MIXED_15D320C1).derived(),
         Field::new("SubGroupA", &MIXED_15D320C1).derived(),
         Field::new("SubGroupB", &MIXED_15D320C1).derived(),
         Field::new("SuppressNoLoadLoop", &BOOL_628BEB84)
-            .or(Bool(false))
-            .or_2024_10(Bool(false)),
-        Field::new("SwInstructionPrefetch", &MIXED_A197BA89).or(Int(1)),
-        Field::new("SwapGlobalReadOrder", &INT_7BDF7CA0).or(Int(0)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("SwInstructionPrefetch", &MIXED_A197BA89)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(1))])),
+        Field::new("SwapGlobalReadOrder", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
         Field::new("SynchronizerSizeCheck", &MIXED_15D320C1).derived(),
         Field::new("TDMFuse", &INT_253B41FF),
-        Field::new("TDMInst", &INT_253B41FF).or(Int(0)),
-        Field::new("TDMIterateMode", &INT_6698E39B).or(Int(0)),
-        Field::new("TDMLoadWaveSync", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("TDMPlusLdsBuf", &INT_0F77A129).or(Int(0)),
-        Field::new("TDMSplit", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("TDMStoreInst", &INT_253B41FF).or(Int(0)),
-        Field::new("TailloopInNll", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("TemporalHint", &INT_6377DFDF).or(Int(-1)),
-        Field::new("TemporalHintA", &INT_271F113B).or(Int(0)),
-        Field::new("TemporalHintB", &INT_271F113B).or(Int(0)),
-        Field::new("TemporalHintC", &INT_271F113B).or(Int(0)),
-        Field::new("TemporalHintD", &INT_271F113B).or(Int(0)),
-        Field::new("TemporalHintE", &INT_271F113B).or(Int(0)),
-        Field::new("TemporalHintGate", &INT_271F113B).or(Int(0)),
-        Field::new("TemporalHintMXSA", &INT_271F113B).or(Int(0)),
-        Field::new("TemporalHintMXSB", &INT_271F113B).or(Int(0)),
-        Field::new("TemporalHintMetadata", &INT_271F113B).or(Int(0)),
-        Field::new("TemporalHintWS", &INT_271F113B).or(Int(0)),
+        Field::new("TDMInst", &INT_253B41FF)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("TDMIterateMode", &INT_6698E39B)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("TDMLoadWaveSync", &BOOL_628BEB84)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
+        Field::new("TDMPlusLdsBuf", &INT_0F77A129)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("TDMSplit", &BOOL_628BEB84)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
+        Field::new("TDMStoreInst", &INT_253B41FF)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("TailloopInNll", &BOOL_628BEB84)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
+        Field::new("TemporalHint", &INT_6377DFDF)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
+        Field::new("TemporalHintA", &INT_271F113B)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("TemporalHintB", &INT_271F113B)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("TemporalHintC", &INT_271F113B)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("TemporalHintD", &INT_271F113B)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("TemporalHintE", &INT_271F113B)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("TemporalHintGate", &INT_271F113B)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("TemporalHintMXSA", &INT_271F113B)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("TemporalHintMXSB", &INT_271F113B)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("TemporalHintMetadata", &INT_271F113B)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("TemporalHintWS", &INT_271F113B)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
         Field::new("ThreadSeparateGlobalReadA", &MIXED_15D320C1).derived(),
         Field::new("ThreadSeparateGlobalReadB", &MIXED_15D320C1).derived(),
         Field::new("ThreadTile", &LIST_28B2A97D)
-            .or(List(&[Int(4), Int(4)]))
-            .or_2024_10(List(&[Int(4), Int(4)])),
+            .or(ByFormat(&[(FormatSet::ALL, List(&[Int(4), Int(4)]))])),
         Field::new("ThreadTile0", &MIXED_15D320C1).derived(),
         Field::new("ThreadTile1", &MIXED_15D320C1).derived(),
         Field::new("ThreadTileA", &MIXED_15D320C1).derived(),
         Field::new("ThreadTileB", &MIXED_15D320C1).derived(),
-        Field::new("TileProcessingStrategy", &STR_2D35DBCE).or(Str("None")),
-        Field::new("TotalVgprNumber", &MIXED_15D320C1).derived().or_2024_10(Int(512)),
-        Field::new("TransposeLDS", &INT_47DE0FD6).or(Int(-1)).or_2024_10(Int(-1)),
-        Field::new("TransposeLDSMetadata", &INT_0F77A129).or(Int(-1)),
+        Field::new("TileProcessingStrategy", &STR_2D35DBCE)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Str("None"))])),
+        Field::new("TotalVgprNumber", &MIXED_15D320C1)
+            .derived()
+            .or(ByFormat(&[(FormatSet::until("2024-10"), Int(512))])),
+        Field::new("TransposeLDS", &INT_47DE0FD6)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("TransposeLDSMetadata", &INT_0F77A129)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
         Field::new("ULSGRODoubleG2L", &MIXED_15D320C1).derived(),
         Field::new("UnrollIncIsDepthU", &MIXED_15D320C1).derived(),
         Field::new("UnrollLoopSwapGlobalReadOrder", &INT_7BDF7CA0)
-            .or(Int(0))
-            .or_2024_10(Int(0)),
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
         Field::new("UnrollMajorLDSA", &MIXED_15D320C1).derived(),
         Field::new("UnrollMajorLDSB", &MIXED_15D320C1).derived(),
         Field::new("UnrollMajorLDSMetadata", &MIXED_15D320C1).derived(),
         Field::new("UnrollMemFence", &MIXED_15D320C1).derived(),
         Field::new("Use64bShadowLimit", &BOOL_628BEB84)
-            .or(Bool(true))
-            .or_2024_10(Bool(true)),
-        Field::new("Use64bShadowLimitMX", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("UseCustomMainLoopSchedule", &INT_CD5B63B3).or(Int(-1)),
-        Field::new("UseDualFMAC", &BOOL_628BEB84).or(Bool(false)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("Use64bShadowLimitMX", &BOOL_628BEB84)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
+        Field::new("UseCustomMainLoopSchedule", &INT_8685BC93)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
+        Field::new("UseDualFMAC", &BOOL_628BEB84)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
         Field::new("UseF32XEmulation", &MIXED_15D320C1).derived(),
-        Field::new("UseInstOffsetForGRO", &INT_0F77A129).or(Int(0)).or_2024_10(Int(0)),
-        Field::new("UsePLRPack", &INT_7BDF7CA0).or(Int(0)),
-        Field::new("UseSgprForGRO", &INT_0F77A129).or(Int(-1)).or_2024_10(Int(-1)),
-        Field::new("UseSubtileImpl", &BOOL_628BEB84).or(Bool(false)),
+        Field::new("UseInstOffsetForGRO", &INT_0F77A129)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("UsePLRPack", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("UseSgprForGRO", &INT_0F77A129)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("UseSubtileImpl", &BOOL_628BEB84)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
         Field::new("Valid", &MIXED_15D320C1).derived(),
         Field::new("VectorAtomicWidth", &MIXED_15D320C1).derived(),
-        Field::new("VectorStore", &INT_0F77A129).or(Int(-1)).or_2024_10(Int(-1)),
+        Field::new("VectorStore", &INT_0F77A129)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
         Field::new("VectorWidth", &MIXED_15D320C1).derived(),
-        Field::new("VectorWidthA", &INT_6B7681B6).or(Int(-1)).or_2024_10(Int(-1)),
-        Field::new("VectorWidthB", &INT_6B7681B6).or(Int(-1)).or_2024_10(Int(-1)),
+        Field::new("VectorWidthA", &INT_09B055C4)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("VectorWidthB", &INT_09B055C4)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
         Field::new("Version", &MIXED_64E5FCFD),
         Field::new("WaveSeparateGlobalReadA", &INT_EFBB8D3A)
-            .or(Int(0))
-            .or_2024_10(Int(0)),
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
         Field::new("WaveSeparateGlobalReadB", &INT_EFBB8D3A)
-            .or(Int(0))
-            .or_2024_10(Int(0)),
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
         Field::new("WaveSeparateGlobalReadMetadata", &MIXED_15D320C1)
-            .or(Int(0))
-            .or_2024_10(Int(0)),
-        Field::new("WaveSplitK", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("WavefrontSize", &INT_4203D7CB).or(Int(-1)).or_2024_10(Int(64)),
-        Field::new("WorkAssignment", &STR_7C685651).or(Str("StaticGrid")),
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("WaveSplitK", &BOOL_628BEB84)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
+        Field::new("WavefrontSize", &INT_4203D7CB)
+            .or(
+                ByFormat(
+                    &[
+                        (FormatSet::until("2024-10"), Int(64)),
+                        (FormatSet::since("2026"), Int(-1)),
+                    ],
+                ),
+            ),
+        Field::new("WorkAssignment", &STR_7C685651)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Str("StaticGrid"))])),
         Field::new("WorkGroup", &LIST_87673002)
-            .or(List(&[Int(16), Int(16), Int(1)]))
-            .or_2024_10(List(&[Int(16), Int(16), Int(1)])),
-        Field::new("WorkGroupMapping", &INT_C3F5DA01).or(Int(8)).or_2024_10(Int(8)),
+            .or(ByFormat(&[(FormatSet::ALL, List(&[Int(16), Int(16), Int(1)]))])),
+        Field::new("WorkGroupMapping", &INT_C3F5DA01)
+            .serving_as(Role::Launch)
+            .or(ByFormat(&[(FormatSet::ALL, Int(8))])),
         Field::new("WorkGroupMappingType", &MIXED_6FA4FB17).derived(),
-        Field::new("WorkGroupMappingXCC", &INT_470C2EF5).or(Int(1)).or_2024_10(Int(1)),
+        Field::new("WorkGroupMappingXCC", &INT_470C2EF5)
+            .serving_as(Role::Launch)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
         Field::new("WorkGroupMappingXCCGroup", &INT_5E993AC6)
-            .or(Int(-1))
-            .or_2024_10(Int(-1)),
+            .serving_as(Role::Launch)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
         Field::new("WorkGroupReduction", &BOOL_D5563123)
-            .or(Bool(false))
-            .or_2024_10(Bool(false)),
-        Field::new("WorkQueueStealing", &INT_7BDF7CA0).or(Int(0)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("WorkQueueStealing", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
         Field::new("WorkspaceCheck", &MIXED_10272407).derived(),
         Field::new("_DepthU", &MIXED_15D320C1).derived(),
         Field::new("_DepthUA", &MIXED_15D320C1).derived(),
@@ -1186,161 +1435,293 @@ impl GlobalParameters {
 static GLOBAL_PARAMETERS_KEYS: Scope = Scope::new(
     "GlobalParameters",
     &[
-        Field::new("AMDSMIPath", &MIXED_2FB63076).or(Null),
+        Field::new("AMDSMIPath", &MIXED_2FB63076)
+            .or(ByFormat(&[(FormatSet::ALL, Null)])),
         Field::new("Architecture", &MIXED_64E5FCFD),
-        Field::new("AsanBuild", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("AsmDebug", &BOOL_628BEB84).or(Bool(false)),
+        Field::new("AsanBuild", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("AsmDebug", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
         Field::new("Assembler", &MIXED_64E5FCFD),
-        Field::new("BatchMode", &INT_F773C215).or(Int(0)),
-        Field::new("BoundsCheck", &INT_F773C215).or(Int(0)),
-        Field::new("BuildIdKind", &STR_27E13FFF).or(Str("sha1")),
+        Field::new("BatchMode", &INT_F773C215).or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("BoundsCheck", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("BuildIdKind", &STR_27E13FFF)
+            .or(ByFormat(&[(FormatSet::ALL, Str("sha1"))])),
         Field::new("CCompiler", &MIXED_64E5FCFD),
-        Field::new("CEqualD", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("CMakeBuildType", &STR_27E13FFF).or(Str("Release")),
-        Field::new("CMakeCFlags", &STR_27E13FFF).or(Str("")),
-        Field::new("CMakeCXXFlags", &STR_27E13FFF).or(Str("")),
-        Field::new("CSVExportWinner", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("CSVMergeSameProblemID", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("CheckASMCodeSize", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("CheckSynchronizer", &BOOL_628BEB84).or(Bool(true)),
-        Field::new("ClientExecutionLockPath", &MIXED_2FB63076).or(Null),
-        Field::new("ClientLogLevel", &INT_F773C215).or(Int(3)),
-        Field::new("CmakeCxxCompiler", &MIXED_2FB63076).or(Null),
-        Field::new("CodeObjectVersion", &STR_27E13FFF).or(Str("4")),
-        Field::new("CpuOnly", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("CpuOnlyArch", &STR_27E13FFF).or(Str("gfx942")),
-        Field::new("CpuThreads", &INT_F773C215).or(Int(-1)),
+        Field::new("CEqualD", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("CMakeBuildType", &STR_27E13FFF)
+            .or(ByFormat(&[(FormatSet::ALL, Str("Release"))])),
+        Field::new("CMakeCFlags", &STR_27E13FFF)
+            .or(ByFormat(&[(FormatSet::ALL, Str(""))])),
+        Field::new("CMakeCXXFlags", &STR_27E13FFF)
+            .or(ByFormat(&[(FormatSet::ALL, Str(""))])),
+        Field::new("CSVExportWinner", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("CSVMergeSameProblemID", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("CheckASMCodeSize", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("CheckSynchronizer", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("ClientExecutionLockPath", &MIXED_2FB63076)
+            .or(ByFormat(&[(FormatSet::ALL, Null)])),
+        Field::new("ClientLogLevel", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(3))])),
+        Field::new("CmakeCxxCompiler", &MIXED_2FB63076)
+            .or(ByFormat(&[(FormatSet::ALL, Null)])),
+        Field::new("CodeObjectVersion", &STR_27E13FFF)
+            .or(ByFormat(&[(FormatSet::ALL, Str("4"))])),
+        Field::new("CpuOnly", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("CpuOnlyArch", &STR_27E13FFF)
+            .or(ByFormat(&[(FormatSet::ALL, Str("gfx942"))])),
+        Field::new("CpuThreads", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
         Field::new("CxxCompiler", &MIXED_64E5FCFD),
-        Field::new("DataInitSeed", &INT_F773C215).or(Int(0)),
-        Field::new("DataInitTypeA", &INT_F773C215).or(Int(-1)),
-        Field::new("DataInitTypeAB", &INT_F773C215).or(Int(3)),
-        Field::new("DataInitTypeAlpha", &INT_F773C215).or(Int(2)),
-        Field::new("DataInitTypeB", &INT_F773C215).or(Int(-1)),
-        Field::new("DataInitTypeBeta", &INT_F773C215).or(Int(2)),
-        Field::new("DataInitTypeBias", &INT_F773C215).or(Int(3)),
-        Field::new("DataInitTypeC", &INT_F773C215).or(Int(3)),
-        Field::new("DataInitTypeD", &INT_F773C215).or(Int(0)),
-        Field::new("DataInitTypeE", &INT_F773C215).or(Int(0)),
-        Field::new("DataInitTypeGate", &INT_F773C215).or(Int(3)),
-        Field::new("DataInitTypeMXSA", &INT_F773C215).or(Int(1)),
-        Field::new("DataInitTypeMXSB", &INT_F773C215).or(Int(1)),
-        Field::new("DataInitTypeScaleA", &INT_F773C215).or(Int(2)),
-        Field::new("DataInitTypeScaleAlphaVec", &INT_F773C215).or(Int(3)),
-        Field::new("DataInitTypeScaleB", &INT_F773C215).or(Int(2)),
-        Field::new("DataInitTypeScaleC", &INT_F773C215).or(Int(2)),
-        Field::new("DataInitTypeScaleD", &INT_F773C215).or(Int(2)),
+        Field::new("DataInitSeed", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("DataInitTypeA", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("DataInitTypeAB", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(3))])),
+        Field::new("DataInitTypeAlpha", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(2))])),
+        Field::new("DataInitTypeB", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("DataInitTypeBeta", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(2))])),
+        Field::new("DataInitTypeBias", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(3))])),
+        Field::new("DataInitTypeC", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(3))])),
+        Field::new("DataInitTypeD", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("DataInitTypeE", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("DataInitTypeGate", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(3))])),
+        Field::new("DataInitTypeMXSA", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
+        Field::new("DataInitTypeMXSB", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
+        Field::new("DataInitTypeScaleA", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(2))])),
+        Field::new("DataInitTypeScaleAlphaVec", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(3))])),
+        Field::new("DataInitTypeScaleB", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(2))])),
+        Field::new("DataInitTypeScaleC", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(2))])),
+        Field::new("DataInitTypeScaleD", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(2))])),
         Field::new("DataInitValueActivationArgs", &LIST_A957E2B4)
-            .or(List(&[Float(2.0), Float(2.0)])),
+            .or(ByFormat(&[(FormatSet::ALL, List(&[Float(2.0), Float(2.0)]))])),
         Field::new("Device", &MIXED_64E5FCFD),
-        Field::new("DisableAsmComments", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("DisableSTWaitCnt", &BOOL_628BEB84).or(Bool(true)),
-        Field::new("DumpTensors", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("EmitMainloopTraceMarker", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("EmitOccupancyProbe", &BOOL_628BEB84).or(Bool(false)),
+        Field::new("DisableAsmComments", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("DisableSTWaitCnt", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("DumpTensors", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("EmitMainloopTraceMarker", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("EmitOccupancyProbe", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
         Field::new("EnableGemmA2AFusion", &MIXED_64E5FCFD),
-        Field::new("EnableMarker", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("EnqueuesPerSync", &INT_F773C215).or(Int(1)),
-        Field::new("ExitOnFails", &INT_F773C215).or(Int(1)),
+        Field::new("EnableMarker", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("EnqueuesPerSync", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
+        Field::new("ExitOnFails", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
         Field::new("Experimental", &MIXED_64E5FCFD),
         Field::new("ForceGenerateKernel", &MIXED_64E5FCFD),
-        Field::new("ForceRedoBenchmarkProblems", &BOOL_628BEB84).or(Bool(true)),
-        Field::new("ForceRedoLibraryClient", &BOOL_628BEB84).or(Bool(true)),
-        Field::new("ForceRedoLibraryLogic", &BOOL_628BEB84).or(Bool(true)),
+        Field::new("ForceRedoBenchmarkProblems", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("ForceRedoLibraryClient", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("ForceRedoLibraryLogic", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
         Field::new("GenSolTable", &MIXED_64E5FCFD),
-        Field::new("GenerateSourcesAndExit", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("GranularityThreshold", &FLOAT_EBC61C2E).or(Float(0.0)),
-        Field::new("HardwareMonitor", &BOOL_628BEB84).or(Bool(true)),
-        Field::new("HipClangVersion", &STR_27E13FFF).or(Str("0.0.0")),
+        Field::new("GenerateSourcesAndExit", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("GranularityThreshold", &FLOAT_EBC61C2E)
+            .or(ByFormat(&[(FormatSet::ALL, Float(0.0))])),
+        Field::new("HardwareMonitor", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("HipClangVersion", &STR_27E13FFF)
+            .or(ByFormat(&[(FormatSet::ALL, Str("0.0.0"))])),
         Field::new("HybridAssignmentPolicy", &MIXED_6E446BB7)
-            .or(List(&[Str("Default")])),
-        Field::new("ISA", &LIST_3205AA0A).or(List(&[])),
-        Field::new("IcacheRotateCopies", &INT_F773C215).or(Int(0)),
-        Field::new("IcacheRotateSize", &INT_F773C215).or(Int(64)),
-        Field::new("KeepBuildTmp", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("KernelTime", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("LazyLibraryLoading", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("LibraryFormat", &STR_27E13FFF).or(Str("yaml")),
-        Field::new("LibraryUpdateComment", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("LibraryUpdateFile", &STR_27E13FFF).or(Str("")),
+            .or(ByFormat(&[(FormatSet::ALL, List(&[Str("Default")]))])),
+        Field::new("ISA", &LIST_3205AA0A).or(ByFormat(&[(FormatSet::ALL, List(&[]))])),
+        Field::new("IcacheRotateCopies", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("IcacheRotateSize", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(64))])),
+        Field::new("KeepBuildTmp", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("KernelTime", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("LazyLibraryLoading", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("LibraryFormat", &STR_27E13FFF)
+            .or(ByFormat(&[(FormatSet::ALL, Str("yaml"))])),
+        Field::new("LibraryUpdateComment", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("LibraryUpdateFile", &STR_27E13FFF)
+            .or(ByFormat(&[(FormatSet::ALL, Str(""))])),
         Field::new("LogicFilter", &MIXED_64E5FCFD),
-        Field::new("LogicFormat", &STR_27E13FFF).or(Str("yaml")),
+        Field::new("LogicFormat", &STR_27E13FFF)
+            .or(ByFormat(&[(FormatSet::ALL, Str("yaml"))])),
         Field::new("LogicPath", &MIXED_64E5FCFD),
-        Field::new("MXDataGenerator", &MIXED_1DA3E555).or(Null),
-        Field::new("MXScaleFormat", &INT_F773C215).or(Int(0)),
-        Field::new("MaxEnqueuesPerSync", &INT_F773C215).or(Int(-1)),
-        Field::new("MaxWorkspaceSize", &INT_F773C215).or(Int(134217728)),
-        Field::new("MinFlopsPerSync", &INT_F773C215).or(Int(1)),
-        Field::new("MinimumRequiredVersion", &MIXED_64E5FCFD).or(Str("0.0.0")),
-        Field::new("NumBenchmarks", &INT_F773C215).or(Int(1)),
-        Field::new("NumElementsToValidate", &INT_F773C215).or(Int(128)),
-        Field::new("NumElementsToValidateWinner", &INT_F773C215).or(Int(0)),
-        Field::new("NumWarmups", &INT_F773C215).or(Int(0)),
+        Field::new("MXDataGenerator", &MIXED_1DA3E555)
+            .or(ByFormat(&[(FormatSet::ALL, Null)])),
+        Field::new("MXScaleFormat", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("MaxEnqueuesPerSync", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("MaxWorkspaceSize", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(134217728))])),
+        Field::new("MinFlopsPerSync", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
+        Field::new("MinimumRequiredVersion", &MIXED_64E5FCFD)
+            .or(ByFormat(&[(FormatSet::ALL, Str("0.0.0"))])),
+        Field::new("NumBenchmarks", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
+        Field::new("NumElementsToValidate", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(128))])),
+        Field::new("NumElementsToValidateWinner", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("NumWarmups", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
         Field::new("OffloadBundler", &MIXED_64E5FCFD),
         Field::new("OutputPath", &MIXED_64E5FCFD),
-        Field::new("ParallelGpuExecution", &INT_F773C215).or(Int(1)),
-        Field::new("PerfModelL2ReadBwMul", &INT_F773C215).or(Int(2)),
-        Field::new("PerfModelL2ReadHits", &FLOAT_EBC61C2E).or(Float(0.0)),
-        Field::new("PerfModelL2WriteHits", &FLOAT_EBC61C2E).or(Float(0.15)),
-        Field::new("PerfModelReadEfficiency", &FLOAT_EBC61C2E).or(Float(0.85)),
-        Field::new("PerformanceMetric", &STR_27E13FFF).or(Str("DeviceEfficiency")),
-        Field::new("PinClocks", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("PreciseKernelTime", &BOOL_628BEB84).or(Bool(true)),
-        Field::new("PredictionThreshold", &FLOAT_EBC61C2E).or(Float(2.0)),
-        Field::new("PrintCodeCommands", &BOOL_628BEB84).or(Bool(false)),
+        Field::new("ParallelGpuExecution", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
+        Field::new("PerfModelL2ReadBwMul", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(2))])),
+        Field::new("PerfModelL2ReadHits", &FLOAT_EBC61C2E)
+            .or(ByFormat(&[(FormatSet::ALL, Float(0.0))])),
+        Field::new("PerfModelL2WriteHits", &FLOAT_EBC61C2E)
+            .or(ByFormat(&[(FormatSet::ALL, Float(0.15))])),
+        Field::new("PerfModelReadEfficiency", &FLOAT_EBC61C2E)
+            .or(ByFormat(&[(FormatSet::ALL, Float(0.85))])),
+        Field::new("PerformanceMetric", &STR_27E13FFF)
+            .or(ByFormat(&[(FormatSet::ALL, Str("DeviceEfficiency"))])),
+        Field::new("PinClocks", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("PreciseKernelTime", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("PredictionThreshold", &FLOAT_EBC61C2E)
+            .or(ByFormat(&[(FormatSet::ALL, Float(2.0))])),
+        Field::new("PrintCodeCommands", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
         Field::new("PrintIndexAssignmentInfo", &MIXED_64E5FCFD),
-        Field::new("PrintLDSLayout", &BOOL_628BEB84).or(Bool(false)),
+        Field::new("PrintLDSLayout", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
         Field::new("PrintLevel", &MIXED_64E5FCFD),
         Field::new("PrintSolutionRejectionReason", &MIXED_64E5FCFD),
-        Field::new("PrintTensorA", &INT_F773C215).or(Int(0)),
-        Field::new("PrintTensorAmaxD", &INT_F773C215).or(Int(0)),
-        Field::new("PrintTensorB", &INT_F773C215).or(Int(0)),
-        Field::new("PrintTensorBias", &INT_F773C215).or(Int(0)),
-        Field::new("PrintTensorC", &INT_F773C215).or(Int(0)),
-        Field::new("PrintTensorD", &INT_F773C215).or(Int(0)),
-        Field::new("PrintTensorGate", &INT_F773C215).or(Int(0)),
-        Field::new("PrintTensorRef", &INT_F773C215).or(Int(0)),
-        Field::new("PrintTensorScaleAlphaVec", &INT_F773C215).or(Int(0)),
-        Field::new("PrintWinnersOnly", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("PristineOnGPU", &BOOL_628BEB84).or(Bool(true)),
-        Field::new("PruneSparseMode", &INT_F773C215).or(Int(0)),
-        Field::new("PythonProfile", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("RocProfCounter", &MIXED_2FB63076).or(Null),
-        Field::new("RotatingBufferSize", &INT_F773C215).or(Int(0)),
-        Field::new("RotatingMode", &INT_F773C215).or(Int(0)),
-        Field::new("RuntimeLanguage", &STR_76F91A30).or(Str("HIP")),
-        Field::new("SeparateArchitectures", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("ShowProgressBar", &BOOL_628BEB84).or(Bool(true)),
-        Field::new("SkipSlowSolutionRatio", &FLOAT_EBC61C2E).or(Float(0.0)),
-        Field::new("SleepPercent", &INT_F773C215).or(Int(300)),
-        Field::new("SolutionSelectionAlg", &INT_F773C215).or(Int(1)),
-        Field::new("SplitDevices", &INT_F773C215).or(Int(1)),
-        Field::new("SplitDim", &STR_27E13FFF).or(Str("M")),
-        Field::new("SplitPlacementA", &STR_27E13FFF).or(Str("Replicated")),
-        Field::new("SplitPlacementB", &STR_27E13FFF).or(Str("Replicated")),
-        Field::new("SplitPlacementC", &STR_27E13FFF).or(Str("Replicated")),
-        Field::new("SplitPlacementD", &STR_27E13FFF).or(Str("Replicated")),
-        Field::new("StinkyTofuCostOutputDir", &STR_27E13FFF).or(Str("")),
-        Field::new("StinkyTofuDebugLevel", &INT_F773C215).or(Int(0)),
-        Field::new("StinkyTofuDebugPass", &STR_27E13FFF).or(Str("")),
-        Field::new("StinkyTofuEnableRemarks", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("StinkyTofuModuleOptions", &MAP_FC08884B).or(EmptyMap),
-        Field::new("StinkyTofuPassOrderSnapshotJson", &STR_27E13FFF).or(Str("")),
-        Field::new("StinkyTofuPrintAfterPass", &STR_27E13FFF).or(Str("")),
-        Field::new("StinkyTofuPrintBeforePass", &STR_27E13FFF).or(Str("")),
-        Field::new("StinkyTofuRegisterAllocationDump", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("StinkyTofuTimePasses", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("StreamKHybridMode", &MIXED_4D5164B5).or(List(&[Int(0)])),
-        Field::new("SyncsPerBenchmark", &INT_F773C215).or(Int(1)),
-        Field::new("TimingInstrumentation", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("UniformSummationOrder", &INT_F773C215).or(Int(-1)),
+        Field::new("PrintTensorA", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("PrintTensorAmaxD", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("PrintTensorB", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("PrintTensorBias", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("PrintTensorC", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("PrintTensorD", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("PrintTensorGate", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("PrintTensorRef", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("PrintTensorScaleAlphaVec", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("PrintWinnersOnly", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("PristineOnGPU", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("PruneSparseMode", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("PythonProfile", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("RocProfCounter", &MIXED_2FB63076)
+            .or(ByFormat(&[(FormatSet::ALL, Null)])),
+        Field::new("RotatingBufferSize", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("RotatingMode", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("RuntimeLanguage", &STR_76F91A30)
+            .or(ByFormat(&[(FormatSet::ALL, Str("HIP"))])),
+        Field::new("SeparateArchitectures", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("ShowProgressBar", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("SkipSlowSolutionRatio", &FLOAT_EBC61C2E)
+            .or(ByFormat(&[(FormatSet::ALL, Float(0.0))])),
+        Field::new("SleepPercent", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(300))])),
+        Field::new("SolutionSelectionAlg", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
+        Field::new("SplitDevices", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
+        Field::new("SplitDim", &STR_27E13FFF)
+            .or(ByFormat(&[(FormatSet::ALL, Str("M"))])),
+        Field::new("SplitPlacementA", &STR_27E13FFF)
+            .or(ByFormat(&[(FormatSet::ALL, Str("Replicated"))])),
+        Field::new("SplitPlacementB", &STR_27E13FFF)
+            .or(ByFormat(&[(FormatSet::ALL, Str("Replicated"))])),
+        Field::new("SplitPlacementC", &STR_27E13FFF)
+            .or(ByFormat(&[(FormatSet::ALL, Str("Replicated"))])),
+        Field::new("SplitPlacementD", &STR_27E13FFF)
+            .or(ByFormat(&[(FormatSet::ALL, Str("Replicated"))])),
+        Field::new("StinkyTofuCostOutputDir", &STR_27E13FFF)
+            .or(ByFormat(&[(FormatSet::ALL, Str(""))])),
+        Field::new("StinkyTofuDebugLevel", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("StinkyTofuDebugPass", &STR_27E13FFF)
+            .or(ByFormat(&[(FormatSet::ALL, Str(""))])),
+        Field::new("StinkyTofuEnableRemarks", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("StinkyTofuModuleOptions", &MAP_FC08884B)
+            .or(ByFormat(&[(FormatSet::ALL, EmptyMap)])),
+        Field::new("StinkyTofuPassOrderSnapshotJson", &STR_27E13FFF)
+            .or(ByFormat(&[(FormatSet::ALL, Str(""))])),
+        Field::new("StinkyTofuPrintAfterPass", &STR_27E13FFF)
+            .or(ByFormat(&[(FormatSet::ALL, Str(""))])),
+        Field::new("StinkyTofuPrintBeforePass", &STR_27E13FFF)
+            .or(ByFormat(&[(FormatSet::ALL, Str(""))])),
+        Field::new("StinkyTofuRegisterAllocationDump", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("StinkyTofuTimePasses", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("StreamKHybridMode", &MIXED_4D5164B5)
+            .or(ByFormat(&[(FormatSet::ALL, List(&[Int(0)]))])),
+        Field::new("SyncsPerBenchmark", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
+        Field::new("TimingInstrumentation", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("UniformSummationOrder", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
         Field::new("UseCompression", &MIXED_64E5FCFD),
-        Field::new("UseEffLike", &BOOL_628BEB84).or(Bool(true)),
-        Field::new("UseUserArgs", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("ValidateAfterEnqueues", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("ValidateMetadata", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("ValidationMaxToPrint", &INT_F773C215).or(Int(4)),
-        Field::new("ValidationPrintValids", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("WorldFilter", &LIST_3D223AD3).or(List(&[])),
+        Field::new("UseEffLike", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("UseUserArgs", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("ValidateAfterEnqueues", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("ValidateMetadata", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("ValidationMaxToPrint", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(4))])),
+        Field::new("ValidationPrintValids", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("WorldFilter", &LIST_3D223AD3)
+            .or(ByFormat(&[(FormatSet::ALL, List(&[]))])),
     ],
 );
 static GROUP_MEMBER_KEYS: Scope = Scope::new(
@@ -1381,8 +1762,8 @@ static GROUP_MEMBER_KEYS: Scope = Scope::new(
         Field::new("DepthU", &MIXED_2B7F5CE5),
         Field::new("DirectToLds", &MIXED_393C93AC),
         Field::new("DirectToLdsMetadata", &MIXED_FBA94C16),
-        Field::new("DirectToVgprA", &MIXED_496E800B),
-        Field::new("DirectToVgprB", &MIXED_496E800B),
+        Field::new("DirectToVgprA", &MIXED_0CEC5CC5),
+        Field::new("DirectToVgprB", &MIXED_0CEC5CC5),
         Field::new("DirectToVgprMXSA", &MIXED_539C1346),
         Field::new("DirectToVgprMXSB", &MIXED_539C1346),
         Field::new("DirectToVgprSparseMetadata", &MIXED_539C1346),
@@ -1435,8 +1816,8 @@ static GROUP_MEMBER_KEYS: Scope = Scope::new(
         Field::new("MinGRIncPerMfma", &MIXED_29948E93),
         Field::new("NoReject", &MIXED_539C1346),
         Field::new("NonTemporal", &MIXED_49AC83A0),
-        Field::new("NonTemporalA", &MIXED_509D2C96),
-        Field::new("NonTemporalB", &MIXED_509D2C96),
+        Field::new("NonTemporalA", &MIXED_4B8DB13C),
+        Field::new("NonTemporalB", &MIXED_4B8DB13C),
         Field::new("NonTemporalC", &MIXED_2B2B01C4),
         Field::new("NonTemporalD", &MIXED_2B2B01C4),
         Field::new("NonTemporalE", &MIXED_2B2B01C4),
@@ -1524,15 +1905,15 @@ static GROUP_MEMBER_KEYS: Scope = Scope::new(
         Field::new("UnrollLoopSwapGlobalReadOrder", &MIXED_FBA94C16),
         Field::new("Use64bShadowLimit", &MIXED_539C1346),
         Field::new("Use64bShadowLimitMX", &MIXED_539C1346),
-        Field::new("UseCustomMainLoopSchedule", &MIXED_0E05CCD9),
+        Field::new("UseCustomMainLoopSchedule", &MIXED_EB9BC2A7),
         Field::new("UseDualFMAC", &MIXED_539C1346),
         Field::new("UseInstOffsetForGRO", &MIXED_194AF434),
         Field::new("UsePLRPack", &MIXED_FBA94C16),
         Field::new("UseSgprForGRO", &MIXED_194AF434),
         Field::new("UseSubtileImpl", &MIXED_539C1346),
         Field::new("VectorStore", &MIXED_194AF434),
-        Field::new("VectorWidthA", &MIXED_A6C71DAE),
-        Field::new("VectorWidthB", &MIXED_A6C71DAE),
+        Field::new("VectorWidthA", &MIXED_08B37F92),
+        Field::new("VectorWidthB", &MIXED_08B37F92),
         Field::new("WaveSeparateGlobalReadA", &MIXED_AF2A5835),
         Field::new("WaveSeparateGlobalReadB", &MIXED_AF2A5835),
         Field::new("WaveSeparateGlobalReadMetadata", &MIXED_FC1ECAE6),
@@ -1580,23 +1961,35 @@ impl InternalSupportParams {
 static INTERNAL_SUPPORT_PARAMS_KEYS: Scope = Scope::new(
     "InternalSupportParams",
     &[
-        Field::new("KernArgsVersion", &INT_69CEA297).or(Int(3)).or_2024_10(Int(2)),
-        Field::new("PersistentLoopArgsVersion", &INT_F773C215).or(Int(0)),
+        Field::new("KernArgsVersion", &INT_69CEA297)
+            .or(
+                ByFormat(
+                    &[
+                        (FormatSet::until("2024-10"), Int(2)),
+                        (FormatSet::since("2026"), Int(3)),
+                    ],
+                ),
+            ),
+        Field::new("PersistentLoopArgsVersion", &INT_F773C215)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
         Field::new("SupportCustomStaggerU", &BOOL_1CA4DEC6)
-            .or(Bool(true))
-            .or_2024_10(Bool(true)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
         Field::new("SupportCustomWGM", &BOOL_1CA4DEC6)
-            .or(Bool(true))
-            .or_2024_10(Bool(true)),
-        Field::new("SupportOccupancyProbe", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("SupportStreamKPerTileExtraIters", &BOOL_628BEB84).or(Bool(false)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("SupportOccupancyProbe", &BOOL_628BEB84)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
+        Field::new("SupportStreamKPerTileExtraIters", &BOOL_628BEB84)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
         Field::new("SupportUserGSU", &BOOL_1CA4DEC6)
-            .or(Bool(true))
-            .or_2024_10(Bool(true)),
-        Field::new("UseSFC", &BOOL_C75417BC).or(Bool(false)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("UseSFC", &BOOL_D7745A42)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
         Field::new("UseUniversalArgs", &BOOL_1CA4DEC6)
-            .or(Bool(true))
-            .or_2024_10(Bool(true)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
     ],
 );
 /// One argument of a kernel.
@@ -1735,11 +2128,16 @@ impl LibraryLogic {
 static LIBRARY_LOGIC_KEYS: Scope = Scope::new(
     "LibraryLogic",
     &[
-        Field::new("ArchitectureName", &STR_27E13FFF).or(Str("gfx000")),
-        Field::new("DeviceNames", &MIXED_6E446BB7).or(Str("fallback")),
-        Field::new("LibraryType", &STR_27E13FFF).or(Str("GridBased")),
-        Field::new("ScheduleName", &STR_27E13FFF).or(Str("Tensile")),
-        Field::new("SolutionImportanceMin", &FLOAT_EBC61C2E).or(Float(0.01)),
+        Field::new("ArchitectureName", &STR_27E13FFF)
+            .or(ByFormat(&[(FormatSet::ALL, Str("gfx000"))])),
+        Field::new("DeviceNames", &MIXED_6E446BB7)
+            .or(ByFormat(&[(FormatSet::ALL, Str("fallback"))])),
+        Field::new("LibraryType", &STR_27E13FFF)
+            .or(ByFormat(&[(FormatSet::ALL, Str("GridBased"))])),
+        Field::new("ScheduleName", &STR_27E13FFF)
+            .or(ByFormat(&[(FormatSet::ALL, Str("Tensile"))])),
+        Field::new("SolutionImportanceMin", &FLOAT_EBC61C2E)
+            .or(ByFormat(&[(FormatSet::ALL, Float(0.01))])),
     ],
 );
 /// The dict layout. Its keys come in any order.
@@ -2024,26 +2422,24 @@ impl ProblemType {
 static PROBLEM_TYPE_KEYS: Scope = Scope::new(
     "ProblemType",
     &[
-        Field::new("Activation", &BOOL_628BEB84).or(Bool(false)).or_2024_10(Bool(false)),
+        Field::new("Activation", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
         Field::new("ActivationComputeDataType", &MIXED_52AAAF5E),
         Field::new("ActivationNoGuard", &BOOL_1CA4DEC6)
-            .or(Bool(false))
-            .or_2024_10(Bool(false)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
         Field::new("ActivationType", &MIXED_6FA4FB17),
         Field::new("AllowNoFreeDims", &BOOL_628BEB84)
-            .or(Bool(false))
-            .or_2024_10(Bool(false)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
         Field::new("AssignedDerivedParameters", &MIXED_15D320C1).derived(),
-        Field::new("Batched", &BOOL_628BEB84).or(Bool(false)).or_2024_10(Bool(false)),
+        Field::new("Batched", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
         Field::new("BetaOnlyUseBias", &MIXED_15D320C1).derived(),
         Field::new("BiasDataTypeList", &LIST_0A606048),
-        Field::new("BiasSrc", &STR_27E13FFF).or(Str("D")).or_2024_10(Str("D")),
+        Field::new("BiasSrc", &STR_27E13FFF).or(ByFormat(&[(FormatSet::ALL, Str("D"))])),
         Field::new("ComplexConjugateA", &BOOL_628BEB84)
-            .or(Bool(false))
-            .or_2024_10(Bool(false)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
         Field::new("ComplexConjugateB", &BOOL_628BEB84)
-            .or(Bool(false))
-            .or_2024_10(Bool(false)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
         Field::new("ComputeDataType", &MIXED_52AAAF5E),
         Field::new("ConvolutionConfig", &MIXED_64E5FCFD).derived(),
         Field::new("DataType", &MIXED_52AAAF5E),
@@ -2055,29 +2451,29 @@ static PROBLEM_TYPE_KEYS: Scope = Scope::new(
         Field::new("DataTypeMXSB", &MIXED_51DEB346),
         Field::new("DestDataType", &MIXED_52AAAF5E),
         Field::new("F32XdlMathOp", &MIXED_52AAAF5E),
-        Field::new("FusedA2A", &STR_B7F59CE6).or(Str("Disabled")),
-        Field::new("FusedGemmA2A", &BOOL_628BEB84).or(Bool(false)),
+        Field::new("FusedA2A", &STR_B7F59CE6)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Str("Disabled"))])),
+        Field::new("FusedGemmA2A", &BOOL_628BEB84)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
         Field::new("GateResidualDataTypeList", &LIST_0A606048),
-        Field::new("Gradient", &BOOL_1CA4DEC6).or(Bool(false)).or_2024_10(Bool(false)),
+        Field::new("Gradient", &BOOL_1CA4DEC6)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
         Field::new("GroupedGemm", &BOOL_1CA4DEC6)
-            .or(Bool(false))
-            .or_2024_10(Bool(false)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
         Field::new("HighPrecisionAccumulate", &BOOL_1CA4DEC6)
-            .or(Bool(false))
-            .or_2024_10(Bool(false)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
         Field::new("Index0", &MIXED_15D320C1).derived(),
         Field::new("Index01A", &MIXED_15D320C1).derived(),
         Field::new("Index01B", &MIXED_15D320C1).derived(),
         Field::new("Index1", &MIXED_15D320C1).derived(),
         Field::new("IndexAssignmentsA", &LIST_AAD1EB6C)
-            .or(List(&[Int(0), Int(2)]))
-            .or_2024_10(List(&[Int(0), Int(2)])),
+            .or(ByFormat(&[(FormatSet::ALL, List(&[Int(0), Int(2)]))])),
         Field::new("IndexAssignmentsB", &LIST_AAD1EB6C)
-            .or(List(&[Int(1), Int(2)]))
-            .or_2024_10(List(&[Int(1), Int(2)])),
+            .or(ByFormat(&[(FormatSet::ALL, List(&[Int(1), Int(2)]))])),
         Field::new("IndexAssignmentsLD", &LIST_6081E740)
-            .or(List(&[Int(3), Int(4), Int(5), Int(6)]))
-            .or_2024_10(List(&[Int(3), Int(4), Int(5), Int(6)])),
+            .or(ByFormat(&[(FormatSet::ALL, List(&[Int(3), Int(4), Int(5), Int(6)]))])),
         Field::new("IndexAssignmentsMetadata", &MIXED_10272407).derived(),
         Field::new("IndexUnroll", &MIXED_15D320C1).derived(),
         Field::new("IndexUnrollA", &MIXED_15D320C1).derived(),
@@ -2086,89 +2482,119 @@ static PROBLEM_TYPE_KEYS: Scope = Scope::new(
         Field::new("IndicesBatch", &MIXED_10272407).derived(),
         Field::new("IndicesFree", &MIXED_10272407).derived(),
         Field::new("IndicesSummation", &LIST_AAD1EB6C).derived(),
-        Field::new("Int4EncodingA", &STR_27E13FFF).or(Str("Signed")),
-        Field::new("MXBlockA", &INT_F773C215).or(Int(0)),
-        Field::new("MXBlockB", &INT_F773C215).or(Int(0)),
-        Field::new("MXBlockFreeA", &INT_F773C215).or(Int(1)),
-        Field::new("MXBlockFreeB", &INT_F773C215).or(Int(1)),
+        Field::new("Int4EncodingA", &STR_27E13FFF)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Str("Signed"))])),
+        Field::new("MXBlockA", &INT_F773C215)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("MXBlockB", &INT_F773C215)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("MXBlockFreeA", &INT_F773C215)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(1))])),
+        Field::new("MXBlockFreeB", &INT_F773C215)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(1))])),
         Field::new("MacDataTypeA", &MIXED_51DEB346),
         Field::new("MacDataTypeB", &MIXED_51DEB346),
-        Field::new("MetadataLayout", &INT_F773C215).or(Int(0)),
-        Field::new("MirrorDimsA", &LIST_6081E740).or(List(&[])).or_2024_10(List(&[])),
-        Field::new("MirrorDimsB", &LIST_6081E740).or(List(&[])).or_2024_10(List(&[])),
-        Field::new("MirrorDimsMXSA", &LIST_6081E740).or(List(&[])),
-        Field::new("MirrorDimsMXSB", &LIST_6081E740).or(List(&[])),
+        Field::new("MetadataLayout", &INT_F773C215)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("MirrorDimsA", &LIST_6081E740)
+            .or(ByFormat(&[(FormatSet::ALL, List(&[]))])),
+        Field::new("MirrorDimsB", &LIST_6081E740)
+            .or(ByFormat(&[(FormatSet::ALL, List(&[]))])),
+        Field::new("MirrorDimsMXSA", &LIST_6081E740)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), List(&[]))])),
+        Field::new("MirrorDimsMXSB", &LIST_6081E740)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), List(&[]))])),
         Field::new("MirrorDimsMetadata", &LIST_6081E740)
-            .or(List(&[]))
-            .or_2024_10(List(&[])),
+            .or(ByFormat(&[(FormatSet::ALL, List(&[]))])),
         Field::new("NumIndicesBatch", &MIXED_15D320C1).derived(),
-        Field::new("NumIndicesC", &INT_9C67C539).or(Int(2)).or_2024_10(Int(2)),
+        Field::new("NumIndicesC", &INT_9C67C539)
+            .or(ByFormat(&[(FormatSet::ALL, Int(2))])),
         Field::new("NumIndicesFree", &MIXED_15D320C1).derived(),
-        Field::new("NumIndicesLD", &INT_F773C215).or(Int(4)).or_2024_10(Int(4)),
+        Field::new("NumIndicesLD", &INT_F773C215)
+            .or(ByFormat(&[(FormatSet::ALL, Int(4))])),
         Field::new("NumIndicesSummation", &MIXED_15D320C1).derived(),
         Field::new("OperationType", &STR_7AF9D17A)
-            .or(Str("GEMM"))
-            .or_2024_10(Str("GEMM")),
+            .or(ByFormat(&[(FormatSet::ALL, Str("GEMM"))])),
         Field::new("OutputAmaxD", &BOOL_1CA4DEC6)
-            .or(Bool(false))
-            .or_2024_10(Bool(false)),
-        Field::new("OutputPeerD", &BOOL_628BEB84).or(Bool(false)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("OutputPeerD", &BOOL_628BEB84)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
         Field::new("ScaleBlockSizeA", &MIXED_15D320C1),
-        Field::new("ScaleBlockSizesA", &LIST_3D223AD3).or(List(&[])),
-        Field::new("ScaleZeroPointA", &BOOL_628BEB84).or(Bool(false)),
+        Field::new("ScaleBlockSizesA", &LIST_3D223AD3)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), List(&[]))])),
+        Field::new("ScaleZeroPointA", &BOOL_628BEB84)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
         Field::new("SetConstStrideA", &LIST_3205AA0A)
-            .or(List(&[]))
-            .or_2024_10(List(&[])),
+            .or(ByFormat(&[(FormatSet::ALL, List(&[]))])),
         Field::new("SetConstStrideB", &LIST_3205AA0A)
-            .or(List(&[]))
-            .or_2024_10(List(&[])),
+            .or(ByFormat(&[(FormatSet::ALL, List(&[]))])),
         Field::new("SetConstStrideBias", &LIST_3205AA0A)
-            .or(List(&[]))
-            .or_2024_10(List(&[])),
-        Field::new("SetConstStrideGate", &LIST_3205AA0A).or(List(&[])),
+            .or(ByFormat(&[(FormatSet::ALL, List(&[]))])),
+        Field::new("SetConstStrideGate", &LIST_3205AA0A)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), List(&[]))])),
         Field::new("SilentHighPrecisionAccumulate", &BOOL_628BEB84)
-            .or(Bool(false))
-            .or_2024_10(Bool(false)),
-        Field::new("Sparse", &INT_F773C215).or(Int(0)).or_2024_10(Int(0)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("Sparse", &INT_F773C215).or(ByFormat(&[(FormatSet::ALL, Int(0))])),
         Field::new("StochasticRounding", &BOOL_628BEB84)
-            .or(Bool(false))
-            .or_2024_10(Bool(false)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
         Field::new("StridedBatched", &BOOL_1CA4DEC6)
-            .or(Bool(true))
-            .or_2024_10(Bool(true)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
         Field::new("SupportUserArgs", &BOOL_1CA4DEC6)
-            .or(Bool(true))
-            .or_2024_10(Bool(true)),
-        Field::new("SwizzleTensorA", &BOOL_C75417BC).or(Bool(false)),
-        Field::new("SwizzleTensorB", &BOOL_C75417BC).or(Bool(false)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("SwizzleTensorA", &BOOL_D7745A42)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
+        Field::new("SwizzleTensorB", &BOOL_D7745A42)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
         Field::new("TLUA", &MIXED_15D320C1).derived(),
         Field::new("TLUB", &MIXED_15D320C1).derived(),
         Field::new("Tensor0", &MIXED_15D320C1).derived(),
         Field::new("Tensor1", &MIXED_15D320C1).derived(),
         Field::new("TileA", &MIXED_15D320C1).derived(),
         Field::new("TileAwareSelection", &BOOL_628BEB84)
-            .or(Bool(false))
-            .or_2024_10(Bool(false)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
         Field::new("TileB", &MIXED_15D320C1).derived(),
         Field::new("TotalIndices", &INT_9C67C539).derived(),
-        Field::new("TransposeA", &BOOL_628BEB84).or(Bool(false)).or_2024_10(Bool(false)),
-        Field::new("TransposeB", &BOOL_628BEB84).or(Bool(true)).or_2024_10(Bool(true)),
-        Field::new("UseBeta", &BOOL_1CA4DEC6).or(Bool(true)).or_2024_10(Bool(true)),
-        Field::new("UseBias", &INT_69CEA297).or(Int(0)).or_2024_10(Int(0)),
-        Field::new("UseE", &BOOL_1CA4DEC6).or(Bool(false)).or_2024_10(Bool(false)),
-        Field::new("UseGateResidual", &BOOL_628BEB84).or(Bool(false)),
+        Field::new("TransposeA", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("TransposeB", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("UseBeta", &BOOL_1CA4DEC6)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("UseBias", &INT_69CEA297).or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("UseE", &BOOL_1CA4DEC6)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("UseGateResidual", &BOOL_628BEB84)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
         Field::new("UseInitialStridesAB", &BOOL_1CA4DEC6)
-            .or(Bool(false))
-            .or_2024_10(Bool(false)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
         Field::new("UseInitialStridesCD", &BOOL_1CA4DEC6)
-            .or(Bool(false))
-            .or_2024_10(Bool(false)),
-        Field::new("UseScaleAB", &STR_F6280B5D).or(Str("")).or_2024_10(Str("")),
-        Field::new("UseScaleAlphaVec", &INT_69CEA297).or(Int(0)).or_2024_10(Int(0)),
-        Field::new("UseScaleCD", &BOOL_1CA4DEC6).or(Bool(false)).or_2024_10(Bool(false)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("UseScaleAB", &STR_F6280B5D)
+            .or(ByFormat(&[(FormatSet::ALL, Str(""))])),
+        Field::new("UseScaleAlphaVec", &INT_69CEA297)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("UseScaleCD", &BOOL_1CA4DEC6)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
         Field::new("ZeroPadA", &MIXED_64E5FCFD).derived(),
         Field::new("ZeroPadB", &MIXED_64E5FCFD).derived(),
-        Field::new("isMixMode", &BOOL_628BEB84).or(Bool(false)),
+        Field::new("isMixMode", &BOOL_628BEB84)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
     ],
 );
 /// A kernel's parameters, with the keys derived from them. A value is taken from the custom
@@ -2954,34 +3380,36 @@ impl Solution {
 static SOLUTION_KEYS: Scope = Scope::new(
     "Solution",
     &[
-        Field::new("1LDSBuffer", &INT_0F77A129).or(Int(0)).or_2024_10(Int(0)),
-        Field::new("A2ASubRounds", &INT_5555C09F).or(Int(1)),
+        Field::new("1LDSBuffer", &INT_0F77A129)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("A2ASubRounds", &INT_5555C09F)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(1))])),
         Field::new("ActivationAlt", &BOOL_628BEB84)
-            .or(Bool(false))
-            .or_2024_10(Bool(false)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
         Field::new("ActivationFuncCall", &BOOL_628BEB84)
-            .or(Bool(true))
-            .or_2024_10(Bool(true)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
         Field::new("ActivationFused", &BOOL_C9B51172)
-            .or(Bool(true))
-            .or_2024_10(Bool(true)),
-        Field::new("AdaptiveGemm", &INT_7BDF7CA0).or(Int(0)),
-        Field::new("AdaptiveGemmGSUA", &INT_7BDF7CA0).or(Int(0)),
-        Field::new("AdaptiveGemmNTAB", &INT_7BDF7CA0).or(Int(0)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("AdaptiveGemm", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("AdaptiveGemmGSUA", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("AdaptiveGemmNTAB", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
         Field::new("AggressivePerfMode", &MIXED_15D320C1).derived(),
         Field::new("AssertAIGreaterThanEqual", &MIXED_15D320C1)
-            .or(Int(-1))
-            .or_2024_10(Int(-1)),
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
         Field::new("AssertAILessThanEqual", &MIXED_15D320C1)
-            .or(Int(-1))
-            .or_2024_10(Int(-1)),
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
         Field::new("AssertAlphaValue", &INT_DF146097),
         Field::new("AssertFree0ElementMultiple", &INT_D0EFCEDD)
-            .or(Int(1))
-            .or_2024_10(Int(1)),
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
         Field::new("AssertFree1ElementMultiple", &INT_D0EFCEDD)
-            .or(Int(1))
-            .or_2024_10(Int(1)),
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
         Field::new("AssertSizeEqual", &MAP_2BDE7708),
         Field::new("AssertSizeGreaterThan", &MAP_2BDE7708),
         Field::new("AssertSizeLessThan", &MAP_2BDE7708),
@@ -2990,66 +3418,93 @@ static SOLUTION_KEYS: Scope = Scope::new(
         Field::new("AssertStrideCEqual", &MAP_2BDE7708),
         Field::new("AssertStrideDEqual", &MAP_2BDE7708),
         Field::new("AssertSummationElementMultiple", &INT_D0EFCEDD)
-            .or(Int(1))
-            .or_2024_10(Int(1)),
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
         Field::new("AssignedDerivedParameters", &MIXED_15D320C1).derived(),
         Field::new("AssignedProblemIndependentDerivedParameters", &MIXED_15D320C1)
             .derived(),
         Field::new("AtomicAddC", &MIXED_15D320C1).derived(),
-        Field::new("BaseName", &MIXED_6FA4FB17).derived(),
+        Field::new("BaseName", &MIXED_6FA4FB17).derived().serving_as(Role::Label),
         Field::new("BatchSizeEqual", &MIXED_15D320C1).derived(),
-        Field::new("BufferLoad", &BOOL_628BEB84).or(Bool(true)).or_2024_10(Bool(true)),
-        Field::new("BufferStore", &BOOL_628BEB84).or(Bool(true)).or_2024_10(Bool(true)),
+        Field::new("BufferLoad", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("BufferStore", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
         Field::new("CUCount", &MIXED_15D320C1).derived(),
         Field::new("CUOccupancy", &MIXED_15D320C1).derived(),
         Field::new("CheckDimOverflow", &MIXED_15D320C1).derived(),
         Field::new("CheckTensorDimAsserts", &MIXED_15D320C1).derived(),
-        Field::new("ClusterAIDMapping", &INT_3E61B58C).or(Int(-1)),
-        Field::new("ClusterDim", &LIST_934702EB).or(List(&[Int(1), Int(1)])),
-        Field::new("ClusterLocalRead", &INT_7BDF7CA0).or(Int(1)).or_2024_10(Int(1)),
+        Field::new("ClusterAIDMapping", &INT_3E61B58C)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
+        Field::new("ClusterDim", &LIST_934702EB)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), List(&[Int(1), Int(1)]))])),
+        Field::new("ClusterLocalRead", &INT_7BDF7CA0)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
         Field::new("CodeObjectVersion", &MIXED_64E5FCFD).derived(),
-        Field::new("CompactLoopStore", &BOOL_628BEB84).or(Bool(false)),
+        Field::new("CompactLoopStore", &BOOL_628BEB84)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
         Field::new("ConvertAfterDS", &BOOL_628BEB84)
-            .or(Bool(false))
-            .or_2024_10(Bool(false)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
         Field::new("CustomKernel", &MAP_7150AD9D),
-        Field::new("CustomKernelName", &MIXED_6FA4FB17).or(Str("")).or_2024_10(Str("")),
+        Field::new("CustomKernelName", &MIXED_6FA4FB17)
+            .or(ByFormat(&[(FormatSet::ALL, Str(""))])),
         Field::new("DebugKernel", &BOOL_1CA4DEC6).derived(),
-        Field::new("DebugPersistentKernelLoopForever", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("DebugStreamK", &INT_253B41FF).or(Int(0)).or_2024_10(Int(0)),
-        Field::new("DepthU", &INT_BE19E0FE).or(Int(-1)).or_2024_10(Int(16)),
+        Field::new("DebugPersistentKernelLoopForever", &BOOL_628BEB84)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
+        Field::new("DebugStreamK", &INT_253B41FF)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("DepthU", &INT_BE19E0FE)
+            .or(
+                ByFormat(
+                    &[
+                        (FormatSet::until("2024-10"), Int(16)),
+                        (FormatSet::since("2026"), Int(-1)),
+                    ],
+                ),
+            ),
         Field::new("DepthULdsDivisor", &MIXED_15D320C1).derived(),
-        Field::new("DirectToLds", &INT_253B41FF).or(Int(0)).or_2024_10(Int(0)),
+        Field::new("DirectToLds", &INT_253B41FF)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
         Field::new("DirectToLdsA", &MIXED_15D320C1).derived(),
         Field::new("DirectToLdsB", &MIXED_15D320C1).derived(),
-        Field::new("DirectToLdsMetadata", &INT_7BDF7CA0).or(Int(1)),
-        Field::new("DirectToVgprA", &BOOL_C75417BC)
-            .or(Bool(false))
-            .or_2024_10(Bool(false)),
-        Field::new("DirectToVgprB", &BOOL_C75417BC)
-            .or(Bool(false))
-            .or_2024_10(Bool(false)),
-        Field::new("DirectToVgprMXSA", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("DirectToVgprMXSB", &BOOL_628BEB84).or(Bool(false)),
+        Field::new("DirectToLdsMetadata", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(1))])),
+        Field::new("DirectToVgprA", &BOOL_D7745A42)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("DirectToVgprB", &BOOL_D7745A42)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("DirectToVgprMXSA", &BOOL_628BEB84)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
+        Field::new("DirectToVgprMXSB", &BOOL_628BEB84)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
         Field::new("DirectToVgprMetadata", &MIXED_15D320C1).derived(),
         Field::new("DirectToVgprSparseMetadata", &BOOL_628BEB84)
-            .or(Bool(false))
-            .or_2024_10(Bool(false)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
         Field::new("DisableAtomicFail", &MIXED_15D320C1).derived(),
         Field::new("DisableKernelPieces", &MIXED_15D320C1).derived(),
         Field::new("DisableVgprOverlapping", &MIXED_15D320C1).derived(),
-        Field::new("DtlPlusLdsBuf", &INT_0F77A129).or(Int(-1)),
+        Field::new("DtlPlusLdsBuf", &INT_0F77A129)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
         Field::new("EdgeType", &MIXED_6FA4FB17).derived(),
         Field::new("EnableF32XdlMathOp", &MIXED_15D320C1).derived(),
         Field::new("EnableMatrixInstruction", &MIXED_15D320C1).derived(),
         Field::new("ExpandPointerSwap", &BOOL_628BEB84)
-            .or(Bool(true))
-            .or_2024_10(Bool(true)),
-        Field::new("ExtraLatencyForLR", &INT_D3463498).or(Int(0)),
-        Field::new("ExtraMiLatencyLeft", &INT_25DA71A4).or(Int(-1)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("ExtraLatencyForLR", &INT_D3463498)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("ExtraMiLatencyLeft", &INT_25DA71A4)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
         Field::new("ForceDisableShadowInit", &BOOL_628BEB84)
-            .or(Bool(false))
-            .or_2024_10(Bool(false)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
         Field::new("FractionalLoad", &MIXED_15D320C1).derived(),
         Field::new("GlobalRead2A", &MIXED_15D320C1).derived(),
         Field::new("GlobalRead2B", &MIXED_15D320C1).derived(),
@@ -3058,49 +3513,59 @@ static SOLUTION_KEYS: Scope = Scope::new(
         Field::new("GlobalReadCoalesceVectorA", &MIXED_15D320C1).derived(),
         Field::new("GlobalReadCoalesceVectorB", &MIXED_15D320C1).derived(),
         Field::new("GlobalReadPerMfma", &FLOAT_90D46160)
-            .or(Float(1.0))
-            .or_2024_10(Float(1.0)),
+            .or(ByFormat(&[(FormatSet::ALL, Float(1.0))])),
         Field::new("GlobalReadVectorWidthA", &INT_7BBA14BC)
-            .or(Int(-1))
-            .or_2024_10(Int(-1)),
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
         Field::new("GlobalReadVectorWidthB", &INT_7BBA14BC)
-            .or(Int(-1))
-            .or_2024_10(Int(-1)),
-        Field::new("GlobalSplitU", &INT_A1954765).or(Int(1)).or_2024_10(Int(1)),
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("GlobalSplitU", &INT_A1954765)
+            .serving_as(Role::Launch)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
         Field::new("GlobalSplitUAlgorithm", &STR_F11673AD)
-            .or(Str("MultipleBuffer"))
-            .or_2024_10(Str("MultipleBuffer")),
+            .or(ByFormat(&[(FormatSet::ALL, Str("MultipleBuffer"))])),
         Field::new("GlobalSplitUCoalesced", &BOOL_1CA4DEC6)
-            .or(Bool(false))
-            .or_2024_10(Bool(false)),
+            .serving_as(Role::Launch)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
         Field::new("GlobalSplitUSummationAssignmentRoundRobin", &MIXED_15D320C1)
             .derived(),
         Field::new("GlobalSplitUWorkGroupMappingRoundRobin", &BOOL_1CA4DEC6)
-            .or(Bool(false))
-            .or_2024_10(Bool(false)),
+            .serving_as(Role::Launch)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
         Field::new("GlobalWriteVectorWidth", &MIXED_15D320C1).derived(),
         Field::new("GroupLoadStore", &BOOL_628BEB84)
-            .or(Bool(false))
-            .or_2024_10(Bool(false)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
         Field::new("GuaranteeNoPartialA", &MIXED_15D320C1).derived(),
         Field::new("GuaranteeNoPartialB", &MIXED_15D320C1).derived(),
         Field::new("GuaranteeNoPartialMetadata", &MIXED_15D320C1).derived(),
-        Field::new("HalfPLR", &INT_253B41FF).or(Int(0)),
-        Field::new("ISA", &MIXED_10272407),
-        Field::new("InitCIterWmma", &INT_0F77A129).or(Int(-1)),
-        Field::new("InnerUnroll", &INT_87C0152B).or(Int(1)).or_2024_10(Int(1)),
-        Field::new("InterleaveAlpha", &INT_EFBB8D3A).or(Int(0)).or_2024_10(Int(0)),
+        Field::new("HalfPLR", &INT_253B41FF)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("ISA", &MIXED_10272407).serving_as(Role::Header),
+        Field::new("InitCIterWmma", &INT_0F77A129)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
+        Field::new("InnerUnroll", &INT_87C0152B)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
+        Field::new("InterleaveAlpha", &INT_EFBB8D3A)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
         Field::new("InternalSupportParams", &MAP_6B5D62E4).derived(),
         Field::new("Kernel", &MIXED_15D320C1).derived(),
         Field::new("KernelLanguage", &STR_A2CB61E8)
-            .or(Str("Assembly"))
-            .or_2024_10(Str("Assembly")),
-        Field::new("KernelNameMin", &MIXED_6FA4FB17).derived(),
+            .or(ByFormat(&[(FormatSet::ALL, Str("Assembly"))])),
+        Field::new("KernelNameMin", &MIXED_6FA4FB17).derived().serving_as(Role::Label),
         Field::new("L1CacheSwizzle", &MIXED_15D320C1).derived(),
-        Field::new("LDSSegmentBRotate", &INT_7BDF7CA0).or(Int(0)),
-        Field::new("LDSSegmentInterleave", &INT_0F77A129).or(Int(0)),
-        Field::new("LDSTrInst", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("LDSTrStoreShuffle", &INT_EFBB8D3A).or(Int(0)),
+        Field::new("LDSSegmentBRotate", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("LDSSegmentInterleave", &INT_0F77A129)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("LDSTrInst", &BOOL_628BEB84)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
+        Field::new("LDSTrStoreShuffle", &INT_EFBB8D3A)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
         Field::new("LSCA", &MIXED_15D320C1).derived(),
         Field::new("LSCB", &MIXED_15D320C1).derived(),
         Field::new("LSPA", &MIXED_15D320C1).derived(),
@@ -3111,13 +3576,25 @@ static SOLUTION_KEYS: Scope = Scope::new(
         Field::new("LVPB", &MIXED_15D320C1).derived(),
         Field::new("LdcEqualsLdd", &MIXED_15D320C1).derived(),
         Field::new("LdsBlockSizePerPad", &MIXED_15D320C1).derived(),
-        Field::new("LdsBlockSizePerPadA", &INT_86869DE9).or(Int(-1)).or_2024_10(Int(-1)),
-        Field::new("LdsBlockSizePerPadB", &INT_86869DE9).or(Int(-1)).or_2024_10(Int(-1)),
-        Field::new("LdsBlockSizePerPadMXSA", &INT_518DC21C).or(Int(-1)),
-        Field::new("LdsBlockSizePerPadMXSB", &INT_518DC21C).or(Int(-1)),
+        Field::new("LdsBlockSizePerPadA", &INT_86869DE9)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("LdsBlockSizePerPadB", &INT_86869DE9)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("LdsBlockSizePerPadMXSA", &INT_518DC21C)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
+        Field::new("LdsBlockSizePerPadMXSB", &INT_518DC21C)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
         Field::new("LdsBlockSizePerPadMetadata", &INT_518DC21C)
-            .or(Int(-1))
-            .or_2024_10(Int(0)),
+            .or(
+                ByFormat(
+                    &[
+                        (FormatSet::until("2024-10"), Int(0)),
+                        (FormatSet::since("2026"), Int(-1)),
+                    ],
+                ),
+            ),
         Field::new("LdsBytesNoAmax", &MIXED_15D320C1).derived(),
         Field::new("LdsInitCVgprs", &MIXED_15D320C1).derived(),
         Field::new("LdsNumBytes", &MIXED_15D320C1).derived(),
@@ -3134,23 +3611,39 @@ static SOLUTION_KEYS: Scope = Scope::new(
         Field::new("LdsOffsetBiasNonGSU", &MIXED_15D320C1).derived(),
         Field::new("LdsOffsetMetadata", &MIXED_15D320C1).derived(),
         Field::new("LdsOffsetMetadata_Blk", &MIXED_15D320C1).derived(),
-        Field::new("LdsPadA", &INT_FF140B11).or(Int(-1)).or_2024_10(Int(-1)),
-        Field::new("LdsPadB", &INT_FF140B11).or(Int(-1)).or_2024_10(Int(-1)),
-        Field::new("LdsPadMXSA", &INT_FF140B11).or(Int(-1)),
-        Field::new("LdsPadMXSB", &INT_FF140B11).or(Int(-1)),
-        Field::new("LdsPadMetadata", &INT_261416B5).or(Int(-1)).or_2024_10(Int(0)),
+        Field::new("LdsPadA", &INT_FF140B11).or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("LdsPadB", &INT_FF140B11).or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("LdsPadMXSA", &INT_FF140B11)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
+        Field::new("LdsPadMXSB", &INT_FF140B11)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
+        Field::new("LdsPadMetadata", &INT_261416B5)
+            .or(
+                ByFormat(
+                    &[
+                        (FormatSet::until("2024-10"), Int(0)),
+                        (FormatSet::since("2026"), Int(-1)),
+                    ],
+                ),
+            ),
         Field::new("LocalDotLayout", &MIXED_15D320C1).derived(),
         Field::new("LocalRead2A", &MIXED_15D320C1).derived(),
         Field::new("LocalRead2B", &MIXED_15D320C1).derived(),
         Field::new("LocalReadVectorWidth", &INT_EDFCEE13)
-            .or(Int(-1))
-            .or_2024_10(Int(-1)),
-        Field::new("LocalReadVectorWidthA", &INT_EDFCEE13).or(Int(-1)),
-        Field::new("LocalReadVectorWidthB", &INT_EDFCEE13).or(Int(-1)),
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("LocalReadVectorWidthA", &INT_EDFCEE13)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
+        Field::new("LocalReadVectorWidthB", &INT_EDFCEE13)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
         Field::new("LocalSplitU", &MIXED_15D320C1).derived(),
         Field::new("LocalWrite2A", &MIXED_15D320C1).derived(),
         Field::new("LocalWrite2B", &MIXED_15D320C1).derived(),
-        Field::new("LocalWritePerMfma", &MIXED_FDACBE58).or(Int(-1)).or_2024_10(Int(-1)),
+        Field::new("LocalWritePerMfma", &MIXED_FDACBE58)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
         Field::new("LocalWriteUseSgprA", &MIXED_15D320C1).derived(),
         Field::new("LocalWriteUseSgprB", &MIXED_15D320C1).derived(),
         Field::new("LoopDoWhile", &MIXED_15D320C1).derived(),
@@ -3159,7 +3652,8 @@ static SOLUTION_KEYS: Scope = Scope::new(
         Field::new("LoopUnroll", &MIXED_15D320C1).derived(),
         Field::new("MACInstruction", &MIXED_6FA4FB17).derived(),
         Field::new("MFMA_BF16_1K", &MIXED_15D320C1).derived(),
-        Field::new("MIArchVgpr", &BOOL_628BEB84).or(Bool(false)).or_2024_10(Bool(false)),
+        Field::new("MIArchVgpr", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
         Field::new("MIBlock", &LIST_BB8E43D9).derived(),
         Field::new("MIInputPerThread", &MIXED_15D320C1).derived(),
         Field::new("MIInputPerThreadA", &MIXED_15D320C1).derived(),
@@ -3172,8 +3666,12 @@ static SOLUTION_KEYS: Scope = Scope::new(
         Field::new("MIWaveTileA", &MIXED_15D320C1).derived(),
         Field::new("MIWaveTileB", &MIXED_15D320C1).derived(),
         Field::new("MIWaveTileMetadata", &MIXED_15D320C1).derived(),
-        Field::new("MXLoadInst", &STR_A98BACC8).or(Str("Auto")),
-        Field::new("MXScaleFormat", &STR_1F998F15).or(Str("Auto")),
+        Field::new("MXLoadInst", &STR_A98BACC8)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Str("Auto"))])),
+        Field::new("MXScaleFormat", &STR_1F998F15)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Str("Auto"))])),
         Field::new("MacroTile", &LIST_934702EB),
         Field::new("MacroTile0", &MIXED_15D320C1).derived(),
         Field::new("MacroTile1", &MIXED_15D320C1).derived(),
@@ -3181,7 +3679,8 @@ static SOLUTION_KEYS: Scope = Scope::new(
         Field::new("MacroTileB", &MIXED_15D320C1).derived(),
         Field::new("MacroTileShapeMax", &MIXED_15D320C1).derived(),
         Field::new("MacroTileShapeMin", &MIXED_15D320C1).derived(),
-        Field::new("MagicDivAlg", &INT_D4FB2EA6).or(Int(2)).or_2024_10(Int(2)),
+        Field::new("MagicDivAlg", &INT_D4FB2EA6)
+            .or(ByFormat(&[(FormatSet::ALL, Int(2))])),
         Field::new("MathClocksUnrolledLoop", &MIXED_15D320C1).derived(),
         Field::new("MatrixInstB", &MIXED_15D320C1).derived(),
         Field::new("MatrixInstBM", &MIXED_15D320C1).derived(),
@@ -3190,52 +3689,108 @@ static SOLUTION_KEYS: Scope = Scope::new(
         Field::new("MatrixInstM", &MIXED_15D320C1).derived(),
         Field::new("MatrixInstN", &MIXED_15D320C1).derived(),
         Field::new("MatrixInstruction", &LIST_4FAC5F14)
-            .or(List(&[]))
-            .or_2024_10(List(&[])),
-        Field::new("MaxLDS", &INT_70B6BF4C).or(Int(-1)),
-        Field::new("MaxOccupancy", &INT_B09B0C83).or(Int(64)).or_2024_10(Int(40)),
-        Field::new("MaxVgprNumber", &MIXED_15D320C1).derived().or_2024_10(Int(256)),
-        Field::new("MbskPrefetchMethod", &INT_0F77A129).or(Int(-1)),
-        Field::new("MinGRIncPerMfma", &INT_23943685).or(Int(-1)),
-        Field::new("MinVgprNumber", &MIXED_15D320C1).derived().or_2024_10(Int(0)),
+            .or(ByFormat(&[(FormatSet::ALL, List(&[]))])),
+        Field::new("MaxLDS", &INT_70B6BF4C)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
+        Field::new("MaxOccupancy", &INT_B09B0C83)
+            .or(
+                ByFormat(
+                    &[
+                        (FormatSet::until("2024-10"), Int(40)),
+                        (FormatSet::since("2026"), Int(64)),
+                    ],
+                ),
+            ),
+        Field::new("MaxVgprNumber", &MIXED_15D320C1)
+            .derived()
+            .or(ByFormat(&[(FormatSet::until("2024-10"), Int(256))])),
+        Field::new("MbskPrefetchMethod", &INT_0F77A129)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
+        Field::new("MinGRIncPerMfma", &INT_23943685)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
+        Field::new("MinVgprNumber", &MIXED_15D320C1)
+            .derived()
+            .or(ByFormat(&[(FormatSet::until("2024-10"), Int(0))])),
         Field::new("NoLdsWriteCode", &MIXED_15D320C1).derived(),
-        Field::new("NoReject", &BOOL_628BEB84).or(Bool(false)).or_2024_10(Bool(false)),
+        Field::new("NoReject", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
         Field::new("NoTailLoop", &MIXED_15D320C1).derived(),
-        Field::new("NonTemporal", &INT_6377DFDF).or(Int(-1)).or_2024_10(Int(-1)),
-        Field::new("NonTemporalA", &INT_A5F3FEAD).or(Int(0)).or_2024_10(Int(0)),
-        Field::new("NonTemporalB", &INT_A5F3FEAD).or(Int(0)).or_2024_10(Int(0)),
-        Field::new("NonTemporalC", &INT_271F113B).or(Int(0)).or_2024_10(Int(0)),
-        Field::new("NonTemporalD", &INT_271F113B).or(Int(0)).or_2024_10(Int(0)),
-        Field::new("NonTemporalE", &INT_271F113B).or(Int(0)).or_2024_10(Int(0)),
-        Field::new("NonTemporalGate", &INT_271F113B).or(Int(0)),
-        Field::new("NonTemporalMXSA", &INT_271F113B).or(Int(0)),
-        Field::new("NonTemporalMXSB", &INT_271F113B).or(Int(0)),
-        Field::new("NonTemporalMetadata", &INT_271F113B).or(Int(0)).or_2024_10(Int(0)),
-        Field::new("NonTemporalWS", &INT_271F113B).or(Int(0)).or_2024_10(Int(0)),
-        Field::new("NonVolatile", &INT_0F77A129).or(Int(-1)),
-        Field::new("NonVolatileA", &INT_7BDF7CA0).or(Int(0)),
-        Field::new("NonVolatileB", &INT_7BDF7CA0).or(Int(0)),
-        Field::new("NonVolatileC", &INT_7BDF7CA0).or(Int(0)),
-        Field::new("NonVolatileD", &INT_7BDF7CA0).or(Int(0)),
-        Field::new("NonVolatileE", &INT_7BDF7CA0).or(Int(0)),
-        Field::new("NonVolatileGate", &INT_7BDF7CA0).or(Int(0)),
-        Field::new("NonVolatileMXSA", &INT_7BDF7CA0).or(Int(0)),
-        Field::new("NonVolatileMXSB", &INT_7BDF7CA0).or(Int(0)),
-        Field::new("NonVolatileMetadata", &INT_7BDF7CA0).or(Int(0)),
-        Field::new("NonVolatileWS", &INT_7BDF7CA0).or(Int(0)),
+        Field::new("NonTemporal", &INT_6377DFDF)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("NonTemporalA", &INT_6B65008D)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("NonTemporalB", &INT_6B65008D)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("NonTemporalC", &INT_271F113B)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("NonTemporalD", &INT_271F113B)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("NonTemporalE", &INT_271F113B)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("NonTemporalGate", &INT_271F113B)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("NonTemporalMXSA", &INT_271F113B)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("NonTemporalMXSB", &INT_271F113B)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("NonTemporalMetadata", &INT_271F113B)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("NonTemporalWS", &INT_271F113B)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("NonVolatile", &INT_0F77A129)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
+        Field::new("NonVolatileA", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("NonVolatileB", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("NonVolatileC", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("NonVolatileD", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("NonVolatileE", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("NonVolatileGate", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("NonVolatileMXSA", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("NonVolatileMXSB", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("NonVolatileMetadata", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("NonVolatileWS", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
         Field::new("NumElementsPerBatchStore", &INT_C86B1648)
-            .or(Int(0))
-            .or_2024_10(Int(0)),
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
         Field::new("NumElementsPerThread", &MIXED_15D320C1).derived(),
         Field::new("NumGlobalWriteVectorsPerThread", &MIXED_15D320C1).derived(),
         Field::new("NumLoadsA", &MIXED_15D320C1).derived(),
         Field::new("NumLoadsB", &MIXED_15D320C1).derived(),
-        Field::new("NumLoadsCoalescedA", &INT_9CA99E8C).or(Int(1)).or_2024_10(Int(1)),
-        Field::new("NumLoadsCoalescedB", &INT_9CA99E8C).or(Int(1)).or_2024_10(Int(1)),
+        Field::new("NumLoadsCoalescedA", &INT_9CA99E8C)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
+        Field::new("NumLoadsCoalescedB", &INT_9CA99E8C)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
         Field::new("NumLoadsPerpendicularA", &MIXED_15D320C1).derived(),
         Field::new("NumLoadsPerpendicularB", &MIXED_15D320C1).derived(),
         Field::new("NumThreads", &MIXED_15D320C1).derived(),
-        Field::new("OptNoLoadLoop", &INT_EFBB8D3A).or(Int(1)).or_2024_10(Int(1)),
+        Field::new("OptNoLoadLoop", &INT_EFBB8D3A)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
         Field::new("OptPreLoopVmcnt", &MIXED_15D320C1).derived(),
         Field::new("PackBatchDims", &MIXED_15D320C1).derived(),
         Field::new("PackFreeDims", &MIXED_15D320C1).derived(),
@@ -3250,150 +3805,270 @@ static SOLUTION_KEYS: Scope = Scope::new(
         Field::new("PerformanceWaitLocation", &MIXED_15D320C1).derived(),
         Field::new("PersistentKernel", &MIXED_15D320C1).derived(),
         Field::new("PersistentKernelAlongBatch", &MIXED_15D320C1).derived(),
-        Field::new("PersistentXCCMapping", &INT_88EA4CCD).or(Int(0)),
-        Field::new("PostLoopStoreInNll", &BOOL_628BEB84).or(Bool(true)),
-        Field::new("PrefetchAcrossPersistent", &INT_7BDF7CA0).or(Int(0)),
+        Field::new("PersistentXCCMapping", &INT_88EA4CCD)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("PostLoopStoreInNll", &BOOL_628BEB84)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(true))])),
+        Field::new("PrefetchAcrossPersistent", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
         Field::new("PrefetchAcrossPersistentMode", &MIXED_15D320C1).derived(),
-        Field::new("PrefetchGL2", &INT_EFBB8D3A).or(Int(0)),
-        Field::new("PrefetchGL2Inc64Bit", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("PrefetchGL2SAddr", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("PrefetchGlobalRead", &INT_3177C6BF).or(Int(1)).or_2024_10(Int(1)),
+        Field::new("PrefetchGL2", &INT_EFBB8D3A)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("PrefetchGL2Inc64Bit", &BOOL_628BEB84)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
+        Field::new("PrefetchGL2SAddr", &BOOL_628BEB84)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
+        Field::new("PrefetchGlobalRead", &INT_3177C6BF)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
         Field::new("PrefetchGlobalReadA", &INT_84AA476B),
         Field::new("PrefetchGlobalReadB", &INT_84AA476B),
-        Field::new("PrefetchLocalRead", &INT_CA3064EB).or(Int(1)).or_2024_10(Int(1)),
+        Field::new("PrefetchLocalRead", &INT_CA3064EB)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
         Field::new("PreloadKernArgs", &BOOL_628BEB84)
-            .or(Bool(true))
-            .or_2024_10(Bool(true)),
-        Field::new("ProblemType", &MAP_5462D204).derived(),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("ProblemType", &MAP_5462D204).derived().serving_as(Role::Header),
         Field::new("ReplacementKernel", &MIXED_15D320C1).derived(),
-        Field::new("ReuseAcrossPersistent", &INT_7BDF7CA0).or(Int(0)),
+        Field::new("ReuseAcrossPersistent", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
         Field::new("SFCWGM", &LIST_3205AA0A)
-            .or(List(&[List(&[Int(1), Int(1)]), List(&[Int(1), Int(1)])])),
-        Field::new("ScheduleGROverBarrier", &INT_0F77A129).or(Int(-1)),
-        Field::new("ScheduleGlobalRead", &INT_7BDF7CA0).or(Int(1)).or_2024_10(Int(1)),
-        Field::new("ScheduleIterAlg", &INT_1F868AFC).or(Int(3)).or_2024_10(Int(3)),
-        Field::new("ScheduleLocalWrite", &INT_7BDF7CA0).or(Int(1)).or_2024_10(Int(1)),
-        Field::new("SolutionIndex", &INT_9C67C539).derived(),
-        Field::new("SolutionNameMin", &MIXED_6FA4FB17).derived(),
-        Field::new("SolutionUID", &MIXED_64E5FCFD).derived(),
-        Field::new("SourceSwap", &BOOL_628BEB84).or(Bool(false)).or_2024_10(Bool(false)),
-        Field::new("SpaceFillingAlgo", &LIST_6081E740).or(List(&[])),
+            .known_to(FormatSet::since("2026"))
+            .serving_as(Role::Launch)
+            .or(
+                ByFormat(
+                    &[
+                        (
+                            FormatSet::since("2026"),
+                            List(&[List(&[Int(1), Int(1)]), List(&[Int(1), Int(1)])]),
+                        ),
+                    ],
+                ),
+            ),
+        Field::new("ScheduleGROverBarrier", &INT_0F77A129)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
+        Field::new("ScheduleGlobalRead", &INT_7BDF7CA0)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
+        Field::new("ScheduleIterAlg", &INT_1F868AFC)
+            .or(ByFormat(&[(FormatSet::ALL, Int(3))])),
+        Field::new("ScheduleLocalWrite", &INT_7BDF7CA0)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
+        Field::new("SolutionIndex", &INT_9C67C539).derived().serving_as(Role::Label),
+        Field::new("SolutionNameMin", &MIXED_6FA4FB17).derived().serving_as(Role::Label),
+        Field::new("SolutionUID", &MIXED_64E5FCFD).derived().serving_as(Role::Label),
+        Field::new("SourceSwap", &BOOL_628BEB84)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("SpaceFillingAlgo", &LIST_6081E740)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), List(&[]))])),
         Field::new("Sparse", &INT_EFBB8D3A),
         Field::new("SplitGlobalRead", &MIXED_15D320C1).derived(),
-        Field::new("StaggerU", &INT_74C76252).or(Int(32)).or_2024_10(Int(32)),
-        Field::new("StaggerUMapping", &INT_F97E199E).or(Int(0)).or_2024_10(Int(0)),
-        Field::new("StaggerUStride", &INT_8B47098A).or(Int(256)).or_2024_10(Int(256)),
+        Field::new("StaggerU", &INT_74C76252)
+            .serving_as(Role::Launch)
+            .or(ByFormat(&[(FormatSet::ALL, Int(32))])),
+        Field::new("StaggerUMapping", &INT_F97E199E)
+            .serving_as(Role::Launch)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("StaggerUStride", &INT_8B47098A)
+            .serving_as(Role::Launch)
+            .or(ByFormat(&[(FormatSet::ALL, Int(256))])),
         Field::new("StinkyTofuParameters", &MIXED_64E5FCFD),
-        Field::new("StinkyTofuRegisterAllocation", &MIXED_64E5FCFD).or(Int(0)),
+        Field::new("StinkyTofuRegisterAllocation", &MIXED_64E5FCFD)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
         Field::new("StoreCInUnroll", &MIXED_15D320C1).derived(),
         Field::new("StoreCInUnrollExact", &MIXED_15D320C1).derived(),
         Field::new("StoreCInUnrollInterval", &MIXED_15D320C1).derived(),
         Field::new("StoreCInUnrollPostLoop", &MIXED_15D320C1).derived(),
         Field::new("StorePriorityOpt", &BOOL_628BEB84)
-            .or(Bool(false))
-            .or_2024_10(Bool(false)),
-        Field::new("StoreRemapVectorWidth", &INT_1F079416).or(Int(0)).or_2024_10(Int(0)),
-        Field::new("StoreSyncOpt", &INT_4523D97C).or(Int(0)).or_2024_10(Int(0)),
-        Field::new("StoreVectorWidth", &INT_B41CD294).or(Int(-1)).or_2024_10(Int(-1)),
-        Field::new("StreamK", &INT_081AD101).or_2024_10(Int(0)),
-        Field::new("StreamKAtomic", &INT_7BDF7CA0).or(Int(0)).or_2024_10(Int(0)),
-        Field::new("StreamKFixupTreeReduction", &INT_7BDF7CA0).or(Int(0)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("StoreRemapVectorWidth", &INT_1F079416)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("StoreSyncOpt", &INT_4523D97C)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("StoreVectorWidth", &INT_B41CD294)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("StreamK", &INT_081AD101)
+            .or(ByFormat(&[(FormatSet::until("2024-10"), Int(0))])),
+        Field::new("StreamKAtomic", &INT_7BDF7CA0)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("StreamKFixupTreeReduction", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
         Field::new("StreamKForceDPOnly", &INT_7BDF7CA0),
         Field::new("StreamKWorkStealing", &INT_7BDF7CA0),
-        Field::new("StreamKXCCMapping", &INT_88EA4CCD).or_2024_10(Int(0)),
+        Field::new("StreamKXCCMapping", &INT_88EA4CCD)
+            .or(ByFormat(&[(FormatSet::until("2024-10"), Int(0))])),
         Field::new("SubGroup0", &MIXED_15D320C1).derived(),
         Field::new("SubGroup1", &MIXED_15D320C1).derived(),
         Field::new("SubGroupA", &MIXED_15D320C1).derived(),
         Field::new("SubGroupB", &MIXED_15D320C1).derived(),
         Field::new("SuppressNoLoadLoop", &BOOL_628BEB84)
-            .or(Bool(false))
-            .or_2024_10(Bool(false)),
-        Field::new("SwInstructionPrefetch", &MIXED_A197BA89).or(Int(1)),
-        Field::new("SwapGlobalReadOrder", &INT_7BDF7CA0).or(Int(0)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("SwInstructionPrefetch", &MIXED_A197BA89)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(1))])),
+        Field::new("SwapGlobalReadOrder", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
         Field::new("SynchronizerSizeCheck", &MIXED_15D320C1).derived(),
         Field::new("TDMFuse", &INT_253B41FF),
-        Field::new("TDMInst", &INT_253B41FF).or(Int(0)),
-        Field::new("TDMIterateMode", &INT_6698E39B).or(Int(0)),
-        Field::new("TDMLoadWaveSync", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("TDMPlusLdsBuf", &INT_0F77A129).or(Int(0)),
-        Field::new("TDMSplit", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("TDMStoreInst", &INT_253B41FF).or(Int(0)),
-        Field::new("TailloopInNll", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("TemporalHint", &INT_6377DFDF).or(Int(-1)),
-        Field::new("TemporalHintA", &INT_271F113B).or(Int(0)),
-        Field::new("TemporalHintB", &INT_271F113B).or(Int(0)),
-        Field::new("TemporalHintC", &INT_271F113B).or(Int(0)),
-        Field::new("TemporalHintD", &INT_271F113B).or(Int(0)),
-        Field::new("TemporalHintE", &INT_271F113B).or(Int(0)),
-        Field::new("TemporalHintGate", &INT_271F113B).or(Int(0)),
-        Field::new("TemporalHintMXSA", &INT_271F113B).or(Int(0)),
-        Field::new("TemporalHintMXSB", &INT_271F113B).or(Int(0)),
-        Field::new("TemporalHintMetadata", &INT_271F113B).or(Int(0)),
-        Field::new("TemporalHintWS", &INT_271F113B).or(Int(0)),
+        Field::new("TDMInst", &INT_253B41FF)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("TDMIterateMode", &INT_6698E39B)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("TDMLoadWaveSync", &BOOL_628BEB84)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
+        Field::new("TDMPlusLdsBuf", &INT_0F77A129)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("TDMSplit", &BOOL_628BEB84)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
+        Field::new("TDMStoreInst", &INT_253B41FF)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("TailloopInNll", &BOOL_628BEB84)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
+        Field::new("TemporalHint", &INT_6377DFDF)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
+        Field::new("TemporalHintA", &INT_271F113B)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("TemporalHintB", &INT_271F113B)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("TemporalHintC", &INT_271F113B)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("TemporalHintD", &INT_271F113B)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("TemporalHintE", &INT_271F113B)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("TemporalHintGate", &INT_271F113B)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("TemporalHintMXSA", &INT_271F113B)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("TemporalHintMXSB", &INT_271F113B)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("TemporalHintMetadata", &INT_271F113B)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("TemporalHintWS", &INT_271F113B)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
         Field::new("ThreadSeparateGlobalReadA", &MIXED_15D320C1).derived(),
         Field::new("ThreadSeparateGlobalReadB", &MIXED_15D320C1).derived(),
         Field::new("ThreadTile", &LIST_28B2A97D)
-            .or(List(&[Int(4), Int(4)]))
-            .or_2024_10(List(&[Int(4), Int(4)])),
+            .or(ByFormat(&[(FormatSet::ALL, List(&[Int(4), Int(4)]))])),
         Field::new("ThreadTile0", &MIXED_15D320C1).derived(),
         Field::new("ThreadTile1", &MIXED_15D320C1).derived(),
         Field::new("ThreadTileA", &MIXED_15D320C1).derived(),
         Field::new("ThreadTileB", &MIXED_15D320C1).derived(),
-        Field::new("TileProcessingStrategy", &STR_2D35DBCE).or(Str("None")),
-        Field::new("TotalVgprNumber", &MIXED_15D320C1).derived().or_2024_10(Int(512)),
-        Field::new("TransposeLDS", &INT_47DE0FD6).or(Int(-1)).or_2024_10(Int(-1)),
-        Field::new("TransposeLDSMetadata", &INT_0F77A129).or(Int(-1)),
+        Field::new("TileProcessingStrategy", &STR_2D35DBCE)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Str("None"))])),
+        Field::new("TotalVgprNumber", &MIXED_15D320C1)
+            .derived()
+            .or(ByFormat(&[(FormatSet::until("2024-10"), Int(512))])),
+        Field::new("TransposeLDS", &INT_47DE0FD6)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("TransposeLDSMetadata", &INT_0F77A129)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
         Field::new("ULSGRODoubleG2L", &MIXED_15D320C1).derived(),
         Field::new("UnrollIncIsDepthU", &MIXED_15D320C1).derived(),
         Field::new("UnrollLoopSwapGlobalReadOrder", &INT_7BDF7CA0)
-            .or(Int(0))
-            .or_2024_10(Int(0)),
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
         Field::new("UnrollMajorLDSA", &MIXED_15D320C1).derived(),
         Field::new("UnrollMajorLDSB", &MIXED_15D320C1).derived(),
         Field::new("UnrollMajorLDSMetadata", &MIXED_15D320C1).derived(),
         Field::new("UnrollMemFence", &MIXED_15D320C1).derived(),
         Field::new("Use64bShadowLimit", &BOOL_628BEB84)
-            .or(Bool(true))
-            .or_2024_10(Bool(true)),
-        Field::new("Use64bShadowLimitMX", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("UseCustomMainLoopSchedule", &INT_CD5B63B3).or(Int(-1)),
-        Field::new("UseDualFMAC", &BOOL_628BEB84).or(Bool(false)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("Use64bShadowLimitMX", &BOOL_628BEB84)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
+        Field::new("UseCustomMainLoopSchedule", &INT_8685BC93)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
+        Field::new("UseDualFMAC", &BOOL_628BEB84)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
         Field::new("UseF32XEmulation", &MIXED_15D320C1).derived(),
-        Field::new("UseInstOffsetForGRO", &INT_0F77A129).or(Int(0)).or_2024_10(Int(0)),
-        Field::new("UsePLRPack", &INT_7BDF7CA0).or(Int(0)),
-        Field::new("UseSgprForGRO", &INT_0F77A129).or(Int(-1)).or_2024_10(Int(-1)),
-        Field::new("UseSubtileImpl", &BOOL_628BEB84).or(Bool(false)),
+        Field::new("UseInstOffsetForGRO", &INT_0F77A129)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("UsePLRPack", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+        Field::new("UseSgprForGRO", &INT_0F77A129)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("UseSubtileImpl", &BOOL_628BEB84)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
         Field::new("Valid", &MIXED_15D320C1).derived(),
         Field::new("VectorAtomicWidth", &MIXED_15D320C1).derived(),
-        Field::new("VectorStore", &INT_0F77A129).or(Int(-1)).or_2024_10(Int(-1)),
+        Field::new("VectorStore", &INT_0F77A129)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
         Field::new("VectorWidth", &MIXED_15D320C1).derived(),
-        Field::new("VectorWidthA", &INT_6B7681B6).or(Int(-1)).or_2024_10(Int(-1)),
-        Field::new("VectorWidthB", &INT_6B7681B6).or(Int(-1)).or_2024_10(Int(-1)),
+        Field::new("VectorWidthA", &INT_09B055C4)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("VectorWidthB", &INT_09B055C4)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
         Field::new("WaveSeparateGlobalReadA", &INT_EFBB8D3A)
-            .or(Int(0))
-            .or_2024_10(Int(0)),
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
         Field::new("WaveSeparateGlobalReadB", &INT_EFBB8D3A)
-            .or(Int(0))
-            .or_2024_10(Int(0)),
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
         Field::new("WaveSeparateGlobalReadMetadata", &MIXED_15D320C1)
-            .or(Int(0))
-            .or_2024_10(Int(0)),
-        Field::new("WaveSplitK", &BOOL_628BEB84).or(Bool(false)),
-        Field::new("WavefrontSize", &INT_4203D7CB).or(Int(-1)).or_2024_10(Int(64)),
-        Field::new("WorkAssignment", &STR_7C685651).or(Str("StaticGrid")),
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("WaveSplitK", &BOOL_628BEB84)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
+        Field::new("WavefrontSize", &INT_4203D7CB)
+            .or(
+                ByFormat(
+                    &[
+                        (FormatSet::until("2024-10"), Int(64)),
+                        (FormatSet::since("2026"), Int(-1)),
+                    ],
+                ),
+            ),
+        Field::new("WorkAssignment", &STR_7C685651)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Str("StaticGrid"))])),
         Field::new("WorkGroup", &LIST_87673002)
-            .or(List(&[Int(16), Int(16), Int(1)]))
-            .or_2024_10(List(&[Int(16), Int(16), Int(1)])),
-        Field::new("WorkGroupMapping", &INT_C3F5DA01).or(Int(8)).or_2024_10(Int(8)),
+            .or(ByFormat(&[(FormatSet::ALL, List(&[Int(16), Int(16), Int(1)]))])),
+        Field::new("WorkGroupMapping", &INT_C3F5DA01)
+            .serving_as(Role::Launch)
+            .or(ByFormat(&[(FormatSet::ALL, Int(8))])),
         Field::new("WorkGroupMappingType", &MIXED_6FA4FB17).derived(),
-        Field::new("WorkGroupMappingXCC", &INT_470C2EF5).or(Int(1)).or_2024_10(Int(1)),
+        Field::new("WorkGroupMappingXCC", &INT_470C2EF5)
+            .serving_as(Role::Launch)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
         Field::new("WorkGroupMappingXCCGroup", &INT_5E993AC6)
-            .or(Int(-1))
-            .or_2024_10(Int(-1)),
+            .serving_as(Role::Launch)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
         Field::new("WorkGroupReduction", &BOOL_D5563123)
-            .or(Bool(false))
-            .or_2024_10(Bool(false)),
-        Field::new("WorkQueueStealing", &INT_7BDF7CA0).or(Int(0)),
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("WorkQueueStealing", &INT_7BDF7CA0)
+            .known_to(FormatSet::since("2026"))
+            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
         Field::new("WorkspaceCheck", &MIXED_10272407).derived(),
         Field::new("_DepthU", &MIXED_15D320C1).derived(),
         Field::new("_DepthUA", &MIXED_15D320C1).derived(),
@@ -3433,18 +4108,31 @@ static VERSION_KEYS: Scope = Scope::new(
 );
 static BOOL_1CA4DEC6: Shape = Shape::of(&[Type::Bool]).if_wrong(WrongType::Throws);
 static BOOL_628BEB84: Shape = Shape::of(&[Type::Bool]);
-static BOOL_C75417BC: Shape = Shape::of(&[Type::Bool])
-    .if_wrong(WrongType::ThrowsSince2026);
 static BOOL_C9B51172: Shape = Shape::of(&[Type::Bool])
     .allowing(&[Is(Bool(true))])
     .if_wrong(WrongType::Throws);
 static BOOL_D5563123: Shape = Shape::of(&[Type::Bool]).allowing(&[Is(Bool(false))]);
+static BOOL_D7745A42: Shape = Shape::of(&[Type::Bool])
+    .if_wrong(WrongType::ThrowsIn(FormatSet::since("2026")));
 static FLOAT_90D46160: Shape = Shape::of(&[Type::Float])
     .allowing(&[Between(0.01, 31.99, 0)]);
 static FLOAT_EBC61C2E: Shape = Shape::of(&[Type::Float]);
 static INT_081AD101: Shape = Shape::of(&[Type::Int])
     .allowing(&[Is(Int(0)), Is(Int(3)), Is(Int(4)), Is(Int(5))])
     .if_wrong(WrongType::Throws);
+static INT_09B055C4: Shape = Shape::of(&[Type::Int])
+    .allowing(
+        &[
+            Is(Int(-1)),
+            Is(Int(1)),
+            Is(Int(2)),
+            Is(Int(3)),
+            Is(Int(4)),
+            Is(Int(6)),
+            Is(Int(8)),
+        ],
+    )
+    .if_wrong(WrongType::ThrowsIn(FormatSet::since("2026")));
 static INT_0F77A129: Shape = Shape::of(&[Type::Int]).allowing(&[Between(-1.0, 1.0, 0)]);
 static INT_1F079416: Shape = Shape::of(&[Type::Int])
     .allowing(
@@ -3501,19 +4189,9 @@ static INT_5E993AC6: Shape = Shape::of(&[Type::Int])
 static INT_6377DFDF: Shape = Shape::of(&[Type::Int]).allowing(&[Between(-1.0, 7.0, 0)]);
 static INT_6698E39B: Shape = Shape::of(&[Type::Int]).allowing(&[Between(-1.0, 3.0, 0)]);
 static INT_69CEA297: Shape = Shape::of(&[Type::Int]).if_wrong(WrongType::Throws);
-static INT_6B7681B6: Shape = Shape::of(&[Type::Int])
-    .allowing(
-        &[
-            Is(Int(-1)),
-            Is(Int(1)),
-            Is(Int(2)),
-            Is(Int(3)),
-            Is(Int(4)),
-            Is(Int(6)),
-            Is(Int(8)),
-        ],
-    )
-    .if_wrong(WrongType::ThrowsSince2026);
+static INT_6B65008D: Shape = Shape::of(&[Type::Int])
+    .allowing(&[Between(0.0, 7.0, 0)])
+    .if_wrong(WrongType::ThrowsIn(FormatSet::since("2026")));
 static INT_70B6BF4C: Shape = Shape::of(&[Type::Int])
     .allowing(&[Is(Int(-1)), Is(Int(65536)), Is(Int(163840)), Is(Int(327680))]);
 static INT_74C76252: Shape = Shape::of(&[Type::Int])
@@ -3547,6 +4225,9 @@ static INT_7BBA14BC: Shape = Shape::of(&[Type::Int])
     .if_wrong(WrongType::Throws);
 static INT_7BDF7CA0: Shape = Shape::of(&[Type::Int]).allowing(&[Is(Int(0)), Is(Int(1))]);
 static INT_84AA476B: Shape = Shape::of(&[Type::Int]).allowing(&[Between(-1.0, 16.0, 0)]);
+static INT_8685BC93: Shape = Shape::of(&[Type::Int])
+    .allowing(&[Between(-1.0, 1.0, 0)])
+    .if_wrong(WrongType::ThrowsIn(FormatSet::since("2026")));
 static INT_86869DE9: Shape = Shape::of(&[Type::Int])
     .allowing(
         &[
@@ -3596,9 +4277,6 @@ static INT_9CA99E8C: Shape = Shape::of(&[Type::Int]).allowing(&[Between(-1.0, 64
 static INT_A1954765: Shape = Shape::of(&[Type::Int])
     .allowing(&[Between(-1.0, 1024.0, 0)])
     .if_wrong(WrongType::Throws);
-static INT_A5F3FEAD: Shape = Shape::of(&[Type::Int])
-    .allowing(&[Between(0.0, 7.0, 0)])
-    .if_wrong(WrongType::ThrowsSince2026);
 static INT_B09B0C83: Shape = Shape::of(&[Type::Int]).allowing(&[Between(1.0, 64.0, 0)]);
 static INT_B41CD294: Shape = Shape::of(&[Type::Int])
     .allowing(
@@ -3622,9 +4300,6 @@ static INT_C3F5DA01: Shape = Shape::of(&[Type::Int])
 static INT_C86B1648: Shape = Shape::of(&[Type::Int])
     .allowing(&[Between(-1.0, 255.0, 0)]);
 static INT_CA3064EB: Shape = Shape::of(&[Type::Int]).allowing(&[Between(0.0, 128.0, 0)]);
-static INT_CD5B63B3: Shape = Shape::of(&[Type::Int])
-    .allowing(&[Between(-1.0, 1.0, 0)])
-    .if_wrong(WrongType::ThrowsSince2026);
 static INT_D0EFCEDD: Shape = Shape::of(&[Type::Int])
     .allowing(
         &[
@@ -3675,6 +4350,7 @@ static INT_FF140B11: Shape = Shape::of(&[Type::Int])
         ],
     );
 static LIST_008A97BB: Shape = Shape::of(&[Type::List]).each(&INT_253B41FF);
+static LIST_03BA7963: Shape = Shape::of(&[Type::List]).each(&BOOL_D7745A42);
 static LIST_0445C8D3: Shape = Shape::of(&[Type::List]).each(&BOOL_C9B51172);
 static LIST_080AA8D3: Shape = Shape::of(&[Type::List]).each(&INT_4203D7CB);
 static LIST_086D83D0: Shape = Shape::of(&[Type::List]).each(&BOOL_D5563123);
@@ -3695,7 +4371,6 @@ static LIST_1C02DE48: Shape = Shape::of(&[Type::List])
     .leading(&[("size", &LIST_FE66FF92), ("winner", &LIST_2D02CE8F)])
     .exactly(2);
 static LIST_1D5023F1: Shape = Shape::of(&[Type::List]).each(&INT_D3463498);
-static LIST_220A3D2E: Shape = Shape::of(&[Type::List]).each(&INT_CD5B63B3);
 static LIST_22869031: Shape = Shape::of(&[Type::List]).each(&LIST_4FAC5F14);
 static LIST_28B2A97D: Shape = Shape::of(&[Type::List])
     .each(&INT_F773C215)
@@ -3706,6 +4381,7 @@ static LIST_2CCBE0E8: Shape = Shape::of(&[Type::List]).each(&STR_2D35DBCE);
 static LIST_2D02CE8F: Shape = Shape::of(&[Type::List])
     .leading(&[("solution", &INT_9C67C539), ("speed", &MIXED_62647BB5)])
     .exactly(2);
+static LIST_2FD1F1D2: Shape = Shape::of(&[Type::List]).each(&INT_09B055C4);
 static LIST_30F30606: Shape = Shape::of(&[Type::List]).each(&INT_C86B1648);
 static LIST_3205AA0A: Shape = Shape::of(&[Type::List]).each(&LIST_6081E740);
 static LIST_323212BD: Shape = Shape::of(&[Type::List]).each(&INT_FF140B11);
@@ -3718,15 +4394,14 @@ static LIST_404020AF: Shape = Shape::of(&[Type::List]).each(&INT_D0EFCEDD);
 static LIST_4212F9B5: Shape = Shape::of(&[Type::List]).each(&INT_B09B0C83);
 static LIST_45CACC2B: Shape = Shape::of(&[Type::List]).each(&INT_84AA476B);
 static LIST_4731E97C: Shape = Shape::of(&[Type::List]).each(&INT_7BBA14BC);
-static LIST_479F98C1: Shape = Shape::of(&[Type::List]).each(&BOOL_C75417BC);
 static LIST_47A00057: Shape = Shape::of(&[Type::List])
     .leading(&[("ProblemType", &MAP_5462D204), ("group", &MAP_22CBC2BB)])
     .each(&MAP_22CBC2BB);
+static LIST_48E39814: Shape = Shape::of(&[Type::List]).each(&INT_8685BC93);
 static LIST_4FAC5F14: Shape = Shape::of(&[Type::List])
     .each(&INT_F773C215)
     .if_wrong(WrongType::FloatThrows);
 static LIST_5089498A: Shape = Shape::of(&[Type::List]).each(&INT_1F079416);
-static LIST_52EFF485: Shape = Shape::of(&[Type::List]).each(&INT_A5F3FEAD);
 static LIST_55CBCE9A: Shape = Shape::of(&[Type::List]).each(&STR_A2CB61E8);
 static LIST_58632326: Shape = Shape::of(&[Type::List]).each(&INT_88EA4CCD);
 static LIST_58F87F89: Shape = Shape::of(&[Type::List]).each(&LIST_934702EB);
@@ -3735,7 +4410,7 @@ static LIST_5BC2DEC0: Shape = Shape::of(&[Type::List]).each(&LIST_87673002);
 static LIST_5DA10B5B: Shape = Shape::of(&[Type::List]).each(&FLOAT_90D46160);
 static LIST_5E10698A: Shape = Shape::of(&[Type::List]).each(&MAP_2BDE7708);
 static LIST_6081E740: Shape = Shape::of(&[Type::List]).each(&INT_F773C215);
-static LIST_6BEFFC10: Shape = Shape::of(&[Type::List]).each(&INT_6B7681B6);
+static LIST_68E3DB5D: Shape = Shape::of(&[Type::List]).each(&INT_6B65008D);
 static LIST_71F25C0C: Shape = Shape::of(&[Type::List]).each(&LIST_3205AA0A);
 static LIST_726BF168: Shape = Shape::of(&[Type::List]).each(&MAP_E059753E);
 static LIST_76A1C82D: Shape = Shape::of(&[Type::List]).each(&INT_1F868AFC);
@@ -3822,15 +4497,28 @@ static MIXED_02CEC1DE: Shape = Shape::of(&[Type::List, Type::Int, Type::Float])
 static MIXED_049C4679: Shape = Shape::of(&[Type::List, Type::Null])
     .each(&MIXED_51DEB346);
 static MIXED_060828A1: Shape = Shape::of(&[Type::List, Type::Null]).each(&LIST_1C02DE48);
+static MIXED_08B37F92: Shape = Shape::of(&[Type::List, Type::Int])
+    .each(&INT_09B055C4)
+    .allowing(
+        &[
+            Is(Int(-1)),
+            Is(Int(1)),
+            Is(Int(2)),
+            Is(Int(3)),
+            Is(Int(4)),
+            Is(Int(6)),
+            Is(Int(8)),
+        ],
+    )
+    .if_wrong(WrongType::ThrowsIn(FormatSet::since("2026")));
 static MIXED_0A173FCF: Shape = Shape::of(&[Type::List, Type::Map])
     .each(&MAP_7150AD9D)
     .keyed(&CUSTOM_KERNEL_KEYS);
 static MIXED_0AE9547E: Shape = Shape::of(&[Type::List, Type::Null, Type::Str])
     .each(&STR_27E13FFF);
-static MIXED_0E05CCD9: Shape = Shape::of(&[Type::List, Type::Int])
-    .each(&INT_CD5B63B3)
-    .allowing(&[Between(-1.0, 1.0, 0)])
-    .if_wrong(WrongType::ThrowsSince2026);
+static MIXED_0CEC5CC5: Shape = Shape::of(&[Type::List, Type::Bool])
+    .each(&BOOL_D7745A42)
+    .if_wrong(WrongType::ThrowsIn(FormatSet::since("2026")));
 static MIXED_10272407: Shape = Shape::of(&[Type::List, Type::Null])
     .each(&MIXED_15D320C1)
     .unchecked();
@@ -3974,9 +4662,6 @@ static MIXED_48BB02DF: Shape = Shape::of(&[Type::List, Type::Int])
             Is(Int(2048)),
         ],
     );
-static MIXED_496E800B: Shape = Shape::of(&[Type::List, Type::Bool])
-    .each(&BOOL_C75417BC)
-    .if_wrong(WrongType::ThrowsSince2026);
 static MIXED_4982C79C: Shape = Shape::of(&[Type::List, Type::Null, Type::Str])
     .each(&MIXED_6FA4FB17)
     .unchecked();
@@ -3994,16 +4679,16 @@ static MIXED_4B2B283C: Shape = Shape::of(&[Type::List, Type::Int])
 static MIXED_4B86EAFE: Shape = Shape::of(&[Type::List, Type::Int])
     .each(&INT_261416B5)
     .allowing(&[Is(Int(8)), Between(-1.0, 4.0, 0)]);
+static MIXED_4B8DB13C: Shape = Shape::of(&[Type::List, Type::Int])
+    .each(&INT_6B65008D)
+    .allowing(&[Between(0.0, 7.0, 0)])
+    .if_wrong(WrongType::ThrowsIn(FormatSet::since("2026")));
 static MIXED_4BB6C6DD: Shape = Shape::of(&[Type::List, Type::Int])
     .each(&INT_25DA71A4)
     .allowing(&[Is(Int(6)), Is(Int(8)), Between(-1.0, 4.0, 0)]);
 static MIXED_4CB9F6E7: Shape = Shape::of(&[Type::Null, Type::Map])
     .keyed(&INTERNAL_SUPPORT_PARAMS_KEYS);
 static MIXED_4D5164B5: Shape = Shape::of(&[Type::List, Type::Int]).each(&INT_F773C215);
-static MIXED_509D2C96: Shape = Shape::of(&[Type::List, Type::Int])
-    .each(&INT_A5F3FEAD)
-    .allowing(&[Between(0.0, 7.0, 0)])
-    .if_wrong(WrongType::ThrowsSince2026);
 static MIXED_51DEB346: Shape = Shape::of(&[Type::Int, Type::Str]);
 static MIXED_52AAAF5E: Shape = Shape::of(&[Type::Int, Type::Str])
     .if_wrong(WrongType::StopsBuild);
@@ -4158,20 +4843,6 @@ static MIXED_9E2F3ED9: Shape = Shape::of(&[Type::List, Type::Bool, Type::Int])
 static MIXED_A197BA89: Shape = Shape::of(&[Type::Bool, Type::Int])
     .allowing(&[Is(Bool(false)), Is(Bool(true)), Between(-1.0, 2.0, 0)]);
 static MIXED_A21FE40A: Shape = Shape::of(&[Type::Null, Type::Map]).keyed(&SOLUTION_KEYS);
-static MIXED_A6C71DAE: Shape = Shape::of(&[Type::List, Type::Int])
-    .each(&INT_6B7681B6)
-    .allowing(
-        &[
-            Is(Int(-1)),
-            Is(Int(1)),
-            Is(Int(2)),
-            Is(Int(3)),
-            Is(Int(4)),
-            Is(Int(6)),
-            Is(Int(8)),
-        ],
-    )
-    .if_wrong(WrongType::ThrowsSince2026);
 static MIXED_AF2A5835: Shape = Shape::of(&[Type::List, Type::Int])
     .each(&INT_EFBB8D3A)
     .allowing(&[Between(0.0, 2.0, 0)]);
@@ -4260,6 +4931,10 @@ static MIXED_E7E1E4DE: Shape = Shape::of(&[Type::List, Type::Int])
 static MIXED_EA539EDF: Shape = Shape::of(&[Type::List, Type::Bool])
     .each(&BOOL_D5563123)
     .allowing(&[Is(Bool(false))]);
+static MIXED_EB9BC2A7: Shape = Shape::of(&[Type::List, Type::Int])
+    .each(&INT_8685BC93)
+    .allowing(&[Between(-1.0, 1.0, 0)])
+    .if_wrong(WrongType::ThrowsIn(FormatSet::since("2026")));
 static MIXED_EFDFB0EF: Shape = Shape::of(&[Type::List, Type::Int])
     .each(&INT_F97E199E)
     .allowing(&[Between(0.0, 4.0, 0)])

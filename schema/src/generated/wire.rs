@@ -159,6 +159,23 @@ impl Wire for Solution {
         })
     }
 }
+impl Solution {
+    /// The formats that have `taskPredicate`.
+    pub const TASK_PREDICATE: FormatSet = FormatSet::since("2026");
+    /// The formats that have `customKernel`.
+    pub const CUSTOM_KERNEL: FormatSet = FormatSet::since("2026");
+    /// Without the keys that `format` does not have.
+    #[must_use]
+    pub fn known_to(mut self, format: Format) -> Self {
+        if !format.knows(Self::TASK_PREDICATE) {
+            self.task_predicate = None;
+        }
+        if !format.knows(Self::CUSTOM_KERNEL) {
+            self.custom_kernel = None;
+        }
+        self
+    }
+}
 /// What a solution computes.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ProblemType {
@@ -535,6 +552,83 @@ impl Wire for ProblemType {
         })
     }
 }
+impl ProblemType {
+    /// The formats that have `computeInputType`.
+    pub const COMPUTE_INPUT_TYPE: FormatSet = FormatSet::until("2024-10");
+    /// The formats that have `computeInputTypeA`.
+    pub const COMPUTE_INPUT_TYPE_A: FormatSet = FormatSet::since("2026");
+    /// The formats that have `computeInputTypeB`.
+    pub const COMPUTE_INPUT_TYPE_B: FormatSet = FormatSet::since("2026");
+    /// The formats that have `useGateResidual`.
+    pub const USE_GATE_RESIDUAL: FormatSet = FormatSet::since("2026");
+    /// The formats that have `gateResidualDataTypeWhiteList`.
+    pub const GATE_RESIDUAL_DATA_TYPE_WHITE_LIST: FormatSet = FormatSet::since("2026");
+    /// The formats that have `swizzleTensorA`.
+    pub const SWIZZLE_TENSOR_A: FormatSet = FormatSet::since("2026");
+    /// The formats that have `swizzleTensorB`.
+    pub const SWIZZLE_TENSOR_B: FormatSet = FormatSet::since("2026");
+    /// The formats that have `metadataLayout`.
+    pub const METADATA_LAYOUT: FormatSet = FormatSet::since("2026");
+    /// The formats that have `mxBlockA`.
+    pub const MX_BLOCK_A: FormatSet = FormatSet::since("2026");
+    /// The formats that have `mxBlockB`.
+    pub const MX_BLOCK_B: FormatSet = FormatSet::since("2026");
+    /// The formats that have `mxTypeA`.
+    pub const MX_TYPE_A: FormatSet = FormatSet::since("2026");
+    /// The formats that have `mxTypeB`.
+    pub const MX_TYPE_B: FormatSet = FormatSet::since("2026");
+    /// The formats that have `mxScaleFormat`.
+    pub const MX_SCALE_FORMAT: FormatSet = FormatSet::since("2026");
+    /// The formats that have `fusedGemmA2A`.
+    pub const FUSED_GEMM_A2A: FormatSet = FormatSet::since("2026");
+    /// Without the keys that `format` does not have.
+    #[must_use]
+    pub fn known_to(mut self, format: Format) -> Self {
+        if !format.knows(Self::COMPUTE_INPUT_TYPE) {
+            self.compute_input_type = None;
+        }
+        if !format.knows(Self::COMPUTE_INPUT_TYPE_A) {
+            self.compute_input_type_a = None;
+        }
+        if !format.knows(Self::COMPUTE_INPUT_TYPE_B) {
+            self.compute_input_type_b = None;
+        }
+        if !format.knows(Self::USE_GATE_RESIDUAL) {
+            self.use_gate_residual = None;
+        }
+        if !format.knows(Self::GATE_RESIDUAL_DATA_TYPE_WHITE_LIST) {
+            self.gate_residual_data_type_white_list = None;
+        }
+        if !format.knows(Self::SWIZZLE_TENSOR_A) {
+            self.swizzle_tensor_a = None;
+        }
+        if !format.knows(Self::SWIZZLE_TENSOR_B) {
+            self.swizzle_tensor_b = None;
+        }
+        if !format.knows(Self::METADATA_LAYOUT) {
+            self.metadata_layout = None;
+        }
+        if !format.knows(Self::MX_BLOCK_A) {
+            self.mx_block_a = None;
+        }
+        if !format.knows(Self::MX_BLOCK_B) {
+            self.mx_block_b = None;
+        }
+        if !format.knows(Self::MX_TYPE_A) {
+            self.mx_type_a = None;
+        }
+        if !format.knows(Self::MX_TYPE_B) {
+            self.mx_type_b = None;
+        }
+        if !format.knows(Self::MX_SCALE_FORMAT) {
+            self.mx_scale_format = None;
+        }
+        if !format.knows(Self::FUSED_GEMM_A2A) {
+            self.fused_gemm_a2a = None;
+        }
+        self
+    }
+}
 /// The type of a tensor's elements.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum DataType {
@@ -685,6 +779,24 @@ impl Wire for DataType {
         }
     }
 }
+impl DataType {
+    /// The formats that have this.
+    pub fn formats(&self) -> FormatSet {
+        match self {
+            Self::Float8Fnuz => const { FormatSet::since("2026") }
+            Self::BFloat8Fnuz => const { FormatSet::since("2026") }
+            Self::Float8BFloat8Fnuz => const { FormatSet::since("2026") }
+            Self::BFloat8Float8Fnuz => const { FormatSet::since("2026") }
+            Self::Float6 => const { FormatSet::since("2026") }
+            Self::BFloat6 => const { FormatSet::since("2026") }
+            Self::Float4 => const { FormatSet::since("2026") }
+            Self::E8 => const { FormatSet::since("2026") }
+            Self::E5M3 => const { FormatSet::since("2026") }
+            Self::Int4 => const { FormatSet::since("2026") }
+            _ => FormatSet::ALL,
+        }
+    }
+}
 /// An activation, or a set of them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Activation {
@@ -787,6 +899,17 @@ impl Wire for Activation {
             "All" => Ok(Self::All),
             "Hipblaslt_all" => Ok(Self::HipblasltAll),
             other => Err(input.unknown_name(other)),
+        }
+    }
+}
+impl Activation {
+    /// The formats that have this.
+    pub fn formats(&self) -> FormatSet {
+        match self {
+            Self::Drelu => const { FormatSet::since("2026") }
+            Self::Swish => const { FormatSet::since("2026") }
+            Self::Clamp => const { FormatSet::since("2026") }
+            _ => FormatSet::ALL,
         }
     }
 }
@@ -2707,6 +2830,40 @@ impl Wire for Predicate {
         }
     }
 }
+impl Predicate {
+    /// The formats that have this.
+    pub fn formats(&self) -> FormatSet {
+        match self {
+            Self::PciChipId { .. } => const { FormatSet::since("2026") }
+            Self::Experimental => const { FormatSet::until("2024-10") }
+            Self::ExperimentalMLP => const { FormatSet::since("2026") }
+            Self::ExperimentalStreamK => const { FormatSet::since("2026") }
+            Self::RangeMatching => const { FormatSet::since("2026") }
+            Self::PredictionMatching => const { FormatSet::since("2026") }
+            Self::GridBasedMatching => const { FormatSet::since("2026") }
+            Self::LaunchLimits => const { FormatSet::since("2026") }
+            Self::WorkgroupNumberCheck { .. } => const { FormatSet::since("2026") }
+            Self::ClusterDimCheck => const { FormatSet::since("2026") }
+            Self::DataTypeE { .. } => const { FormatSet::since("2026") }
+            Self::UseGateResidual { .. } => const { FormatSet::since("2026") }
+            Self::GateResidualDataTypeWhiteList { .. } => {
+                const { FormatSet::since("2026") }
+            }
+            Self::SwizzleTensorA { .. } => const { FormatSet::since("2026") }
+            Self::SwizzleTensorB { .. } => const { FormatSet::since("2026") }
+            Self::MXBlockA { .. } => const { FormatSet::since("2026") }
+            Self::MXBlockB { .. } => const { FormatSet::since("2026") }
+            Self::DataTypeMXSA { .. } => const { FormatSet::since("2026") }
+            Self::DataTypeMXSB { .. } => const { FormatSet::since("2026") }
+            Self::ScaleBlockSizeA { .. } => const { FormatSet::since("2026") }
+            Self::ScaleZeroPointA { .. } => const { FormatSet::since("2026") }
+            Self::Int4EncodingA { .. } => const { FormatSet::since("2026") }
+            Self::FusedGemmA2A { .. } => const { FormatSet::since("2026") }
+            Self::FusedA2ATileDivisible { .. } => const { FormatSet::since("2026") }
+            _ => FormatSet::ALL,
+        }
+    }
+}
 /// A range of sizes.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SizeRange {
@@ -3333,6 +3490,205 @@ impl Wire for SizeMapping {
         })
     }
 }
+impl SizeMapping {
+    /// The formats that have `WavefrontSize`.
+    pub const WAVEFRONT_SIZE: FormatSet = FormatSet::since("2026");
+    /// Each loader's type for `globalSplitU`.
+    pub const GLOBAL_SPLIT_U_TYPES: ByFormat<'static, Int> = ByFormat(
+        &[
+            (FormatSet::until("2024-10"), Int::UINT64),
+            (FormatSet::since("2026"), Int::INT16),
+        ],
+    );
+    /// The formats that have `streamKForceDPOnly`.
+    pub const STREAM_K_FORCE_DP_ONLY: FormatSet = FormatSet::since("2026");
+    /// The formats that have `tileProcessingStrategy`.
+    pub const TILE_PROCESSING_STRATEGY: FormatSet = FormatSet::since("2026");
+    /// The formats that have `workAssignment`.
+    pub const WORK_ASSIGNMENT: FormatSet = FormatSet::since("2026");
+    /// The formats that have `prefetchAcrossPersistent`.
+    pub const PREFETCH_ACROSS_PERSISTENT: FormatSet = FormatSet::since("2026");
+    /// The formats that have `adaptiveGemmGSUA`.
+    pub const ADAPTIVE_GEMM_GSUA: FormatSet = FormatSet::since("2026");
+    /// The formats that have `CUOccupancy`.
+    pub const CU_OCCUPANCY: FormatSet = FormatSet::since("2026");
+    /// The formats that have `PrefetchGlobalRead`.
+    pub const PREFETCH_GLOBAL_READ: FormatSet = FormatSet::since("2026");
+    /// The formats that have `MathClocksUnrolledLoop`.
+    pub const MATH_CLOCKS_UNROLLED_LOOP: FormatSet = FormatSet::since("2026");
+    /// The formats that have `synchronizerSizePerWG`.
+    pub const SYNCHRONIZER_SIZE_PER_WG: FormatSet = FormatSet::since("2026");
+    /// The formats that have `nonTemporalA`.
+    pub const NON_TEMPORAL_A: FormatSet = FormatSet::since("2026");
+    /// The formats that have `nonTemporalB`.
+    pub const NON_TEMPORAL_B: FormatSet = FormatSet::since("2026");
+    /// The formats that have `temporalHintA`.
+    pub const TEMPORAL_HINT_A: FormatSet = FormatSet::since("2026");
+    /// The formats that have `temporalHintB`.
+    pub const TEMPORAL_HINT_B: FormatSet = FormatSet::since("2026");
+    /// The formats that have `hasTemporalHint`.
+    pub const HAS_TEMPORAL_HINT: FormatSet = FormatSet::since("2026");
+    /// The formats that have `adaptiveGemmNTAB`.
+    pub const ADAPTIVE_GEMM_NTAB: FormatSet = FormatSet::since("2026");
+    /// The formats that have `customMainLoopScheduling`.
+    pub const CUSTOM_MAIN_LOOP_SCHEDULING: FormatSet = FormatSet::since("2026");
+    /// The formats that have `useSubtileImpl`.
+    pub const USE_SUBTILE_IMPL: FormatSet = FormatSet::since("2026");
+    /// The formats that have `NonTemporalD`.
+    pub const NON_TEMPORAL_D: FormatSet = FormatSet::since("2026");
+    /// The formats that have `WaveSeparateGlobalReadA`.
+    pub const WAVE_SEPARATE_GLOBAL_READ_A: FormatSet = FormatSet::since("2026");
+    /// The formats that have `WaveSeparateGlobalReadB`.
+    pub const WAVE_SEPARATE_GLOBAL_READ_B: FormatSet = FormatSet::since("2026");
+    /// The formats that have `UnrollLoopSwapGlobalReadOrder`.
+    pub const UNROLL_LOOP_SWAP_GLOBAL_READ_ORDER: FormatSet = FormatSet::since("2026");
+    /// The formats that have `DirectToVgprA`.
+    pub const DIRECT_TO_VGPR_A: FormatSet = FormatSet::since("2026");
+    /// The formats that have `DirectToVgprB`.
+    pub const DIRECT_TO_VGPR_B: FormatSet = FormatSet::since("2026");
+    /// The formats that have `NumLoadsCoalescedA`.
+    pub const NUM_LOADS_COALESCED_A: FormatSet = FormatSet::since("2026");
+    /// The formats that have `NumLoadsCoalescedB`.
+    pub const NUM_LOADS_COALESCED_B: FormatSet = FormatSet::since("2026");
+    /// The formats that have `WaveGroup`.
+    pub const WAVE_GROUP: FormatSet = FormatSet::since("2026");
+    /// The formats that have `VectorWidthA`.
+    pub const VECTOR_WIDTH_A: FormatSet = FormatSet::since("2026");
+    /// The formats that have `VectorWidthB`.
+    pub const VECTOR_WIDTH_B: FormatSet = FormatSet::since("2026");
+    /// The formats that have `LocalSplitU`.
+    pub const LOCAL_SPLIT_U: FormatSet = FormatSet::since("2026");
+    /// The formats that have `DirectToLdsA`.
+    pub const DIRECT_TO_LDS_A: FormatSet = FormatSet::since("2026");
+    /// The formats that have `DirectToLdsB`.
+    pub const DIRECT_TO_LDS_B: FormatSet = FormatSet::since("2026");
+    /// The formats that have `SourceSwap`.
+    pub const SOURCE_SWAP: FormatSet = FormatSet::since("2026");
+    /// The formats that have `ExpertSchedulingMode`.
+    pub const EXPERT_SCHEDULING_MODE: FormatSet = FormatSet::since("2026");
+    /// The formats that have `clusterDim`.
+    pub const CLUSTER_DIM: FormatSet = FormatSet::since("2026");
+    /// The formats that have `BufferLoad`.
+    pub const BUFFER_LOAD: FormatSet = FormatSet::since("2026");
+    /// The formats that have `BufferStore`.
+    pub const BUFFER_STORE: FormatSet = FormatSet::since("2026");
+    /// Without the keys that `format` does not have.
+    #[must_use]
+    pub fn known_to(mut self, format: Format) -> Self {
+        if !format.knows(Self::WAVEFRONT_SIZE) {
+            self.wavefront_size = None;
+        }
+        if !format.knows(Self::STREAM_K_FORCE_DP_ONLY) {
+            self.stream_k_force_dp_only = None;
+        }
+        if !format.knows(Self::TILE_PROCESSING_STRATEGY) {
+            self.tile_processing_strategy = None;
+        }
+        if !format.knows(Self::WORK_ASSIGNMENT) {
+            self.work_assignment = None;
+        }
+        if !format.knows(Self::PREFETCH_ACROSS_PERSISTENT) {
+            self.prefetch_across_persistent = None;
+        }
+        if !format.knows(Self::ADAPTIVE_GEMM_GSUA) {
+            self.adaptive_gemm_gsua = None;
+        }
+        if !format.knows(Self::CU_OCCUPANCY) {
+            self.cu_occupancy = None;
+        }
+        if !format.knows(Self::PREFETCH_GLOBAL_READ) {
+            self.prefetch_global_read = None;
+        }
+        if !format.knows(Self::MATH_CLOCKS_UNROLLED_LOOP) {
+            self.math_clocks_unrolled_loop = None;
+        }
+        if !format.knows(Self::SYNCHRONIZER_SIZE_PER_WG) {
+            self.synchronizer_size_per_wg = None;
+        }
+        if !format.knows(Self::NON_TEMPORAL_A) {
+            self.non_temporal_a = None;
+        }
+        if !format.knows(Self::NON_TEMPORAL_B) {
+            self.non_temporal_b = None;
+        }
+        if !format.knows(Self::TEMPORAL_HINT_A) {
+            self.temporal_hint_a = None;
+        }
+        if !format.knows(Self::TEMPORAL_HINT_B) {
+            self.temporal_hint_b = None;
+        }
+        if !format.knows(Self::HAS_TEMPORAL_HINT) {
+            self.has_temporal_hint = None;
+        }
+        if !format.knows(Self::ADAPTIVE_GEMM_NTAB) {
+            self.adaptive_gemm_ntab = None;
+        }
+        if !format.knows(Self::CUSTOM_MAIN_LOOP_SCHEDULING) {
+            self.custom_main_loop_scheduling = None;
+        }
+        if !format.knows(Self::USE_SUBTILE_IMPL) {
+            self.use_subtile_impl = None;
+        }
+        if !format.knows(Self::NON_TEMPORAL_D) {
+            self.non_temporal_d = None;
+        }
+        if !format.knows(Self::WAVE_SEPARATE_GLOBAL_READ_A) {
+            self.wave_separate_global_read_a = None;
+        }
+        if !format.knows(Self::WAVE_SEPARATE_GLOBAL_READ_B) {
+            self.wave_separate_global_read_b = None;
+        }
+        if !format.knows(Self::UNROLL_LOOP_SWAP_GLOBAL_READ_ORDER) {
+            self.unroll_loop_swap_global_read_order = None;
+        }
+        if !format.knows(Self::DIRECT_TO_VGPR_A) {
+            self.direct_to_vgpr_a = None;
+        }
+        if !format.knows(Self::DIRECT_TO_VGPR_B) {
+            self.direct_to_vgpr_b = None;
+        }
+        if !format.knows(Self::NUM_LOADS_COALESCED_A) {
+            self.num_loads_coalesced_a = None;
+        }
+        if !format.knows(Self::NUM_LOADS_COALESCED_B) {
+            self.num_loads_coalesced_b = None;
+        }
+        if !format.knows(Self::WAVE_GROUP) {
+            self.wave_group = None;
+        }
+        if !format.knows(Self::VECTOR_WIDTH_A) {
+            self.vector_width_a = None;
+        }
+        if !format.knows(Self::VECTOR_WIDTH_B) {
+            self.vector_width_b = None;
+        }
+        if !format.knows(Self::LOCAL_SPLIT_U) {
+            self.local_split_u = None;
+        }
+        if !format.knows(Self::DIRECT_TO_LDS_A) {
+            self.direct_to_lds_a = None;
+        }
+        if !format.knows(Self::DIRECT_TO_LDS_B) {
+            self.direct_to_lds_b = None;
+        }
+        if !format.knows(Self::SOURCE_SWAP) {
+            self.source_swap = None;
+        }
+        if !format.knows(Self::EXPERT_SCHEDULING_MODE) {
+            self.expert_scheduling_mode = None;
+        }
+        if !format.knows(Self::CLUSTER_DIM) {
+            self.cluster_dim = None;
+        }
+        if !format.knows(Self::BUFFER_LOAD) {
+            self.buffer_load = None;
+        }
+        if !format.knows(Self::BUFFER_STORE) {
+            self.buffer_store = None;
+        }
+        self
+    }
+}
 /// A kernel's arguments and grid.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct CustomKernel {
@@ -3545,6 +3901,28 @@ impl Wire for InternalArgsSupport {
             use_universal_args: input.required(use_universal_args, "useUniversalArgs")?,
             use_sfc,
         })
+    }
+}
+impl InternalArgsSupport {
+    /// The formats that have `persistentLoopArgsVersion`.
+    pub const PERSISTENT_LOOP_ARGS_VERSION: FormatSet = FormatSet::since("2026");
+    /// The formats that have `perTileExtraIters`.
+    pub const PER_TILE_EXTRA_ITERS: FormatSet = FormatSet::since("2026");
+    /// The formats that have `useSFC`.
+    pub const USE_SFC: FormatSet = FormatSet::since("2026");
+    /// Without the keys that `format` does not have.
+    #[must_use]
+    pub fn known_to(mut self, format: Format) -> Self {
+        if !format.knows(Self::PERSISTENT_LOOP_ARGS_VERSION) {
+            self.persistent_loop_args_version = None;
+        }
+        if !format.knows(Self::PER_TILE_EXTRA_ITERS) {
+            self.per_tile_extra_iters = None;
+        }
+        if !format.knows(Self::USE_SFC) {
+            self.use_sfc = None;
+        }
+        self
     }
 }
 /// A node of the selection tree.
@@ -3808,6 +4186,17 @@ impl Wire for Node {
         }
     }
 }
+impl Node {
+    /// The formats that have this.
+    pub fn formats(&self) -> FormatSet {
+        match self {
+            Self::Prediction { .. } => const { FormatSet::since("2026") }
+            Self::MLPClassification { .. } => const { FormatSet::since("2026") }
+            Self::DecisionTree => const { FormatSet::until("2024-10") }
+            _ => FormatSet::ALL,
+        }
+    }
+}
 /// A branch of the tree.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Row {
@@ -4024,1110 +4413,1421 @@ impl Wire for FreeSizeRow {
 /// What each loader expects of each record.
 #[allow(missing_docs)]
 pub mod layouts {
-    use crate::msgpack::layout::{BOTH, Int, Key, Layout, NEW, OLD, Record};
+    use crate::msgpack::layout::{Int, Key, Layout, Record};
+    use crate::{ByFormat, FormatSet};
     pub static LIBRARY: Layout = Layout::Record(
         Record::new(
             "Library",
-            BOTH,
+            FormatSet::ALL,
             &[
-                Key::required("solutions", &Layout::List(&SOLUTION, None), BOTH),
-                Key::required("library", &NODE, BOTH),
-                Key::optional("version", &Layout::Str, BOTH),
+                Key::required(
+                    "solutions",
+                    &Layout::List(&SOLUTION, ByFormat(&[])),
+                    FormatSet::ALL,
+                ),
+                Key::required("library", &NODE, FormatSet::ALL),
+                Key::optional("version", &Layout::Str, FormatSet::ALL),
             ],
         ),
     );
     pub static SOLUTION: Layout = Layout::Record(
         Record::new(
             "Solution",
-            BOTH,
+            FormatSet::ALL,
             &[
-                Key::required("name", &Layout::Str, BOTH),
-                Key::required("kernelName", &Layout::Str, BOTH),
-                Key::required("problemType", &PROBLEM_TYPE, BOTH),
-                Key::required("hardwarePredicate", &PREDICATE, BOTH),
-                Key::required("problemPredicate", &PREDICATE, BOTH),
-                Key::required("taskPredicate", &PREDICATE, NEW),
-                Key::required("sizeMapping", &SIZE_MAPPING, BOTH),
-                Key::optional("customKernel", &CUSTOM_KERNEL, NEW),
-                Key::required("internalArgsSupport", &INTERNAL_ARGS_SUPPORT, BOTH),
-                Key::required("debugKernel", &Layout::Bool, BOTH),
+                Key::required("name", &Layout::Str, FormatSet::ALL),
+                Key::required("kernelName", &Layout::Str, FormatSet::ALL),
+                Key::required("problemType", &PROBLEM_TYPE, FormatSet::ALL),
+                Key::required("hardwarePredicate", &PREDICATE, FormatSet::ALL),
+                Key::required("problemPredicate", &PREDICATE, FormatSet::ALL),
+                Key::required("taskPredicate", &PREDICATE, FormatSet::since("2026")),
+                Key::required("sizeMapping", &SIZE_MAPPING, FormatSet::ALL),
+                Key::optional("customKernel", &CUSTOM_KERNEL, FormatSet::since("2026")),
+                Key::required(
+                    "internalArgsSupport",
+                    &INTERNAL_ARGS_SUPPORT,
+                    FormatSet::ALL,
+                ),
+                Key::required("debugKernel", &Layout::Bool, FormatSet::ALL),
                 Key::optional(
                     "libraryLogicIndex",
-                    &Layout::Int([Int::INT32, Int::INT32]),
-                    BOTH,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::ALL,
                 ),
-                Key::required("index", &Layout::Int([Int::INT32, Int::INT32]), BOTH),
-                Key::optional("ideals", &Layout::Map(&Layout::Number), BOTH),
-                Key::optional("linearModel", &Layout::Map(&Layout::Number), BOTH),
+                Key::required(
+                    "index",
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::ALL,
+                ),
+                Key::optional("ideals", &Layout::Map(&Layout::Number), FormatSet::ALL),
+                Key::optional(
+                    "linearModel",
+                    &Layout::Map(&Layout::Number),
+                    FormatSet::ALL,
+                ),
             ],
         ),
     );
     pub static PROBLEM_TYPE: Layout = Layout::Record(
         Record::new(
             "ProblemType",
-            BOTH,
+            FormatSet::ALL,
             &[
-                Key::required("operationIdentifier", &Layout::Str, BOTH),
-                Key::required("transA", &Layout::Bool, BOTH),
-                Key::required("transB", &Layout::Bool, BOTH),
-                Key::required("computeInputType", &DATA_TYPE, OLD),
-                Key::required("computeInputTypeA", &DATA_TYPE, NEW),
-                Key::required("computeInputTypeB", &DATA_TYPE, NEW),
-                Key::required("aType", &DATA_TYPE, BOTH),
-                Key::required("bType", &DATA_TYPE, BOTH),
-                Key::required("cType", &DATA_TYPE, BOTH),
-                Key::required("dType", &DATA_TYPE, BOTH),
-                Key::optional("eType", &DATA_TYPE, BOTH),
-                Key::required("computeType", &DATA_TYPE, BOTH),
-                Key::required("useBeta", &Layout::Bool, BOTH),
-                Key::optional("useBias", &Layout::Int([Int::INT32, Int::INT32]), BOTH),
+                Key::required("operationIdentifier", &Layout::Str, FormatSet::ALL),
+                Key::required("transA", &Layout::Bool, FormatSet::ALL),
+                Key::required("transB", &Layout::Bool, FormatSet::ALL),
+                Key::required(
+                    "computeInputType",
+                    &DATA_TYPE,
+                    FormatSet::until("2024-10"),
+                ),
+                Key::required("computeInputTypeA", &DATA_TYPE, FormatSet::since("2026")),
+                Key::required("computeInputTypeB", &DATA_TYPE, FormatSet::since("2026")),
+                Key::required("aType", &DATA_TYPE, FormatSet::ALL),
+                Key::required("bType", &DATA_TYPE, FormatSet::ALL),
+                Key::required("cType", &DATA_TYPE, FormatSet::ALL),
+                Key::required("dType", &DATA_TYPE, FormatSet::ALL),
+                Key::optional("eType", &DATA_TYPE, FormatSet::ALL),
+                Key::required("computeType", &DATA_TYPE, FormatSet::ALL),
+                Key::required("useBeta", &Layout::Bool, FormatSet::ALL),
+                Key::optional(
+                    "useBias",
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::ALL,
+                ),
                 Key::optional(
                     "biasSrcWhiteList",
-                    &Layout::List(&Layout::Int([Int::INT32, Int::INT32]), None),
-                    BOTH,
+                    &Layout::List(
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                        ByFormat(&[]),
+                    ),
+                    FormatSet::ALL,
                 ),
-                Key::optional("useE", &Layout::Bool, BOTH),
-                Key::optional("useGateResidual", &Layout::Bool, NEW),
+                Key::optional("useE", &Layout::Bool, FormatSet::ALL),
+                Key::optional(
+                    "useGateResidual",
+                    &Layout::Bool,
+                    FormatSet::since("2026"),
+                ),
                 Key::optional(
                     "gateResidualDataTypeWhiteList",
-                    &Layout::List(&DATA_TYPE, None),
-                    NEW,
+                    &Layout::List(&DATA_TYPE, ByFormat(&[])),
+                    FormatSet::since("2026"),
                 ),
-                Key::optional("useScaleAB", &Layout::Str, BOTH),
-                Key::optional("useScaleCD", &Layout::Bool, BOTH),
+                Key::optional("useScaleAB", &Layout::Str, FormatSet::ALL),
+                Key::optional("useScaleCD", &Layout::Bool, FormatSet::ALL),
                 Key::optional(
                     "useScaleAlphaVec",
-                    &Layout::Int([Int::INT32, Int::INT32]),
-                    BOTH,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::ALL,
                 ),
                 Key::optional(
                     "biasDataTypeWhiteList",
-                    &Layout::List(&DATA_TYPE, None),
-                    BOTH,
+                    &Layout::List(&DATA_TYPE, ByFormat(&[])),
+                    FormatSet::ALL,
                 ),
-                Key::required("highPrecisionAccumulate", &Layout::Bool, BOTH),
-                Key::optional("useInitialStridesAB", &Layout::Bool, BOTH),
-                Key::optional("useInitialStridesCD", &Layout::Bool, BOTH),
-                Key::optional("stridedBatched", &Layout::Bool, BOTH),
-                Key::optional("groupedGemm", &Layout::Bool, BOTH),
-                Key::optional("useGradient", &Layout::Bool, BOTH),
-                Key::optional("activationType", &ACTIVATION, BOTH),
+                Key::required("highPrecisionAccumulate", &Layout::Bool, FormatSet::ALL),
+                Key::optional("useInitialStridesAB", &Layout::Bool, FormatSet::ALL),
+                Key::optional("useInitialStridesCD", &Layout::Bool, FormatSet::ALL),
+                Key::optional("stridedBatched", &Layout::Bool, FormatSet::ALL),
+                Key::optional("groupedGemm", &Layout::Bool, FormatSet::ALL),
+                Key::optional("useGradient", &Layout::Bool, FormatSet::ALL),
+                Key::optional("activationType", &ACTIVATION, FormatSet::ALL),
                 Key::optional(
                     "activationArgLength",
-                    &Layout::Int([Int::INT32, Int::INT32]),
-                    BOTH,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::ALL,
                 ),
-                Key::optional("activationComputeDataType", &DATA_TYPE, BOTH),
-                Key::optional("activationNoGuard", &Layout::Bool, BOTH),
-                Key::optional("sparse", &Layout::Int([Int::INT32, Int::INT32]), BOTH),
-                Key::optional("f32XdlMathOp", &DATA_TYPE, BOTH),
-                Key::optional("supportDeviceUserArguments", &Layout::Bool, BOTH),
-                Key::optional("outputAmaxD", &Layout::Bool, BOTH),
-                Key::optional("swizzleTensorA", &Layout::Bool, NEW),
-                Key::optional("swizzleTensorB", &Layout::Bool, NEW),
+                Key::optional("activationComputeDataType", &DATA_TYPE, FormatSet::ALL),
+                Key::optional("activationNoGuard", &Layout::Bool, FormatSet::ALL),
+                Key::optional(
+                    "sparse",
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::ALL,
+                ),
+                Key::optional("f32XdlMathOp", &DATA_TYPE, FormatSet::ALL),
+                Key::optional(
+                    "supportDeviceUserArguments",
+                    &Layout::Bool,
+                    FormatSet::ALL,
+                ),
+                Key::optional("outputAmaxD", &Layout::Bool, FormatSet::ALL),
+                Key::optional("swizzleTensorA", &Layout::Bool, FormatSet::since("2026")),
+                Key::optional("swizzleTensorB", &Layout::Bool, FormatSet::since("2026")),
                 Key::optional(
                     "metadataLayout",
-                    &Layout::Int([Int::INT32, Int::INT32]),
-                    NEW,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::since("2026"),
                 ),
-                Key::optional("mxBlockA", &Layout::Int([Int::INT32, Int::INT32]), NEW),
-                Key::optional("mxBlockB", &Layout::Int([Int::INT32, Int::INT32]), NEW),
-                Key::optional("mxTypeA", &DATA_TYPE, NEW),
-                Key::optional("mxTypeB", &DATA_TYPE, NEW),
+                Key::optional(
+                    "mxBlockA",
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::since("2026"),
+                ),
+                Key::optional(
+                    "mxBlockB",
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::since("2026"),
+                ),
+                Key::optional("mxTypeA", &DATA_TYPE, FormatSet::since("2026")),
+                Key::optional("mxTypeB", &DATA_TYPE, FormatSet::since("2026")),
                 Key::optional(
                     "mxScaleFormat",
-                    &Layout::Int([Int::INT32, Int::INT32]),
-                    NEW,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::since("2026"),
                 ),
-                Key::optional("fusedGemmA2A", &Layout::Bool, NEW),
+                Key::optional("fusedGemmA2A", &Layout::Bool, FormatSet::since("2026")),
             ],
         ),
     );
     pub static DATA_TYPE: Layout = Layout::Names(
         &[
-            Record::new("Float", BOTH, &[]),
-            Record::new("Double", BOTH, &[]),
-            Record::new("ComplexFloat", BOTH, &[]),
-            Record::new("ComplexDouble", BOTH, &[]),
-            Record::new("Half", BOTH, &[]),
-            Record::new("Int8x4", BOTH, &[]),
-            Record::new("Int32", BOTH, &[]),
-            Record::new("BFloat16", BOTH, &[]),
-            Record::new("Int8", BOTH, &[]),
-            Record::new("Int64", BOTH, &[]),
-            Record::new("XFloat32", BOTH, &[]),
-            Record::new("Float8", BOTH, &[]),
-            Record::new("BFloat8", BOTH, &[]),
-            Record::new("Float8BFloat8", BOTH, &[]),
-            Record::new("BFloat8Float8", BOTH, &[]),
-            Record::new("Float8_fnuz", NEW, &[]),
-            Record::new("BFloat8_fnuz", NEW, &[]),
-            Record::new("Float8BFloat8_fnuz", NEW, &[]),
-            Record::new("BFloat8Float8_fnuz", NEW, &[]),
-            Record::new("Float6", NEW, &[]),
-            Record::new("BFloat6", NEW, &[]),
-            Record::new("Float4", NEW, &[]),
-            Record::new("E8", NEW, &[]),
-            Record::new("E5M3", NEW, &[]),
-            Record::new("Int4", NEW, &[]),
+            Record::new("Float", FormatSet::ALL, &[]),
+            Record::new("Double", FormatSet::ALL, &[]),
+            Record::new("ComplexFloat", FormatSet::ALL, &[]),
+            Record::new("ComplexDouble", FormatSet::ALL, &[]),
+            Record::new("Half", FormatSet::ALL, &[]),
+            Record::new("Int8x4", FormatSet::ALL, &[]),
+            Record::new("Int32", FormatSet::ALL, &[]),
+            Record::new("BFloat16", FormatSet::ALL, &[]),
+            Record::new("Int8", FormatSet::ALL, &[]),
+            Record::new("Int64", FormatSet::ALL, &[]),
+            Record::new("XFloat32", FormatSet::ALL, &[]),
+            Record::new("Float8", FormatSet::ALL, &[]),
+            Record::new("BFloat8", FormatSet::ALL, &[]),
+            Record::new("Float8BFloat8", FormatSet::ALL, &[]),
+            Record::new("BFloat8Float8", FormatSet::ALL, &[]),
+            Record::new("Float8_fnuz", FormatSet::since("2026"), &[]),
+            Record::new("BFloat8_fnuz", FormatSet::since("2026"), &[]),
+            Record::new("Float8BFloat8_fnuz", FormatSet::since("2026"), &[]),
+            Record::new("BFloat8Float8_fnuz", FormatSet::since("2026"), &[]),
+            Record::new("Float6", FormatSet::since("2026"), &[]),
+            Record::new("BFloat6", FormatSet::since("2026"), &[]),
+            Record::new("Float4", FormatSet::since("2026"), &[]),
+            Record::new("E8", FormatSet::since("2026"), &[]),
+            Record::new("E5M3", FormatSet::since("2026"), &[]),
+            Record::new("Int4", FormatSet::since("2026"), &[]),
         ],
     );
     pub static ACTIVATION: Layout = Layout::Names(
         &[
-            Record::new("None", BOTH, &[]),
-            Record::new("Abs", BOTH, &[]),
-            Record::new("Clippedrelu", BOTH, &[]),
-            Record::new("Gelu", BOTH, &[]),
-            Record::new("Leakyrelu", BOTH, &[]),
-            Record::new("Relu", BOTH, &[]),
-            Record::new("Sigmoid", BOTH, &[]),
-            Record::new("Tanh", BOTH, &[]),
-            Record::new("Dgelu", BOTH, &[]),
-            Record::new("Geluscaling", BOTH, &[]),
-            Record::new("Silu", BOTH, &[]),
-            Record::new("Drelu", NEW, &[]),
-            Record::new("Swish", NEW, &[]),
-            Record::new("Clamp", NEW, &[]),
-            Record::new("All", BOTH, &[]),
-            Record::new("Hipblaslt_all", BOTH, &[]),
+            Record::new("None", FormatSet::ALL, &[]),
+            Record::new("Abs", FormatSet::ALL, &[]),
+            Record::new("Clippedrelu", FormatSet::ALL, &[]),
+            Record::new("Gelu", FormatSet::ALL, &[]),
+            Record::new("Leakyrelu", FormatSet::ALL, &[]),
+            Record::new("Relu", FormatSet::ALL, &[]),
+            Record::new("Sigmoid", FormatSet::ALL, &[]),
+            Record::new("Tanh", FormatSet::ALL, &[]),
+            Record::new("Dgelu", FormatSet::ALL, &[]),
+            Record::new("Geluscaling", FormatSet::ALL, &[]),
+            Record::new("Silu", FormatSet::ALL, &[]),
+            Record::new("Drelu", FormatSet::since("2026"), &[]),
+            Record::new("Swish", FormatSet::since("2026"), &[]),
+            Record::new("Clamp", FormatSet::since("2026"), &[]),
+            Record::new("All", FormatSet::ALL, &[]),
+            Record::new("Hipblaslt_all", FormatSet::ALL, &[]),
         ],
     );
     pub static PREDICATE: Layout = Layout::Tagged(
         &[
-            Record::new("TruePred", BOTH, &[]),
-            Record::new("FalsePred", BOTH, &[]),
+            Record::new("TruePred", FormatSet::ALL, &[]),
+            Record::new("FalsePred", FormatSet::ALL, &[]),
             Record::new(
                 "And",
-                BOTH,
-                &[Key::required("value", &Layout::List(&PREDICATE, None), BOTH)],
+                FormatSet::ALL,
+                &[
+                    Key::required(
+                        "value",
+                        &Layout::List(&PREDICATE, ByFormat(&[])),
+                        FormatSet::ALL,
+                    ),
+                ],
             ),
             Record::new(
                 "Or",
-                BOTH,
-                &[Key::required("value", &Layout::List(&PREDICATE, None), BOTH)],
+                FormatSet::ALL,
+                &[
+                    Key::required(
+                        "value",
+                        &Layout::List(&PREDICATE, ByFormat(&[])),
+                        FormatSet::ALL,
+                    ),
+                ],
             ),
-            Record::new("Not", BOTH, &[Key::required("value", &PREDICATE, BOTH)]),
-            Record::new("AMDGPU", BOTH, &[Key::required("value", &PREDICATE, BOTH)]),
+            Record::new(
+                "Not",
+                FormatSet::ALL,
+                &[Key::required("value", &PREDICATE, FormatSet::ALL)],
+            ),
+            Record::new(
+                "AMDGPU",
+                FormatSet::ALL,
+                &[Key::required("value", &PREDICATE, FormatSet::ALL)],
+            ),
             Record::new(
                 "Processor",
-                BOTH,
-                &[Key::required("value", &Layout::Str, BOTH)],
+                FormatSet::ALL,
+                &[Key::required("value", &Layout::Str, FormatSet::ALL)],
             ),
             Record::new(
                 "CUCount",
-                BOTH,
-                &[Key::required("value", &Layout::Int([Int::INT32, Int::INT32]), BOTH)],
+                FormatSet::ALL,
+                &[
+                    Key::required(
+                        "value",
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                        FormatSet::ALL,
+                    ),
+                ],
             ),
             Record::new(
                 "PciChipId",
-                NEW,
-                &[Key::required("value", &Layout::Int([Int::INT32, Int::INT32]), BOTH)],
+                FormatSet::since("2026"),
+                &[
+                    Key::required(
+                        "value",
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                        FormatSet::ALL,
+                    ),
+                ],
             ),
             Record::new(
                 "TargetProcessor",
-                BOTH,
-                &[Key::required("value", &Layout::Str, BOTH)],
+                FormatSet::ALL,
+                &[Key::required("value", &Layout::Str, FormatSet::ALL)],
             ),
-            Record::new("EqualityMatching", BOTH, &[]),
-            Record::new("FreeSizeMatching", BOTH, &[]),
-            Record::new("CUEfficiency", BOTH, &[]),
-            Record::new("Experimental", OLD, &[]),
-            Record::new("ExperimentalMLP", NEW, &[]),
-            Record::new("ExperimentalStreamK", NEW, &[]),
-            Record::new("RangeMatching", NEW, &[]),
-            Record::new("PredictionMatching", NEW, &[]),
-            Record::new("GridBasedMatching", NEW, &[]),
+            Record::new("EqualityMatching", FormatSet::ALL, &[]),
+            Record::new("FreeSizeMatching", FormatSet::ALL, &[]),
+            Record::new("CUEfficiency", FormatSet::ALL, &[]),
+            Record::new("Experimental", FormatSet::until("2024-10"), &[]),
+            Record::new("ExperimentalMLP", FormatSet::since("2026"), &[]),
+            Record::new("ExperimentalStreamK", FormatSet::since("2026"), &[]),
+            Record::new("RangeMatching", FormatSet::since("2026"), &[]),
+            Record::new("PredictionMatching", FormatSet::since("2026"), &[]),
+            Record::new("GridBasedMatching", FormatSet::since("2026"), &[]),
             Record::new(
                 "Free0SizeMultiple",
-                BOTH,
+                FormatSet::ALL,
                 &[
                     Key::required(
                         "index",
-                        &Layout::Int([Int::UINT64, Int::UINT64]),
-                        BOTH,
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
                     ),
                     Key::required(
                         "value",
-                        &Layout::Int([Int::UINT64, Int::UINT64]),
-                        BOTH,
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
                     ),
                 ],
             ),
             Record::new(
                 "Free1SizeMultiple",
-                BOTH,
+                FormatSet::ALL,
                 &[
                     Key::required(
                         "index",
-                        &Layout::Int([Int::UINT64, Int::UINT64]),
-                        BOTH,
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
                     ),
                     Key::required(
                         "value",
-                        &Layout::Int([Int::UINT64, Int::UINT64]),
-                        BOTH,
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
                     ),
                 ],
             ),
             Record::new(
                 "BoundSizeMultiple",
-                BOTH,
+                FormatSet::ALL,
                 &[
-                    Key::required("index", &Layout::Int([Int::INT64, Int::INT64]), BOTH),
+                    Key::required(
+                        "index",
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT64)])),
+                        FormatSet::ALL,
+                    ),
                     Key::required(
                         "value",
-                        &Layout::Int([Int::UINT64, Int::UINT64]),
-                        BOTH,
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
                     ),
                 ],
             ),
             Record::new(
                 "BatchSizeEqual",
-                BOTH,
+                FormatSet::ALL,
                 &[
                     Key::required(
                         "index",
-                        &Layout::Int([Int::UINT64, Int::UINT64]),
-                        BOTH,
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
                     ),
                     Key::required(
                         "value",
-                        &Layout::Int([Int::UINT64, Int::UINT64]),
-                        BOTH,
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
                     ),
                 ],
             ),
             Record::new(
                 "BatchSizeMultiple",
-                BOTH,
+                FormatSet::ALL,
                 &[
                     Key::required(
                         "index",
-                        &Layout::Int([Int::UINT64, Int::UINT64]),
-                        BOTH,
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
                     ),
                     Key::required(
                         "value",
-                        &Layout::Int([Int::UINT64, Int::UINT64]),
-                        BOTH,
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
                     ),
                 ],
             ),
             Record::new(
                 "SizeEqual",
-                BOTH,
+                FormatSet::ALL,
                 &[
                     Key::required(
                         "index",
-                        &Layout::Int([Int::UINT64, Int::UINT64]),
-                        BOTH,
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
                     ),
                     Key::required(
                         "value",
-                        &Layout::Int([Int::UINT64, Int::UINT64]),
-                        BOTH,
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
                     ),
                 ],
             ),
             Record::new(
                 "SizeGreaterThan",
-                BOTH,
+                FormatSet::ALL,
                 &[
                     Key::required(
                         "index",
-                        &Layout::Int([Int::UINT64, Int::UINT64]),
-                        BOTH,
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
                     ),
                     Key::required(
                         "value",
-                        &Layout::Int([Int::UINT64, Int::UINT64]),
-                        BOTH,
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
                     ),
                 ],
             ),
             Record::new(
                 "SizeLessThan",
-                BOTH,
+                FormatSet::ALL,
                 &[
                     Key::required(
                         "index",
-                        &Layout::Int([Int::UINT64, Int::UINT64]),
-                        BOTH,
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
                     ),
                     Key::required(
                         "value",
-                        &Layout::Int([Int::UINT64, Int::UINT64]),
-                        BOTH,
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
                     ),
                 ],
             ),
             Record::new(
                 "SizeMultiple",
-                BOTH,
+                FormatSet::ALL,
                 &[
                     Key::required(
                         "index",
-                        &Layout::Int([Int::UINT64, Int::UINT64]),
-                        BOTH,
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
                     ),
                     Key::required(
                         "value",
-                        &Layout::Int([Int::UINT64, Int::UINT64]),
-                        BOTH,
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
                     ),
                 ],
             ),
             Record::new(
                 "SizeInRange",
-                BOTH,
+                FormatSet::ALL,
                 &[
                     Key::required(
                         "index",
-                        &Layout::Int([Int::UINT64, Int::UINT64]),
-                        BOTH,
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
                     ),
-                    Key::required("value", &SIZE_RANGE, BOTH),
+                    Key::required("value", &SIZE_RANGE, FormatSet::ALL),
                 ],
             ),
             Record::new(
                 "MaxProblemSizeGreaterThan",
-                BOTH,
-                &[Key::required("value", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH)],
+                FormatSet::ALL,
+                &[
+                    Key::required(
+                        "value",
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
+                    ),
+                ],
             ),
             Record::new(
                 "StrideAEqual",
-                BOTH,
+                FormatSet::ALL,
                 &[
                     Key::required(
                         "index",
-                        &Layout::Int([Int::UINT64, Int::UINT64]),
-                        BOTH,
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
                     ),
                     Key::required(
                         "value",
-                        &Layout::Int([Int::UINT64, Int::UINT64]),
-                        BOTH,
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
                     ),
                 ],
             ),
             Record::new(
                 "StrideBEqual",
-                BOTH,
+                FormatSet::ALL,
                 &[
                     Key::required(
                         "index",
-                        &Layout::Int([Int::UINT64, Int::UINT64]),
-                        BOTH,
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
                     ),
                     Key::required(
                         "value",
-                        &Layout::Int([Int::UINT64, Int::UINT64]),
-                        BOTH,
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
                     ),
                 ],
             ),
             Record::new(
                 "StrideCEqual",
-                BOTH,
+                FormatSet::ALL,
                 &[
                     Key::required(
                         "index",
-                        &Layout::Int([Int::UINT64, Int::UINT64]),
-                        BOTH,
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
                     ),
                     Key::required(
                         "value",
-                        &Layout::Int([Int::UINT64, Int::UINT64]),
-                        BOTH,
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
                     ),
                 ],
             ),
             Record::new(
                 "StrideDEqual",
-                BOTH,
+                FormatSet::ALL,
                 &[
                     Key::required(
                         "index",
-                        &Layout::Int([Int::UINT64, Int::UINT64]),
-                        BOTH,
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
                     ),
                     Key::required(
                         "value",
-                        &Layout::Int([Int::UINT64, Int::UINT64]),
-                        BOTH,
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
                     ),
                 ],
             ),
             Record::new(
                 "LeadingFree0SizesGreaterOrEqual",
-                BOTH,
-                &[Key::required("value", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH)],
+                FormatSet::ALL,
+                &[
+                    Key::required(
+                        "value",
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
+                    ),
+                ],
             ),
             Record::new(
                 "LeadingFree1SizesGreaterOrEqual",
-                BOTH,
-                &[Key::required("value", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH)],
+                FormatSet::ALL,
+                &[
+                    Key::required(
+                        "value",
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
+                    ),
+                ],
             ),
             Record::new(
                 "AIGreaterThanEqual",
-                BOTH,
-                &[Key::required("value", &Layout::Number, BOTH)],
+                FormatSet::ALL,
+                &[Key::required("value", &Layout::Number, FormatSet::ALL)],
             ),
             Record::new(
                 "AILessThanEqual",
-                BOTH,
-                &[Key::required("value", &Layout::Number, BOTH)],
+                FormatSet::ALL,
+                &[Key::required("value", &Layout::Number, FormatSet::ALL)],
             ),
             Record::new(
                 "WorkspaceCheck",
-                BOTH,
+                FormatSet::ALL,
                 &[
                     Key::required(
                         "index",
-                        &Layout::Int([Int::UINT64, Int::UINT64]),
-                        OLD,
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::until("2024-10"),
                     ),
                     Key::required(
                         "value",
                         &Layout::List(
-                            &Layout::Int([Int::INT32, Int::INT32]),
-                            Some([3, 3]),
+                            &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                            ByFormat(&[(FormatSet::ALL, 3)]),
                         ),
-                        OLD,
+                        FormatSet::until("2024-10"),
                     ),
                 ],
             ),
-            Record::new("LaunchLimits", NEW, &[]),
+            Record::new("LaunchLimits", FormatSet::since("2026"), &[]),
             Record::new(
                 "WorkgroupNumberCheck",
-                NEW,
+                FormatSet::since("2026"),
                 &[
                     Key::required(
                         "index",
-                        &Layout::Int([Int::UINT64, Int::UINT64]),
-                        BOTH,
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
                     ),
                     Key::required(
                         "value",
                         &Layout::List(
-                            &Layout::Int([Int::INT32, Int::INT32]),
-                            Some([3, 3]),
+                            &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                            ByFormat(&[(FormatSet::ALL, 3)]),
                         ),
-                        BOTH,
+                        FormatSet::ALL,
                     ),
                 ],
             ),
-            Record::new("ClusterDimCheck", NEW, &[]),
+            Record::new("ClusterDimCheck", FormatSet::since("2026"), &[]),
             Record::new(
                 "SynchronizerSizeCheck",
-                BOTH,
+                FormatSet::ALL,
                 &[
                     Key::required(
                         "index",
-                        &Layout::Int([Int::UINT64, Int::UINT64]),
-                        BOTH,
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
                     ),
                     Key::required(
                         "value",
                         &Layout::List(
-                            &Layout::Int([Int::INT32, Int::INT32]),
-                            Some([5, 6]),
+                            &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                            ByFormat(
+                                &[
+                                    (FormatSet::until("2024-10"), 5),
+                                    (FormatSet::since("2026"), 6),
+                                ],
+                            ),
                         ),
-                        BOTH,
+                        FormatSet::ALL,
                     ),
                 ],
             ),
             Record::new(
                 "GlobalSplitUCheckMinK",
-                BOTH,
+                FormatSet::ALL,
                 &[
                     Key::required(
                         "value",
                         &Layout::List(
-                            &Layout::Int([Int::INT32, Int::INT32]),
-                            Some([2, 2]),
+                            &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                            ByFormat(&[(FormatSet::ALL, 2)]),
                         ),
-                        BOTH,
+                        FormatSet::ALL,
                     ),
                 ],
             ),
             Record::new(
                 "WorkgroupMappingXCCCheck",
-                BOTH,
+                FormatSet::ALL,
                 &[
                     Key::required(
                         "value",
                         &Layout::List(
-                            &Layout::Int([Int::INT32, Int::INT32]),
-                            Some([2, 2]),
+                            &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                            ByFormat(&[(FormatSet::ALL, 2)]),
                         ),
-                        BOTH,
+                        FormatSet::ALL,
                     ),
                 ],
             ),
             Record::new(
                 "BufferLoadOffsetLimitCheck",
-                BOTH,
-                &[Key::required("value", &LOAD_EXTENT, BOTH)],
+                FormatSet::ALL,
+                &[Key::required("value", &LOAD_EXTENT, FormatSet::ALL)],
             ),
             Record::new(
                 "BufferLoadOffsetLimitCheck_Beta",
-                BOTH,
-                &[Key::required("value", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH)],
-            ),
-            Record::new(
-                "BufferStoreOffsetLimitCheck",
-                BOTH,
-                &[Key::required("value", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH)],
-            ),
-            Record::new("CDStridesEqual", BOTH, &[]),
-            Record::new("LDCEqualsLDD", BOTH, &[]),
-            Record::new("CEqualsD", BOTH, &[]),
-            Record::new("PersistentKernelCheck", BOTH, &[]),
-            Record::new(
-                "OperationIdentifierEqual",
-                BOTH,
-                &[Key::required("value", &Layout::Str, BOTH)],
-            ),
-            Record::new(
-                "TypesEqual",
-                BOTH,
-                &[Key::required("value", &Layout::List(&DATA_TYPE, Some([5, 6])), BOTH)],
-            ),
-            Record::new(
-                "HighPrecisionAccumulate",
-                BOTH,
-                &[Key::required("value", &Layout::Bool, BOTH)],
-            ),
-            Record::new(
-                "F32XdlMathOp",
-                BOTH,
-                &[Key::required("value", &DATA_TYPE, BOTH)],
-            ),
-            Record::new("BetaZero", BOTH, &[]),
-            Record::new("BetaOne", BOTH, &[]),
-            Record::new(
-                "AlphaValue",
-                BOTH,
-                &[Key::required("value", &Layout::Str, BOTH)],
-            ),
-            Record::new(
-                "BetaValue",
-                BOTH,
-                &[Key::required("value", &Layout::Str, BOTH)],
-            ),
-            Record::new(
-                "Activation",
-                BOTH,
-                &[Key::required("value", &ACTIVATION, BOTH)],
-            ),
-            Record::new(
-                "ActivationEnumWhiteList",
-                BOTH,
-                &[Key::required("value", &Layout::List(&ACTIVATION, None), BOTH)],
-            ),
-            Record::new(
-                "ActivationComputeType",
-                BOTH,
-                &[Key::required("value", &DATA_TYPE, BOTH)],
-            ),
-            Record::new(
-                "ActivationNoGuard",
-                BOTH,
-                &[Key::required("value", &Layout::Bool, BOTH)],
-            ),
-            Record::new(
-                "UseGradient",
-                BOTH,
-                &[Key::required("value", &Layout::Bool, BOTH)],
-            ),
-            Record::new(
-                "UseBias",
-                BOTH,
-                &[Key::required("value", &Layout::Int([Int::INT32, Int::INT32]), BOTH)],
-            ),
-            Record::new(
-                "BiasDataTypeWhiteList",
-                BOTH,
-                &[Key::required("value", &Layout::List(&DATA_TYPE, None), BOTH)],
-            ),
-            Record::new(
-                "BiasSrcWhiteList",
-                BOTH,
+                FormatSet::ALL,
                 &[
                     Key::required(
                         "value",
-                        &Layout::List(&Layout::Int([Int::INT32, Int::INT32]), None),
-                        BOTH,
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
                     ),
                 ],
             ),
-            Record::new("UseE", BOTH, &[Key::required("value", &Layout::Bool, BOTH)]),
+            Record::new(
+                "BufferStoreOffsetLimitCheck",
+                FormatSet::ALL,
+                &[
+                    Key::required(
+                        "value",
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
+                    ),
+                ],
+            ),
+            Record::new("CDStridesEqual", FormatSet::ALL, &[]),
+            Record::new("LDCEqualsLDD", FormatSet::ALL, &[]),
+            Record::new("CEqualsD", FormatSet::ALL, &[]),
+            Record::new("PersistentKernelCheck", FormatSet::ALL, &[]),
+            Record::new(
+                "OperationIdentifierEqual",
+                FormatSet::ALL,
+                &[Key::required("value", &Layout::Str, FormatSet::ALL)],
+            ),
+            Record::new(
+                "TypesEqual",
+                FormatSet::ALL,
+                &[
+                    Key::required(
+                        "value",
+                        &Layout::List(
+                            &DATA_TYPE,
+                            ByFormat(
+                                &[
+                                    (FormatSet::until("2024-10"), 5),
+                                    (FormatSet::since("2026"), 6),
+                                ],
+                            ),
+                        ),
+                        FormatSet::ALL,
+                    ),
+                ],
+            ),
+            Record::new(
+                "HighPrecisionAccumulate",
+                FormatSet::ALL,
+                &[Key::required("value", &Layout::Bool, FormatSet::ALL)],
+            ),
+            Record::new(
+                "F32XdlMathOp",
+                FormatSet::ALL,
+                &[Key::required("value", &DATA_TYPE, FormatSet::ALL)],
+            ),
+            Record::new("BetaZero", FormatSet::ALL, &[]),
+            Record::new("BetaOne", FormatSet::ALL, &[]),
+            Record::new(
+                "AlphaValue",
+                FormatSet::ALL,
+                &[Key::required("value", &Layout::Str, FormatSet::ALL)],
+            ),
+            Record::new(
+                "BetaValue",
+                FormatSet::ALL,
+                &[Key::required("value", &Layout::Str, FormatSet::ALL)],
+            ),
+            Record::new(
+                "Activation",
+                FormatSet::ALL,
+                &[Key::required("value", &ACTIVATION, FormatSet::ALL)],
+            ),
+            Record::new(
+                "ActivationEnumWhiteList",
+                FormatSet::ALL,
+                &[
+                    Key::required(
+                        "value",
+                        &Layout::List(&ACTIVATION, ByFormat(&[])),
+                        FormatSet::ALL,
+                    ),
+                ],
+            ),
+            Record::new(
+                "ActivationComputeType",
+                FormatSet::ALL,
+                &[Key::required("value", &DATA_TYPE, FormatSet::ALL)],
+            ),
+            Record::new(
+                "ActivationNoGuard",
+                FormatSet::ALL,
+                &[Key::required("value", &Layout::Bool, FormatSet::ALL)],
+            ),
+            Record::new(
+                "UseGradient",
+                FormatSet::ALL,
+                &[Key::required("value", &Layout::Bool, FormatSet::ALL)],
+            ),
+            Record::new(
+                "UseBias",
+                FormatSet::ALL,
+                &[
+                    Key::required(
+                        "value",
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                        FormatSet::ALL,
+                    ),
+                ],
+            ),
+            Record::new(
+                "BiasDataTypeWhiteList",
+                FormatSet::ALL,
+                &[
+                    Key::required(
+                        "value",
+                        &Layout::List(&DATA_TYPE, ByFormat(&[])),
+                        FormatSet::ALL,
+                    ),
+                ],
+            ),
+            Record::new(
+                "BiasSrcWhiteList",
+                FormatSet::ALL,
+                &[
+                    Key::required(
+                        "value",
+                        &Layout::List(
+                            &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                            ByFormat(&[]),
+                        ),
+                        FormatSet::ALL,
+                    ),
+                ],
+            ),
+            Record::new(
+                "UseE",
+                FormatSet::ALL,
+                &[Key::required("value", &Layout::Bool, FormatSet::ALL)],
+            ),
             Record::new(
                 "AmaxDCheck",
-                BOTH,
-                &[Key::required("value", &Layout::Bool, BOTH)],
+                FormatSet::ALL,
+                &[Key::required("value", &Layout::Bool, FormatSet::ALL)],
             ),
             Record::new(
                 "UseScaleAB",
-                BOTH,
-                &[Key::required("value", &Layout::Str, BOTH)],
+                FormatSet::ALL,
+                &[Key::required("value", &Layout::Str, FormatSet::ALL)],
             ),
             Record::new(
                 "UseScaleCD",
-                BOTH,
-                &[Key::required("value", &Layout::Bool, BOTH)],
+                FormatSet::ALL,
+                &[Key::required("value", &Layout::Bool, FormatSet::ALL)],
             ),
             Record::new(
                 "UseScaleAlphaVec",
-                BOTH,
-                &[Key::required("value", &Layout::Int([Int::INT32, Int::INT32]), BOTH)],
+                FormatSet::ALL,
+                &[
+                    Key::required(
+                        "value",
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                        FormatSet::ALL,
+                    ),
+                ],
             ),
             Record::new(
                 "StridedBatched",
-                BOTH,
-                &[Key::required("value", &Layout::Bool, BOTH)],
+                FormatSet::ALL,
+                &[Key::required("value", &Layout::Bool, FormatSet::ALL)],
             ),
             Record::new(
                 "GroupedGemm",
-                BOTH,
-                &[Key::required("value", &Layout::Bool, BOTH)],
+                FormatSet::ALL,
+                &[Key::required("value", &Layout::Bool, FormatSet::ALL)],
             ),
             Record::new(
                 "Sparse",
-                BOTH,
-                &[Key::required("value", &Layout::Int([Int::INT32, Int::INT32]), BOTH)],
+                FormatSet::ALL,
+                &[
+                    Key::required(
+                        "value",
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                        FormatSet::ALL,
+                    ),
+                ],
             ),
             Record::new(
                 "SupportDeviceUserArguments",
-                BOTH,
-                &[Key::required("value", &Layout::Bool, BOTH)],
+                FormatSet::ALL,
+                &[Key::required("value", &Layout::Bool, FormatSet::ALL)],
             ),
             Record::new(
                 "KernelLanguageCompatible",
-                BOTH,
-                &[Key::required("value", &Layout::Str, BOTH)],
+                FormatSet::ALL,
+                &[Key::required("value", &Layout::Str, FormatSet::ALL)],
             ),
             Record::new(
                 "DeterministicMode",
-                BOTH,
-                &[Key::required("value", &Layout::Bool, BOTH)],
+                FormatSet::ALL,
+                &[Key::required("value", &Layout::Bool, FormatSet::ALL)],
             ),
-            Record::new("DataTypeE", NEW, &[Key::required("value", &DATA_TYPE, BOTH)]),
+            Record::new(
+                "DataTypeE",
+                FormatSet::since("2026"),
+                &[Key::required("value", &DATA_TYPE, FormatSet::ALL)],
+            ),
             Record::new(
                 "UseGateResidual",
-                NEW,
-                &[Key::required("value", &Layout::Bool, BOTH)],
+                FormatSet::since("2026"),
+                &[Key::required("value", &Layout::Bool, FormatSet::ALL)],
             ),
             Record::new(
                 "GateResidualDataTypeWhiteList",
-                NEW,
-                &[Key::required("value", &Layout::List(&DATA_TYPE, None), BOTH)],
+                FormatSet::since("2026"),
+                &[
+                    Key::required(
+                        "value",
+                        &Layout::List(&DATA_TYPE, ByFormat(&[])),
+                        FormatSet::ALL,
+                    ),
+                ],
             ),
             Record::new(
                 "SwizzleTensorA",
-                NEW,
-                &[Key::required("value", &Layout::Bool, BOTH)],
+                FormatSet::since("2026"),
+                &[Key::required("value", &Layout::Bool, FormatSet::ALL)],
             ),
             Record::new(
                 "SwizzleTensorB",
-                NEW,
-                &[Key::required("value", &Layout::Bool, BOTH)],
+                FormatSet::since("2026"),
+                &[Key::required("value", &Layout::Bool, FormatSet::ALL)],
             ),
             Record::new(
                 "MXBlockA",
-                NEW,
-                &[Key::required("value", &Layout::Int([Int::INT32, Int::INT32]), BOTH)],
+                FormatSet::since("2026"),
+                &[
+                    Key::required(
+                        "value",
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                        FormatSet::ALL,
+                    ),
+                ],
             ),
             Record::new(
                 "MXBlockB",
-                NEW,
-                &[Key::required("value", &Layout::Int([Int::INT32, Int::INT32]), BOTH)],
+                FormatSet::since("2026"),
+                &[
+                    Key::required(
+                        "value",
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                        FormatSet::ALL,
+                    ),
+                ],
             ),
             Record::new(
                 "DataTypeMXSA",
-                NEW,
-                &[Key::required("value", &DATA_TYPE, BOTH)],
+                FormatSet::since("2026"),
+                &[Key::required("value", &DATA_TYPE, FormatSet::ALL)],
             ),
             Record::new(
                 "DataTypeMXSB",
-                NEW,
-                &[Key::required("value", &DATA_TYPE, BOTH)],
+                FormatSet::since("2026"),
+                &[Key::required("value", &DATA_TYPE, FormatSet::ALL)],
             ),
             Record::new(
                 "ScaleBlockSizeA",
-                NEW,
-                &[Key::required("value", &Layout::Int([Int::INT32, Int::INT32]), BOTH)],
+                FormatSet::since("2026"),
+                &[
+                    Key::required(
+                        "value",
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                        FormatSet::ALL,
+                    ),
+                ],
             ),
             Record::new(
                 "ScaleZeroPointA",
-                NEW,
-                &[Key::required("value", &Layout::Bool, BOTH)],
+                FormatSet::since("2026"),
+                &[Key::required("value", &Layout::Bool, FormatSet::ALL)],
             ),
             Record::new(
                 "Int4EncodingA",
-                NEW,
-                &[Key::required("value", &Layout::Str, BOTH)],
+                FormatSet::since("2026"),
+                &[Key::required("value", &Layout::Str, FormatSet::ALL)],
             ),
             Record::new(
                 "FusedGemmA2A",
-                NEW,
-                &[Key::required("value", &Layout::Bool, BOTH)],
+                FormatSet::since("2026"),
+                &[Key::required("value", &Layout::Bool, FormatSet::ALL)],
             ),
             Record::new(
                 "FusedA2ATileDivisible",
-                NEW,
-                &[Key::required("value", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH)],
+                FormatSet::since("2026"),
+                &[
+                    Key::required(
+                        "value",
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
+                    ),
+                ],
             ),
         ],
     );
     pub static SIZE_RANGE: Layout = Layout::Record(
         Record::new(
             "SizeRange",
-            BOTH,
+            FormatSet::ALL,
             &[
-                Key::optional("min", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH),
-                Key::optional("max", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH),
+                Key::optional(
+                    "min",
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                    FormatSet::ALL,
+                ),
+                Key::optional(
+                    "max",
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                    FormatSet::ALL,
+                ),
             ],
         ),
     );
     pub static LOAD_EXTENT: Layout = Layout::Record(
         Record::new(
             "LoadExtent",
-            BOTH,
+            FormatSet::ALL,
             &[
                 Key::required(
                     "ShiftPtrElemB",
-                    &Layout::Int([Int::UINT64, Int::UINT64]),
-                    BOTH,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                    FormatSet::ALL,
                 ),
                 Key::required(
                     "ShiftPtrElemA",
-                    &Layout::Int([Int::UINT64, Int::UINT64]),
-                    BOTH,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                    FormatSet::ALL,
                 ),
-                Key::required("DUorMT1", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH),
-                Key::required("DUorMT0", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH),
+                Key::required(
+                    "DUorMT1",
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                    FormatSet::ALL,
+                ),
+                Key::required(
+                    "DUorMT0",
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                    FormatSet::ALL,
+                ),
             ],
         ),
     );
     pub static SIZE_MAPPING: Layout = Layout::Record(
         Record::new(
             "SizeMapping",
-            BOTH,
+            FormatSet::ALL,
             &[
-                Key::required("waveNum", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH),
+                Key::required(
+                    "waveNum",
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                    FormatSet::ALL,
+                ),
                 Key::optional(
                     "WavefrontSize",
-                    &Layout::Int([Int::INT32, Int::INT32]),
-                    NEW,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::since("2026"),
                 ),
                 Key::required(
                     "workGroup",
-                    &Layout::List(&Layout::Int([Int::UINT64, Int::UINT64]), None),
-                    BOTH,
+                    &Layout::List(
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        ByFormat(&[]),
+                    ),
+                    FormatSet::ALL,
                 ),
                 Key::required(
                     "macroTile",
-                    &Layout::List(&Layout::Int([Int::UINT64, Int::UINT64]), None),
-                    BOTH,
+                    &Layout::List(
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        ByFormat(&[]),
+                    ),
+                    FormatSet::ALL,
                 ),
                 Key::required(
                     "threadTile",
-                    &Layout::List(&Layout::Int([Int::UINT64, Int::UINT64]), None),
-                    BOTH,
+                    &Layout::List(
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        ByFormat(&[]),
+                    ),
+                    FormatSet::ALL,
                 ),
                 Key::required(
                     "matrixInstruction",
-                    &Layout::List(&Layout::Int([Int::INT32, Int::INT32]), None),
-                    BOTH,
+                    &Layout::List(
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                        ByFormat(&[]),
+                    ),
+                    FormatSet::ALL,
                 ),
-                Key::required("grvwA", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH),
-                Key::required("grvwB", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH),
-                Key::required("gwvwC", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH),
-                Key::required("gwvwD", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH),
-                Key::required("depthU", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH),
+                Key::required(
+                    "grvwA",
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                    FormatSet::ALL,
+                ),
+                Key::required(
+                    "grvwB",
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                    FormatSet::ALL,
+                ),
+                Key::required(
+                    "gwvwC",
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                    FormatSet::ALL,
+                ),
+                Key::required(
+                    "gwvwD",
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                    FormatSet::ALL,
+                ),
+                Key::required(
+                    "depthU",
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                    FormatSet::ALL,
+                ),
                 Key::required(
                     "staggerU",
-                    &Layout::Int([Int::UINT64, Int::UINT64]),
-                    BOTH,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                    FormatSet::ALL,
                 ),
                 Key::required(
                     "staggerUMapping",
-                    &Layout::Int([Int::UINT64, Int::UINT64]),
-                    BOTH,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                    FormatSet::ALL,
                 ),
                 Key::required(
                     "globalSplitUPGR",
-                    &Layout::Int([Int::UINT64, Int::UINT64]),
-                    BOTH,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                    FormatSet::ALL,
                 ),
                 Key::required(
                     "globalSplitU",
-                    &Layout::Int([Int::UINT64, Int::INT16]),
-                    BOTH,
+                    &Layout::Int(
+                        ByFormat(
+                            &[
+                                (FormatSet::until("2024-10"), Int::UINT64),
+                                (FormatSet::since("2026"), Int::INT16),
+                            ],
+                        ),
+                    ),
+                    FormatSet::ALL,
                 ),
                 Key::required(
                     "staggerStrideShift",
-                    &Layout::Int([Int::UINT64, Int::UINT64]),
-                    BOTH,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                    FormatSet::ALL,
                 ),
                 Key::required(
                     "workGroupMapping",
-                    &Layout::Int([Int::INT32, Int::INT32]),
-                    BOTH,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::ALL,
                 ),
                 Key::optional(
                     "packBatchDims",
-                    &Layout::Int([Int::UINT64, Int::UINT64]),
-                    BOTH,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                    FormatSet::ALL,
                 ),
                 Key::optional(
                     "magicDivAlg",
-                    &Layout::Int([Int::INT32, Int::INT32]),
-                    BOTH,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::ALL,
                 ),
-                Key::optional("streamK", &Layout::Int([Int::INT32, Int::INT32]), BOTH),
+                Key::optional(
+                    "streamK",
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::ALL,
+                ),
                 Key::optional(
                     "streamKForceDPOnly",
-                    &Layout::Int([Int::INT32, Int::INT32]),
-                    NEW,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::since("2026"),
                 ),
-                Key::optional("tileProcessingStrategy", &Layout::Str, NEW),
-                Key::optional("workAssignment", &Layout::Str, NEW),
+                Key::optional(
+                    "tileProcessingStrategy",
+                    &Layout::Str,
+                    FormatSet::since("2026"),
+                ),
+                Key::optional("workAssignment", &Layout::Str, FormatSet::since("2026")),
                 Key::optional(
                     "streamKAtomic",
-                    &Layout::Int([Int::INT32, Int::INT32]),
-                    BOTH,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::ALL,
                 ),
                 Key::optional(
                     "prefetchAcrossPersistent",
-                    &Layout::Int([Int::INT32, Int::INT32]),
-                    NEW,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::since("2026"),
                 ),
-                Key::required("sourceKernel", &Layout::Bool, BOTH),
+                Key::required("sourceKernel", &Layout::Bool, FormatSet::ALL),
                 Key::required(
                     "globalAccumulation",
-                    &Layout::Int([Int::INT32, Int::INT32]),
-                    BOTH,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::ALL,
                 ),
                 Key::optional(
                     "adaptiveGemmGSUA",
-                    &Layout::Int([Int::INT32, Int::INT32]),
-                    NEW,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::since("2026"),
                 ),
                 Key::required(
                     "workspaceSizePerElemC",
-                    &Layout::Int([Int::UINT64, Int::UINT64]),
-                    BOTH,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                    FormatSet::ALL,
                 ),
                 Key::required(
                     "workspaceSizePerElemBias",
-                    &Layout::Int([Int::UINT64, Int::UINT64]),
-                    BOTH,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                    FormatSet::ALL,
                 ),
-                Key::optional("activationFused", &Layout::Bool, BOTH),
-                Key::optional("CustomKernelName", &Layout::Str, BOTH),
+                Key::optional("activationFused", &Layout::Bool, FormatSet::ALL),
+                Key::optional("CustomKernelName", &Layout::Str, FormatSet::ALL),
                 Key::required(
                     "workGroupMappingXCC",
-                    &Layout::Int([Int::INT32, Int::INT32]),
-                    BOTH,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::ALL,
                 ),
                 Key::required(
                     "workGroupMappingXCCGroup",
-                    &Layout::Int([Int::INT32, Int::INT32]),
-                    BOTH,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::ALL,
                 ),
-                Key::required("globalSplitUCoalesced", &Layout::Bool, BOTH),
+                Key::required("globalSplitUCoalesced", &Layout::Bool, FormatSet::ALL),
                 Key::required(
                     "globalSplitUWorkGroupMappingRoundRobin",
                     &Layout::Bool,
-                    BOTH,
+                    FormatSet::ALL,
                 ),
                 Key::required(
                     "CUOccupancy",
-                    &Layout::Int([Int::INT32, Int::INT32]),
-                    NEW,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::since("2026"),
                 ),
                 Key::required(
                     "PrefetchGlobalRead",
-                    &Layout::Int([Int::INT32, Int::INT32]),
-                    NEW,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::since("2026"),
                 ),
                 Key::required(
                     "MathClocksUnrolledLoop",
-                    &Layout::Int([Int::INT32, Int::INT32]),
-                    NEW,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::since("2026"),
                 ),
                 Key::required(
                     "synchronizerSizePerWG",
-                    &Layout::Int([Int::UINT64, Int::UINT64]),
-                    NEW,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                    FormatSet::since("2026"),
                 ),
                 Key::required(
                     "nonTemporalA",
-                    &Layout::Int([Int::INT32, Int::INT32]),
-                    NEW,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::since("2026"),
                 ),
                 Key::required(
                     "nonTemporalB",
-                    &Layout::Int([Int::INT32, Int::INT32]),
-                    NEW,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::since("2026"),
                 ),
                 Key::optional(
                     "temporalHintA",
-                    &Layout::Int([Int::INT32, Int::INT32]),
-                    NEW,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::since("2026"),
                 ),
                 Key::optional(
                     "temporalHintB",
-                    &Layout::Int([Int::INT32, Int::INT32]),
-                    NEW,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::since("2026"),
                 ),
-                Key::optional("hasTemporalHint", &Layout::Bool, NEW),
+                Key::optional(
+                    "hasTemporalHint",
+                    &Layout::Bool,
+                    FormatSet::since("2026"),
+                ),
                 Key::optional(
                     "adaptiveGemmNTAB",
-                    &Layout::Int([Int::INT32, Int::INT32]),
-                    NEW,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::since("2026"),
                 ),
                 Key::required(
                     "customMainLoopScheduling",
-                    &Layout::Int([Int::INT32, Int::INT32]),
-                    NEW,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::since("2026"),
                 ),
-                Key::optional("useSubtileImpl", &Layout::Bool, NEW),
+                Key::optional("useSubtileImpl", &Layout::Bool, FormatSet::since("2026")),
                 Key::required(
                     "NonTemporalD",
-                    &Layout::Int([Int::INT32, Int::INT32]),
-                    NEW,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::since("2026"),
                 ),
                 Key::required(
                     "WaveSeparateGlobalReadA",
-                    &Layout::Int([Int::INT32, Int::INT32]),
-                    NEW,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::since("2026"),
                 ),
                 Key::required(
                     "WaveSeparateGlobalReadB",
-                    &Layout::Int([Int::INT32, Int::INT32]),
-                    NEW,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::since("2026"),
                 ),
                 Key::required(
                     "UnrollLoopSwapGlobalReadOrder",
-                    &Layout::Int([Int::INT32, Int::INT32]),
-                    NEW,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::since("2026"),
                 ),
-                Key::required("DirectToVgprA", &Layout::Bool, NEW),
-                Key::required("DirectToVgprB", &Layout::Bool, NEW),
+                Key::required("DirectToVgprA", &Layout::Bool, FormatSet::since("2026")),
+                Key::required("DirectToVgprB", &Layout::Bool, FormatSet::since("2026")),
                 Key::required(
                     "NumLoadsCoalescedA",
-                    &Layout::Int([Int::INT32, Int::INT32]),
-                    NEW,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::since("2026"),
                 ),
                 Key::required(
                     "NumLoadsCoalescedB",
-                    &Layout::Int([Int::INT32, Int::INT32]),
-                    NEW,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::since("2026"),
                 ),
                 Key::required(
                     "WaveGroup",
-                    &Layout::List(&Layout::Int([Int::INT32, Int::INT32]), Some([2, 2])),
-                    NEW,
+                    &Layout::List(
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                        ByFormat(&[(FormatSet::ALL, 2)]),
+                    ),
+                    FormatSet::since("2026"),
                 ),
                 Key::required(
                     "VectorWidthA",
-                    &Layout::Int([Int::INT32, Int::INT32]),
-                    NEW,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::since("2026"),
                 ),
                 Key::required(
                     "VectorWidthB",
-                    &Layout::Int([Int::INT32, Int::INT32]),
-                    NEW,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::since("2026"),
                 ),
                 Key::required(
                     "LocalSplitU",
-                    &Layout::Int([Int::INT32, Int::INT32]),
-                    NEW,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::since("2026"),
                 ),
-                Key::required("DirectToLdsA", &Layout::Bool, NEW),
-                Key::required("DirectToLdsB", &Layout::Bool, NEW),
-                Key::optional("SourceSwap", &Layout::Bool, NEW),
+                Key::required("DirectToLdsA", &Layout::Bool, FormatSet::since("2026")),
+                Key::required("DirectToLdsB", &Layout::Bool, FormatSet::since("2026")),
+                Key::optional("SourceSwap", &Layout::Bool, FormatSet::since("2026")),
                 Key::optional(
                     "ExpertSchedulingMode",
-                    &Layout::Int([Int::INT32, Int::INT32]),
-                    NEW,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::since("2026"),
                 ),
                 Key::optional(
                     "clusterDim",
-                    &Layout::List(&Layout::Int([Int::UINT64, Int::UINT64]), None),
-                    NEW,
+                    &Layout::List(
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        ByFormat(&[]),
+                    ),
+                    FormatSet::since("2026"),
                 ),
-                Key::optional("BufferLoad", &Layout::Bool, NEW),
-                Key::optional("BufferStore", &Layout::Bool, NEW),
+                Key::optional("BufferLoad", &Layout::Bool, FormatSet::since("2026")),
+                Key::optional("BufferStore", &Layout::Bool, FormatSet::since("2026")),
             ],
         ),
     );
     pub static CUSTOM_KERNEL: Layout = Layout::Record(
         Record::new(
             "CustomKernel",
-            BOTH,
+            FormatSet::ALL,
             &[
-                Key::optional("name", &Layout::Str, BOTH),
-                Key::optional("args", &Layout::List(&CUSTOM_ARGUMENT, None), BOTH),
+                Key::optional("name", &Layout::Str, FormatSet::ALL),
+                Key::optional(
+                    "args",
+                    &Layout::List(&CUSTOM_ARGUMENT, ByFormat(&[])),
+                    FormatSet::ALL,
+                ),
                 Key::optional(
                     "macrotile",
-                    &Layout::List(&Layout::Int([Int::UINT64, Int::UINT64]), None),
-                    BOTH,
+                    &Layout::List(
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        ByFormat(&[]),
+                    ),
+                    FormatSet::ALL,
                 ),
                 Key::optional(
                     "threads",
-                    &Layout::List(&Layout::Int([Int::UINT64, Int::UINT64]), None),
-                    BOTH,
+                    &Layout::List(
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        ByFormat(&[]),
+                    ),
+                    FormatSet::ALL,
                 ),
-                Key::optional("grid", &Layout::List(&Layout::Str, None), BOTH),
-                Key::optional("workspaceType", &Layout::Str, BOTH),
+                Key::optional(
+                    "grid",
+                    &Layout::List(&Layout::Str, ByFormat(&[])),
+                    FormatSet::ALL,
+                ),
+                Key::optional("workspaceType", &Layout::Str, FormatSet::ALL),
                 Key::optional(
                     "workspaceSizePerElemC",
-                    &Layout::Int([Int::UINT64, Int::UINT64]),
-                    BOTH,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                    FormatSet::ALL,
                 ),
                 Key::optional(
                     "workspaceSizePerElemBias",
-                    &Layout::Int([Int::UINT64, Int::UINT64]),
-                    BOTH,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                    FormatSet::ALL,
                 ),
-                Key::optional("generated", &Layout::Bool, BOTH),
+                Key::optional("generated", &Layout::Bool, FormatSet::ALL),
             ],
         ),
     );
     pub static CUSTOM_ARGUMENT: Layout = Layout::Record(
         Record::new(
             "CustomArgument",
-            BOTH,
+            FormatSet::ALL,
             &[
-                Key::required("type", &Layout::Str, BOTH),
-                Key::required("semantic", &Layout::Str, BOTH),
-                Key::optional("padding", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH),
-                Key::optional("index", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH),
+                Key::required("type", &Layout::Str, FormatSet::ALL),
+                Key::required("semantic", &Layout::Str, FormatSet::ALL),
+                Key::optional(
+                    "padding",
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                    FormatSet::ALL,
+                ),
+                Key::optional(
+                    "index",
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                    FormatSet::ALL,
+                ),
             ],
         ),
     );
     pub static INTERNAL_ARGS_SUPPORT: Layout = Layout::Record(
         Record::new(
             "InternalArgsSupport",
-            BOTH,
+            FormatSet::ALL,
             &[
-                Key::required("version", &Layout::Int([Int::INT32, Int::INT32]), BOTH),
+                Key::required(
+                    "version",
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::ALL,
+                ),
                 Key::optional(
                     "persistentLoopArgsVersion",
-                    &Layout::Int([Int::INT32, Int::INT32]),
-                    NEW,
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::since("2026"),
                 ),
-                Key::required("gsu", &Layout::Bool, BOTH),
-                Key::required("wgm", &Layout::Bool, BOTH),
-                Key::required("staggerU", &Layout::Bool, BOTH),
-                Key::optional("perTileExtraIters", &Layout::Bool, NEW),
-                Key::required("useUniversalArgs", &Layout::Bool, BOTH),
-                Key::required("useSFC", &Layout::Bool, NEW),
+                Key::required("gsu", &Layout::Bool, FormatSet::ALL),
+                Key::required("wgm", &Layout::Bool, FormatSet::ALL),
+                Key::required("staggerU", &Layout::Bool, FormatSet::ALL),
+                Key::optional(
+                    "perTileExtraIters",
+                    &Layout::Bool,
+                    FormatSet::since("2026"),
+                ),
+                Key::required("useUniversalArgs", &Layout::Bool, FormatSet::ALL),
+                Key::required("useSFC", &Layout::Bool, FormatSet::since("2026")),
             ],
         ),
     );
@@ -5135,127 +5835,202 @@ pub mod layouts {
         &[
             Record::new(
                 "Hardware",
-                BOTH,
-                &[Key::required("rows", &Layout::List(&ROW, None), BOTH)],
+                FormatSet::ALL,
+                &[
+                    Key::required(
+                        "rows",
+                        &Layout::List(&ROW, ByFormat(&[])),
+                        FormatSet::ALL,
+                    ),
+                ],
             ),
             Record::new(
                 "Problem",
-                BOTH,
-                &[Key::required("rows", &Layout::List(&ROW, None), BOTH)],
+                FormatSet::ALL,
+                &[
+                    Key::required(
+                        "rows",
+                        &Layout::List(&ROW, ByFormat(&[])),
+                        FormatSet::ALL,
+                    ),
+                ],
             ),
             Record::new(
                 "ProblemMap",
-                BOTH,
+                FormatSet::ALL,
                 &[
-                    Key::required("property", &PROPERTY, BOTH),
-                    Key::required("map", &Layout::Map(&NODE), BOTH),
+                    Key::required("property", &PROPERTY, FormatSet::ALL),
+                    Key::required("map", &Layout::Map(&NODE), FormatSet::ALL),
                 ],
             ),
             Record::new(
                 "Placeholder",
-                BOTH,
-                &[Key::required("value", &Layout::Str, BOTH)],
+                FormatSet::ALL,
+                &[Key::required("value", &Layout::Str, FormatSet::ALL)],
             ),
             Record::new(
                 "Matching",
-                BOTH,
+                FormatSet::ALL,
                 &[
-                    Key::required("properties", &Layout::List(&PROPERTY, None), BOTH),
-                    Key::required("table", &Layout::List(&MATCHING_ROW, None), BOTH),
-                    Key::required("distance", &Layout::Str, BOTH),
+                    Key::required(
+                        "properties",
+                        &Layout::List(&PROPERTY, ByFormat(&[])),
+                        FormatSet::ALL,
+                    ),
+                    Key::required(
+                        "table",
+                        &Layout::List(&MATCHING_ROW, ByFormat(&[])),
+                        FormatSet::ALL,
+                    ),
+                    Key::required("distance", &Layout::Str, FormatSet::ALL),
                 ],
             ),
             Record::new(
                 "FreeSize",
-                BOTH,
-                &[Key::required("table", &Layout::List(&FREE_SIZE_ROW, None), BOTH)],
-            ),
-            Record::new(
-                "Single",
-                BOTH,
-                &[Key::required("index", &Layout::Int([Int::INT32, Int::INT32]), BOTH)],
-            ),
-            Record::new(
-                "Prediction",
-                NEW,
+                FormatSet::ALL,
                 &[
                     Key::required(
                         "table",
-                        &Layout::List(&Layout::Int([Int::INT32, Int::INT32]), None),
-                        BOTH,
+                        &Layout::List(&FREE_SIZE_ROW, ByFormat(&[])),
+                        FormatSet::ALL,
+                    ),
+                ],
+            ),
+            Record::new(
+                "Single",
+                FormatSet::ALL,
+                &[
+                    Key::required(
+                        "index",
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                        FormatSet::ALL,
+                    ),
+                ],
+            ),
+            Record::new(
+                "Prediction",
+                FormatSet::since("2026"),
+                &[
+                    Key::required(
+                        "table",
+                        &Layout::List(
+                            &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                            ByFormat(&[]),
+                        ),
+                        FormatSet::ALL,
                     ),
                 ],
             ),
             Record::new(
                 "MLPClassification",
-                NEW,
+                FormatSet::since("2026"),
                 &[
                     Key::required(
                         "table",
-                        &Layout::List(&Layout::Int([Int::INT32, Int::INT32]), None),
-                        BOTH,
+                        &Layout::List(
+                            &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                            ByFormat(&[]),
+                        ),
+                        FormatSet::ALL,
                     ),
                 ],
             ),
-            Record::new("GranularitySelection", BOTH, &[]),
-            Record::new("DecisionTree", OLD, &[]),
+            Record::new("GranularitySelection", FormatSet::ALL, &[]),
+            Record::new("DecisionTree", FormatSet::until("2024-10"), &[]),
         ],
     );
     pub static ROW: Layout = Layout::Record(
         Record::new(
             "Row",
-            BOTH,
+            FormatSet::ALL,
             &[
-                Key::required("predicate", &PREDICATE, BOTH),
-                Key::required("library", &NODE, BOTH),
+                Key::required("predicate", &PREDICATE, FormatSet::ALL),
+                Key::required("library", &NODE, FormatSet::ALL),
             ],
         ),
     );
     pub static PROPERTY: Layout = Layout::Tagged(
         &[
-            Record::new("OperationIdentifier", BOTH, &[]),
+            Record::new("OperationIdentifier", FormatSet::ALL, &[]),
             Record::new(
                 "FreeSizeA",
-                BOTH,
-                &[Key::required("index", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH)],
+                FormatSet::ALL,
+                &[
+                    Key::required(
+                        "index",
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
+                    ),
+                ],
             ),
             Record::new(
                 "FreeSizeB",
-                BOTH,
-                &[Key::required("index", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH)],
+                FormatSet::ALL,
+                &[
+                    Key::required(
+                        "index",
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
+                    ),
+                ],
             ),
             Record::new(
                 "BatchSize",
-                BOTH,
-                &[Key::required("index", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH)],
+                FormatSet::ALL,
+                &[
+                    Key::required(
+                        "index",
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
+                    ),
+                ],
             ),
             Record::new(
                 "BoundSize",
-                BOTH,
-                &[Key::required("index", &Layout::Int([Int::UINT64, Int::UINT64]), BOTH)],
+                FormatSet::ALL,
+                &[
+                    Key::required(
+                        "index",
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
+                    ),
+                ],
             ),
         ],
     );
     pub static MATCHING_ROW: Layout = Layout::Record(
         Record::new(
             "MatchingRow",
-            BOTH,
+            FormatSet::ALL,
             &[
                 Key::required(
                     "key",
-                    &Layout::List(&Layout::Int([Int::INT64, Int::INT64]), None),
-                    BOTH,
+                    &Layout::List(
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT64)])),
+                        ByFormat(&[]),
+                    ),
+                    FormatSet::ALL,
                 ),
-                Key::required("index", &Layout::Int([Int::INT32, Int::INT32]), BOTH),
-                Key::optional("speed", &Layout::Number, BOTH),
+                Key::required(
+                    "index",
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::ALL,
+                ),
+                Key::optional("speed", &Layout::Number, FormatSet::ALL),
             ],
         ),
     );
     pub static FREE_SIZE_ROW: Layout = Layout::Record(
         Record::new(
             "FreeSizeRow",
-            BOTH,
-            &[Key::required("index", &Layout::Int([Int::INT32, Int::INT32]), BOTH)],
+            FormatSet::ALL,
+            &[
+                Key::required(
+                    "index",
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::ALL,
+                ),
+            ],
         ),
     );
 }

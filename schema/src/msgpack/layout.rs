@@ -1,31 +1,21 @@
 //! What the generated tables say about each value of a library.
-//!
-//! Wherever there are two of something, the first is for the 2024-10 loader and the second for
-//! that of 2026.
 
 use std::ops::RangeInclusive;
 
-/// Whether something holds for each loader.
-pub type Formats = [bool; 2];
-/// Either loader.
-pub const BOTH: Formats = [true, true];
-/// The 2024-10 loader alone.
-pub const OLD: Formats = [true, false];
-/// The 2026 loader alone.
-pub const NEW: Formats = [false, true];
+use crate::{ByFormat, FormatSet};
 
 /// What a loader expects of a value.
 pub enum Layout {
     /// A bool.
     Bool,
     /// An int that fits.
-    Int([Int; 2]),
+    Int(ByFormat<'static, Int>),
     /// An int or a float.
     Number,
     /// A string.
     Str,
     /// A list, perhaps of a fixed length.
-    List(&'static Layout, Option<[usize; 2]>),
+    List(&'static Layout, ByFormat<'static, usize>),
     /// A map with any keys.
     Map(&'static Layout),
     /// A map with fixed keys.
@@ -63,13 +53,13 @@ pub struct Record {
     /// The name of its type, or its tag.
     pub name: &'static str,
     /// The loaders that know it.
-    pub known: Formats,
+    pub known: FormatSet,
     /// Its keys, in the order in which they are written.
     pub keys: &'static [Key],
 }
 
 impl Record {
-    pub(crate) const fn new(name: &'static str, known: Formats, keys: &'static [Key]) -> Self {
+    pub(crate) const fn new(name: &'static str, known: FormatSet, keys: &'static [Key]) -> Self {
         Self { name, known, keys }
     }
 }
@@ -81,7 +71,7 @@ pub struct Key {
     /// Its value.
     pub layout: &'static Layout,
     /// The loaders that read it.
-    pub known: Formats,
+    pub known: FormatSet,
     /// Whether those require it.
     pub required: bool,
 }
@@ -90,7 +80,7 @@ impl Key {
     pub(crate) const fn required(
         name: &'static str,
         layout: &'static Layout,
-        known: Formats,
+        known: FormatSet,
     ) -> Self {
         Self {
             name,
@@ -103,7 +93,7 @@ impl Key {
     pub(crate) const fn optional(
         name: &'static str,
         layout: &'static Layout,
-        known: Formats,
+        known: FormatSet,
     ) -> Self {
         Self {
             name,

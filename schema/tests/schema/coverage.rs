@@ -6,7 +6,7 @@ use std::path::Path;
 use gemmsmith_schema::keys::{
     GlobalParameters, InternalSupportParams, LibraryLogic, ProblemType, Solution,
 };
-use gemmsmith_schema::{Field, Keys, Literal, Scope, Type};
+use gemmsmith_schema::{Field, Format, Keys, Literal, Scope, Type};
 use gemmsmith_tests::test_data;
 use serde_json::Value;
 
@@ -85,7 +85,7 @@ fn every_parameter_has_upstreams_type_and_default() {
         assert!(
             default == "-"
                 || equals(
-                    field.default.unwrap(),
+                    field.default().unwrap(),
                     &serde_json::from_str(default).unwrap()
                 ),
             "{row:?}"
@@ -128,13 +128,16 @@ fn the_defaults_of_2024_are_upstreams() {
             scope(name)
                 .fields
                 .iter()
-                .filter(|field| field.default_2024_10.is_some())
+                .filter(|field| field.defaults.get(Format::OLDEST).is_some())
                 .count(),
             constants.len()
         );
         for (key, value) in constants {
             assert!(
-                equals(field(name, key).default_2024_10.unwrap(), value),
+                equals(
+                    *field(name, key).defaults.get(Format::OLDEST).unwrap(),
+                    value
+                ),
                 "{key}"
             );
         }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use gemmsmith_library::builder::{Options, Runtime};
+use gemmsmith_library::Format;
+use gemmsmith_library::builder::Options;
 use gemmsmith_xtask_core::{Outcome, checkout, files};
 
 use crate::Program;
@@ -73,7 +74,7 @@ fn generate(program: Program, root: &Path) -> anyhow::Result<Option<BTreeMap<Pat
         root.join("docs/rules.md"),
         gemmsmith_lint::rules_page().into_bytes(),
     );
-    let options = Options::new(Runtime::V2024_10);
+    let options = Options::new(Format::OF_OWN_KERNELS);
     let Some(build) = (program.build)(&root.join("library"), &options)? else {
         return Ok(None);
     };

@@ -1,7 +1,7 @@
 //! A problem as hipBLASLt puts it to its library.
 
 use anyhow::bail;
-use gemmsmith_library::builder::Runtime;
+use gemmsmith_library::Format;
 use gemmsmith_library::select::Query;
 use gemmsmith_schema::wire::DataType;
 
@@ -16,7 +16,7 @@ const MIXED_TYPES: [DataType; 4] = [
 
 impl Problem {
     /// What a library of this format is asked.
-    pub fn query(&self, runtime: Runtime) -> anyhow::Result<Query> {
+    pub fn query(&self, runtime: Format) -> anyhow::Result<Query> {
         let spelt = |data_type| spelt_for(runtime, data_type);
         let operands = [self.a, self.b, self.c, self.d];
         let types = operands.map(|operand| spelt(operand.data_type));
@@ -62,9 +62,9 @@ impl Problem {
 }
 
 /// Some formats have one name for both kinds of 8-bit float.
-fn spelt_for(runtime: Runtime, data_type: DataType) -> DataType {
+fn spelt_for(runtime: Format, data_type: DataType) -> DataType {
     match data_type {
-        _ if runtime != Runtime::V2024_10 => data_type,
+        _ if runtime.splits_fp8_names => data_type,
         DataType::Float8Fnuz => DataType::Float8,
         DataType::BFloat8Fnuz => DataType::BFloat8,
         _ => data_type,

@@ -1,22 +1,22 @@
 //! Names of solutions and kernels.
 //!
-//! In 2024-10 a name lists the parameters that vary anywhere in the build, so each solution keeps
-//! the abbreviation of every candidate until the build is linked. In 2026 the list is fixed.
+//! Where a name lists the parameters that vary anywhere in the build, each solution must keep the
+//! abbreviation of every candidate until the build is linked.
 
 mod candidates;
 mod problem;
 
 use std::fmt::Write;
 
-use gemmsmith_schema::Keys;
 use gemmsmith_schema::keys::Solution;
 use gemmsmith_schema::yaml::{Error, Scalar};
+use gemmsmith_schema::{Format, Keys};
 use gemmsmith_target::name;
 
 pub(super) use problem::{file_stem, problem_names};
 
 use self::candidates::{Candidate, Listed};
-use super::Runtime;
+
 use super::predicates::kernel_language;
 use super::resolve::{Accumulation, Resolved};
 
@@ -53,14 +53,15 @@ impl NameParts {
             let _ = write!(tile, "_MI{m}x{n}x{blocks}");
         }
         let runtime = solution.parameters.runtime;
-        let is_2026 = runtime == Runtime::V2026;
-        let hand_scheduled = is_2026 && solution.int(Solution::UseCustomMainLoopSchedule)? != 0;
+        let is_fixed = matches!(runtime.naming, gemmsmith_target::Naming::Fixed(_));
+        let schedule = Solution::UseCustomMainLoopSchedule;
+        let hand_scheduled = schedule.is_known_to(runtime) && solution.int(schedule)? != 0;
         tile.push_str(if hand_scheduled { "_CMS_SN" } else { "_SN" });
         tile.extend(solution.policy.whole_tiles.then_some("_PLAV1"));
         let candidates = candidates::of(runtime);
         let mut values = String::with_capacity(4 * candidates.len());
         for candidate in candidates {
-            if !(is_2026 && abbreviate_since_2026(solution, candidate.field, &mut values)?) {
+            if !(is_fixed && abbreviate_in_fixed_list(solution, candidate.field, &mut values)?) {
                 abbreviate_field(solution, candidate.field, architecture, &mut values)?;
             }
             values.push(END_OF_VALUE);
@@ -74,8 +75,8 @@ impl NameParts {
     }
 }
 
-/// Whether `field` is one that 2026 treats in a way of its own. Such a field may be left out.
-fn abbreviate_since_2026(
+/// Whether `field` is one that a fixed list treats in a way of its own. Such a field may be left out.
+fn abbreviate_in_fixed_list(
     solution: &Resolved<'_, '_, '_>,
     field: usize,
     out: &mut String,
@@ -156,10 +157,9 @@ fn abbreviate_field(
             let value = match (solution.changed(field), solution.parameters.node_at(field)) {
                 (Some(changed), _) => Some(Scalar::Int(changed)),
                 (_, Some(written)) => written.scalar(),
-                _ => solution
-                    .parameters
-                    .runtime
-                    .default_of(entry)
+                _ => entry
+                    .defaults
+                    .latest(solution.parameters.runtime)
                     .and_then(|default| default.scalar()),
             };
             let unnamable = || {
@@ -211,7 +211,7 @@ pub(super) struct Naming {
 }
 
 impl Naming {
-    pub fn new<'s>(runtime: Runtime, solutions: impl Iterator<Item = &'s NameParts>) -> Self {
+    pub fn new<'s>(runtime: Format, solutions: impl Iterator<Item = &'s NameParts>) -> Self {
         let mut generated = solutions.filter_map(|parts| match parts {
             NameParts::Generated { values, .. } => Some(split(values)),
             NameParts::Custom(_) => None,

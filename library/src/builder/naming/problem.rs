@@ -1,8 +1,7 @@
 //! How problem types are spelt in the names of kernels and of lazy files.
 
-use gemmsmith_schema::wire::{Activation, DataType};
+use gemmsmith_schema::wire::{Activation, DataType, ProblemType};
 
-use crate::builder::Runtime;
 use crate::builder::hardware::Hardware;
 use crate::builder::problem::{Problem, distinct};
 
@@ -48,7 +47,7 @@ impl Name {
             &[if problem.sparse == 2 { "_SPB" } else { "_SPA" }],
         )
         .when(
-            problem.sparse != 0 && problem.runtime == Runtime::V2026,
+            problem.sparse != 0 && problem.runtime.knows(ProblemType::METADATA_LAYOUT),
             &["ML", &problem.features.metadata_layout.to_string()],
         )
     }
@@ -88,9 +87,10 @@ impl Name {
     /// The type that the inputs are multiplied in.
     fn factors(&mut self, problem: &Problem) -> &mut Self {
         let [a, b] = problem.factors.map(DataType::letters);
-        match problem.runtime {
-            Runtime::V2024_10 => self.add(&[problem.data.letters()]),
-            Runtime::V2026 => self.add(&[a]).when(a != b, &[b]),
+        if problem.types_each_factor() {
+            self.add(&[a]).when(a != b, &[b])
+        } else {
+            self.add(&[problem.data.letters()])
         }
     }
 }
@@ -113,8 +113,9 @@ fn spells_all_types(problem: &Problem) -> bool {
 
 /// The start of a solution's name, and of its kernel's.
 pub(in crate::builder) fn problem_names(problem: &Problem) -> [String; 2] {
-    // One kernel serves plain and grouped problems, unless 2026 reads their arguments differently.
-    let grouped = problem.grouped && problem.user_arguments && problem.runtime == Runtime::V2026;
+    // One kernel serves plain and grouped problems, unless it reads their arguments differently.
+    let grouped =
+        problem.grouped && problem.user_arguments && problem.runtime.names_grouped_kernels;
     [
         problem_name(problem),
         problem_name(&Problem {
@@ -130,10 +131,10 @@ fn letters(types: &[DataType]) -> String {
 
 fn problem_name(problem: &Problem) -> String {
     let [c, a, b, _] = &problem.indices;
-    let (features, is_2026) = (&problem.features, problem.runtime == Runtime::V2026);
-    // Where 2026 puts an underscore between two parts, 2024-10 puts it after one, or nowhere.
-    let (before, after) = if is_2026 { ("_", "") } else { ("", "_") };
-    let multiplied = if is_2026 {
+    let (features, is_separated) = (&problem.features, problem.runtime.separates_name_parts);
+    // Names that are not separated have an underscore after some parts, and none before them.
+    let (before, after) = if is_separated { ("_", "") } else { ("", "_") };
+    let multiplied = if problem.types_each_factor() {
         problem.factors
     } else {
         [problem.data; 2]
@@ -178,7 +179,10 @@ fn problem_name(problem: &Problem) -> String {
             .when(is_unusual, &[before, &letters(&problem.bias_types)])
             .when(
                 problem.gradient,
-                &[if is_2026 { "_" } else { "_BiasSrc" }, &problem.bias_source],
+                &[
+                    if is_separated { "_" } else { "_BiasSrc" },
+                    &problem.bias_source,
+                ],
             );
     }
     let factor_dimensions = problem.use_bias.max(problem.scale_alpha_vec);

@@ -1,11 +1,10 @@
 //! What a solution asserts about a problem.
 
 use gemmsmith_schema::keys::Solution;
-use gemmsmith_schema::wire::{Number, Predicate};
+use gemmsmith_schema::wire::{self, Number, Predicate};
 use gemmsmith_schema::yaml::{Error, Node, Scalar};
 use gemmsmith_schema::{Key, Keys, Readable, Untyped};
 
-use crate::builder::Runtime;
 use crate::builder::resolve::{Accumulation, Resolved};
 
 type AtIndex = fn(u64, u64) -> Predicate;
@@ -66,18 +65,19 @@ pub(in crate::builder) fn assertions(
         intensity(solution, Solution::AssertAILessThanEqual)?
             .map(|value| Predicate::AILessThanEqual { value }),
     );
-    match solution.parameters.runtime {
-        Runtime::V2024_10 => {
-            let buffers = match solution.algorithm {
-                Accumulation::SingleBuffer => 1,
-                _ => solution.number(Solution::GlobalSplitU)?,
-            };
-            predicates.push(Predicate::WorkspaceCheck {
-                index: Some(0),
-                value: Some([workspace[0] as i32, workspace[1] as i32, buffers]),
-            });
-        }
-        Runtime::V2026 => predicates.extend(by_index(solution)?),
+    let runtime = solution.parameters.runtime;
+    if !runtime.knows(wire::Solution::TASK_PREDICATE) {
+        let buffers = match solution.algorithm {
+            Accumulation::SingleBuffer => 1,
+            _ => solution.number(Solution::GlobalSplitU)?,
+        };
+        predicates.push(Predicate::WorkspaceCheck {
+            index: Some(0),
+            value: Some([workspace[0] as i32, workspace[1] as i32, buffers]),
+        });
+    }
+    if runtime.asserts_by_index {
+        predicates.extend(by_index(solution)?);
     }
     predicates.shrink_to_fit();
     Ok(predicates)
@@ -133,7 +133,7 @@ fn refuse_unknown_assertions(solution: &Resolved<'_, '_, '_>) -> Result<(), Erro
     let (parameters, runtime) = (solution.parameters, solution.parameters.runtime);
     let refusal = |name: &str| format!("`{name}` cannot be written for the {runtime} runtime");
     let is_written =
-        |index| runtime == Runtime::V2026 && BY_INDEX.iter().any(|(key, _)| key.index() == index);
+        |index| runtime.asserts_by_index && BY_INDEX.iter().any(|(key, _)| key.index() == index);
     let assertions = Solution::scope()
         .fields
         .iter()
@@ -144,7 +144,7 @@ fn refuse_unknown_assertions(solution: &Resolved<'_, '_, '_>) -> Result<(), Erro
             node.entries()
                 .is_some_and(|mut entries| entries.next().is_none())
         };
-        if field.default_2024_10.is_none()
+        if field.defaults.get(runtime).is_none()
             && !is_written(index)
             && parameters
                 .node_at(index)

@@ -4,14 +4,13 @@ mod assertions;
 mod problem;
 
 use gemmsmith_schema::keys::Solution;
-use gemmsmith_schema::wire::{DataType, LoadExtent, Predicate};
+use gemmsmith_schema::wire::{self, DataType, LoadExtent, Predicate};
 use gemmsmith_schema::yaml::Error;
 use gemmsmith_schema::{Key, Readable};
 
 pub(super) use assertions::assertions;
 pub(super) use problem::{of_file, of_type};
 
-use super::Runtime;
 use super::problem::Problem;
 use super::resolve::{Accumulation, Resolved};
 
@@ -32,10 +31,10 @@ pub(super) fn limits(
             value: parameters.number(Solution::BatchSizeEqual)?,
         });
     }
-    let is_2026 = parameters.runtime == Runtime::V2026;
+    let runtime = parameters.runtime;
     let stored_check = parameters.get(Solution::SynchronizerSizeCheck)?;
     if solution.accumulation == Some(Accumulation::SingleKernel)
-        || stored_check.is_some_and(|check| check != 0 || !is_2026)
+        || stored_check.is_some_and(|check| check != 0 || !runtime.sizes_synchronizer_by_waves)
     {
         predicates.push(synchronizer(solution)?);
     }
@@ -44,7 +43,7 @@ pub(super) fn limits(
         solution.number(Solution::GlobalSplitU)?,
         solution.policy.stream_k,
     );
-    if is_2026 && arguments_version >= 1 && stream_k == 0 {
+    if arguments_version >= 1 && stream_k == 0 {
         let value = [tile_m as i32, tile_n as i32, split];
         predicates.push(Predicate::WorkgroupNumberCheck { index: 0, value });
     }
@@ -109,9 +108,11 @@ pub(super) fn limits(
             .fused_exchange
             .then_some(Predicate::FusedA2ATileDivisible { value: tile_m }),
     );
-    if is_2026 && solution.int(Solution::ReuseAcrossPersistent)? != 0 {
+    let reuse = Solution::ReuseAcrossPersistent;
+    if reuse.is_known_to(runtime) && solution.int(reuse)? != 0 {
         predicates.extend(resident_a(solution)?);
     }
+    predicates.retain(|predicate| runtime.knows(predicate.formats()));
     predicates.shrink_to_fit();
     Ok(predicates)
 }
@@ -133,10 +134,10 @@ pub(super) fn stores(
 ) -> Result<[i64; 2], Error> {
     let (parameters, [tiles, elements]) = (solution.parameters, solution.geometry.per_thread());
     let key = Solution::NumElementsPerBatchStore;
-    let batches = match (i64::from(solution.number::<u32>(key)?), parameters.runtime) {
-        (0, Runtime::V2024_10) => 1,
-        (0, Runtime::V2026) => elements,
-        (batch, _) => divide(elements, batch),
+    let batches = match i64::from(solution.number::<u32>(key)?) {
+        0 if parameters.runtime.sizes_synchronizer_by_waves => elements,
+        0 => 1,
+        batch => divide(elements, batch),
     };
     Ok([tiles, parameters.fit(key, batches)?])
 }
@@ -148,9 +149,10 @@ fn synchronizer(solution: &Resolved<'_, '_, '_>) -> Result<Predicate, Error> {
         stores(solution, |elements, batch| elements / batch)?,
     ]
     .concat();
-    match solution.parameters.runtime {
-        Runtime::V2024_10 => value.push(geometry.threads),
-        Runtime::V2026 => value.extend([geometry.waves(), solution.int(Solution::GlobalSplitU)?]),
+    if solution.parameters.runtime.sizes_synchronizer_by_waves {
+        value.extend([geometry.waves(), solution.int(Solution::GlobalSplitU)?]);
+    } else {
+        value.push(geometry.threads);
     }
     let value = value.into_iter().map(|each| each as i32).collect();
     Ok(Predicate::SynchronizerSizeCheck { index: 0, value })
@@ -194,15 +196,21 @@ fn resident_a(solution: &Resolved<'_, '_, '_>) -> Result<[Predicate; 5], Error> 
     ])
 }
 
-/// What the 2026 runtime checks of a launch.
+/// What the runtime checks of a launch, if it has a predicate for that.
 pub(super) fn task(solution: &Resolved<'_, '_, '_>, workspace: [u64; 2]) -> Option<Predicate> {
-    solution.parameters.runtime.if_2026(())?;
+    let runtime = solution.parameters.runtime;
+    if !runtime.knows(wire::Solution::TASK_PREDICATE) {
+        return None;
+    }
     let fits = (workspace[0] > 0).then_some(Predicate::WorkspaceCheck {
         index: None,
         value: None,
     });
     let launches = (!solution.policy.is_persistent()).then_some(Predicate::LaunchLimits);
-    Some(all(fits.into_iter().chain(launches).collect()))
+    let checks = fits.into_iter().chain(launches);
+    Some(all(checks
+        .filter(|check| runtime.knows(check.formats()))
+        .collect()))
 }
 
 pub(super) fn all(value: Vec<Predicate>) -> Predicate {

@@ -2,16 +2,15 @@
 
 use gemmsmith_schema::wire::{Activation, DataType, Predicate};
 
-use crate::builder::Runtime;
 use crate::builder::features::Features;
 use crate::builder::problem::Problem;
 
 /// The predicates that tell problem types apart in the tree.
 pub(in crate::builder) fn of_type(problem: &Problem) -> Vec<Predicate> {
     use Predicate as P;
-    let (features, is_2026) = (&problem.features, problem.runtime == Runtime::V2026);
+    let features = &problem.features;
     let mut types = [problem.input_types(), [problem.dest; 2]].concat();
-    types.extend(if is_2026 {
+    types.extend(if problem.types_each_factor() {
         &problem.factors[..]
     } else {
         std::slice::from_ref(&problem.data)
@@ -39,13 +38,11 @@ pub(in crate::builder) fn of_type(problem: &Problem) -> Vec<Predicate> {
         P::UseE {
             value: problem.use_e,
         },
-    ];
-    if is_2026 {
-        all.push(P::UseGateResidual {
+        P::UseGateResidual {
             value: features.gated,
-        });
-        all.push(P::DataTypeE { value: problem.aux });
-    }
+        },
+        P::DataTypeE { value: problem.aux },
+    ];
     all.push(P::StridedBatched {
         value: problem.strided_batched,
     });
@@ -89,9 +86,8 @@ pub(in crate::builder) fn of_type(problem: &Problem) -> Vec<Predicate> {
     all.push(P::SupportDeviceUserArguments {
         value: problem.user_arguments,
     });
-    if is_2026 {
-        all.extend(of_features(features));
-    }
+    all.extend(of_features(features));
+    all.retain(|predicate| problem.runtime.knows(predicate.formats()));
     all
 }
 
@@ -127,13 +123,9 @@ pub(in crate::builder) fn of_file(problem: &Problem) -> Vec<Predicate> {
     predicates.push(Predicate::BiasDataTypeWhiteList {
         value: problem.bias_types.clone(),
     });
-    predicates.extend(
-        problem
-            .runtime
-            .if_2026(Predicate::GateResidualDataTypeWhiteList {
-                value: problem.features.gate_types.clone(),
-            }),
-    );
+    predicates.push(Predicate::GateResidualDataTypeWhiteList {
+        value: problem.features.gate_types.clone(),
+    });
     predicates.push(Predicate::BiasSrcWhiteList {
         value: problem.bias_sources(),
     });
@@ -145,6 +137,7 @@ pub(in crate::builder) fn of_file(problem: &Problem) -> Vec<Predicate> {
             value: activations(problem),
         });
     }
+    predicates.retain(|predicate| problem.runtime.knows(predicate.formats()));
     predicates.extend(of_type(problem));
     predicates
 }
@@ -181,16 +174,10 @@ fn activations(problem: &Problem) -> Vec<Activation> {
         (false, DataType::Int8) => vec![A::None],
         _ => Vec::new(),
     };
-    let (is_2026, offers_all) = (
-        problem.runtime == Runtime::V2026,
-        problem.activation == A::All,
-    );
-    activations.retain(|activation| match activation {
-        A::None | A::Gelu | A::Relu | A::Dgelu => true,
-        A::Drelu | A::Clamp => is_2026,
-        A::Sigmoid | A::Silu => is_2026 || offers_all,
-        A::Swish => is_2026 && offers_all,
-        _ => offers_all,
+    let runtime = problem.runtime;
+    activations.retain(|activation| {
+        let is_offered = runtime.offered_activations.contains(&activation.name());
+        runtime.knows(activation.formats()) && (is_offered || problem.activation == A::All)
     });
     activations
 }

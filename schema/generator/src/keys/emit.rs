@@ -2,18 +2,20 @@
 
 use std::collections::BTreeMap;
 
+use gemmsmith_target::FormatSet;
 use heck::ToShoutySnakeCase;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 use serde_json::Value;
 
-use super::{Allowed, Field, Formats, Scope, Shape};
+use super::{Allowed, Field, Scope, Shape, Tables};
+use crate::formats;
 use crate::json::doc_comment;
 
-pub fn emit(formats: &Formats) -> TokenStream {
+pub fn emit(tables: &Tables) -> TokenStream {
     let mut shapes = Shapes::default();
     let mut items = TokenStream::new();
-    for (title, shape) in &formats.roots {
+    for (title, shape) in &tables.roots {
         let (name, shape) = (
             format_ident!("{}", title.to_shouty_snake_case()),
             shapes.intern(shape),
@@ -21,7 +23,7 @@ pub fn emit(formats: &Formats) -> TokenStream {
         let doc = doc_comment(&format!("The shape of a whole `{title}` document."));
         items.extend(quote!(#doc pub static #name: &Shape = &#shape;));
     }
-    for (name, scope) in &formats.scopes {
+    for (name, scope) in &tables.scopes {
         if scope.has_record {
             items.extend(record(name, scope));
         }
@@ -113,20 +115,20 @@ impl Shapes {
         let mut tokens = quote!(Field::new(#name, &#shape));
         tokens.extend(field.required.then(|| quote!(.required())));
         tokens.extend(field.derived.then(|| quote!(.derived())));
-        tokens.extend(
-            field
-                .default
-                .as_ref()
-                .map(literal)
-                .map(|value| quote!(.or(#value))),
-        );
-        tokens.extend(
-            field
-                .default_2024_10
-                .as_ref()
-                .map(literal)
-                .map(|value| quote!(.or_2024_10(#value))),
-        );
+        if field.known != FormatSet::ALL {
+            let known = formats::set(field.known);
+            tokens.extend(quote!(.known_to(#known)));
+        }
+        if let Some(role) = &field.role {
+            let role = format_ident!("{role}");
+            tokens.extend(quote!(.serving_as(Role::#role)));
+        }
+        if !field.defaults.is_empty() {
+            let defaults = field.defaults.iter();
+            let defaults =
+                formats::by_format(defaults.map(|(formats, value)| (*formats, literal(value))));
+            tokens.extend(quote!(.or(#defaults)));
+        }
         tokens
     }
 
@@ -174,7 +176,9 @@ impl Shapes {
             tokens.extend(quote!(.allowing(&[#(#allowed),*])));
         }
         tokens.extend(shape.unchecked.then(|| quote!(.unchecked())));
-        if let Some(effect) = &shape.wrong_type {
+        if let Some(throwing) = shape.throws_in.map(formats::set) {
+            tokens.extend(quote!(.if_wrong(WrongType::ThrowsIn(#throwing))));
+        } else if let Some(effect) = &shape.wrong_type {
             let effect = format_ident!("{effect}");
             tokens.extend(quote!(.if_wrong(WrongType::#effect)));
         }

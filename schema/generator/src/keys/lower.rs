@@ -2,16 +2,18 @@
 
 use std::collections::BTreeMap;
 
+use gemmsmith_target::FormatSet;
 use serde_json::Value;
 
-use super::{Allowed, Field, Formats, Scope, Shape};
+use super::{Allowed, Field, Scope, Shape, Tables};
+use crate::formats;
 use crate::json::{description, entries, is_required, one_or_many, reference};
 
 const ALL_TYPES: [&str; 7] = [
     "null", "boolean", "integer", "number", "string", "array", "object",
 ];
 
-pub fn lower(schemas: &[&Value]) -> Formats {
+pub fn lower(schemas: &[&Value]) -> Tables {
     let mut scopes = BTreeMap::new();
     let mut roots = Vec::new();
     for schema in schemas {
@@ -22,7 +24,7 @@ pub fn lower(schemas: &[&Value]) -> Formats {
         };
         roots.push((title.to_owned(), lowering.shape(schema, Some(title))));
     }
-    Formats { roots, scopes }
+    Tables { roots, scopes }
 }
 
 struct Lowering<'a> {
@@ -46,6 +48,10 @@ impl Lowering<'_> {
             }
         };
         shape.wrong_type = text(&schema["x-wrong-type"]).or(shape.wrong_type);
+        shape.throws_in = schema["x-throws-since"]
+            .as_str()
+            .map(FormatSet::since)
+            .or(shape.throws_in);
         shape
     }
 
@@ -106,8 +112,12 @@ impl Lowering<'_> {
                 shape: self.shape(property, None),
                 required: is_required(schema, key),
                 derived: property["x-derived"] == true,
-                default: property.get("default").cloned(),
-                default_2024_10: property.get("x-default-2024-10").cloned(),
+                known: formats::known(property),
+                role: text(&property["x-role"]),
+                defaults: formats::values(property, "default")
+                    .into_iter()
+                    .map(|(formats, value)| (formats, value.clone()))
+                    .collect(),
             })
             .collect();
         // Kernel names list parameters in byte order, and the tables promise that order.
@@ -162,6 +172,7 @@ fn union(a: Shape, b: Shape) -> Shape {
         allowed: [a.allowed, b.allowed].concat(),
         unchecked: a.unchecked || b.unchecked,
         wrong_type: a.wrong_type.or(b.wrong_type),
+        throws_in: a.throws_in.or(b.throws_in),
         reads_as: a.reads_as.or(b.reads_as),
     }
 }

@@ -5,12 +5,13 @@ mod lower;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use gemmsmith_target::FormatSet;
 use serde_json::Value;
 
 pub use emit::emit;
 pub use lower::lower;
 
-pub struct Formats {
+pub struct Tables {
     /// Each format's title and shape.
     roots: Vec<(String, Shape)>,
     scopes: BTreeMap<String, Scope>,
@@ -28,6 +29,7 @@ struct Shape {
     allowed: Vec<Allowed>,
     unchecked: bool,
     wrong_type: Option<String>,
+    throws_in: Option<FormatSet>,
     reads_as: Option<String>,
 }
 
@@ -54,6 +56,7 @@ struct Field {
     shape: Shape,
     required: bool,
     derived: bool,
-    default: Option<Value>,
-    default_2024_10: Option<Value>,
+    known: FormatSet,
+    role: Option<String>,
+    defaults: Vec<(FormatSet, Value)>,
 }

@@ -4,7 +4,7 @@ use heck::ToSnakeCase;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
-use super::{Body, Definition, Field, Variant};
+use super::{Body, Definition, Field, Variant, differences};
 use crate::json::doc_comment;
 
 pub fn emit(definitions: &[Definition]) -> TokenStream {
@@ -18,7 +18,8 @@ pub fn emit(definitions: &[Definition]) -> TokenStream {
             Body::Names(variants) => names(&name, variants),
             Body::Tagged(variants) => tagged(&name, variants),
         };
-        quote!(#doc #body)
+        let differences = differences::emit(&name, &definition.body);
+        quote!(#doc #body #differences)
     };
     let items = definitions.iter().map(item);
     let layouts = super::layout::emit(definitions);
@@ -171,7 +172,7 @@ fn decode(constructor: TokenStream, fields: &[Field]) -> TokenStream {
 }
 
 impl Variant {
-    fn ident(&self) -> Ident {
+    pub(super) fn ident(&self) -> Ident {
         let capitalised = |word: &str| word[..1].to_uppercase() + &word[1..];
         format_ident!(
             "{}",
@@ -186,7 +187,7 @@ impl Variant {
 }
 
 impl Field {
-    fn ident(&self) -> Ident {
+    pub(super) fn ident(&self) -> Ident {
         match self.key.as_str() {
             "type" => format_ident!("r#type"),
             key => format_ident!("{}", key.to_snake_case()),

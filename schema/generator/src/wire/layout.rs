@@ -1,19 +1,14 @@
 //! Tables that say what each loader expects, for checking files that may not decode.
 
+use gemmsmith_target::FormatSet;
 use heck::ToShoutySnakeCase;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 use serde_json::Value;
 
 use super::{Body, Definition, Field, Variant};
+use crate::formats;
 use crate::json::{one_or_many, reference};
-
-const FORMATS: [&str; 2] = ["2024-10", "2026"];
-
-/// Whether each format has a key or a name.
-pub fn known(schema: &Value) -> [bool; 2] {
-    FORMATS.map(|format| schema.get("x-only-in").is_none_or(|only| only == format))
-}
 
 fn ident(definition: &str) -> Ident {
     format_ident!("{}", definition.to_shouty_snake_case())
@@ -25,26 +20,26 @@ pub fn of(schema: &Value) -> TokenStream {
         let name = ident(name);
         return quote!(&#name);
     }
-    let per_format = |key: &str, usual: &str| {
-        [0, 1].map(|format| schema[key].get(format).unwrap_or(&schema[usual]))
-    };
     match one_or_many(&schema["type"]).last().and_then(Value::as_str) {
         Some("boolean") => quote!(&Layout::Bool),
         Some("number") => quote!(&Layout::Number),
         Some("string") => quote!(&Layout::Str),
         Some("integer") => {
-            let types = per_format("x-formats", "format")
-                .map(|name| ident(name.as_str().unwrap_or_default()));
-            quote!(&Layout::Int([#(Int::#types),*]))
+            let types = int_types(schema);
+            quote!(&Layout::Int(#types))
         }
         Some("array") => {
             let items = of(&schema["items"]);
-            match per_format("x-lengths", "maxItems")
-                .map(|length| length.as_u64().map(Literal::u64_unsuffixed))
-            {
-                [Some(old), Some(new)] => quote!(&Layout::List(#items, Some([#old, #new]))),
-                _ => quote!(&Layout::List(#items, None)),
-            }
+            let length = |(formats, length): (FormatSet, &Value)| {
+                let length = Literal::u64_unsuffixed(length.as_u64().expect("a length is a count"));
+                (formats, quote!(#length))
+            };
+            let lengths = formats::by_format(
+                differing_or(schema, "x-length", "maxItems")
+                    .into_iter()
+                    .map(length),
+            );
+            quote!(&Layout::List(#items, #lengths))
         }
         Some("object") => {
             let values = of(&schema["additionalProperties"]);
@@ -54,17 +49,30 @@ pub fn of(schema: &Value) -> TokenStream {
     }
 }
 
-fn formats(known: [bool; 2]) -> TokenStream {
-    match known {
-        [true, true] => quote!(BOTH),
-        [true, false] => quote!(OLD),
-        _ => quote!(NEW),
+/// The values of `keyword`, or else the one that schemars gave every format.
+fn differing_or<'s>(schema: &'s Value, keyword: &str, usual: &str) -> Vec<(FormatSet, &'s Value)> {
+    if schema.get(keyword).is_some() {
+        return formats::values(schema, keyword);
     }
+    Vec::from_iter(schema.get(usual).map(|value| (FormatSet::ALL, value)))
 }
 
-fn record(name: &str, known: [bool; 2], fields: &[Field]) -> TokenStream {
+/// Each loader's type for an int.
+pub fn int_types(schema: &Value) -> TokenStream {
+    let int_type = |(formats, name): (FormatSet, &Value)| {
+        let name = ident(name.as_str().unwrap_or_default());
+        (formats, quote!(Int::#name))
+    };
+    formats::by_format(
+        differing_or(schema, "x-int", "format")
+            .into_iter()
+            .map(int_type),
+    )
+}
+
+fn record(name: &str, known: FormatSet, fields: &[Field]) -> TokenStream {
     let keys = fields.iter().map(|field| {
-        let (key, layout, known) = (&field.key, &field.layout, formats(field.known));
+        let (key, layout, known) = (&field.key, &field.layout, formats::set(field.known));
         let constructor = if field.required_there {
             quote!(required)
         } else {
@@ -72,7 +80,7 @@ fn record(name: &str, known: [bool; 2], fields: &[Field]) -> TokenStream {
         };
         quote!(Key::#constructor(#key, #layout, #known))
     });
-    let known = formats(known);
+    let known = formats::set(known);
     quote!(Record::new(#name, #known, &[#(#keys),*]))
 }
 
@@ -86,7 +94,7 @@ pub fn emit(definitions: &[Definition]) -> TokenStream {
     let statics = definitions.iter().map(|Definition { name, body, .. }| {
         let layout = match body {
             Body::Record(fields) => {
-                let record = record(name, [true; 2], fields);
+                let record = record(name, FormatSet::ALL, fields);
                 quote!(Layout::Record(#record))
             }
             Body::Names(variants) => {
@@ -105,7 +113,8 @@ pub fn emit(definitions: &[Definition]) -> TokenStream {
         /// What each loader expects of each record.
         #[allow(missing_docs)]
         pub mod layouts {
-            use crate::msgpack::layout::{BOTH, Int, Key, Layout, NEW, OLD, Record};
+            use crate::msgpack::layout::{Int, Key, Layout, Record};
+            use crate::{ByFormat, FormatSet};
             #(#statics)*
         }
     }

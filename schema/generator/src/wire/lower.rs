@@ -6,6 +6,7 @@ use serde_json::Value;
 use syn::{Type, parse_quote};
 
 use super::{Body, Definition, Field, Variant, layout};
+use crate::formats;
 use crate::json::{description, entries, is_required, one_or_many, reference};
 
 pub fn lower(schema: &Value) -> Vec<Definition> {
@@ -33,7 +34,7 @@ fn definition(name: &str, schema: &Value) -> Definition {
             tag: tag.to_owned(),
             doc: description(schema).unwrap_or_default(),
             fields,
-            known: layout::known(schema),
+            known: formats::known(schema),
         }
     };
     let body = match one_or_many(&schema["oneOf"]) {
@@ -58,9 +59,10 @@ fn fields(owner: &str, schema: &Value) -> Vec<Field> {
             key: key.to_owned(),
             doc: description(property),
             required: is_required(schema, key),
-            known: layout::known(property),
+            known: formats::known(property),
             required_there: is_required(schema, key) || property["x-required-there"] == true,
             layout: layout::of(property),
+            int_types: property.get("x-int").map(|_| layout::int_types(property)),
             rust_type: if recursive {
                 parse_quote!(Box<#plain>)
             } else {

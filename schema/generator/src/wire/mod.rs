@@ -1,8 +1,11 @@
 //! Records and msgpack codecs for the library format.
 
+mod differences;
 mod emit;
 mod layout;
 mod lower;
+
+use gemmsmith_target::FormatSet;
 
 pub use emit::emit;
 pub use lower::lower;
@@ -26,8 +29,8 @@ struct Variant {
     tag: String,
     doc: String,
     fields: Vec<Field>,
-    /// Whether the 2024-10 and the 2026 loader know it.
-    known: [bool; 2],
+
+    known: FormatSet,
 }
 
 struct Field {
@@ -35,8 +38,10 @@ struct Field {
     doc: Option<String>,
     required: bool,
     rust_type: syn::Type,
-    known: [bool; 2],
+    known: FormatSet,
     /// Whether the loaders that know the key require it.
     required_there: bool,
     layout: proc_macro2::TokenStream,
+    /// The loaders' types for an int, if they differ.
+    int_types: Option<proc_macro2::TokenStream>,
 }

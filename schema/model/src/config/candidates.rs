@@ -48,7 +48,9 @@ fn wrap_properties(schema: &mut Schema, wrap: fn(Value) -> Value) {
             continue;
         };
         let description = value.shift_remove("description");
-        value.retain(|keyword, _| !keyword.contains("default"));
+        value.retain(|keyword, _| {
+            !keyword.contains("default") && !["x-since", "x-role"].contains(&keyword.as_str())
+        });
         *property = wrap(value.into());
         property["description"] = description.unwrap_or_default();
     }

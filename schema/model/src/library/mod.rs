@@ -1,10 +1,10 @@
 //! The msgpack library that upstream's C++ runtime loads.
 //!
-//! One model serves both formats. Keys are written in the order of the fields. An `Option` is a key
+//! One model serves all formats. Keys are written in the order of the fields. An `Option` is a key
 //! that some loader does not require. Integer types are the loader's own, so a value that it would refuse cannot be held.
 
 mod custom_kernel;
-mod formats;
+
 mod names;
 mod predicate;
 mod size_mapping;
@@ -14,8 +14,8 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 
+use crate::formats::{Since, Until};
 use crate::values::Number;
-use formats::{new, old};
 use predicate::Predicate;
 use solution::Solution;
 
@@ -56,15 +56,15 @@ enum Node {
     /// Offers one solution.
     Single { index: i32 },
     /// Ranks these solutions with a model of their run time.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     Prediction { table: Vec<i32> },
     /// Ranks these solutions with a neural network, which is not held here.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     MLPClassification { table: Vec<i32> },
     /// Ranks solutions by how evenly they fill the device; its table is not held here.
     GranularitySelection,
     /// Asks decision trees, which are not held here.
-    #[schemars(transform = old)]
+    #[schemars(transform = Until("2024-10"))]
     DecisionTree,
 }
 

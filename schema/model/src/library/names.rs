@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 
-use super::formats::new;
+use crate::formats::Since;
 
 /// The type of a tensor's elements.
 #[derive(JsonSchema)]
@@ -39,34 +39,34 @@ pub(super) enum DataType {
     /// BFloat8 for A and Float8 for B.
     BFloat8Float8,
     /// Float8 as gfx942 has it, without negative zero. The 2024-10 format calls that Float8.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     Float8_fnuz,
     /// BFloat8 as gfx942 has it.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     BFloat8_fnuz,
     /// Float8_fnuz for A and BFloat8_fnuz for B.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     Float8BFloat8_fnuz,
     /// BFloat8_fnuz for A and Float8_fnuz for B.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     BFloat8Float8_fnuz,
     /// A 6-bit float with two exponent bits.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     Float6,
     /// A 6-bit float with three exponent bits.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     BFloat6,
     /// A 4-bit float.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     Float4,
     /// A power of two that scales a block.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     E8,
     /// An unsigned 8-bit float that scales a block.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     E5M3,
     /// A 4-bit integer.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     Int4,
 }
 
@@ -96,13 +96,13 @@ pub(super) enum Activation {
     /// SiLU.
     Silu,
     /// The derivative of ReLU.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     Drelu,
     /// SiLU with a factor in its exponent.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     Swish,
     /// The nearest value between two bounds.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     Clamp,
     /// Any, chosen at launch.
     All,

@@ -2,8 +2,8 @@
 
 use schemars::JsonSchema;
 
-use super::formats::{Lengths, new, old, old_required};
 use super::names::{Activation, DataType};
+use crate::formats::{Since, Until, required_there};
 use crate::values::Number;
 
 /// A condition on a device or a problem.
@@ -28,7 +28,7 @@ pub(super) enum Predicate {
     /// The GPU has this many compute units.
     CUCount { value: i32 },
     /// The GPU has this PCI id, or one that falls back to it.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     PciChipId { value: i32 },
     /// The GPU runs kernels of this architecture.
     TargetProcessor { value: String },
@@ -40,22 +40,22 @@ pub(super) enum Predicate {
     /// The caller asks for efficiency per compute unit, or the problem is small.
     CUEfficiency,
     /// The caller asks for experimental solutions.
-    #[schemars(transform = old)]
+    #[schemars(transform = Until("2024-10"))]
     Experimental,
     /// The caller asks for selection by a neural network.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     ExperimentalMLP,
     /// The caller asks for experimental Stream-K solutions.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     ExperimentalStreamK,
     /// Always holds; marks a table of ranges of sizes.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     RangeMatching,
     /// Always holds; marks solutions that a model ranks.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     PredictionMatching,
     /// Always holds; marks a table that is searched for the nearest size.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     GridBasedMatching,
 
     /// M is a multiple of this.
@@ -99,25 +99,25 @@ pub(super) enum Predicate {
     /// The workspace suffices: bytes per element of C and of the bias, and the split-K factor. In
     /// 2026 the runtime takes these from the solution.
     WorkspaceCheck {
-        #[schemars(transform = old_required)]
+        #[schemars(transform = Until("2024-10"), transform = required_there)]
         index: Option<u64>,
-        #[schemars(transform = old_required)]
+        #[schemars(transform = Until("2024-10"), transform = required_there)]
         value: Option<[i32; 3]>,
     },
     /// The grid has fewer than 2^32 threads.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     LaunchLimits,
     /// The grid has at most 2^24 work groups: the tile's M and N, and the split-K factor.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     WorkgroupNumberCheck { index: u64, value: [i32; 3] },
     /// The grid divides into clusters; the shape of one is not held here.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     ClusterDimCheck,
     /// The synchroniser suffices: the tile's M and N, wave tiles, store batches and threads; in
     /// 2026 waves instead of threads, and the split-K factor.
     SynchronizerSizeCheck {
         index: u64,
-        #[schemars(transform = Lengths(5, 6))]
+        #[schemars(extend("x-length" = 6, "x-length-until" = {"2024-10": 5}))]
         value: Vec<i32>,
     },
     /// K is long enough to split: the least K of a part, and the split-K factor.
@@ -144,7 +144,7 @@ pub(super) enum Predicate {
     OperationIdentifierEqual { value: String },
     /// A, B, C, D and the multiplication have these types; in 2026 the multiplication has two.
     TypesEqual {
-        #[schemars(transform = Lengths(5, 6))]
+        #[schemars(extend("x-length" = 6, "x-length-until" = {"2024-10": 5}))]
         value: Vec<DataType>,
     },
     /// Whether the problem accumulates in a wider type.
@@ -198,46 +198,46 @@ pub(super) enum Predicate {
     /// Whether the caller asks for repeatable results.
     DeterministicMode { value: bool },
     /// An auxiliary tensor has this type.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     DataTypeE { value: DataType },
     /// Whether the epilogue gates the result and adds a residual.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     UseGateResidual { value: bool },
     /// A gate has one of these types.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     GateResidualDataTypeWhiteList { value: Vec<DataType> },
     /// Whether A is stored in the order of the matrix instruction.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     SwizzleTensorA { value: bool },
     /// Whether B is stored in that order.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     SwizzleTensorB { value: bool },
     /// This many elements of A share a scale; 0 without block scales.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     MXBlockA { value: i32 },
     /// This many elements of B share a scale.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     MXBlockB { value: i32 },
     /// The block scales of A have this type.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     DataTypeMXSA { value: DataType },
     /// The block scales of B have this type.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     DataTypeMXSB { value: DataType },
     /// This many 4-bit integers of A share a scale.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     ScaleBlockSizeA { value: i32 },
     /// Whether those have a zero point too.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     ScaleZeroPointA { value: bool },
     /// How 4-bit integers are stored.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     Int4EncodingA { value: String },
     /// Whether the product is fused with an exchange between devices.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     FusedGemmA2A { value: bool },
     /// That exchange divides into tiles of this M.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     FusedA2ATileDivisible { value: u64 },
 }
 

@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 
-use super::formats::{Ints, new, new_required};
+use crate::formats::{Since, required_there};
 
 /// How a problem maps to a solution's grid.
 #[derive(JsonSchema)]
@@ -10,7 +10,7 @@ pub(super) struct SizeMapping {
     /// Waves in a work group.
     waveNum: u64,
     /// Threads in a wave.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     WavefrontSize: Option<i32>,
     /// Threads along M, N and K.
     workGroup: Vec<u64>,
@@ -37,7 +37,7 @@ pub(super) struct SizeMapping {
     /// Partial results that the split-K reduction reads at once.
     globalSplitUPGR: u64,
     /// The split-K factor; -1 where the runtime chooses it.
-    #[schemars(transform = Ints("uint64", "int16"))]
+    #[schemars(extend("x-int" = "int16", "x-int-until" = {"2024-10": "uint64"}))]
     globalSplitU: i64,
     /// Log2 of the main-loop passes in one stagger stride.
     staggerStrideShift: u64,
@@ -50,25 +50,25 @@ pub(super) struct SizeMapping {
     /// The Stream-K variant.
     streamK: Option<i32>,
     /// Whether a Stream-K kernel only ever takes whole tiles.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     streamKForceDPOnly: Option<i32>,
     /// The newer spelling of those two: None, DataParallel or StreamK.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     tileProcessingStrategy: Option<String>,
     /// How a persistent kernel's work groups get their tiles.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     workAssignment: Option<String>,
     /// Whether Stream-K adds with atomics.
     streamKAtomic: Option<i32>,
     /// Whether a persistent kernel prefetches its next tile.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     prefetchAcrossPersistent: Option<i32>,
     /// Whether the kernel was compiled from source.
     sourceKernel: bool,
     /// How partial results are added: 1 one buffer, 2 several, 3 several in one kernel, 4 Stream-K.
     globalAccumulation: i32,
     /// Whether the runtime chooses how they are added.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     adaptiveGemmGSUA: Option<i32>,
     /// Workspace bytes for each element of C.
     workspaceSizePerElemC: u64,
@@ -87,96 +87,96 @@ pub(super) struct SizeMapping {
     /// Whether split-K work groups are dealt out in turn.
     globalSplitUWorkGroupMappingRoundRobin: bool,
     /// Work groups that fit a compute unit; -1 if unknown.
-    #[schemars(transform = new_required)]
+    #[schemars(transform = Since("2026"), transform = required_there)]
     CUOccupancy: Option<i32>,
     /// Passes of the main loop that reads run ahead.
-    #[schemars(transform = new_required)]
+    #[schemars(transform = Since("2026"), transform = required_there)]
     PrefetchGlobalRead: Option<i32>,
     /// Clocks of arithmetic in one pass of the main loop.
-    #[schemars(transform = new_required)]
+    #[schemars(transform = Since("2026"), transform = required_there)]
     MathClocksUnrolledLoop: Option<i32>,
     /// Synchroniser words for each work group.
-    #[schemars(transform = new_required)]
+    #[schemars(transform = Since("2026"), transform = required_there)]
     synchronizerSizePerWG: Option<u64>,
     /// Cache bits of the reads of A.
-    #[schemars(transform = new_required)]
+    #[schemars(transform = Since("2026"), transform = required_there)]
     nonTemporalA: Option<i32>,
     /// Cache bits of the reads of B.
-    #[schemars(transform = new_required)]
+    #[schemars(transform = Since("2026"), transform = required_there)]
     nonTemporalB: Option<i32>,
     /// The cache hint of the reads of A.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     temporalHintA: Option<i32>,
     /// The cache hint of the reads of B.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     temporalHintB: Option<i32>,
     /// Whether the chip takes hints instead of cache bits.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     hasTemporalHint: Option<bool>,
     /// Whether the runtime chooses the cache bits.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     adaptiveGemmNTAB: Option<i32>,
     /// Whether the main loop is scheduled by hand.
-    #[schemars(transform = new_required)]
+    #[schemars(transform = Since("2026"), transform = required_there)]
     customMainLoopScheduling: Option<i32>,
     /// Whether the kernel works in subtiles.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     useSubtileImpl: Option<bool>,
     /// Cache bits of the writes of D.
-    #[schemars(transform = new_required)]
+    #[schemars(transform = Since("2026"), transform = required_there)]
     NonTemporalD: Option<i32>,
     /// Whether each wave reads its own part of A.
-    #[schemars(transform = new_required)]
+    #[schemars(transform = Since("2026"), transform = required_there)]
     WaveSeparateGlobalReadA: Option<i32>,
     /// Whether each wave reads its own part of B.
-    #[schemars(transform = new_required)]
+    #[schemars(transform = Since("2026"), transform = required_there)]
     WaveSeparateGlobalReadB: Option<i32>,
     /// Whether A and B take turns at being read first.
-    #[schemars(transform = new_required)]
+    #[schemars(transform = Since("2026"), transform = required_there)]
     UnrollLoopSwapGlobalReadOrder: Option<i32>,
     /// Whether A is read straight into registers.
-    #[schemars(transform = new_required)]
+    #[schemars(transform = Since("2026"), transform = required_there)]
     DirectToVgprA: Option<bool>,
     /// Whether B is read straight into registers.
-    #[schemars(transform = new_required)]
+    #[schemars(transform = Since("2026"), transform = required_there)]
     DirectToVgprB: Option<bool>,
     /// Reads of A along its contiguous dimension.
-    #[schemars(transform = new_required)]
+    #[schemars(transform = Since("2026"), transform = required_there)]
     NumLoadsCoalescedA: Option<i32>,
     /// Reads of B along its contiguous dimension.
-    #[schemars(transform = new_required)]
+    #[schemars(transform = Since("2026"), transform = required_there)]
     NumLoadsCoalescedB: Option<i32>,
     /// Waves along M and N.
-    #[schemars(transform = new_required)]
+    #[schemars(transform = Since("2026"), transform = required_there)]
     WaveGroup: Option<[i32; 2]>,
     /// Neighbouring rows of a thread.
-    #[schemars(transform = new_required)]
+    #[schemars(transform = Since("2026"), transform = required_there)]
     VectorWidthA: Option<i32>,
     /// Neighbouring columns of a thread.
-    #[schemars(transform = new_required)]
+    #[schemars(transform = Since("2026"), transform = required_there)]
     VectorWidthB: Option<i32>,
     /// Parts of K inside a work group.
-    #[schemars(transform = new_required)]
+    #[schemars(transform = Since("2026"), transform = required_there)]
     LocalSplitU: Option<i32>,
     /// Whether A is read straight into shared memory.
-    #[schemars(transform = new_required)]
+    #[schemars(transform = Since("2026"), transform = required_there)]
     DirectToLdsA: Option<bool>,
     /// Whether B is read straight into shared memory.
-    #[schemars(transform = new_required)]
+    #[schemars(transform = Since("2026"), transform = required_there)]
     DirectToLdsB: Option<bool>,
     /// Whether the matrix instruction's operands are swapped.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     SourceSwap: Option<bool>,
     /// The scheduling mode that the kernel sets.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     ExpertSchedulingMode: Option<i32>,
     /// Work groups in a cluster.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     clusterDim: Option<Vec<u64>>,
     /// Whether reads use 32-bit offsets.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     BufferLoad: Option<bool>,
     /// Whether writes use 32-bit offsets.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     BufferStore: Option<bool>,
 }

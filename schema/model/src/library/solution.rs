@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 
+use crate::formats::{Since, Until, required_there};
+
 use super::custom_kernel::CustomKernel;
-use super::formats::{new, new_required, old_required};
 use super::names::{Activation, DataType};
 use super::predicate::Predicate;
 use super::size_mapping::SizeMapping;
@@ -24,12 +25,12 @@ pub(super) struct Solution {
     /// The problems that it solves.
     problemPredicate: Predicate,
     /// The launches that it can make.
-    #[schemars(transform = new_required)]
+    #[schemars(transform = Since("2026"), transform = required_there)]
     taskPredicate: Option<Predicate>,
     /// How a problem maps to its grid.
     sizeMapping: SizeMapping,
     /// How to launch it, if it was not generated.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     customKernel: Option<CustomKernel>,
     /// The arguments that it understands.
     internalArgsSupport: InternalArgsSupport,
@@ -55,13 +56,13 @@ struct ProblemType {
     /// Whether B is transposed.
     transB: bool,
     /// Type that the inputs are multiplied in.
-    #[schemars(transform = old_required)]
+    #[schemars(transform = Until("2024-10"), transform = required_there)]
     computeInputType: Option<DataType>,
     /// Type that A is multiplied in.
-    #[schemars(transform = new_required)]
+    #[schemars(transform = Since("2026"), transform = required_there)]
     computeInputTypeA: Option<DataType>,
     /// Type that B is multiplied in.
-    #[schemars(transform = new_required)]
+    #[schemars(transform = Since("2026"), transform = required_there)]
     computeInputTypeB: Option<DataType>,
     /// Type of A.
     aType: DataType,
@@ -84,10 +85,10 @@ struct ProblemType {
     /// Whether there is an auxiliary tensor.
     useE: Option<bool>,
     /// Whether it gates the result and adds a residual.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     useGateResidual: Option<bool>,
     /// Types that a gate may have.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     gateResidualDataTypeWhiteList: Option<Vec<DataType>>,
     /// How A and B are scaled.
     useScaleAB: Option<String>,
@@ -126,31 +127,31 @@ struct ProblemType {
     /// Whether it writes the absolute maximum of D.
     outputAmaxD: Option<bool>,
     /// Whether A is stored in the order of the matrix instruction.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     swizzleTensorA: Option<bool>,
     /// Whether B is stored in that order.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     swizzleTensorB: Option<bool>,
     /// How the metadata of a sparse input is laid out.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     metadataLayout: Option<i32>,
     /// Elements of A that share a scale; 0 without block scales.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     mxBlockA: Option<i32>,
     /// Elements of B that share a scale.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     mxBlockB: Option<i32>,
     /// Type of the block scales of A.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     mxTypeA: Option<DataType>,
     /// Type of the block scales of B.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     mxTypeB: Option<DataType>,
     /// How block scales are laid out: 0 plainly, 1 swizzled by the host, 2 swizzled in memory.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     mxScaleFormat: Option<i32>,
     /// Whether it is fused with an exchange between devices.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     fusedGemmA2A: Option<bool>,
 }
 
@@ -160,7 +161,7 @@ struct InternalArgsSupport {
     /// Layout of the arguments.
     version: i32,
     /// Layout of a persistent kernel's arguments.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     persistentLoopArgsVersion: Option<i32>,
     /// Whether the split-K factor can be set.
     gsu: bool,
@@ -169,11 +170,11 @@ struct InternalArgsSupport {
     /// Whether the stagger can be set.
     staggerU: bool,
     /// Whether Stream-K's spare passes can be given to each tile.
-    #[schemars(transform = new)]
+    #[schemars(transform = Since("2026"))]
     perTileExtraIters: Option<bool>,
     /// Whether plain and grouped GEMM share one layout.
     useUniversalArgs: bool,
     /// Whether tiles are visited along a space-filling curve.
-    #[schemars(transform = new_required)]
+    #[schemars(transform = Since("2026"), transform = required_there)]
     useSFC: Option<bool>,
 }

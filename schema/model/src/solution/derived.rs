@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 
-use crate::annotations::{WrongType, all_optional, derived};
+use crate::annotations::{Role, WrongType, all_optional, derived};
 use crate::problem_type::ProblemType;
 use crate::solution::InternalSupportParams;
 use crate::values::{Anything, Unchecked};
@@ -16,6 +16,7 @@ pub(crate) struct Derived {
     /// Whether the tile's derived keys were filled in when the file was written.
     AssignedProblemIndependentDerivedParameters: Unchecked<bool>,
     /// Stem of the generated assembly file.
+    #[schemars(transform = Role::Label)]
     BaseName: Unchecked<Option<String>>,
     /// The only batch count that the kernel accepts.
     BatchSizeEqual: Unchecked<i64>,
@@ -51,6 +52,7 @@ pub(crate) struct Derived {
     /// Tells kernels from solutions in names.
     Kernel: Unchecked<bool>,
     /// The kernel's name when it was tuned.
+    #[schemars(transform = Role::Label)]
     KernelNameMin: Unchecked<String>,
     /// Elements of A that one round of loads covers along the contiguous dimension.
     LSCA: Unchecked<i64>,
@@ -162,10 +164,10 @@ pub(crate) struct Derived {
     /// N of the matrix instruction.
     MatrixInstN: Unchecked<i64>,
     /// Most vector registers that the kernel may use.
-    #[schemars(extend("x-default-2024-10" = 256))]
+    #[schemars(extend("x-default-until" = {"2024-10": 256}))]
     MaxVgprNumber: Unchecked<i64>,
     /// Fewest vector registers that the kernel may use.
-    #[schemars(extend("x-default-2024-10" = 0))]
+    #[schemars(extend("x-default-until" = {"2024-10": 0}))]
     MinVgprNumber: Unchecked<i64>,
     /// Whether the kernel needs no LDS writes.
     NoLdsWriteCode: Unchecked<bool>,
@@ -194,13 +196,17 @@ pub(crate) struct Derived {
     /// Indices packed into dimension 1 of C.
     PackedC1IndicesX: Unchecked<Vec<i64>>,
     /// A copy of the file's problem type.
+    #[schemars(transform = Role::Header)]
     ProblemType: ProblemType,
     /// The solution's number. Table rows refer to its position, not to this.
     #[schemars(transform = WrongType::StopsBuild)]
+    #[schemars(transform = Role::Label)]
     SolutionIndex: i64,
     /// The solution's name when it was tuned.
+    #[schemars(transform = Role::Label)]
     SolutionNameMin: Unchecked<String>,
     /// An identifier that survives renumbering.
+    #[schemars(transform = Role::Label)]
     SolutionUID: Anything,
     /// Threads along dimension 0 of the tile.
     SubGroup0: Unchecked<i64>,
@@ -221,7 +227,7 @@ pub(crate) struct Derived {
     /// Results of one thread along the free dimension of B.
     ThreadTileB: Unchecked<i64>,
     /// Vector and accumulator registers together.
-    #[schemars(extend("x-default-2024-10" = 512))]
+    #[schemars(extend("x-default-until" = {"2024-10": 512}))]
     TotalVgprNumber: Unchecked<i64>,
     /// Whether alternating the read order doubles the staging registers.
     ULSGRODoubleG2L: Unchecked<i64>,

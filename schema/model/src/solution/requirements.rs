@@ -12,10 +12,10 @@ use crate::values::{Number, Unchecked};
 #[schemars(transform = all_optional)]
 pub(crate) struct Requirements {
     /// Least arithmetic intensity that the kernel is offered for; -1 sets none.
-    #[schemars(extend("default" = -1, "x-default-2024-10" = -1))]
+    #[schemars(extend("default" = -1))]
     AssertAIGreaterThanEqual: Unchecked<Number>,
     /// Greatest arithmetic intensity that the kernel is offered for; -1 sets none.
-    #[schemars(extend("default" = -1, "x-default-2024-10" = -1))]
+    #[schemars(extend("default" = -1))]
     AssertAILessThanEqual: Unchecked<Number>,
     /// The only alpha that the kernel accepts.
     #[schemars(transform = Allowed("1"))]
@@ -23,12 +23,12 @@ pub(crate) struct Requirements {
     /// M must be a multiple of this.
     #[schemars(transform = Allowed("1, 2, 4, 8, 16, 32, 64, 128, 256"))]
     #[schemars(transform = WrongType::FloatThrows)]
-    #[schemars(extend("default" = 1, "x-default-2024-10" = 1))]
+    #[schemars(extend("default" = 1))]
     AssertFree0ElementMultiple: i64,
     /// N must be a multiple of this.
     #[schemars(transform = Allowed("1, 2, 4, 8, 16, 32, 64, 128, 256"))]
     #[schemars(transform = WrongType::FloatThrows)]
-    #[schemars(extend("default" = 1, "x-default-2024-10" = 1))]
+    #[schemars(extend("default" = 1))]
     AssertFree1ElementMultiple: i64,
     /// Sizes, by dimension number, that a problem must have.
     AssertSizeEqual: BTreeMap<u32, i64>,
@@ -47,6 +47,6 @@ pub(crate) struct Requirements {
     /// K must be a multiple of this.
     #[schemars(transform = Allowed("1, 2, 4, 8, 16, 32, 64, 128, 256"))]
     #[schemars(transform = WrongType::FloatThrows)]
-    #[schemars(extend("default" = 1, "x-default-2024-10" = 1))]
+    #[schemars(extend("default" = 1))]
     AssertSummationElementMultiple: i64,
 }

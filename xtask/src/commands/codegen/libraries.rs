@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
-use gemmsmith_library::builder::{self, Build, CustomKernels, Layout, Options, Runtime};
+use gemmsmith_library::builder::{self, Build, CustomKernels, Layout, Options};
 use gemmsmith_library::commit::{self, Difference};
 use gemmsmith_lint::{is_assembly, is_yaml};
 use gemmsmith_lint_driver::search::{self, Ignored};
+use gemmsmith_schema::Format;
 
 use super::Args;
 use crate::wording::count;
@@ -18,9 +19,11 @@ const SHOWN_ERRORS: usize = 20;
 pub fn run(logic: &Path, out: &Path, args: &Args) -> anyhow::Result<Outcome> {
     let settings = args.settings.load()?;
     let runtime = args.runtime.or(settings.runtime);
-    let mut options = Options::new(runtime.context(
-        "name the loader's format with `--runtime 2024-10` or `--runtime 2026`, or `runtime` in gemmsmith.toml",
-    )?);
+    let mut options = Options::new(runtime.with_context(|| {
+        let flags =
+            gemmsmith_schema::FormatSet::ALL.listed("or", |format| format!("`--runtime {format}`"));
+        format!("name the loader's format with {flags}, or `runtime` in gemmsmith.toml")
+    })?);
     options.layout = args.layout.or(settings.layout).unwrap_or(Layout::Lazy);
     options.hipcc = args
         .hipcc_version
@@ -101,10 +104,10 @@ pub fn custom_kernels(folder: Option<&Path>) -> anyhow::Result<CustomKernels> {
     ))
 }
 
-/// Upstream's build of 2026 also leaves out folders named `Experimental`.
-pub fn logic_files_for(folder: &Path, runtime: Runtime) -> anyhow::Result<Vec<PathBuf>> {
+/// Some of upstream's builders also leave out folders named `Experimental`.
+pub fn logic_files_for(folder: &Path, runtime: Format) -> anyhow::Result<Vec<PathBuf>> {
     let mut files = logic_files(folder)?;
-    if runtime == Runtime::V2026 {
+    if runtime.skips_experimental_folders {
         let is_experimental = |below: &Path| {
             below
                 .iter()

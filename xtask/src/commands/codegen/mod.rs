@@ -4,7 +4,8 @@ pub mod libraries;
 
 use std::path::PathBuf;
 
-use gemmsmith_library::builder::{HipccVersion, Layout, Runtime};
+use gemmsmith_library::builder::{HipccVersion, Layout};
+use gemmsmith_schema::Format;
 
 use crate::Outcome;
 use crate::jobs::Jobs;
@@ -21,9 +22,8 @@ pub struct Args {
     /// The folder for the libraries
     #[arg(long, value_name = "DIR", requires = "logic")]
     out: Option<PathBuf>,
-    /// The loader to write for: 2024-10 or 2026
-    #[arg(long, value_name = "R", requires = "logic")]
-    runtime: Option<Runtime>,
+    #[arg(long, value_name = "R", help = format!("The loader to write for: {}", gemmsmith_schema::FormatSet::ALL), requires = "logic")]
+    runtime: Option<Format>,
     /// How libraries are divided into files: lazy, separate or single [default: lazy]
     #[arg(long, requires = "logic")]
     layout: Option<Layout>,
@@ -36,7 +36,7 @@ pub struct Args {
     /// Build only these, separated by commas or semicolons [default: all]
     #[arg(long, value_name = "A,..", requires = "logic")]
     architecture: Vec<String>,
-    /// Write .dat instead of .dat.zlib for the runtime 2026
+    /// Write .dat for a runtime that also reads .dat.zlib
     #[arg(long, requires = "logic")]
     uncompressed: bool,
     /// Write nothing, and fail if a file would change

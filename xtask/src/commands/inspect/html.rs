@@ -4,7 +4,6 @@ use std::collections::btree_map::{BTreeMap, Entry};
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
-use gemmsmith_library::builder::Runtime;
 use gemmsmith_library::catalog::Catalog;
 use gemmsmith_library::catalog::coverage::Coverage;
 
@@ -24,7 +23,7 @@ pub struct Args {
     cus: NonZeroU32,
     /// The runtime that logic is mapped for [default: by the logic's version]
     #[arg(long, value_name = "R", requires = "html")]
-    runtime: Option<Runtime>,
+    runtime: Option<gemmsmith_schema::Format>,
     /// The folder of the custom kernels that the logic names
     #[arg(long, value_name = "DIR", requires = "html")]
     custom_kernels: Option<PathBuf>,

@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use gemmsmith_library::builder::Runtime;
 use gemmsmith_lint::Rule;
 use gemmsmith_lint_driver::{BaselineUse, Options, Output, Repairs, Selection};
 
@@ -68,9 +67,8 @@ pub struct Args {
     /// The custom kernels that logic may name; they are checked too
     #[arg(long, value_name = "DIR")]
     custom_kernels: Option<PathBuf>,
-    /// The loader that built libraries are held to, 2024-10 or 2026 [default: the one whose keys they have]
-    #[arg(long, value_name = "R")]
-    runtime: Option<Runtime>,
+    #[arg(long, value_name = "R", help = format!("The loader that logic and built libraries are held to: {} [default: none for logic; for a library, the one whose keys it has]", gemmsmith_schema::FormatSet::ALL))]
+    runtime: Option<gemmsmith_schema::Format>,
     #[command(flatten)]
     pub(super) settings: SettingsArgs,
     #[command(flatten)]

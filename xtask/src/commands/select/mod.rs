@@ -9,11 +9,11 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::Context;
-use gemmsmith_library::builder::Runtime;
 use gemmsmith_library::select::Device;
+use gemmsmith_schema::Format;
 use gemmsmith_xtask_problems::{self as problems, Defaults, Problem, ProblemFlags, RunFlags};
 
-use self::report::{Format, Report};
+use self::report::Report;
 use self::source::Source;
 use crate::Outcome;
 use crate::jobs::Jobs;
@@ -48,10 +48,9 @@ pub struct Args {
     explain: bool,
     /// How to print the answers
     #[arg(long, default_value = "text")]
-    format: Format,
-    /// The runtime that logic is for: 2024-10 or 2026 [default: by the logic's version]
-    #[arg(long, value_name = "R")]
-    runtime: Option<Runtime>,
+    format: report::Format,
+    #[arg(long, value_name = "R", help = format!("The runtime that logic is for: {} [default: by the logic's version]", gemmsmith_schema::FormatSet::ALL))]
+    runtime: Option<Format>,
     /// The folder of the custom kernels that logic names
     #[arg(long, value_name = "DIR")]
     custom_kernels: Option<PathBuf>,

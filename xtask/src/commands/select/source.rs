@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Context;
-use gemmsmith_library::builder::{Build, Options, Runtime};
+use gemmsmith_library::builder::{self, Build, Options};
 use gemmsmith_library::installed::Installation;
+use gemmsmith_library::is_library;
 use gemmsmith_library::select::Selector;
-use gemmsmith_library::{is_library, read_source};
 use gemmsmith_lint_driver::Settings;
+use gemmsmith_schema::Format;
 
 use crate::commands::codegen::libraries;
 use crate::wording::count;
@@ -24,7 +25,7 @@ impl Source {
     pub fn open(
         path: &Path,
         target: &str,
-        runtime: Option<Runtime>,
+        runtime: Option<Format>,
         kernels: Option<&Path>,
         settings: &Settings,
     ) -> anyhow::Result<Option<Self>> {
@@ -75,24 +76,10 @@ fn master(path: &Path, target: &str) -> Option<PathBuf> {
     Installation::at(path).master(target)
 }
 
-/// Logic asks for version 4 of its builder until 2025, and for version 5 since.
-fn runtime_by_version(files: &[PathBuf], target: &str) -> Runtime {
-    let texts = files
-        .iter()
-        .filter_map(|file| String::from_utf8(read_source(file).ok()?).ok());
-    let is_old = texts.filter(|text| text.contains(target)).find_map(|text| {
-        let (_, version) = text.split_once("MinimumRequiredVersion")?;
-        Some(version.chars().find(char::is_ascii_digit)? < '5')
-    });
-    let runtime = if is_old == Some(false) {
-        Runtime::V2026
-    } else {
-        Runtime::V2024_10
+fn runtime_by_version(files: &[PathBuf], target: &str) -> Format {
+    let Some(runtime) = builder::formats_of(files, target).oldest() else {
+        return Format::OLDEST;
     };
-    if is_old.is_some() {
-        eprintln!(
-            "By its version, this logic is for the runtime {runtime}; --runtime names another."
-        );
-    }
+    eprintln!("By its version, this logic is for the runtime {runtime}; --runtime names another.");
     runtime
 }

@@ -1,0 +1,55 @@
+//! Telling a library's format from what it holds.
+
+use gemmsmith_schema::{Format, FormatSet};
+use gemmsmith_target::Family;
+
+pub(super) struct Evidence {
+    /// The formats that know all that was seen.
+    knowing_all: FormatSet,
+    /// Those that know any of what not all formats know.
+    knowing_some: FormatSet,
+    /// Tensile's type predicate has no type for the multiplication.
+    pub has_four_types: bool,
+    /// Tensile has no epilogues, and TensileLite has had this predicate from its start.
+    pub has_bias_predicate: bool,
+}
+
+impl Default for Evidence {
+    fn default() -> Self {
+        Self {
+            knowing_all: FormatSet::ALL,
+            knowing_some: FormatSet::EMPTY,
+            has_four_types: false,
+            has_bias_predicate: false,
+        }
+    }
+}
+
+impl Evidence {
+    /// Notes something that only these formats have.
+    #[inline]
+    pub fn note(&mut self, known: FormatSet) {
+        if known != FormatSet::ALL && !known.is_empty() {
+            self.knowing_all = self.knowing_all & known;
+            self.knowing_some = self.knowing_some | known;
+        }
+    }
+
+    /// The formats that the file may be in. One of a release between two formats has marks of both,
+    /// and gives both. None if its family has no format.
+    pub fn formats(&self) -> FormatSet {
+        let family = if self.has_four_types && !self.has_bias_predicate {
+            Family::Tensile
+        } else {
+            Family::TensileLite
+        };
+        let marked = if self.knowing_some.is_empty() {
+            Format::OLDEST.into()
+        } else if self.knowing_all.is_empty() {
+            self.knowing_some
+        } else {
+            self.knowing_all
+        };
+        marked & FormatSet::of(|format| format.family == family)
+    }
+}
