@@ -99,7 +99,7 @@ pub(crate) fn logic<'d>(
     // A solution that is no mapping is reported already, and would shift the positions.
     let count = logic.solutions().count();
     let table = Table::read(&logic, &header);
-    dropped_part::check_tables(&logic, report);
+    dropped_part::check_table(&logic, report);
     malformed_row::check(&table, report);
     repeated_row::check(&table, report);
     dangling_row::check(&table, count, report);

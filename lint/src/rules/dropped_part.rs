@@ -1,8 +1,8 @@
 //! ## What it does
 //! Reports a part of a logic file that no reader takes: a second logic file that was joined to the
 //! first, as `cat` does it; items of the list layout after the 13th; an entry whose key is a list or a
-//! mapping; and logic behind another YAML document. A dict with two different size tables, one under
-//! `ExactLogic` and one under `Library`, gets a warning.
+//! mapping; and logic behind another YAML document. A table under `Library` gets a warning if the
+//! library type reads other rows, those of `ExactLogic`.
 //!
 //! ## Why
 //! Upstream's builder takes one half of two joined files without a word, so the other's sizes are missing
@@ -43,10 +43,10 @@
 //! ```
 
 use gemmsmith_schema::keys::{ExplicitTable, LogicDict};
-use gemmsmith_schema::yaml::Node;
 use gemmsmith_schema::{File, FileKind, Logic, Surplus};
 
 use super::malformed_logic;
+use crate::facts::items;
 use crate::report::{Report, head};
 use crate::rule::About;
 use crate::walk::digest;
@@ -103,22 +103,16 @@ pub(crate) fn check_other(file: &File<'_>, report: &mut Report<'_>) {
     }
 }
 
-pub(crate) fn check_tables(logic: &Logic<'_>, report: &mut Report<'_>) {
-    let library = logic.parts.nested::<ExplicitTable, _>(LogicDict::Library);
-    let (Ok(Some(library)), Some(read)) = (library, logic.table().rows) else {
+pub(crate) fn check_table(logic: &Logic<'_>, report: &mut Report<'_>) {
+    let library = logic.parts.node(LogicDict::Library);
+    let table = library.and_then(|library| library.get(ExplicitTable::table.field().name));
+    let (Some(table), Some(read)) = (table, logic.table().rows) else {
         return;
     };
-    let tables = [
-        logic.parts.node(LogicDict::ExactLogic),
-        library.node(ExplicitTable::table),
-    ];
-    let has_rows = |table: &Node<'_>| table.items().is_some_and(|mut rows| rows.next().is_some());
-    for table in tables.into_iter().flatten().filter(has_rows) {
-        if table.span() != read.span() && digest::node(table) != digest::node(read) {
-            let diagnosis =
-                Diagnosis::warning(Rule::DroppedPart, "this second size table is not read")
-                    .so("the library type decides between `ExactLogic` and `Library`");
-            report.add(table.span(), diagnosis);
-        }
+    let is_unread = table.span() != read.span() && items(Some(table)).next().is_some();
+    if is_unread && digest::node(table) != digest::node(read) {
+        let diagnosis = Diagnosis::warning(Rule::DroppedPart, "this second size table is not read")
+            .so("only the library type `Matching` takes its rows from `Library`");
+        report.add(table.span(), diagnosis);
     }
 }
