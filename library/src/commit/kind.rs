@@ -36,13 +36,18 @@ impl Kind {
         }
     }
 
+    /// Whether `bytes` are a file of this kind.
+    pub fn recognises(self, bytes: &[u8]) -> bool {
+        self.recognises.is_none_or(|recognises| recognises(bytes))
+    }
+
     /// Refuses a file of another kind at `path`. An empty one has nothing to lose.
     pub fn check_existing(self, path: &Path) -> io::Result<()> {
-        let Some(recognises) = self.recognises.filter(|_| path.exists()) else {
+        if self.recognises.is_none() || !path.exists() {
             return Ok(());
-        };
+        }
         let bytes = read_source(path)?;
-        if bytes.trim_ascii().is_empty() || recognises(&bytes) {
+        if bytes.trim_ascii().is_empty() || self.recognises(&bytes) {
             return Ok(());
         }
         Err(io::Error::other(format!(
@@ -52,7 +57,7 @@ impl Kind {
     }
 
     pub(super) fn check_result(self, bytes: &[u8]) -> io::Result<()> {
-        if self.recognises.is_none_or(|recognises| recognises(bytes)) {
+        if self.recognises(bytes) {
             return Ok(());
         }
         Err(io::Error::other(format!(

@@ -1,108 +1,71 @@
 //! Converting logic between the list layout and the dict layout.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::path::Path;
 
-use gemmsmith_schema::Keys;
 use gemmsmith_schema::keys::Solution;
-use gemmsmith_schema::yaml;
+use gemmsmith_schema::yaml::{self, Node};
+use gemmsmith_schema::{Keys, Record};
 
-use super::draft::{self, Draft, Entry, LogicLayout};
+use super::loss;
+use super::piece::{Entry, Piece};
+use super::rewrite::Rewrite;
+use super::source::{LogicLayout, Source, with_source};
 use crate::Error;
-use crate::catalog::{Catalog, read_logic};
 
 /// The logic in `bytes` in `layout`; the same bytes if it has that layout already. `None` for YAML
 /// of another kind.
 pub fn convert(path: &Path, bytes: &[u8], layout: LogicLayout) -> Result<Option<Vec<u8>>, Error> {
-    read_logic(path, bytes, |logic| {
-        // What cannot be catalogued could not be written back whole.
-        Catalog::of_logic(logic)?;
-        let mut draft = Draft::of(logic)?;
-        if draft.layout == layout {
-            return Ok(bytes.to_vec());
+    let converted = with_source(path, bytes, |source| {
+        if source.layout == layout {
+            return Ok(None);
         }
-        refuse_loss(&draft)?;
-        draft.layout = layout;
-        let (mut solutions, defaults) = (
-            std::mem::take(&mut draft.solutions),
-            std::mem::take(&mut draft.defaults),
-        );
-        for solution in &mut solutions {
-            draft::fill_in(solution, &defaults);
-            draft.fit_problem_type(solution);
-            draft::sort(solution, layout);
-        }
-        if layout == LogicLayout::Dict {
-            draft.defaults = hoist(&mut solutions);
-        }
-        draft.solutions = solutions;
-        Ok(draft.write())
-    })
-}
-
-fn refuse_loss(draft: &Draft<'_, '_>) -> Result<(), yaml::Error> {
-    let parts = &draft.base.parts;
-    let explicit = parts
-        .node(gemmsmith_schema::keys::LogicDict::Library)
-        .filter(|_| draft.table.kind == "MLPClassification");
-    let surplus = parts.map().items().and_then(|mut items| items.nth(13));
-    match parts
-        .unknown()
-        .first()
-        .map(|(key, _)| *key)
-        .or(explicit)
-        .or(surplus)
-    {
-        Some(node) => Err(node.error("the other layout has no place for this")),
-        None => Ok(()),
+        loss::refuse_repeated_keys(source.root())?;
+        loss::refuse_for_other_layout(source)?;
+        let rewrite = Rewrite {
+            layout,
+            defaults: match layout {
+                LogicLayout::List => Vec::new(),
+                LogicLayout::Dict => commonest_values(source)?,
+            },
+            ..Rewrite::unchanged(source)?
+        };
+        rewrite.write().map(Some)
+    })?;
+    match converted {
+        None => Ok(None),
+        Some(None) => Ok(Some(bytes.to_vec())),
+        Some(Some(result)) => result.check(path).map(Some),
     }
 }
 
-/// Moves the commonest value of each parameter into the defaults. One that some solution leaves to
-/// the builder stays where it is, since a default would change that solution.
-fn hoist<'d>(solutions: &mut [Vec<Entry<'d>>]) -> Vec<Entry<'d>> {
-    let is_parameter = |name: &str| {
-        Solution::scope()
-            .find(name)
-            .is_some_and(|index| Solution::scope().fields[index].default().is_some())
-    };
-    let written = |entry: &Entry<'d>| entry.node().map(|node| node.source());
-    let mut tallies: BTreeMap<&str, HashMap<Option<&str>, (usize, &Entry<'d>)>> = BTreeMap::new();
-    for entry in solutions
-        .iter()
-        .flatten()
-        .filter(|entry| is_parameter(entry.name))
-    {
-        tallies
-            .entry(entry.name)
-            .or_default()
-            .entry(written(entry))
-            .or_insert((0, entry))
-            .0 += 1;
-    }
-    let in_all = tallies
-        .values()
-        .filter(|tally| tally.values().map(|(count, _)| count).sum::<usize>() == solutions.len());
-    let commonest = in_all.filter_map(|tally| {
-        tally
-            .iter()
-            .min_by_key(|(text, (count, _))| (Reverse(*count), *text))
-    });
-    let defaults: Vec<_> = commonest
-        .map(|(_, (_, entry))| Entry {
-            key: None,
-            ..(*entry).clone()
-        })
-        .collect();
-    let by_name: HashMap<_, _> = defaults
-        .iter()
-        .map(|default| (default.name, written(default)))
-        .collect();
-    for solution in solutions {
-        solution.retain(|entry| {
-            by_name.get(entry.name) != Some(&written(entry)) || entry.has_comment()
+/// How often each spelling of one parameter's value occurs.
+type Tally<'d> = HashMap<&'d str, (usize, Node<'d>)>;
+
+/// The commonest value of each parameter. One that some solution leaves to the builder has none,
+/// since a default would change that solution.
+fn commonest_values<'d>(source: &Source<'d>) -> Result<Vec<Entry<'d>>, yaml::Error> {
+    let fields = Solution::scope().fields;
+    let parameters = (0..fields.len()).filter(|&index| fields[index].default().is_some());
+    let mut tallies: Vec<_> = parameters.map(|index| (index, Tally::new())).collect();
+    for &solution in &source.solutions {
+        let own = Record::<Solution>::read(solution)?;
+        tallies.retain_mut(|(index, tally)| {
+            let default = || source.defaults.as_ref()?.node_at(*index);
+            let Some(value) = own.node_at(*index).or_else(default) else {
+                return false;
+            };
+            tally.entry(value.source()).or_insert((0, value)).0 += 1;
+            true
         });
     }
-    defaults
+    let commonest = |(index, tally): (usize, Tally<'d>)| {
+        let values = tally.into_iter();
+        let (_, (_, value)) = values.min_by_key(|&(text, (count, _))| (Reverse(count), text))?;
+        Some(Entry::new(fields[index].name, Piece::Read(value)))
+    };
+    let mut defaults: Vec<_> = tallies.into_iter().filter_map(commonest).collect();
+    defaults.sort_by_key(|default| default.name);
+    Ok(defaults)
 }

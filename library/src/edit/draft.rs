@@ -1,335 +1,192 @@
-//! A logic file about to be written, made of parts of the files that were read.
+//! Logic made in code.
 
-use std::collections::HashSet;
-use std::str::FromStr;
+use std::collections::BTreeMap;
+use std::path::Path;
 
-use gemmsmith_schema::keys::{LogicDict, Solution};
-use gemmsmith_schema::yaml::{Error, Node};
-use gemmsmith_schema::{Literal, Logic, TableRow};
+use gemmsmith_schema::keys::Solution;
+use serde_json::{Map, Value, json};
 
-use crate::catalog::{TableParts, to_json};
+use super::merge::{Order, Preference, merge_in_order};
+use super::piece::Piece;
+use super::source::{LogicLayout, not_logic, with_logic};
+use super::{convert, emit};
+use crate::Error;
 
-/// The two ways to lay logic out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LogicLayout {
-    /// A list of twelve items, with every key in every solution.
-    List,
-    /// A mapping, with the values that solutions share in `DefaultSolution`.
-    Dict,
+/// What a [`Draft`] is for.
+#[derive(Clone, Debug)]
+pub struct Heading {
+    /// The `ScheduleName`.
+    pub schedule: String,
+    /// The `ArchitectureName`.
+    pub architecture: String,
+    /// The `DeviceNames`, such as `Device 74a1`.
+    pub devices: Vec<String>,
+    /// The keys of the `ProblemType`, in the order to write them.
+    pub problem_type: Map<String, Value>,
+    /// The `LibraryType`, such as `Equality`.
+    pub library_type: String,
 }
 
-impl FromStr for LogicLayout {
-    type Err = String;
-
-    fn from_str(name: &str) -> Result<Self, String> {
-        match name {
-            "list" => Ok(Self::List),
-            "dict" => Ok(Self::Dict),
-            _ => Err(format!(
-                "`{name}` is no layout of logic; the choices are `list` and `dict`"
-            )),
-        }
-    }
+/// Solutions and rows for one logic file, which may exist already and in either layout.
+///
+/// Equal solutions become one, and those that no row uses go. Rows are sorted by size and solutions
+/// by their first use, so a file does not depend on the order in which it was filled.
+#[derive(Clone, Debug)]
+pub struct Draft {
+    heading: Heading,
+    solutions: Vec<Value>,
+    rows: BTreeMap<[u64; 4], Value>,
 }
 
-#[derive(Clone)]
-pub(super) enum Piece<'d> {
-    Read(Node<'d>),
-    /// YAML for one line.
-    Text(String),
-    List(Vec<Piece<'d>>),
-    Map(Vec<Entry<'d>>),
-    /// A piece with the node whose comments go with it.
-    Commented(Box<Piece<'d>>, Node<'d>),
-}
-
-#[derive(Clone)]
-pub(super) struct Entry<'d> {
-    pub name: &'d str,
-    /// The key as it was read, for its spelling and its comments.
-    pub key: Option<Node<'d>>,
-    pub value: Piece<'d>,
-}
-
-impl<'d> Entry<'d> {
-    pub fn new(name: &'d str, value: Piece<'d>) -> Self {
+impl Draft {
+    /// A draft with no solutions.
+    pub fn new(heading: Heading) -> Self {
         Self {
-            name,
-            key: None,
-            value,
+            heading,
+            solutions: Vec::new(),
+            rows: BTreeMap::new(),
         }
     }
 
-    pub fn node(&self) -> Option<Node<'d>> {
-        if let Piece::Read(node) = self.value {
-            Some(node)
-        } else {
-            None
-        }
+    /// Adds a solution to logic that has no table. `parameters` leave out `SolutionIndex`.
+    pub fn add_solution(&mut self, parameters: Map<String, Value>) {
+        let name = Solution::SolutionIndex.field().name;
+        let index = (name.to_owned(), self.solutions.len().into());
+        let solution = [index].into_iter().chain(parameters).collect();
+        self.solutions.push(Value::Object(solution));
     }
-}
 
-impl Piece<'_> {
-    pub fn literal(literal: Literal) -> Self {
-        Self::Text(match literal {
-            Literal::Null => "null".to_owned(),
-            Literal::Bool(value) => value.to_string(),
-            Literal::Int(value) => value.to_string(),
-            Literal::Float(value) => format!("{value:?}"),
-            Literal::Str(text) => format!("'{text}'"),
-            Literal::List(items) => {
-                return Self::List(items.iter().map(|&item| Self::literal(item)).collect());
+    /// Makes this solution the winner for M, N, batch and K, in place of any other.
+    pub fn set_row(&mut self, size: [u64; 4], parameters: Map<String, Value>, speed: f64) {
+        self.rows
+            .insert(size, json!([size, [self.solutions.len(), speed]]));
+        self.add_solution(parameters);
+    }
+
+    /// A whole new file. `path` is only named in errors.
+    pub fn to_bytes(&self, path: &Path, layout: LogicLayout) -> Result<Vec<u8>, Error> {
+        let list = self.merge_into(path, self.text().as_bytes())?;
+        convert(path, &list, layout)?.ok_or_else(|| not_logic(path))
+    }
+
+    /// The logic in `existing`, which are the bytes of `path`, with the draft's rows in place of any
+    /// for the same sizes. Its header, layout and all else stay.
+    pub fn merge_into(&self, path: &Path, existing: &[u8]) -> Result<Vec<u8>, Error> {
+        let (name, text) = (Path::new("the new results"), self.text());
+        let new = (name, text.as_bytes());
+        match merge_in_order((path, existing), new, Preference::New, Order::Size) {
+            Ok((bytes, _)) => Ok(bytes),
+            Err(error) if error.path == name => {
+                let cause = format!("a new result {}", error.message);
+                Err(Error::about(path, cause))
             }
-            Literal::EmptyMap => return Self::Map(Vec::new()),
-        })
-    }
-}
-
-/// A map's entries; of a repeated key, the one that counts.
-pub(super) fn entries(map: Node<'_>) -> Vec<Entry<'_>> {
-    let mut entries = Vec::new();
-    map.for_each_entry(&mut |name, key, value| {
-        entries.push(Entry {
-            name,
-            key: Some(key),
-            value: Piece::Read(value),
-        })
-    });
-    let mut seen = HashSet::with_capacity(entries.len());
-    entries.reverse();
-    entries.retain(|entry| seen.insert(entry.name));
-    entries.reverse();
-    entries
-}
-
-/// Adds those of `defaults` that `solution` does not state.
-pub(super) fn fill_in<'d>(solution: &mut Vec<Entry<'d>>, defaults: &[Entry<'d>]) {
-    if !defaults.is_empty() {
-        let stated: HashSet<_> = solution.iter().map(|entry| entry.name).collect();
-        solution.extend(
-            defaults
-                .iter()
-                .filter(|default| !stated.contains(default.name))
-                .map(|default| Entry {
-                    key: None,
-                    ..default.clone()
-                }),
-        );
-    }
-}
-
-/// Puts a solution's keys in the order of upstream's writer for `layout`.
-pub(super) fn sort(solution: &mut [Entry<'_>], layout: LogicLayout) {
-    let first = [
-        Solution::SolutionIndex.field(),
-        Solution::SolutionUID.field(),
-        Solution::KernelNameMin.field(),
-        Solution::SolutionNameMin.field(),
-    ];
-    let first = if layout == LogicLayout::Dict {
-        &first[..]
-    } else {
-        &[]
-    };
-    solution.sort_by_cached_key(|entry| {
-        (
-            first
-                .iter()
-                .position(|field| field.name == entry.name)
-                .unwrap_or(first.len()),
-            entry.name,
-        )
-    });
-}
-
-pub(super) struct Draft<'l, 'd> {
-    /// The file whose header is kept.
-    pub base: &'l Logic<'d>,
-    pub layout: LogicLayout,
-    pub table: TableParts<'d>,
-    pub defaults: Vec<Entry<'d>>,
-    pub solutions: Vec<Vec<Entry<'d>>>,
-    pub rows: Vec<Piece<'d>>,
-}
-
-impl<'l, 'd> Draft<'l, 'd> {
-    /// The file as it is.
-    pub fn of(base: &'l Logic<'d>) -> Result<Self, Error> {
-        let table = TableParts::of(base)?;
-        Ok(Self {
-            base,
-            layout: if base.is_list() {
-                LogicLayout::List
-            } else {
-                LogicLayout::Dict
-            },
-            defaults: base
-                .parts
-                .node(LogicDict::DefaultSolution)
-                .map(entries)
-                .unwrap_or_default(),
-            solutions: base.solutions().map(entries).collect(),
-            rows: table.rows.iter().copied().map(Piece::Read).collect(),
-            table,
-        })
-    }
-
-    /// A solution of the list layout repeats the file's problem type; one of the dict layout only
-    /// keeps a copy that differs.
-    pub fn fit_problem_type(&self, solution: &mut Vec<Entry<'d>>) {
-        let (name, header) = (
-            Solution::ProblemType.field().name,
-            self.base.parts.node(LogicDict::ProblemType),
-        );
-        let (copy, Some(header)) = (solution.iter().position(|entry| entry.name == name), header)
-        else {
-            return;
-        };
-        match (self.layout, copy) {
-            (LogicLayout::List, None) => solution.push(Entry::new(name, Piece::Read(header))),
-            (LogicLayout::Dict, Some(at))
-                if solution[at]
-                    .node()
-                    .is_some_and(|copy| to_json(copy) == to_json(header)) =>
-            {
-                solution.remove(at);
-            }
-            _ => {}
+            Err(error) => Err(error),
         }
     }
 
-    /// A row that was read, leading to `position`.
-    pub fn renumbered_row(node: Node<'d>, position: usize) -> Result<Piece<'d>, Error> {
-        let row = TableRow::read(node)?;
-        let winner = [Piece::Text(position.to_string())]
-            .into_iter()
-            .chain(row.speed.map(Piece::Read))
-            .collect();
-        Ok(Piece::Commented(
-            Box::new(Piece::List(vec![
-                Piece::Read(row.size),
-                Piece::List(winner),
-            ])),
-            node,
-        ))
+    fn text(&self) -> String {
+        let heading = &self.heading;
+        let has_table = !self.rows.is_empty() || self.solutions.is_empty();
+        let rows: Vec<_> = self.rows.values().collect();
+        emit::made_list(&[
+            json!({"MinimumRequiredVersion": "4.33.0"}),
+            json!(heading.schedule),
+            json!(heading.architecture),
+            json!(heading.devices),
+            json!(heading.problem_type),
+            json!(self.solutions),
+            json!(has_table.then_some([2, 3, 0, 1])),
+            json!(has_table.then_some(rows)),
+            Value::Null,
+            Value::Null,
+            json!("DeviceEfficiency"),
+            json!(heading.library_type),
+        ])
+    }
+}
+
+/// The sizes that the logic in `bytes` has rows for: M, N, batch and K, or a range's bounds.
+pub fn sizes(path: &Path, bytes: &[u8]) -> Result<Vec<Vec<i64>>, Error> {
+    with_logic(path, bytes, |source| {
+        let rows = source.rows();
+        rows.map(|row| Ok(row?.size(source).numbers().collect()))
+            .collect()
+    })
+}
+
+/// A map as YAML in the style of logic, with a line for each key.
+pub fn block_yaml(map: &Value) -> String {
+    emit::block(&Piece::json(map))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const TUNED: &str = "\
+- {MinimumRequiredVersion: 4.33.0}
+- tuned
+- gfx942
+- [Device 74a0, Device 74a1]
+- OperationType: GEMM
+  DataType: 0
+  BiasDataTypeList: [0]
+- - SolutionIndex: 0
+    WorkGroup: [16, 16, 1]
+    DepthU: 16
+  - SolutionIndex: 1
+    WorkGroup: [16, 16, 1]
+    DepthU: 64
+- [2, 3, 0, 1]
+- - [[8, 8, 1, 8], [0, 1.5]]
+  - [[16, 8, 1, 8], [1, 2.0]]
+  - [[32, 8, 1, 8], [0, 3.0]]
+- null
+- null
+- DeviceEfficiency
+- Equality
+";
+
+    fn draft(rows: &[(u64, u32, f64)]) -> Draft {
+        let object = |value: Value| value.as_object().unwrap().clone();
+        let problem_type = json!({"OperationType": "GEMM", "DataType": 0, "BiasDataTypeList": [0]});
+        let mut draft = Draft::new(Heading {
+            schedule: "tuned".into(),
+            architecture: "gfx942".into(),
+            devices: vec!["Device 74a0".into(), "Device 74a1".into()],
+            problem_type: object(problem_type),
+            library_type: "Equality".into(),
+        });
+        for &(m, depth, speed) in rows {
+            let solution = json!({"WorkGroup": [16, 16, 1], "DepthU": depth});
+            draft.set_row([m, 8, 1, 8], object(solution), speed);
+        }
+        draft
     }
 
-    /// The whole document.
-    pub fn into_piece(self) -> Piece<'d> {
-        let parts = &self.base.parts;
-        let or_null =
-            |node: Option<Node<'d>>| node.map_or(Piece::Text("null".to_owned()), Piece::Read);
-        let part = |index: usize| or_null(parts.node_at(index));
-        let named = |index: usize, value| {
-            Entry::new(
-                <LogicDict as gemmsmith_schema::Keys>::scope().fields[index].name,
-                value,
-            )
-        };
-        let kept = |index: usize| named(index, part(index));
-        let solutions = Piece::List(self.solutions.into_iter().map(Piece::Map).collect());
-        let rows = if self.rows.is_empty() && self.table.lists_all() {
-            or_null(None)
-        } else {
-            Piece::List(self.rows)
-        };
-        let mut tail = vec![
-            named(LogicDict::Solutions.index(), solutions),
-            named(LogicDict::IndexOrder.index(), or_null(self.table.order)),
-            named(LogicDict::ExactLogic.index(), rows),
-            kept(LogicDict::RangeLogic.index()),
-            kept(LogicDict::TileSelectionIndices.index()),
-            kept(LogicDict::PerfMetric.index()),
-            named(
-                LogicDict::LibraryType.index(),
-                Piece::Text(super::emit::spell(self.table.kind)),
-            ),
+    #[test]
+    fn a_file_does_not_depend_on_the_order_of_its_rows_or_on_its_layout() {
+        let path = Path::new("a.yaml");
+        let whole = draft(&[(32, 16, 3.0), (16, 64, 2.0), (8, 16, 1.5)]);
+        let list = whole.to_bytes(path, LogicLayout::List).unwrap();
+        assert_eq!(String::from_utf8_lossy(&list), TUNED);
+
+        let [first, second] = [
+            draft(&[(16, 64, 2.0), (32, 128, 9.0)]),
+            draft(&[(32, 16, 3.0), (8, 16, 1.5)]),
         ];
-        let defaults = (!self.defaults.is_empty()).then(|| {
-            named(
-                LogicDict::DefaultSolution.index(),
-                Piece::Map(self.defaults),
-            )
-        });
-        let [version, schedule, architecture, count, devices, problem] = [
-            LogicDict::MinimumRequiredVersion.index(),
-            LogicDict::ScheduleName.index(),
-            LogicDict::ArchitectureName.index(),
-            LogicDict::CUCount.index(),
-            LogicDict::DeviceNames.index(),
-            LogicDict::ProblemType.index(),
-        ]
-        .map(kept);
-        let has_count = count.node().is_some_and(|count| !count.is_null());
-        if self.layout == LogicLayout::List {
-            let architecture = match has_count {
-                true => Piece::Map(vec![Entry::new("Architecture", architecture.value), count]),
-                false => architecture.value,
-            };
-            let head = [
-                Piece::Map(vec![version]),
-                schedule.value,
-                architecture,
-                devices.value,
-                problem.value,
-            ];
-            return Piece::List(
-                head.into_iter()
-                    .chain(tail.into_iter().chain(defaults).map(|entry| entry.value))
-                    .collect(),
-            );
-        }
-        // Upstream's reader of this layout knows only these searches by name.
-        if !self.table.lists_all() && !["Equality", "GridBased", "Range"].contains(&self.table.kind)
-        {
-            let mut take = |at: usize, name, left: &str| {
-                Entry::new(
-                    name,
-                    std::mem::replace(&mut tail[at].value, Piece::Text(left.to_owned())),
-                )
-            };
-            let explicit = vec![
-                take(1, "indexOrder", "null"),
-                take(2, "table", "null"),
-                take(6, "distance", "Matching"),
-            ];
-            tail.push(named(LogicDict::Library.index(), Piece::Map(explicit)));
-        }
-        // An absent metric means the usual one, which null does not.
-        tail.retain(|entry| {
-            entry.name != LogicDict::PerfMetric.field().name
-                || entry.node().is_some_and(|metric| !metric.is_null())
-        });
-        let others = parts.unknown().iter().map(|&(key, value)| Entry {
-            name: key.text().unwrap_or_default(),
-            key: Some(key),
-            value: Piece::Read(value),
-        });
-        let mut all: Vec<_> = [version, schedule, architecture, count, devices, problem]
-            .into_iter()
-            .chain(defaults)
-            .chain(tail)
-            .chain(others)
-            .collect();
-        keep_order_and_comments(&mut all, parts.map());
-        Piece::Map(all)
-    }
-}
-
-/// A dict that stays a dict keeps the order of its keys, so that its patch stays small.
-fn keep_order_and_comments<'d>(parts: &mut Vec<Entry<'d>>, root: Node<'d>) {
-    let read = entries(root);
-    if read.is_empty() {
-        return;
-    }
-    let position = |name: &str| read.iter().position(|entry| entry.name == name);
-    parts.retain(|part| {
-        position(part.name).is_some() || !matches!(&part.value, Piece::Text(text) if text == "null")
-    });
-    parts.sort_by_cached_key(|part| position(part.name).unwrap_or(usize::MAX));
-    for part in parts {
-        part.key = position(part.name)
-            .filter(|&at| at > 0)
-            .and_then(|at| read[at].key);
+        let grown = |layout| {
+            let existing = first.to_bytes(path, layout).unwrap();
+            second.merge_into(path, &existing).unwrap()
+        };
+        assert_eq!(String::from_utf8_lossy(&grown(LogicLayout::List)), TUNED);
+        let as_list = |dict: &[u8]| convert(path, dict, LogicLayout::List).unwrap();
+        let dict = grown(LogicLayout::Dict);
+        assert!(dict.starts_with(b"MinimumRequiredVersion: 4.33.0\n"));
+        assert_eq!(
+            as_list(&dict),
+            as_list(&whole.to_bytes(path, LogicLayout::Dict).unwrap())
+        );
+        assert_eq!(sizes(path, &dict).unwrap()[2], [32, 8, 1, 8]);
     }
 }

@@ -2,9 +2,13 @@
 
 use std::borrow::Cow;
 
-use gemmsmith_schema::yaml::Node;
+use gemmsmith_schema::yaml::{Node, unmarked};
+use serde_json::Value;
 
-use super::draft::{Draft, Entry, LogicLayout, Piece, entries};
+use super::frame::ROWS;
+use super::piece::{Entry, LongList, Piece, entries, spell};
+use super::rewrite::Rewrite;
+use super::rows::Row;
 
 /// Brackets wrap once a line is longer than this.
 const WIDTH: usize = 80;
@@ -13,69 +17,72 @@ const MOST_IN_BRACES: usize = 9;
 /// The items of a logic list that upstream also reads as lines of text.
 const HEADER_ITEMS: usize = 4;
 
-impl Draft<'_, '_> {
-    pub(super) fn write(self) -> Vec<u8> {
-        let (root, layout) = (self.base.parts.map(), self.layout);
-        let text = root.document_text();
-        let above = text[..root.span().start()]
-            .trim_start_matches('\u{feff}')
-            .lines();
-        let outer: String = above
-            .chain(text[root.span().end()..].lines().skip(1))
-            .filter(|line| line.starts_with('#'))
-            .flat_map(|line| [line, "\n"])
-            .collect();
-        let mut emitter = Emitter {
-            out: String::with_capacity(text.len()),
-            line_start: 0,
-            wraps: true,
-        };
-        match self.into_piece() {
-            Piece::List(items) if layout == LogicLayout::List => {
-                for (position, item) in items.iter().enumerate() {
-                    emitter.wraps = position >= HEADER_ITEMS;
-                    emitter.item(item, 0);
-                }
-                // Nothing may stand above a list's header.
-                emitter.out += &outer;
-            }
-            whole => {
-                emitter.out += &outer;
-                emitter.line_start = emitter.out.len();
-                emitter.block(&whole, 0);
-            }
+/// YAML ends a line with either, or with both.
+const BREAKS: [char; 2] = ['\n', '\r'];
+
+/// The whole text of a rewrite, with the line ends of its base.
+pub(super) fn logic(rewrite: &Rewrite<'_>) -> String {
+    let root = rewrite.base.root();
+    let text = root.document_text();
+    let above = unmarked(&text[..root.span().start()]);
+    let below = text[root.span().end()..].split(BREAKS).skip(1);
+    let around = above.split(BREAKS).chain(below);
+    let mut emitter = Emitter::new(Some(rewrite));
+    emitter.line_end = match text.find(BREAKS).map(|at| &text.as_bytes()[at..]) {
+        Some([b'\r', b'\n', ..]) => "\r\n",
+        Some([b'\r', ..]) => "\r",
+        _ => "\n",
+    };
+    let comments = |emitter: &mut Emitter<'_>| {
+        for comment in around.filter(|line| line.starts_with('#')) {
+            emitter.out += comment;
+            emitter.end_line(None);
         }
-        let has_returns = text
-            .lines()
-            .next()
-            .is_some_and(|first| text[first.len()..].starts_with('\r'));
-        if has_returns {
-            emitter.out.replace('\n', "\r\n")
-        } else {
-            emitter.out
+    };
+    match rewrite.frame() {
+        Piece::List(items) => {
+            for (position, item) in items.iter().enumerate() {
+                emitter.wraps = position >= HEADER_ITEMS;
+                emitter.item(item, 0);
+            }
+            // Nothing may stand above a list's header.
+            comments(&mut emitter);
         }
-        .into_bytes()
+        dict => {
+            comments(&mut emitter);
+            emitter.block(&dict, 0);
+        }
     }
+    emitter.out
 }
 
-/// `text` as a scalar that is safe anywhere.
-pub(super) fn spell(text: &str) -> String {
-    let is_plain = text.starts_with(|first: char| first.is_ascii_alphabetic())
-        && !text.ends_with(' ')
-        && text
-            .chars()
-            .all(|each| each.is_ascii_alphanumeric() || " _.-".contains(each));
-    if is_plain {
-        text.to_owned()
-    } else {
-        serde_json::Value::from(text).to_string()
+/// Logic in the list layout, with a line for each row.
+pub(super) fn made_list(items: &[Value]) -> String {
+    let mut emitter = Emitter::new(None);
+    for (position, item) in items.iter().enumerate() {
+        emitter.wraps = position >= HEADER_ITEMS && position != ROWS;
+        match Piece::json(item) {
+            Piece::List(rows) if position == ROWS && !rows.is_empty() => {
+                emitter.out += "- ";
+                rows.iter().for_each(|row| emitter.item(row, 2));
+            }
+            item => emitter.item(&item, 0),
+        }
     }
+    emitter.out
+}
+
+pub(super) fn block(piece: &Piece<'_>) -> String {
+    let mut emitter = Emitter::new(None);
+    emitter.block(piece, 0);
+    emitter.out
 }
 
 enum Form<'p, 'd> {
     Scalar(Cow<'p, str>),
     List(Cow<'p, [Piece<'d>]>),
     Map(Cow<'p, [Entry<'d>]>),
+    Deferred(LongList),
 }
 
 impl<'d> Piece<'d> {
@@ -84,7 +91,7 @@ impl<'d> Piece<'d> {
             Self::Text(text) => Form::Scalar(text.into()),
             Self::List(items) => Form::List(items.into()),
             Self::Map(entries) => Form::Map(entries.into()),
-            Self::Commented(inner, _) => inner.form(),
+            Self::Deferred(list) => Form::Deferred(*list),
             Self::Read(node) => match (node.text(), node.items()) {
                 (Some(_), _) => Form::Scalar(scalar(*node)),
                 (_, Some(items)) => Form::List(items.map(Self::Read).collect()),
@@ -96,21 +103,13 @@ impl<'d> Piece<'d> {
     fn is_scalar(&self) -> bool {
         matches!(self, Self::Text(_)) || matches!(self, Self::Read(node) if node.text().is_some())
     }
-
-    fn origin(&self) -> Option<Node<'d>> {
-        if let Self::Read(node) | Self::Commented(_, node) = self {
-            Some(*node)
-        } else {
-            None
-        }
-    }
 }
 
 impl Entry<'_> {
     pub(super) fn has_comment(&self) -> bool {
         self.key
             .is_some_and(|key| comments_above(key).next().is_some())
-            || (self.key.is_some() && self.node().and_then(comment_beside).is_some())
+            || (self.key.is_some() && self.value.node().and_then(comment_beside).is_some())
     }
 }
 
@@ -118,6 +117,7 @@ impl Form<'_, '_> {
     fn is_inline(&self) -> bool {
         match self {
             Self::Scalar(_) => true,
+            Self::Deferred(_) => false,
             Self::List(items) => items.iter().all(Piece::is_scalar),
             Self::Map(entries) => {
                 entries.len() <= MOST_IN_BRACES
@@ -134,7 +134,7 @@ fn scalar(node: Node<'_>) -> Cow<'_, str> {
     let (source, text) = (node.source(), node.text().unwrap_or_default());
     let is_movable = match source.as_bytes() {
         [] => return "null".into(),
-        [b'\'' | b'"', .., b'\'' | b'"'] => node.is_quoted() && !source.contains(['\n', '\r']),
+        [b'\'' | b'"', .., b'\'' | b'"'] => node.is_quoted() && !source.contains(BREAKS),
         _ => {
             !node.is_quoted()
                 && source == text
@@ -150,29 +150,44 @@ fn scalar(node: Node<'_>) -> Cow<'_, str> {
 
 fn comment_beside(node: Node<'_>) -> Option<&str> {
     let rest = node.document_text()[node.span().end()..].trim_start_matches([' ', '\t']);
-    rest.starts_with('#').then(|| rest.lines().next()).flatten()
+    rest.starts_with('#')
+        .then(|| rest.split(BREAKS).next())
+        .flatten()
 }
 
 /// The comment lines just above a node that begins its line, nearest first.
 fn comments_above(node: Node<'_>) -> impl Iterator<Item = &str> {
     let before = node.document_text()[..node.span().start()].trim_end_matches([' ', '-']);
     let lines = before
-        .strip_suffix('\n')
+        .strip_suffix(BREAKS)
         .into_iter()
-        .flat_map(|above| above.rsplit('\n'));
+        .flat_map(|above| above.rsplit(BREAKS));
     lines
         .map(str::trim)
         .take_while(|line| line.starts_with('#') || line.is_empty())
         .filter(|line| !line.is_empty())
 }
 
-struct Emitter {
+struct Emitter<'d> {
+    /// What makes the items of deferred lists.
+    rewrite: Option<&'d Rewrite<'d>>,
     out: String,
     line_start: usize,
+    line_end: &'static str,
     wraps: bool,
 }
 
-impl Emitter {
+impl<'d> Emitter<'d> {
+    fn new(rewrite: Option<&'d Rewrite<'d>>) -> Self {
+        Self {
+            rewrite,
+            out: String::new(),
+            line_start: 0,
+            line_end: "\n",
+            wraps: true,
+        }
+    }
+
     fn column(&self) -> usize {
         self.out.len() - self.line_start
     }
@@ -187,45 +202,104 @@ impl Emitter {
     fn end_line(&mut self, comment: Option<&str>) {
         self.out
             .extend(comment.into_iter().flat_map(|comment| ["  ", comment]));
-        self.out.push('\n');
+        self.out += self.line_end;
         self.line_start = self.out.len();
     }
 
     /// Comments go above the line being written, which may already hold dashes.
     fn comments(&mut self, node: Option<Node<'_>>, column: usize) {
         let nearest_first: Vec<_> = node.into_iter().flat_map(comments_above).collect();
-        for comment in nearest_first.into_iter().rev() {
-            let line = format!("{:column$}{comment}\n", "");
-            self.out.insert_str(self.line_start, &line);
-            self.line_start += line.len();
-        }
+        let line = |comment| format!("{:column$}{comment}{}", "", self.line_end);
+        let lines: String = nearest_first.into_iter().rev().map(line).collect();
+        self.out.insert_str(self.line_start, &lines);
+        self.line_start += lines.len();
     }
 
     fn block(&mut self, piece: &Piece<'_>, column: usize) {
-        match piece.form() {
+        self.block_of(&piece.form(), column);
+    }
+
+    fn block_of(&mut self, form: &Form<'_, '_>, column: usize) {
+        match form {
             Form::List(items) => items.iter().for_each(|item| self.item(item, column)),
             Form::Map(entries) => entries.iter().for_each(|entry| self.entry(entry, column)),
-            Form::Scalar(text) => self.out += &text,
+            Form::Scalar(text) => self.out += text,
+            Form::Deferred(list) => self.deferred(*list, column),
         }
+    }
+
+    fn deferred(&mut self, list: LongList, column: usize) {
+        let Some(rewrite) = self.rewrite else { return };
+        match list {
+            LongList::Solutions => {
+                let style = rewrite.style();
+                for position in 0..rewrite.solutions.len() {
+                    self.item(&rewrite.solution(position, &style), column);
+                }
+            }
+            LongList::Rows => {
+                let model = rewrite.base.table.rows.first();
+                let model = model.unwrap_or(&rewrite.rows[0].node);
+                // A row in brackets starts before its size.
+                let size = model.items().and_then(|mut parts| parts.next());
+                let takes_one_line =
+                    size.is_some_and(|size| model.span().start() < size.span().start());
+                for row in &rewrite.rows {
+                    self.row(row, takes_one_line, column);
+                }
+            }
+        }
+    }
+
+    fn row(&mut self, row: &Row<'_>, takes_one_line: bool, column: usize) {
+        let (parts, winner) = row.parts();
+        let size = parts[0];
+        let mut winner: Vec<_> = winner.into_iter().map(Piece::Read).collect();
+        let position = row.solution.to_string();
+        if !winner[0].is_written_as(&position) {
+            winner[0] = Piece::Text(position);
+        }
+        let mut parts: Vec<_> = parts.into_iter().map(Piece::Read).collect();
+        parts.insert(1, Piece::List(winner));
+
+        self.comments(Some(row.node), column);
+        self.indent(column);
+        self.out += "- ";
+        if takes_one_line {
+            self.wraps = false;
+            self.inline(&Form::List(parts.into()), column);
+            self.wraps = true;
+            self.out.extend(
+                comment_beside(size)
+                    .into_iter()
+                    .flat_map(|comment| ["  ", comment]),
+            );
+        } else {
+            for (position, part) in parts.iter().enumerate() {
+                if position > 0 {
+                    self.end_line(comment_beside(size).filter(|_| position == 1));
+                }
+                self.indent(column + 2);
+                self.out += "- ";
+                self.inline(&part.form(), column + 4);
+            }
+        }
+        self.end_line(comment_beside(row.node));
     }
 
     fn item(&mut self, item: &Piece<'_>, column: usize) {
         let form = item.form();
         // A block's comments belong to its first and last members.
-        if matches!(form, Form::List(_)) && form.is_inline() && self.wraps {
-            self.comments(item.origin(), column);
+        if form.is_inline() && self.wraps {
+            self.comments(item.node(), column);
         }
         self.indent(column);
         self.out += "- ";
         if form.is_inline() || !self.wraps {
             self.inline(&form, column + 2);
-            return self.end_line(item.origin().and_then(comment_beside));
+            return self.end_line(item.node().and_then(comment_beside));
         }
-        self.block(item, column + 2);
-        if let Piece::Commented(_, row) = item {
-            self.out.pop();
-            self.end_line(comment_beside(*row));
-        }
+        self.block_of(&form, column + 2);
     }
 
     fn entry(&mut self, entry: &Entry<'_>, column: usize) {
@@ -236,17 +310,11 @@ impl Emitter {
         if form.is_inline() {
             self.out.push(' ');
             self.inline(&form, column + 2);
-            return self.end_line(entry.key.and(entry.node()).and_then(comment_beside));
+            return self.end_line(entry.key.and(entry.value.node()).and_then(comment_beside));
         }
         self.end_line(None);
-        self.block(
-            &entry.value,
-            if matches!(form, Form::List(_)) {
-                column
-            } else {
-                column + 2
-            },
-        );
+        let is_map = matches!(form, Form::Map(_));
+        self.block_of(&form, if is_map { column + 2 } else { column });
     }
 
     fn key(&mut self, entry: &Entry<'_>) {
@@ -271,6 +339,7 @@ impl Emitter {
     fn inline(&mut self, form: &Form<'_, '_>, column: usize) {
         match form {
             Form::Scalar(text) => self.out += text,
+            Form::Deferred(list) => self.deferred(*list, column),
             Form::List(items) => self.bracketed(['[', ']'], items, column, |this, item| {
                 this.inline(&item.form(), column)
             }),

@@ -1,17 +1,18 @@
 //! Merging new tuning results into existing logic.
 
-use std::collections::hash_map::Entry as Slot;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use gemmsmith_schema::keys::Solution;
-use gemmsmith_schema::yaml;
-use gemmsmith_schema::{Keys, Logic};
+use gemmsmith_schema::keys::LogicDict;
+use gemmsmith_schema::{SizeTable, yaml};
 
-use super::draft::{self, Draft, Entry, LogicLayout, Piece};
-use super::sameness;
+use super::meaning::{Meaning, Unchecked};
+use super::pairing::Purpose;
+use super::piece::entries;
+use super::rewrite::{Rewrite, Taken, built_in_for};
+use super::source::{Source, with_logic};
+use super::{loss, rows};
 use crate::Error;
-use crate::catalog::{Catalog, Row, read_logic};
 
 /// Which row a size gets when both files have one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,20 +23,37 @@ pub enum Preference {
     New,
 }
 
-/// What a merge did.
+/// What a merge did. Each size of the new results is counted once.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct MergeReport {
     /// Sizes that the existing logic lacked.
     pub sizes_added: usize,
-    /// Sizes whose new row won.
+    /// Sizes that got another solution.
     pub sizes_replaced: usize,
-    /// Sizes whose new row was not faster.
+    /// Sizes that kept their solution and got its new speed.
+    pub speeds_updated: usize,
+    /// Sizes that had the new row's solution already.
+    pub sizes_unchanged: usize,
+    /// Sizes that kept their solution, since the new one was no faster.
     pub sizes_kept: usize,
+    /// Sizes that kept their solution, since the new one has no speed.
+    pub sizes_without_speed: usize,
+    /// New rows that were passed over for another new row of their size.
+    pub repeated_rows: usize,
     /// Solutions taken over from the new results.
     pub solutions_added: usize,
     /// Existing solutions that were repeats, or that no row uses any more.
     pub solutions_removed: usize,
+}
+
+/// The order of the result's rows and solutions.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Order {
+    /// Existing ones first, which keeps the patch small.
+    Arrival,
+    /// Rows by size and solutions by first use, whatever the order in which they came.
+    Size,
 }
 
 /// Each argument is a path with its bytes. The result has the header and layout of `base`.
@@ -44,175 +62,128 @@ pub fn merge(
     new: (&Path, &[u8]),
     preference: Preference,
 ) -> Result<(Vec<u8>, MergeReport), Error> {
-    let not_logic = |path| Error::about(path, "this is not library logic");
-    let merged = read_logic(base.0, base.1, |base_logic| {
-        let existing = Side::read(base_logic)?;
-        let with_new = read_logic(new.0, new.1, |new_logic| {
-            let incoming = Side::read(new_logic)?;
-            match sameness::conflict(&existing.catalog.header, &incoming.catalog.header) {
-                Some(reason) => Err(new_logic.parts.map().error(format!(
-                    "cannot be merged into {}: {reason}",
-                    base.0.display()
-                ))),
-                None => combine(&existing, &incoming, preference),
-            }
-        });
-        Ok(with_new)
-    });
-    merged?
-        .ok_or_else(|| not_logic(base.0))??
-        .ok_or_else(|| not_logic(new.0))
+    merge_in_order(base, new, preference, Order::Arrival)
 }
 
-struct Side<'l, 'd> {
-    draft: Draft<'l, 'd>,
-    catalog: Catalog<'d>,
-    fingerprints: Vec<u64>,
-}
-
-impl<'l, 'd> Side<'l, 'd> {
-    fn read(logic: &'l Logic<'d>) -> Result<Self, yaml::Error> {
-        let catalog = Catalog::of_logic(logic)?;
-        let fingerprints = (0..catalog.solutions.len())
-            .map(|position| catalog.parameters(position).fingerprint())
-            .collect();
-        Ok(Self {
-            draft: Draft::of(logic)?,
-            catalog,
-            fingerprints,
-        })
-    }
-
-    fn rows(&self) -> &[Row] {
-        &self.catalog.tables[0].rows
-    }
-}
-
-/// A side, 0 for the existing one, and a position in one of its lists.
-type Origin = (usize, usize);
-
-fn combine<'d>(
-    existing: &Side<'_, 'd>,
-    incoming: &Side<'_, 'd>,
+pub(super) fn merge_in_order(
+    (base_path, base_bytes): (&Path, &[u8]),
+    (new_path, new_bytes): (&Path, &[u8]),
     preference: Preference,
-) -> Result<(Vec<u8>, MergeReport), yaml::Error> {
-    let (sides, mut report) = ([existing, incoming], MergeReport::default());
-    let winners = choose_rows(sides, preference, &mut report);
-    let fingerprint_of_row =
-        |&(side, row): &Origin| sides[side].fingerprints[sides[side].rows()[row].solution];
-    let used: HashSet<_> = winners.iter().map(fingerprint_of_row).collect();
-
-    let mut merged = Draft::of(existing.draft.base)?;
-    let (mut solutions, mut positions) = (Vec::new(), HashMap::new());
-    for (side, source) in sides.into_iter().enumerate() {
-        for (solution, &fingerprint) in source.draft.solutions.iter().zip(&source.fingerprints) {
-            let is_wanted = merged.table.lists_all() || used.contains(&fingerprint);
-            let (Slot::Vacant(slot), true) = (positions.entry(fingerprint), is_wanted) else {
-                report.solutions_removed += usize::from(side == 0);
-                continue;
-            };
-            let mut solution = if side == 0 {
-                solution.clone()
-            } else {
-                adopt(solution, &incoming.draft, &merged)
-            };
-            renumber(&mut solution, *slot.insert(solutions.len()), merged.layout);
-            solutions.push(solution);
-            report.solutions_added += side;
-        }
-    }
-    let row = |origin: &Origin| {
-        Draft::renumbered_row(
-            sides[origin.0].draft.table.rows[origin.1],
-            positions[&fingerprint_of_row(origin)],
-        )
-    };
-    (merged.solutions, merged.rows) = (
-        solutions,
-        winners.iter().map(row).collect::<Result<_, _>>()?,
-    );
-    Ok((merged.write(), report))
-}
-
-/// The rows of the result: existing sizes in their order, then new ones.
-fn choose_rows(
-    sides: [&Side<'_, '_>; 2],
-    preference: Preference,
-    report: &mut MergeReport,
-) -> Vec<Origin> {
-    let speed = |(side, row): Origin| sides[side].rows()[row].speed.unwrap_or(0.0);
-    let mut winners: Vec<Origin> = Vec::new();
-    let mut by_size = HashMap::new();
-    for (side, source) in sides.into_iter().enumerate() {
-        for (position, row) in source.rows().iter().enumerate() {
-            let place = *by_size.entry(&row.size).or_insert(winners.len());
-            let Some(holder) = winners.get_mut(place) else {
-                winners.push((side, position));
-                report.sizes_added += side;
-                continue;
-            };
-            let is_rival = holder.0 != side;
-            let wins = speed((side, position)) > speed(*holder)
-                || (is_rival && preference == Preference::New);
-            report.sizes_replaced += usize::from(is_rival && wins);
-            report.sizes_kept += usize::from(is_rival && !wins);
-            if wins {
-                *holder = (side, position);
+    order: Order,
+) -> Result<(Vec<u8>, MergeReport), Error> {
+    let mut report = MergeReport::default();
+    let merged = with_logic(base_path, base_bytes, |base| {
+        refuse_unmergeable(base)?;
+        let (purpose, mut fingerprints) = (Purpose::of(base.logic)?, base.fingerprints()?);
+        Ok(with_logic(new_path, new_bytes, |new| {
+            refuse_unmergeable(new)?;
+            if let Some(reason) = purpose.conflict(&Purpose::of(new.logic)?) {
+                let base = base_path.display();
+                return Err(new
+                    .root()
+                    .error(format!("cannot be merged into {base}: {reason}")));
             }
-        }
-    }
-    winners
+            loss::refuse_for_merge(new, base)?;
+            fingerprints.extend(new.fingerprints()?);
+            let mut rewrite = Rewrite::unchanged(base)?;
+            rewrite.rows = rows::choose(base, new, &fingerprints, preference, &mut report)?;
+            rewrite.solutions.extend(new.taken());
+            tidy(&mut rewrite, &fingerprints, order, &mut report);
+            write_if_changed(&rewrite, &report)
+        }))
+    })??;
+    let bytes = match merged {
+        Some(result) => result.check(base_path)?,
+        None => base_bytes.to_vec(),
+    };
+    Ok((bytes, report))
 }
 
-/// Restates a solution of `from` so that it means the same under the defaults of `into`.
-fn adopt<'d>(solution: &[Entry<'d>], from: &Draft<'_, 'd>, into: &Draft<'_, 'd>) -> Vec<Entry<'d>> {
-    let built_in = |default: &Entry<'d>| {
-        let field = &Solution::scope().fields[Solution::scope().find(default.name)?];
-        Some(Entry::new(
-            default.name,
-            Piece::literal(*field.defaults.values().last()?),
-        ))
-    };
-    let mut solution = solution.to_vec();
-    draft::fill_in(&mut solution, &from.defaults);
-    draft::fill_in(
-        &mut solution,
-        &into
-            .defaults
-            .iter()
-            .filter_map(built_in)
-            .collect::<Vec<_>>(),
-    );
-    let defaults: HashMap<_, _> = into
-        .defaults
-        .iter()
-        .filter_map(|default| Some((default.name, default.node()?.source())))
+fn refuse_unmergeable(source: &Source<'_>) -> Result<(), yaml::Error> {
+    loss::refuse_repeated_keys(source.root())?;
+    let table = &source.table;
+    let is_known = table.lists_all() || SizeTable::SEARCHES.contains(&table.kind);
+    match source.logic.parts.node(LogicDict::Library) {
+        Some(library) if !is_known && !library.is_null() => Err(library.error(format!(
+            "a table of the type `{}` cannot be merged, since its solutions cannot be renumbered",
+            table.kind
+        ))),
+        _ => Ok(()),
+    }
+}
+
+/// Leaves one of each distinct solution that is in use, and makes the rows point to those.
+fn tidy(rewrite: &mut Rewrite<'_>, fingerprints: &[u64], order: Order, report: &mut MergeReport) {
+    let base = rewrite.base;
+    if order == Order::Size {
+        let rows = &mut rewrite.rows;
+        rows.sort_by(|a, b| a.size(base).numbers().cmp(b.size(base).numbers()));
+    }
+    let mut first_uses = HashMap::new();
+    for (position, row) in rewrite.rows.iter().enumerate() {
+        first_uses
+            .entry(fingerprints[row.solution])
+            .or_insert(position);
+    }
+    let mut seen = HashSet::new();
+    let mut kept: Vec<_> = (0..fingerprints.len())
+        .filter(|&each| base.table.lists_all() || first_uses.contains_key(&fingerprints[each]))
+        .filter(|&each| seen.insert(fingerprints[each]))
         .collect();
-    solution.retain(|entry| {
-        defaults
-            .get(entry.name)
-            .is_none_or(|default| !entry.value.is_written_as(default))
-    });
-    into.fit_problem_type(&mut solution);
-    draft::sort(&mut solution, into.layout);
-    solution
+    let existing = kept.partition_point(|&each| each < base.solutions.len());
+    report.solutions_removed = base.solutions.len() - existing;
+    report.solutions_added = kept.len() - existing;
+    if order == Order::Size {
+        kept.sort_by_key(|&each| first_uses.get(&fingerprints[each]));
+    }
+
+    let positions: HashMap<_, _> = kept
+        .iter()
+        .map(|&each| fingerprints[each])
+        .zip(0..)
+        .collect();
+    for row in &mut rewrite.rows {
+        row.solution = positions[&fingerprints[row.solution]];
+    }
+    rewrite.solutions = kept.iter().map(|&each| rewrite.solutions[each]).collect();
+    rewrite.renumbers = true;
+    withdraw_defaults(rewrite);
 }
 
-fn renumber(solution: &mut Vec<Entry<'_>>, position: usize, layout: LogicLayout) {
-    let (name, number) = (Solution::SolutionIndex.field().name, position.to_string());
-    match solution.iter_mut().find(|entry| entry.name == name) {
-        Some(entry) if entry.value.is_written_as(&number) => {}
-        Some(entry) => entry.value = Piece::Text(number),
-        None => {
-            solution.push(Entry::new(name, Piece::Text(number)));
-            draft::sort(solution, layout);
-        }
+/// A new solution would inherit a default for a key that it lacks. Where the builder's own value is
+/// not known, so that it cannot be stated, the default moves into the solutions that had it.
+fn withdraw_defaults(rewrite: &mut Rewrite<'_>) {
+    let unknown = rewrite.defaults.iter().map(|default| default.name);
+    let unknown: Vec<_> = unknown
+        .filter(|name| built_in_for(name).is_none())
+        .collect();
+    let is_new = |taken: &&Taken<'_>| !std::ptr::eq(taken.from, rewrite.base);
+    let mut withdrawn = HashSet::<&str>::new();
+    for taken in rewrite
+        .solutions
+        .iter()
+        .filter(|_| !unknown.is_empty())
+        .filter(is_new)
+    {
+        let stated = entries(taken.node)
+            .into_iter()
+            .chain(taken.from.default_entries());
+        let stated: HashSet<_> = stated.map(|entry| entry.name).collect();
+        withdrawn.extend(unknown.iter().filter(|name| !stated.contains(*name)));
     }
+    rewrite
+        .defaults
+        .retain(|default| !withdrawn.contains(default.name));
 }
 
-impl Piece<'_> {
-    fn is_written_as(&self, wanted: &str) -> bool {
-        matches!(self, Self::Read(node) if node.source() == wanted)
-            || matches!(self, Self::Text(text) if text == wanted)
+/// `None` if the base means this already, and so can stay as it is written.
+fn write_if_changed(
+    rewrite: &Rewrite<'_>,
+    report: &MergeReport,
+) -> Result<Option<Unchecked>, yaml::Error> {
+    let changes = report.sizes_added + report.solutions_added + report.solutions_removed;
+    if changes == 0 && Meaning::of(rewrite)? == Meaning::of(&Rewrite::unchanged(rewrite.base)?)? {
+        return Ok(None);
     }
+    rewrite.write().map(Some)
 }

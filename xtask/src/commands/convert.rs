@@ -2,13 +2,12 @@
 
 use std::path::PathBuf;
 
+use gemmsmith_library::Error;
 use gemmsmith_library::edit::{self, LogicLayout};
-use gemmsmith_library::{Error, read_source};
 
-use super::logic_output::{self, Output};
+use super::logic_output::{self, Content, Made, Output, join};
 use crate::Outcome;
 use crate::jobs::Jobs;
-use crate::wording::count;
 
 /// Converts logic between the list layout and the dict layout
 #[derive(clap::Args)]
@@ -25,17 +24,21 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    let names = logic_output::names_in(&args.input)?;
-    let mut output = Output::new(&args.output, &args.input)?;
-    let convert = |name: &PathBuf| {
-        let path = logic_output::join(&args.input, name);
-        let bytes = read_source(&path).map_err(|error| Error::about(&path, error))?;
-        match edit::convert(&path, &bytes, args.to)? {
-            None if !args.input.is_dir() => Err(Error::about(&path, "this is not library logic")),
-            converted => Ok((name.clone(), converted.unwrap_or(bytes))),
-        }
-    };
-    args.jobs
-        .in_order(&names, convert, |result| output.add(result))?;
-    output.finish(|changed| format!("Wrote {}.", count(changed, "file")))
+    let output = Output::begin(&args.output, &args.input)?;
+    let names = output.protected_names(&args.input)?;
+    output.write(&args.jobs, &names, |output, name| {
+        let path = join(&args.input, name);
+        let bytes = output.read(name)?;
+        let bytes = bytes.ok_or_else(|| Error::about(&path, "there is no such file"))?;
+        let content = match edit::convert(&path, &bytes, args.to)? {
+            Some(converted) => Content::Logic(converted),
+            None if args.input.is_dir() => Content::Unchanged,
+            None => return Err(Error::about(&path, "this is not library logic")),
+        };
+        Ok(Made {
+            name,
+            content,
+            notes: Vec::new(),
+        })
+    })
 }

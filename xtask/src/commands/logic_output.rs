@@ -5,10 +5,17 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use gemmsmith_library::Error;
+use gemmsmith_library::commit::{Commit, Kind};
+use gemmsmith_library::{Error, read_source};
 
 use super::codegen;
-use crate::{Outcome, files};
+use crate::Outcome;
+use crate::jobs::Jobs;
+use crate::wording::count;
+
+const OTHER_YAML: Kind = Kind::new("the kind of YAML that is copied to it", |bytes| {
+    !Kind::LOGIC.recognises(bytes)
+});
 
 #[derive(clap::Args)]
 #[group(id = "logic-output")]
@@ -22,7 +29,7 @@ pub struct Args {
 }
 
 /// The logic files of a folder, from that folder; for a file, one empty name.
-pub fn names_in(input: &Path) -> anyhow::Result<Vec<PathBuf>> {
+fn names_in(input: &Path) -> anyhow::Result<Vec<PathBuf>> {
     if !fs::metadata(input)
         .with_context(|| format!("cannot open {}", input.display()))?
         .is_dir()
@@ -44,67 +51,126 @@ pub fn join(input: &Path, name: &Path) -> PathBuf {
     }
 }
 
-pub struct Output {
-    target: Option<PathBuf>,
-    pending: Vec<gemmsmith_library::Replacement>,
-    has_failed: bool,
+/// One file of the result.
+pub struct Made<'n> {
+    pub name: &'n Path,
+    pub content: Content,
+    /// What to tell the user about it.
+    pub notes: Vec<String>,
 }
 
-impl Output {
-    pub fn new(args: &Args, input: &Path) -> anyhow::Result<Self> {
-        let target = if args.in_place {
-            Some(input.to_owned())
-        } else {
-            args.out.clone()
+pub enum Content {
+    Logic(Vec<u8>),
+    /// The input's file of that name, which may be YAML of any kind.
+    Unchanged,
+}
+
+pub struct Output<'i> {
+    input: &'i Path,
+    is_in_place: bool,
+    /// `None` for standard output.
+    target: Option<(PathBuf, Commit)>,
+}
+
+impl<'i> Output<'i> {
+    /// Waits for the turn to write the files of `input`, so that what is read from now on is current.
+    pub fn begin(args: &Args, input: &'i Path) -> anyhow::Result<Self> {
+        let names = names_in(input)?;
+        let mut output = Self {
+            input,
+            is_in_place: args.in_place,
+            target: None,
         };
-        ensure!(
-            target.is_some() || !input.is_dir(),
-            "a folder needs `--out DIR` or `--in-place`"
-        );
-        let into_folder = |target: PathBuf| match input.file_name() {
-            Some(name) if target.is_dir() && !input.is_dir() => target.join(name),
-            _ => target,
+        let target = match (&args.out, input.file_name()) {
+            (Some(out), Some(name)) if out.is_dir() && !input.is_dir() => out.join(name),
+            (Some(out), _) => out.clone(),
+            (None, _) if args.in_place => input.to_owned(),
+            (None, _) => {
+                ensure!(
+                    !input.is_dir(),
+                    "a folder needs `--out DIR` or `--in-place`"
+                );
+                return Ok(output);
+            }
         };
-        Ok(Self {
-            target: target.map(into_folder),
-            pending: Vec::new(),
-            has_failed: false,
-        })
+        let commit = Commit::begin(names.iter().map(|name| join(&target, name)))?;
+        output.target = Some((target, commit));
+        Ok(output)
     }
 
-    /// Takes a file's name and content, or the reason that there is none.
-    pub fn add(&mut self, result: Result<(PathBuf, Vec<u8>), Error>) -> anyhow::Result<()> {
-        match (result, &self.target) {
-            (Err(error), _) => {
-                eprintln!("error: {error}");
-                self.has_failed = true;
-            }
-            (Ok((_, bytes)), None) => std::io::stdout().write_all(&bytes)?,
-            (Ok((name, bytes)), Some(target)) => {
-                let path = join(target, &name);
-                let is_current =
-                    path.is_file() && fs::read(&path).is_ok_and(|existing| existing == bytes);
-                if !self.has_failed && !is_current {
-                    fs::create_dir_all(path.parent().unwrap_or(target))
-                        .with_context(|| format!("cannot write {}", path.display()))?;
-                    self.pending.push(files::prepare(&path, &bytes)?);
-                }
-            }
+    /// The names of the logic files of `input`, which are then safe from being written over.
+    pub fn protected_names(&self, input: &Path) -> anyhow::Result<Vec<PathBuf>> {
+        let names = names_in(input)?;
+        if let Some((_, commit)) = &self.target {
+            names
+                .iter()
+                .for_each(|name| commit.protect(&join(input, name)));
         }
-        Ok(())
+        Ok(names)
     }
 
-    /// `summary` is given the number of files that changed.
-    pub fn finish(self, summary: impl FnOnce(usize) -> String) -> anyhow::Result<Outcome> {
-        if self.has_failed {
-            eprintln!("No file was written.");
-            return Ok(Outcome::Failed);
+    /// Reads the input's file of this name, to make the result's from it; `None` if there is none.
+    pub fn read(&self, name: &Path) -> Result<Option<Vec<u8>>, Error> {
+        let path = join(self.input, name);
+        match &self.target {
+            Some((_, commit)) if self.is_in_place => commit.read(&path),
+            _ if !path.exists() => Ok(None),
+            _ => read(&path).map(Some),
         }
-        let changed = self.pending.len();
-        self.pending.into_iter().try_for_each(files::commit)?;
-        if self.target.is_some() {
-            eprintln!("{}", summary(changed));
+    }
+
+    /// Makes a file from each of `items`, and writes all or none.
+    pub fn write<'t, T: Sync>(
+        self,
+        jobs: &Jobs,
+        items: &'t [T],
+        make: impl Fn(&Self, &'t T) -> Result<Made<'t>, Error> + Sync,
+    ) -> anyhow::Result<Outcome> {
+        let work = |&item: &&'t T| match make(&self, item) {
+            Ok(made) => self.put(made.name, made.content).map(|()| Ok(made.notes)),
+            Err(fault) => Ok(Err(fault)),
+        };
+        let mut faults = Vec::new();
+        jobs.in_order(&Vec::from_iter(items), work, |result| {
+            match result? {
+                Ok(notes) => notes.iter().for_each(|note| eprintln!("{note}")),
+                Err(fault) => faults.push(fault),
+            }
+            Ok(())
+        })?;
+        if !faults.is_empty() {
+            return Ok(refuse(&faults));
+        }
+        if let Some((_, commit)) = self.target {
+            eprintln!("Wrote {}.", count(commit.finish()?, "file"));
         }
         Ok(Outcome::Passed)
     }
+
+    fn put(&self, name: &Path, content: Content) -> anyhow::Result<()> {
+        let (bytes, kind) = match content {
+            Content::Logic(bytes) => (bytes, Kind::LOGIC),
+            Content::Unchanged if self.is_in_place => return Ok(()),
+            Content::Unchanged => {
+                let bytes = read(&join(self.input, name))?;
+                let is_logic = Kind::LOGIC.recognises(&bytes);
+                (bytes, if is_logic { Kind::LOGIC } else { OTHER_YAML })
+            }
+        };
+        match &self.target {
+            Some((target, commit)) => drop(commit.write(&join(target, name), kind, &bytes)?),
+            None => std::io::stdout().write_all(&bytes)?,
+        }
+        Ok(())
+    }
+}
+
+pub fn read(path: &Path) -> Result<Vec<u8>, Error> {
+    read_source(path).map_err(|error| Error::about(path, error))
+}
+
+pub fn refuse(faults: &[Error]) -> Outcome {
+    faults.iter().for_each(|fault| eprintln!("error: {fault}"));
+    eprintln!("No file was written.");
+    Outcome::Failed
 }

@@ -1,13 +1,13 @@
 //! `merge`: brings new tuning results into existing logic.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
-use gemmsmith_library::edit::{self, MergeReport, Preference};
-use gemmsmith_library::{Error, read_source};
+use gemmsmith_library::Error;
+use gemmsmith_library::edit::{self, MergeReport, Preference, Purpose, Tree};
 
-use super::logic_output::{self, Output, join};
+use super::logic_output::{self, Content, Made, Output, join, read};
 use crate::Outcome;
 use crate::jobs::Jobs;
 use crate::wording::count;
@@ -17,7 +17,7 @@ use crate::wording::count;
 pub struct Args {
     /// The existing logic: a file, or a folder
     base: PathBuf,
-    /// The new results: a file, or a folder whose files are named as those they go into
+    /// The new results: a file, or a folder; each goes to the file with its header and problem type
     new: PathBuf,
     /// Take every new row, even one that is not faster
     #[arg(long)]
@@ -28,55 +28,173 @@ pub struct Args {
     jobs: Jobs,
 }
 
+/// For each file of the result, by its name, the files of new results that go into it.
+type Plan = BTreeMap<PathBuf, Vec<PathBuf>>;
+
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    let [existing, incoming] =
-        [&args.base, &args.new].map(|path| logic_output::names_in(path).map(BTreeSet::from_iter));
-    let (existing, incoming) = (existing?, incoming?);
-    ensure!(
-        args.base.is_dir() == args.new.is_dir(),
-        "merge a file into a file, or a folder into a folder"
-    );
-    let mut output = Output::new(&args.output, &args.base)?;
+    let output = Output::begin(&args.output, &args.base)?;
+    let existing = output.protected_names(&args.base)?;
+    let incoming = output.protected_names(&args.new)?;
+    let mut faults = Vec::new();
+    let plan = if args.base.is_dir() {
+        pair(&args, &existing, &incoming, &mut faults)?
+    } else {
+        ensure!(!args.new.is_dir(), "a folder cannot be merged into a file");
+        Plan::from([(PathBuf::new(), vec![args.new.clone()])])
+    };
+    if !faults.is_empty() {
+        return Ok(logic_output::refuse(&faults));
+    }
+    let plan = Vec::from_iter(plan);
+    output.write(&args.jobs, &plan, |output, (name, sources)| {
+        merge_into(name, sources, output, &args)
+    })
+}
+
+fn pair(
+    args: &Args,
+    existing: &[PathBuf],
+    incoming: &[PathBuf],
+    faults: &mut Vec<Error>,
+) -> anyhow::Result<Plan> {
+    let mut plan: Plan = existing
+        .iter()
+        .map(|name| (name.clone(), Vec::new()))
+        .collect();
+    let (mut tree, mut unreadable) = (Tree::default(), Vec::new());
+    for_each_purpose(
+        &args.jobs,
+        &args.base,
+        existing,
+        |name, purpose| match purpose {
+            Ok(Some(purpose)) => tree.add(name.to_owned(), purpose),
+            Ok(None) => {}
+            Err(fault) => unreadable.push(fault),
+        },
+    )?;
+    for_each_purpose(&args.jobs, &args.new, incoming, |name, purpose| {
+        let path = join(&args.new, name);
+        let name = if args.new.is_dir() {
+            name
+        } else {
+            Path::new(args.new.file_name().unwrap_or_default())
+        };
+        let place = purpose.and_then(|purpose| {
+            let purpose =
+                purpose.ok_or_else(|| Error::about(&path, "this is not library logic"))?;
+            tree.place(name, purpose)
+                .map_err(|cause| Error::about(&path, cause))
+        });
+        match place {
+            Ok(place) => plan.entry(place).or_default().push(path),
+            Err(fault) => faults.push(fault),
+        }
+    })?;
+    // Results that found no partner may belong in a file that could not be read.
+    if plan.len() > existing.len() {
+        faults.append(&mut unreadable);
+    }
+    unreadable
+        .iter()
+        .for_each(|fault| eprintln!("warning: {fault}"));
+    Ok(plan)
+}
+
+fn for_each_purpose(
+    jobs: &Jobs,
+    folder: &Path,
+    names: &[PathBuf],
+    mut take: impl FnMut(&Path, Result<Option<Purpose>, Error>),
+) -> anyhow::Result<()> {
+    let purpose = |name: &PathBuf| {
+        let path = join(folder, name);
+        (
+            name.clone(),
+            read(&path).and_then(|bytes| Purpose::read(&path, &bytes)),
+        )
+    };
+    jobs.in_order(names, purpose, |(name, purpose)| {
+        take(&name, purpose);
+        Ok(())
+    })
+}
+
+fn merge_into<'n>(
+    name: &'n Path,
+    sources: &[PathBuf],
+    output: &Output<'_>,
+    args: &Args,
+) -> Result<Made<'n>, Error> {
     let preference = if args.force {
         Preference::New
     } else {
         Preference::Faster
     };
-    let merge = |name: &PathBuf| {
-        let (base, new) = (join(&args.base, name), join(&args.new, name));
-        let read = |path: &Path| read_source(path).map_err(|error| Error::about(path, error));
-        let (bytes, line) = match (existing.contains(name), incoming.contains(name)) {
-            (true, true) => edit::merge((&base, &read(&base)?), (&new, &read(&new)?), preference)
-                .map(|(bytes, report)| (bytes, Some(describe(report))))?,
-            (true, false) => (read(&base)?, None),
-            // Merging a file with itself checks it and tidies it.
-            _ => read(&new)
-                .and_then(|bytes| edit::merge((&new, &bytes), (&new, &bytes), preference))
-                .map(|(bytes, _)| (bytes, Some("a new file".to_owned())))?,
-        };
-        Ok((
-            (name.clone(), bytes),
-            line.map(|line| format!("{}: {line}", base.display())),
-        ))
+    let (path, mut notes) = (join(&args.base, name), Vec::new());
+    let mut merged = if sources.is_empty() {
+        None
+    } else {
+        output.read(name)?
     };
-    let names: Vec<_> = existing.union(&incoming).cloned().collect();
-    args.jobs
-        .in_order(&names, merge, |result: Result<_, Error>| {
-            output.add(result.map(|(file, line)| {
-                line.inspect(|line| eprintln!("{line}"));
-                file
-            }))
-        })?;
-    output.finish(|changed| format!("Wrote {}.", count(changed, "file")))
+    for source in sources {
+        let bytes = read(source)?;
+        let new = (source.as_path(), bytes.as_slice());
+        // Merging a file with itself checks it and tidies it.
+        let base = merged.as_deref().map_or(new, |base| (&path, base));
+        let (result, report) = edit::merge(base, new, preference)?;
+        let outcome = match merged.replace(result) {
+            Some(_) => describe(report),
+            None => describe_new_file(report),
+        };
+        notes.push(format!(
+            "{}: {outcome} (from {})",
+            path.display(),
+            source.display()
+        ));
+        if report.sizes_without_speed > 0 {
+            notes.push(format!(
+                "warning: {}: left out {} with another solution and no speed; --force takes such rows",
+                source.display(),
+                count(report.sizes_without_speed, "row"),
+            ));
+        }
+    }
+    Ok(Made {
+        name,
+        content: merged.map_or(Content::Unchanged, Content::Logic),
+        notes,
+    })
 }
 
 fn describe(report: MergeReport) -> String {
-    format!(
-        "{} added, {} replaced, {} kept as no slower; {} added, {} removed",
+    let mut sizes = format!(
+        "{} added, {} replaced",
         count(report.sizes_added, "size"),
-        report.sizes_replaced,
-        report.sizes_kept,
-        count(report.solutions_added, "solution"),
-        report.solutions_removed,
+        report.sizes_replaced
+    );
+    let others = [
+        (report.speeds_updated, "given a new speed"),
+        (report.sizes_kept, "kept as no slower"),
+        (report.sizes_without_speed, "kept for want of a new speed"),
+        (report.sizes_unchanged, "unchanged"),
+        (report.repeated_rows, "repeated in the new results"),
+    ];
+    for (number, what) in others.into_iter().filter(|&(number, _)| number > 0) {
+        sizes += &format!(", {number} {what}");
+    }
+    let added = count(report.solutions_added, "solution");
+    format!(
+        "{sizes}; {added} added, {} removed",
+        report.solutions_removed
     )
+}
+
+fn describe_new_file(report: MergeReport) -> String {
+    match report.solutions_removed {
+        0 => "a new file".to_owned(),
+        removed => format!(
+            "a new file, less {}",
+            count(removed, "unused or repeated solution")
+        ),
+    }
 }

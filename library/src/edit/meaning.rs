@@ -1,0 +1,202 @@
+//! What a rewrite must mean, so that its result can be read again and held to it.
+//!
+//! This is stricter than the sameness of solutions: names and types count. It is worked out from the
+//! files that were read, not from what is written.
+
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
+
+use gemmsmith_schema::keys::{LogicDict, Solution};
+use gemmsmith_schema::yaml::{self, Node, Scalar};
+use gemmsmith_schema::{Keys, Literal, Record};
+
+use super::piece::entries;
+use super::rewrite::{Rewrite, built_in};
+use super::source::with_logic;
+use crate::Error;
+
+#[derive(PartialEq, Eq)]
+pub(super) struct Meaning {
+    header: u64,
+    solutions: Vec<u64>,
+    rows: u64,
+}
+
+/// A result that has yet to be read again.
+pub(super) struct Unchecked {
+    pub text: String,
+    pub meaning: Meaning,
+}
+
+impl Unchecked {
+    /// To be called once the trees of the inputs are freed. `path` is the input to blame.
+    pub fn check(self, path: &Path) -> Result<Vec<u8>, Error> {
+        let read = with_logic(path, self.text.as_bytes(), |result| {
+            Meaning::of(&Rewrite::unchanged(result)?)
+        });
+        let fault = match read {
+            Ok(meaning) if meaning == self.meaning => return Ok(self.text.into_bytes()),
+            Ok(meaning) => format!("{} would change", self.meaning.first_difference(&meaning)),
+            Err(error) => format!("the result could not be read again: {}", error.message),
+        };
+        Err(Error::about(
+            path,
+            format!("this cannot be rewritten faithfully: {fault}"),
+        ))
+    }
+}
+
+impl Meaning {
+    pub fn of(rewrite: &Rewrite<'_>) -> Result<Self, yaml::Error> {
+        let mut rows = DefaultHasher::new();
+        for row in &rewrite.rows {
+            row.solution.hash(&mut rows);
+            let (parts, winner) = row.parts();
+            for part in parts.into_iter().chain(winner.into_iter().skip(1)) {
+                hash_node(part, &mut rows);
+            }
+        }
+        let mut has_default = vec![false; Solution::scope().fields.len()];
+        for default in &rewrite.defaults {
+            if let Some(index) = Solution::scope().find(default.name) {
+                has_default[index] = true;
+            }
+        }
+        Ok(Self {
+            header: header(rewrite),
+            solutions: (0..rewrite.solutions.len())
+                .map(|position| solution(rewrite, position, &has_default))
+                .collect::<Result<_, _>>()?,
+            rows: rows.finish(),
+        })
+    }
+
+    fn first_difference(&self, other: &Self) -> String {
+        let mut pairs = self.solutions.iter().zip(&other.solutions);
+        match pairs.position(|(own, other)| own != other) {
+            Some(position) => format!("the solution at position {position}"),
+            None if self.header != other.header => "the header".to_owned(),
+            None if self.rows != other.rows => "the size table".to_owned(),
+            None => "the number of solutions".to_owned(),
+        }
+    }
+}
+
+fn header(rewrite: &Rewrite<'_>) -> u64 {
+    const ELSEWHERE: [usize; 6] = [
+        LogicDict::Solutions.index(),
+        LogicDict::DefaultSolution.index(),
+        LogicDict::ExactLogic.index(),
+        LogicDict::IndexOrder.index(),
+        LogicDict::LibraryType.index(),
+        LogicDict::Library.index(),
+    ];
+    let (parts, table) = (&rewrite.base.logic.parts, &rewrite.base.table);
+    let own = (0..LogicDict::scope().fields.len()).filter(|index| !ELSEWHERE.contains(index));
+    let mut hasher = DefaultHasher::new();
+    table.kind.hash(&mut hasher);
+    for part in own.map(|index| parts.node_at(index)).chain([table.order]) {
+        part.filter(|part| !part.is_null())
+            .map(digest)
+            .hash(&mut hasher);
+    }
+    hash_unknown([parts], &mut hasher);
+    hasher.finish()
+}
+
+/// `has_default` tells for each field whether the result has a default for it.
+fn solution(
+    rewrite: &Rewrite<'_>,
+    position: usize,
+    has_default: &[bool],
+) -> Result<u64, yaml::Error> {
+    let taken = &rewrite.solutions[position];
+    let (own, defaults) = (Record::<Solution>::read(taken.node)?, &taken.from.defaults);
+    let is_copy = |node| {
+        taken.from.is_copy_of_problem_type(node) || rewrite.base.is_copy_of_problem_type(node)
+    };
+    let mut hasher = DefaultHasher::new();
+    for (index, field) in Solution::scope().fields.iter().enumerate() {
+        let default = || defaults.as_ref()?.node_at(index);
+        match own.node_at(index).or_else(default) {
+            _ if rewrite.renumbers && index == Solution::SolutionIndex.index() => {
+                hash_scalar(Scalar::Int(position as i64), &mut hasher);
+            }
+            Some(node) if index == Solution::ProblemType.index() && is_copy(node) => continue,
+            Some(node) => hash_node(node, &mut hasher),
+            None => match built_in(field).filter(|_| has_default[index]) {
+                Some(literal) => hash_literal(literal, &mut hasher),
+                None => continue,
+            },
+        }
+        index.hash(&mut hasher);
+    }
+    hash_unknown(defaults.iter().chain([&own]), &mut hasher);
+    Ok(hasher.finish())
+}
+
+/// Later layers override earlier ones.
+fn hash_unknown<'r, 'd: 'r, K: Keys>(
+    layers: impl IntoIterator<Item = &'r Record<'d, K>>,
+    hasher: &mut DefaultHasher,
+) {
+    let unknown = layers.into_iter().flat_map(Record::unknown);
+    let mut by_name = BTreeMap::new();
+    by_name.extend(unknown.map(|&(key, value)| (key.text(), digest(value))));
+    by_name.hash(hasher);
+}
+
+/// Equal for values that are read alike, types included, however they are written.
+pub(super) fn digest(node: Node<'_>) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    hash_node(node, &mut hasher);
+    hasher.finish()
+}
+
+fn hash_node(node: Node<'_>, hasher: &mut DefaultHasher) {
+    match (node.scalar(), node.items()) {
+        (Some(Scalar::HugeInt), _) => node.text().hash(hasher),
+        (Some(scalar), _) => hash_scalar(scalar, hasher),
+        (None, Some(items)) => {
+            hasher.write_u8(b'[');
+            items.for_each(|item| hash_node(item, hasher));
+            hasher.write_u8(b']');
+        }
+        (None, None) => {
+            let mut entries = entries(node);
+            entries.sort_by_key(|entry| entry.name);
+            hasher.write_u8(b'{');
+            for entry in entries {
+                entry.name.hash(hasher);
+                entry
+                    .value
+                    .node()
+                    .inspect(|&value| hash_node(value, hasher));
+            }
+            hasher.write_u8(b'}');
+        }
+    }
+}
+
+fn hash_literal(literal: Literal, hasher: &mut DefaultHasher) {
+    match (literal.scalar(), literal) {
+        (Some(scalar), _) => hash_scalar(scalar, hasher),
+        (None, Literal::List(items)) => {
+            hasher.write_u8(b'[');
+            items.iter().for_each(|&item| hash_literal(item, hasher));
+            hasher.write_u8(b']');
+        }
+        (None, _) => b"{}".iter().for_each(|&brace| hasher.write_u8(brace)),
+    }
+}
+
+fn hash_scalar(scalar: Scalar<'_>, hasher: &mut DefaultHasher) {
+    match scalar {
+        Scalar::Null | Scalar::HugeInt => b'n'.hash(hasher),
+        Scalar::Bool(value) => (b'b', value).hash(hasher),
+        Scalar::Int(value) => (b'i', value).hash(hasher),
+        Scalar::Float(value) => (b'f', value.to_bits()).hash(hasher),
+        Scalar::Str(text) => (b's', text).hash(hasher),
+    }
+}

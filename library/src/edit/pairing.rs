@@ -1,0 +1,131 @@
+//! Finding the file of a tree that new results belong in.
+
+use std::path::{Path, PathBuf};
+
+use gemmsmith_schema::{Logic, yaml};
+
+use super::sameness;
+use crate::Error;
+use crate::catalog::{Catalog, Parameters, read_logic};
+
+/// What a logic file is for: its hardware, problem type and kind of table.
+pub struct Purpose(Parameters);
+
+impl Purpose {
+    /// `None` for YAML of another kind.
+    pub fn read(path: &Path, bytes: &[u8]) -> Result<Option<Self>, Error> {
+        read_logic(path, bytes, Self::of)
+    }
+
+    pub(super) fn of(logic: &Logic<'_>) -> Result<Self, yaml::Error> {
+        Ok(Self(Catalog::of_logic(logic)?.header))
+    }
+
+    /// The first reason why the table of `new` cannot join this one.
+    pub(super) fn conflict(&self, new: &Self) -> Option<String> {
+        sameness::conflict(&self.0, &new.0)
+    }
+
+    /// Equal for files that upstream keeps in one folder.
+    fn shelf(&self) -> String {
+        let keys = ["ArchitectureName", "CUCount", "LibraryType", "PerfMetric"];
+        let values = keys.map(|key| self.0.get(key).filter(|value| !value.is_null()));
+        let values = values.map(|value| value.filter(|value| *value != "DeviceEfficiency"));
+        format!("{values:?}")
+    }
+}
+
+/// The logic files below one folder, by their paths from it.
+#[derive(Default)]
+pub struct Tree {
+    shelves: std::collections::HashMap<String, Vec<(PathBuf, Purpose)>>,
+}
+
+impl Tree {
+    /// Adds an existing file.
+    pub fn add(&mut self, name: PathBuf, purpose: Purpose) {
+        let shelf = self.shelves.entry(purpose.shelf()).or_default();
+        shelf.push((name, purpose));
+    }
+
+    /// The file that takes the results which are called `name` in their own folder. If the tree has
+    /// none for their purpose, this is a new one, and a part of the tree from now on.
+    pub fn place(&mut self, name: &Path, purpose: Purpose) -> Result<PathBuf, String> {
+        let shelf = self
+            .shelves
+            .get(&purpose.shelf())
+            .map_or(&[][..], Vec::as_slice);
+        let partners = shelf
+            .iter()
+            .filter(|(_, each)| each.conflict(&purpose).is_none());
+        let partners: Vec<_> = partners.map(|(path, _)| path.as_path()).collect();
+        if !partners.is_empty() {
+            return choose(&partners, name).map(Path::to_owned).ok_or_else(|| {
+                format!(
+                    "it has the header and problem type of several files; give it the path of \
+                     one of them, or merge it into that file:{}",
+                    listed(&partners)
+                )
+            });
+        }
+        let path = self
+            .folder_for(name, shelf)?
+            .join(name.file_name().unwrap_or_default());
+        self.add(path.clone(), purpose);
+        Ok(path)
+    }
+
+    /// That of the files for the same hardware and kind of table, or else the results' own.
+    fn folder_for(&self, name: &Path, shelf: &[(PathBuf, Purpose)]) -> Result<PathBuf, String> {
+        let own = folder_of(name);
+        let mut folders: Vec<_> = shelf.iter().map(|(path, _)| folder_of(path)).collect();
+        folders.sort();
+        folders.dedup();
+        if !folders.is_empty() {
+            return choose(&folders, own).map(Path::to_owned).ok_or_else(|| {
+                format!(
+                    "no file has its problem type, and several folders have its hardware and \
+                     library type; put it below the same path as one of them:{}",
+                    listed(&folders)
+                )
+            });
+        }
+        let is_root = |folder: &Path| folder.as_os_str().is_empty();
+        let mut files = self.shelves.values().flatten();
+        if is_root(own)
+            && !self.shelves.is_empty()
+            && !files.any(|(each, _)| is_root(folder_of(each)))
+        {
+            return Err(
+                "no file has its hardware and library type, so its folder is not known; \
+                        put it below the path that it is to have in the tree"
+                    .to_owned(),
+            );
+        }
+        Ok(own.to_owned())
+    }
+}
+
+fn folder_of(name: &Path) -> &Path {
+    name.parent().unwrap_or(name)
+}
+
+/// The only candidate; or else the one that is `hint`, or the only one that ends in it.
+fn choose<'p>(candidates: &[&'p Path], hint: &Path) -> Option<&'p Path> {
+    if let Some(&exact) = candidates.iter().find(|&&each| each == hint) {
+        return Some(exact);
+    }
+    let ending: Vec<_> = candidates
+        .iter()
+        .filter(|each| each.ends_with(hint))
+        .collect();
+    match (candidates, &ending[..]) {
+        (&[only], _) | (_, &[&only]) => Some(only),
+        _ => None,
+    }
+}
+
+fn listed(paths: &[&Path]) -> String {
+    let line = |path: &&Path| format!("\n  {}", Path::new(".").join(path).display());
+    paths.iter().map(line).collect()
+}

@@ -1,0 +1,166 @@
+//! The rows of a size table, and which of them a merge keeps.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry as Slot;
+use std::hash::{Hash, Hasher};
+
+use gemmsmith_schema::TableRow;
+use gemmsmith_schema::yaml::{Error, Node, Scalar};
+
+use super::merge::{MergeReport, Preference};
+use super::source::Source;
+
+/// M, N, batch and K. Leading dimensions may follow them, but are no part of the size.
+const SIZE_NUMBERS: usize = 4;
+
+#[derive(Clone, Copy)]
+pub(super) struct Row<'d> {
+    pub node: Node<'d>,
+    /// The winner's position.
+    pub solution: usize,
+}
+
+/// What a row is found by.
+#[derive(Clone, Copy)]
+pub(super) struct Size<'d> {
+    row: Node<'d>,
+    numbers: usize,
+}
+
+impl<'d> Row<'d> {
+    pub fn read(node: Node<'d>, source: &Source<'_>) -> Result<Self, Error> {
+        let row = TableRow::read(node)?;
+        row.numbers()?;
+        Ok(Self {
+            node,
+            solution: row.position(source.solutions.len())?,
+        })
+    }
+
+    /// The row's items but the second, and the items of that one: the winner, its speed and any more.
+    pub fn parts(&self) -> (Vec<Node<'d>>, Vec<Node<'d>>) {
+        let mut parts: Vec<_> = self.node.items().into_iter().flatten().collect();
+        let winner = parts.remove(1).items().into_iter().flatten().collect();
+        (parts, winner)
+    }
+
+    pub fn size(&self, source: &Source<'_>) -> Size<'d> {
+        Size {
+            row: self.node,
+            numbers: if source.table.kind == "Range" {
+                usize::MAX
+            } else {
+                SIZE_NUMBERS
+            },
+        }
+    }
+
+    /// Zero where none was recorded.
+    fn speed(&self) -> f64 {
+        let speed = TableRow::read(self.node).ok().and_then(|row| row.speed);
+        let speed = speed.and_then(Node::scalar).and_then(Scalar::to_float);
+        speed.unwrap_or(0.0)
+    }
+}
+
+impl Size<'_> {
+    pub fn numbers(&self) -> impl Iterator<Item = i64> {
+        let list = self.row.items().and_then(|mut parts| parts.next()?.items());
+        let numbers = list.into_iter().flatten().take(self.numbers);
+        numbers.filter_map(|number| number.scalar()?.to_int())
+    }
+}
+
+impl PartialEq for Size<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.numbers().eq(other.numbers())
+    }
+}
+
+impl Eq for Size<'_> {}
+
+impl Hash for Size<'_> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.numbers().for_each(|number| number.hash(hasher));
+    }
+}
+
+/// The rows of a merge: existing sizes in their order, then new ones. `fingerprints` are those of
+/// the existing solutions and then of the new ones, and the rows count solutions in the same way.
+pub(super) fn choose<'d>(
+    base: &Source<'d>,
+    new: &Source<'d>,
+    fingerprints: &[u64],
+    preference: Preference,
+    report: &mut MergeReport,
+) -> Result<Vec<Row<'d>>, Error> {
+    let rows: Vec<_> = base.rows().collect::<Result<_, _>>()?;
+    let mut offers: Vec<_> = new.rows().collect::<Result<_, _>>()?;
+    for offer in &mut offers {
+        offer.solution += base.solutions.len();
+    }
+    let (holders, best_offers) = (fastest_by_size(&rows, base), fastest_by_size(&offers, new));
+    report.repeated_rows = offers.len() - best_offers.len();
+
+    let (mut winners, mut added) = (HashMap::new(), Vec::new());
+    for (position, offer) in offers.iter().enumerate() {
+        let size = offer.size(new);
+        if best_offers[&size] != position {
+            continue;
+        }
+        let Some(&holder) = holders.get(&size) else {
+            added.push(*offer);
+            continue;
+        };
+        let holder = &rows[holder];
+        let is_same = fingerprints[offer.solution] == fingerprints[holder.solution];
+        if is_better(offer, holder, is_same, preference, report) {
+            winners.insert(size, Some(*offer));
+        }
+    }
+    report.sizes_added = added.len();
+    // A winner takes the place of its size's first row, and the size's other rows go.
+    let kept = rows.iter().filter_map(|row| {
+        let winner = winners.get_mut(&row.size(base));
+        winner.map_or(Some(*row), Option::take)
+    });
+    Ok(kept.chain(added).collect())
+}
+
+/// The position of each size's fastest row; the first if they are level.
+fn fastest_by_size<'d>(rows: &[Row<'d>], source: &Source<'_>) -> HashMap<Size<'d>, usize> {
+    let mut fastest = HashMap::with_capacity(rows.len());
+    for (position, row) in rows.iter().enumerate() {
+        match fastest.entry(row.size(source)) {
+            Slot::Vacant(slot) => drop(slot.insert(position)),
+            Slot::Occupied(mut slot) if row.speed() > rows[*slot.get()].speed() => {
+                slot.insert(position);
+            }
+            Slot::Occupied(_) => {}
+        }
+    }
+    fastest
+}
+
+fn is_better(
+    offer: &Row<'_>,
+    holder: &Row<'_>,
+    is_same_solution: bool,
+    preference: Preference,
+    report: &mut MergeReport,
+) -> bool {
+    let (new_speed, old_speed) = (offer.speed(), holder.speed());
+    let wins = match preference {
+        Preference::Faster => new_speed > old_speed,
+        Preference::New => new_speed != old_speed || !is_same_solution,
+    };
+    let count = match (is_same_solution, wins) {
+        (true, true) => &mut report.speeds_updated,
+        (true, false) => &mut report.sizes_unchanged,
+        (false, true) => &mut report.sizes_replaced,
+        (false, false) if new_speed <= 0.0 => &mut report.sizes_without_speed,
+        (false, false) => &mut report.sizes_kept,
+    };
+    *count += 1;
+    wins
+}
