@@ -6,6 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
 use gemmsmith_schema::yaml::MAX_BYTES;
+use gemmsmith_schema::yaml::unmarked;
 
 /// Far longer than any line that describes a problem.
 pub(crate) const LONGEST_LINE: usize = 1 << 20;
@@ -100,7 +101,7 @@ fn next_line(reader: &mut dyn BufRead, bytes: &mut Vec<u8>) -> io::Result<bool> 
 /// have a byte order mark at each seam.
 fn pieces(line: &str) -> impl Iterator<Item = &str> {
     let pieces = line.trim_end_matches(['\r', '\n']).split('\r');
-    pieces.map(|piece| piece.trim_start_matches('\u{feff}').trim())
+    pieces.map(|piece| unmarked(piece).trim())
 }
 
 /// Copies what it reads to `seen`. It gives up on binary data and after 2 GiB, as a pipe may never end.

@@ -6,6 +6,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
+use gemmsmith_schema::yaml::unmarked;
 use serde::Deserialize;
 
 use super::json::{FORMAT_VERSION, NAME_SUFFIX};
@@ -70,7 +71,7 @@ impl Baseline {
         let Document {
             context,
             benchmarks,
-        } = serde_json::from_str(text.trim_start_matches('\u{feff}'))?;
+        } = serde_json::from_str(unmarked(text))?;
         ensure!(
             context.gemmsmith_format_version <= Some(FORMAT_VERSION),
             "a later release of gemmsmith wrote it"

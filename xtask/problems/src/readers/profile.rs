@@ -36,7 +36,7 @@ fn read(input: Input<'_>, visit: Visit<'_>) -> anyhow::Result<()> {
     };
 
     // Other output of the program may stand between a logged profile's lines.
-    let numbered = (1..).zip(text.trim_start_matches('\u{feff}').lines());
+    let numbered = (1..).zip(yaml::unmarked(text).lines());
     let logged: Vec<_> = numbered
         .filter(|(_, line)| line.starts_with(LOGGED))
         .collect();
