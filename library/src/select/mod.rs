@@ -2,42 +2,34 @@
 
 mod holds;
 mod limits;
+mod loaded;
 mod query;
 mod search;
 mod served;
 mod tables;
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use gemmsmith_schema::Format;
-use gemmsmith_schema::wire::{Library, MatchingRow, Node, Solution};
+use gemmsmith_schema::wire::Solution;
 
 pub use query::{Device, Query};
 pub use search::{Answer, Step};
 
+use self::loaded::Loaded;
 use self::search::Search;
-use self::tables::FlatKey;
 use crate::builder::Build;
-use crate::installed::Installation;
-use crate::{Error, decode_library, verify};
+use crate::installed::{Installation, packing};
+use crate::{Error, verify};
 
 /// A loaded library. The children of a lazy one are loaded when a problem first reaches them.
 pub struct Selector {
     master: Loaded,
-    children: HashMap<String, OnceLock<Result<Loaded, Error>>>,
+    /// One for each of the master's stems.
+    children: Vec<OnceLock<Result<Loaded, Error>>>,
     installation: Installation,
     runtime: Format,
-}
-
-struct Loaded {
-    path: PathBuf,
-    library: Library,
-    /// Each solution's index with its position, sorted.
-    positions: Vec<(i32, usize)>,
-    /// The keys of each size table, sorted by the address of its rows, which never move.
-    keys: Vec<(usize, Vec<FlatKey>)>,
 }
 
 impl Selector {
@@ -61,14 +53,10 @@ impl Selector {
 
     fn load(installation: Installation, path: &Path) -> Result<Self, Error> {
         let bytes = installation.read(path)?;
-        let runtime = verify::formats(&bytes).oldest().unwrap_or(Format::OLDEST);
-        let mut master = Loaded::decode(path, &bytes)?;
-        let mut children = HashMap::new();
-        visit_nodes(&mut master.library.library, &mut |node| {
-            if let Node::Placeholder { value } = node {
-                children.insert(value.clone(), OnceLock::new());
-            }
-        });
+        let msgpack = packing::unpack(path, &bytes).map_err(|error| Error::about(path, error))?;
+        let runtime = verify::formats(&msgpack).oldest().unwrap_or(Format::OLDEST);
+        let master = Loaded::decode(path, &msgpack)?;
+        let children = master.stems.iter().map(|_| OnceLock::new()).collect();
         Ok(Self {
             master,
             children,
@@ -134,9 +122,9 @@ impl Selector {
 
     /// Every solution, loading all children.
     pub fn solutions(&self) -> Result<Vec<&Solution>, Error> {
-        let mut solutions: Vec<_> = self.master.library.solutions.iter().collect();
-        for stem in self.children.keys() {
-            solutions.extend(&self.child(stem)?.library.solutions);
+        let mut solutions: Vec<_> = self.master.solutions.iter().collect();
+        for position in 0..self.children.len() {
+            solutions.extend(&self.child(position)?.solutions);
         }
         solutions.sort_by_key(|solution| solution.index);
         Ok(solutions)
@@ -144,102 +132,24 @@ impl Selector {
 
     /// Frees the children that were loaded. They are read again when a problem reaches them.
     pub fn unload_children(&mut self) {
-        self.children
-            .values_mut()
-            .for_each(|child| drop(child.take()));
+        self.children.fill_with(OnceLock::new);
     }
 
-    fn child(&self, stem: &str) -> Result<&Loaded, Error> {
-        let refuse = |cause| {
-            Error::about(
-                &self.master.path,
-                format!("the placeholder {stem:?} {cause}"),
-            )
-        };
-        let child = self
-            .children
-            .get(stem)
-            .ok_or_else(|| refuse("stands in a lazy child"))?;
-        let load = || {
-            let path = self.installation.child(&self.master.path, stem)?;
-            Loaded::read(&path, &self.installation)
-        };
-        child.get_or_init(load).as_ref().map_err(Error::clone)
-    }
-}
-
-impl Loaded {
-    fn read(path: &Path, installation: &Installation) -> Result<Self, Error> {
-        Self::decode(path, &installation.read(path)?)
+    fn child(&self, position: usize) -> Result<&Loaded, Error> {
+        let child = self.children[position].get_or_init(|| self.load_child(position));
+        child.as_ref().map_err(Error::clone)
     }
 
-    fn decode(path: &Path, bytes: &[u8]) -> Result<Self, Error> {
-        let mut library = decode_library(path, bytes)?;
-        let mut keys = Vec::new();
-        visit_nodes(&mut library.library, &mut |node| {
-            if let Node::Matching { table, .. } = node {
-                tables::sort(table);
-                keys.push((table.as_ptr().addr(), tables::flatten(table)));
-            }
-        });
-        keys.sort_by_key(|&(address, _)| address);
-        let mut positions: Vec<_> = library
-            .solutions
-            .iter()
-            .enumerate()
-            .map(|(position, solution)| (solution.index, position))
-            .collect();
-        positions.sort_unstable();
-        Ok(Self {
-            path: path.to_owned(),
-            library,
-            positions,
-            keys,
-        })
-    }
-
-    fn keys(&self, table: &[MatchingRow]) -> &[FlatKey] {
-        let found = self
-            .keys
-            .binary_search_by_key(&table.as_ptr().addr(), |&(address, _)| address);
-        found.map_or(&[], |position| &self.keys[position].1)
-    }
-
-    fn solution(&self, index: i32) -> Result<&Solution, Error> {
-        Ok(&self.library.solutions[self.position(index)?])
-    }
-
-    fn position(&self, index: i32) -> Result<usize, Error> {
-        // Indices nearly always run without a gap.
-        let lowest = self.positions.first().map_or(0, |&(lowest, _)| lowest);
-        if let Some(&(guess, position)) = self.positions.get(index.abs_diff(lowest) as usize)
-            && guess == index
-        {
-            return Ok(position);
+    fn load_child(&self, position: usize) -> Result<Loaded, Error> {
+        let path = self
+            .installation
+            .child(&self.master.path, &self.master.stems[position])?;
+        let bytes = self.installation.read(&path)?;
+        let msgpack = packing::unpack(&path, &bytes).map_err(|error| Error::about(&path, error))?;
+        let child = Loaded::decode(&path, &msgpack)?;
+        if !child.stems.is_empty() {
+            return Err(Error::about(&path, "a lazy child holds a placeholder"));
         }
-        let found = self
-            .positions
-            .binary_search_by_key(&index, |&(index, _)| index);
-        let found = found.map_err(|_| {
-            Error::about(
-                &self.path,
-                format!("a table names the solution {index}, which is not in the file"),
-            )
-        })?;
-        Ok(self.positions[found].1)
-    }
-}
-
-fn visit_nodes(node: &mut Node, visit: &mut impl FnMut(&mut Node)) {
-    visit(node);
-    match node {
-        Node::Hardware { rows } | Node::Problem { rows } => rows
-            .iter_mut()
-            .for_each(|row| visit_nodes(&mut row.library, visit)),
-        Node::ProblemMap { map, .. } => map
-            .0
-            .iter_mut()
-            .for_each(|(_, child)| visit_nodes(child, visit)),
-        _ => {}
+        Ok(child)
     }
 }

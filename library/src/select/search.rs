@@ -1,9 +1,10 @@
 //! One walk down the tree.
 
-use gemmsmith_schema::wire::{DataType, MatchingRow, Node, Predicate, Property, Solution};
+use gemmsmith_schema::wire::{DataType, MatchingRow, Node, Predicate, Solution};
 
-use super::tables::TableSearch;
-use super::{Device, Loaded, Query, Selector};
+use super::loaded::{Branch, Loaded};
+use super::tables::{Table, TableSearch};
+use super::{Device, Query, Selector};
 use crate::Error;
 
 /// What the runtime offers for a problem.
@@ -56,7 +57,7 @@ pub(super) struct Search<'s, 'q> {
 impl<'s> Search<'s, '_> {
     pub fn run(mut self) -> Result<Answer<'s>, Error> {
         let master = &self.selector.master;
-        self.descend(master, &master.library.library, 0)?;
+        self.descend(master, &master.root, 0)?;
         if self.answer.solutions.is_empty() && self.query.math_op == DataType::XFloat32 {
             self.note(0, Step::Retry);
             let query = &Query {
@@ -84,86 +85,64 @@ impl<'s> Search<'s, '_> {
         answer.solutions.push(solution);
     }
 
-    fn descend(&mut self, file: &'s Loaded, node: &'s Node, depth: usize) -> Result<(), Error> {
-        let refuse = |cause: &str| Err(Error::about(&file.path, cause));
-        match node {
-            Node::Hardware { rows } | Node::Problem { rows } => {
-                for row in rows {
+    fn descend(&mut self, file: &'s Loaded, branch: &'s Branch, depth: usize) -> Result<(), Error> {
+        match branch {
+            Branch::Rows(rows) => {
+                for (predicate, below) in rows {
                     if self.wanted() == 0 {
                         break;
                     }
-                    let (predicate, failed) = (
-                        &row.predicate,
-                        self.query.fails(&row.predicate, self.device, None),
-                    );
+                    let failed = self.query.fails(predicate, self.device, None);
                     self.note(depth, Step::Row { predicate, failed });
                     if failed.is_none() {
-                        self.descend(file, &row.library, depth + 1)?;
+                        self.descend(file, below, depth + 1)?;
                     }
                 }
+                Ok(())
             }
-            Node::ProblemMap {
-                property: Property::OperationIdentifier,
-                map,
-            } => {
+            Branch::Operations(operations) => {
                 let name = self.query.operation();
-                let child = map.0.iter().find(|(key, _)| key == name);
-                self.note(
-                    depth,
-                    Step::Operation {
-                        name,
-                        found: child.is_some(),
-                    },
-                );
-                if let Some((_, child)) = child {
-                    self.descend(file, child, depth)?;
-                }
+                let below = operations.iter().find(|(each, _)| each == name);
+                let found = below.is_some();
+                self.note(depth, Step::Operation { name, found });
+                below.map_or(Ok(()), |(_, below)| self.descend(file, below, depth))
             }
-            Node::ProblemMap { .. } => return refuse("a problem map is not keyed by operation"),
-            Node::Placeholder { value } if std::ptr::eq(file, &self.selector.master) => {
-                self.note(depth, Step::File { stem: value });
-                let child = self.selector.child(value)?;
-                self.descend(child, &child.library.library, depth)?;
+            // A child that has children does not load, so `file` is the master.
+            &Branch::Child(position) => {
+                let stem = &file.stems[position];
+                self.note(depth, Step::File { stem });
+                let child = self.selector.child(position)?;
+                self.descend(child, &child.root, depth)
             }
-            Node::Placeholder { .. } => return refuse("a lazy child holds a placeholder"),
-            Node::Matching {
-                properties,
-                table,
-                distance,
-            } => {
-                self.note(
-                    depth,
-                    Step::Table {
-                        kind: distance,
-                        rows: table.len(),
-                    },
-                );
-                self.search_table(file, properties, table, distance, depth + 1)?;
+            &Branch::Table(position) => {
+                let table = &file.tables[position];
+                self.note_table(depth, &table.distance, table.rows.len());
+                self.search_table(file, table, depth + 1)
             }
+            Branch::Plain(node) => self.search_node(file, node, depth),
+        }
+    }
+
+    fn note_table(&mut self, depth: usize, kind: &'s str, rows: usize) {
+        self.note(depth, Step::Table { kind, rows });
+    }
+
+    fn search_node(&mut self, file: &'s Loaded, node: &'s Node, depth: usize) -> Result<(), Error> {
+        let refuse = |cause: &str| Err(Error::about(&file.path, cause));
+        match node {
             Node::Single { index } => {
                 let solution = file.solution(*index)?;
                 if self.wanted() > 0 && self.accepts(solution, &[], depth) {
                     self.offer(solution);
                 }
             }
-            Node::FreeSize { table } => self.note(
-                depth,
-                Step::Table {
-                    kind: node.tag(),
-                    rows: table.len(),
-                },
-            ),
+            Node::FreeSize { table } => self.note_table(depth, node.tag(), table.len()),
             Node::Prediction { table } | Node::MLPClassification { table } => {
-                self.note(
-                    depth,
-                    Step::Table {
-                        kind: node.tag(),
-                        rows: table.len(),
-                    },
-                );
+                self.note_table(depth, node.tag(), table.len());
                 self.estimate(file, table, depth + 1)?;
             }
-            Node::GranularitySelection | Node::DecisionTree => {
+            Node::ProblemMap { .. } => return refuse("a problem map is not keyed by operation"),
+            _ => {
                 return refuse(&format!(
                     "tables of the type {} cannot be searched",
                     node.tag()
@@ -176,12 +155,12 @@ impl<'s> Search<'s, '_> {
     fn search_table(
         &mut self,
         file: &'s Loaded,
-        properties: &[Property],
-        table: &'s [MatchingRow],
-        distance: &str,
+        table: &'s Table,
         depth: usize,
     ) -> Result<(), Error> {
-        let (query, wanted, runtime) = (self.query, self.wanted(), self.selector.runtime);
+        let query = self.query;
+        let wanted = self.wanted();
+        let runtime = self.selector.runtime;
         // Thousands of rows share a few solutions.
         let mut rejected = Vec::new();
         let usable = |row: &'s MatchingRow| {
@@ -189,15 +168,15 @@ impl<'s> Search<'s, '_> {
             if rejected.get(position) == Some(&true) {
                 return Ok(false);
             }
-            let accepted = self.accepts(&file.library.solutions[position], &row.key, depth);
+            let accepted = self.accepts(&file.solutions[position], &row.key, depth);
             if !accepted {
-                rejected.resize(file.library.solutions.len(), false);
+                rejected.resize(file.solutions.len(), false);
                 rejected[position] = true;
             }
             Ok(accepted)
         };
-        let search = TableSearch::new(file, properties, table, query, usable)?;
-        for index in search.run(distance, wanted, runtime)? {
+        let search = TableSearch::new(&file.path, table, query, usable)?;
+        for index in search.run(&table.distance, wanted, runtime)? {
             self.offer(file.solution(index)?);
         }
         Ok(())

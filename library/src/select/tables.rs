@@ -5,7 +5,7 @@ use std::path::Path;
 
 use gemmsmith_schema::wire::{MatchingRow, Number, Property};
 
-use super::{Loaded, Query};
+use super::Query;
 use crate::Error;
 use gemmsmith_schema::Format;
 
@@ -23,17 +23,29 @@ fn speed(row: &MatchingRow) -> f64 {
     row.speed.map_or(0.0, Number::to_f64)
 }
 
-/// The order that the loader puts a table in.
-pub(super) fn sort(table: &mut [MatchingRow]) {
-    table.sort_by(|a, b| a.key.cmp(&b.key).then(speed(b).total_cmp(&speed(a))));
+/// The first four numbers of a key.
+type FlatKey = [i64; 4];
+
+/// A size table, in the order that the loader puts it in.
+pub(super) struct Table {
+    properties: Vec<Property>,
+    pub rows: Vec<MatchingRow>,
+    /// The rows' keys side by side, since a search through the rows waits for memory at each step.
+    keys: Vec<FlatKey>,
+    pub distance: String,
 }
 
-/// The first four numbers of a key.
-pub(super) type FlatKey = [i64; 4];
-
-/// A table's keys side by side, since a search through its rows waits for memory at each step.
-pub(super) fn flatten(table: &[MatchingRow]) -> Vec<FlatKey> {
-    table.iter().map(|row| flat(&row.key)).collect()
+impl Table {
+    pub fn new(properties: Vec<Property>, mut rows: Vec<MatchingRow>, distance: String) -> Self {
+        rows.sort_by(|a, b| a.key.cmp(&b.key).then(speed(b).total_cmp(&speed(a))));
+        let keys = rows.iter().map(|row| flat(&row.key)).collect();
+        Self {
+            properties,
+            rows,
+            keys,
+            distance,
+        }
+    }
 }
 
 fn flat(key: &[i64]) -> FlatKey {
@@ -52,16 +64,14 @@ pub(super) struct TableSearch<'t, Usable> {
 
 impl<'t, Usable: FnMut(&'t MatchingRow) -> Result<bool, Error>> TableSearch<'t, Usable> {
     pub fn new(
-        file: &'t Loaded,
-        properties: &[Property],
-        table: &'t [MatchingRow],
+        path: &'t Path,
+        table: &'t Table,
         query: &Query,
         usable: Usable,
     ) -> Result<Self, Error> {
-        let path = &file.path;
         let unusable = || Error::about(path, "a size table is not keyed by three to eight sizes");
         let mut key = [0; MAX_KEY];
-        for (slot, property) in key.iter_mut().zip(properties) {
+        for (slot, property) in key.iter_mut().zip(&table.properties) {
             let size = match property {
                 Property::FreeSizeA { .. } => query.m,
                 Property::FreeSizeB { .. } => query.n,
@@ -71,13 +81,13 @@ impl<'t, Usable: FnMut(&'t MatchingRow) -> Result<bool, Error>> TableSearch<'t, 
             };
             *slot = size.try_into().unwrap_or(i64::MAX);
         }
-        let key_length = properties.len();
+        let key_length = table.properties.len();
         (3..=MAX_KEY)
             .contains(&key_length)
             .then_some(Self {
                 path,
-                table,
-                keys: file.keys(table),
+                table: &table.rows,
+                keys: &table.keys,
                 key,
                 key_length,
                 usable,

@@ -4,13 +4,15 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use gemmsmith_library::installed::{Draft, File, Installation, Kind, Part, name};
+use gemmsmith_library::select::Selector;
 use gemmsmith_library::wire::{MatchingRow, Wire};
 use gemmsmith_library::{decode_library, is_library};
+use gemmsmith_schema::Format;
 use gemmsmith_schema::msgpack::Token;
 use gemmsmith_tests::{files_below, folder_from};
 use tempfile::TempDir;
 
-use crate::fixture::compressed;
+use crate::fixture::{self, Logic, compressed};
 use crate::value::Value;
 
 const NAME: &str = "TensileLibrary.dat";
@@ -188,6 +190,26 @@ fn damaged_files_are_refused_within_the_limits() {
         let refusal = File::parse(Path::new(name), &bytes).err().unwrap();
         assert!(refusal.message.contains(cause), "{refusal}");
         assert!(decode_library(Path::new(name), &bytes).is_err());
+    }
+}
+
+#[test]
+fn a_compressed_library_tells_its_format_as_a_plain_one_does() {
+    for format in [Format::OLDEST, Format::NEWEST] {
+        let logic = Logic {
+            header: "ArchitectureName: gfx942",
+            ..Logic::default()
+        };
+        let files = fixture::files(&[logic], format);
+        let names: Vec<_> = files
+            .iter()
+            .map(|(path, _)| path.with_added_extension("zlib"))
+            .collect();
+        let read = move |position: usize| Ok(compressed(&files[position].1).into());
+        let selector = Selector::of(&Installation::listed(Path::new(""), names, read), "gfx942");
+        let selector = selector.unwrap().unwrap();
+        assert_eq!(selector.runtime(), format);
+        assert_eq!(selector.solutions().unwrap().len(), 1);
     }
 }
 
