@@ -8,19 +8,10 @@ use gemmsmith_library::Format;
 use gemmsmith_library::builder::Options;
 use gemmsmith_xtask_core::{Outcome, checkout, files};
 
-use crate::Program;
+use crate::{Mode, Program};
 
 /// Folders in which every file is generated, so that any other is stale.
 const GENERATED_FOLDERS: [&str; 3] = ["schema/json", "schema/src/generated", "library/built"];
-
-/// What happens to a stale file.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Mode {
-    /// It is replaced or removed.
-    Write,
-    /// It is an error.
-    Check,
-}
 
 /// Compares each generated file with what it is made from.
 pub fn regenerate(program: Program, mode: Mode) -> anyhow::Result<Outcome> {

@@ -1,15 +1,23 @@
 //! `all` and `test`: the two commands that take a fresh checkout all the way.
 
 use std::path::Path;
+use std::process::Command;
 use std::time::Instant;
 
 use anyhow::Context;
 use gemmsmith_xtask_core::{Outcome, checkout};
 use gemmsmith_xtask_kernels::{kernels, tools};
-use xshell::{Shell, cmd};
 
-use crate::Program;
-use crate::own::{Mode, regenerate};
+use crate::own::regenerate;
+use crate::{Mode, Program, cargo, packages};
+
+/// What users can build besides the whole workspace. The packages' check covers the default program.
+const SMALLER_BUILDS: [&str; 4] = [
+    "--package gemmsmith --no-default-features",
+    "--package gemmsmith-gemm --no-default-features",
+    "--package gemmsmith-gemm --no-default-features --features bench",
+    "--package gemmsmith-gemm --no-default-features --features gpu",
+];
 
 type Step<'s> = (&'static str, &'s dyn Fn() -> anyhow::Result<Outcome>);
 
@@ -33,34 +41,31 @@ pub fn test(program: Program, install_tools: bool) -> anyhow::Result<Outcome> {
         &[tools::FOR_KERNELS, tools::FOR_TESTS].concat(),
         install_tools,
     )?;
-    // One profile throughout, the alias's, so that dependencies are compiled once.
-    let clippy = "clippy --locked --release --workspace --all-targets";
+    let root = root.as_path();
+    let everything = "--workspace --all-targets --all-features";
+    // The alias's profile and features, so that the program is not compiled again.
+    let tests = "test --locked --release --workspace --features gemmsmith/dev";
+    let hip_tests =
+        "test --locked --release --package gemmsmith-kernels-sys --features hip --tests";
     run_steps(&[
-        ("rustfmt", &|| cargo(&root, "fmt --all --check")),
-        ("clippy", &|| {
-            cargo(&root, &format!("{clippy} -- --deny warnings"))
-        }),
+        ("rustfmt", &|| run_cargo(root, "fmt --all --check")),
         ("clippy, with every feature", &|| {
-            cargo(
-                &root,
-                &format!("{clippy} --all-features -- --deny warnings"),
-            )
+            clippy(root, &[everything])
         }),
+        ("clippy, with fewer features", &|| {
+            clippy(root, &SMALLER_BUILDS)
+        }),
+        ("packages", &|| packages::check(root)),
         ("clang-format and clang-tidy", &|| {
-            kernels::check_sources(&root)
+            kernels::check_sources(root)
         }),
         ("codegen --check", &|| regenerate(program, Mode::Check)),
         ("lint", &program.lint),
         ("kernels build", &kernels::build_all),
         ("kernels test", &kernels::test_all),
-        ("tests", &|| {
-            cargo(&root, "test --locked --release --workspace")
-        }),
+        ("tests", &|| run_cargo(root, tests)),
         ("tests of the HIP runtime's bindings", &|| {
-            cargo(
-                &root,
-                "test --locked --release --package gemmsmith-kernels-sys --features hip --tests",
-            )
+            run_cargo(root, hip_tests)
         }),
     ])
 }
@@ -87,24 +92,23 @@ fn run_steps(steps: &[Step<'_>]) -> anyhow::Result<Outcome> {
     Ok(Outcome::Passed)
 }
 
-fn cargo(root: &Path, arguments: &str) -> anyhow::Result<Outcome> {
-    let shell = Shell::new()?;
-    shell.change_dir(root);
-    let (program, arguments) = (
-        shell.var_os("CARGO").unwrap_or("cargo".into()),
-        arguments.split(' '),
-    );
-    let mut command = std::process::Command::from(cmd!(shell, "{program} {arguments...}"));
-    command.envs(tools::hip_path().map(|path| ("HIP_PATH", path)));
-    // `cargo run` sets these for this program. Build scripts that watch them would run again.
-    for (name, _) in std::env::vars_os().filter(|(name, _)| {
-        name.to_str().is_some_and(|name| {
-            name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_")
-        })
-    }) {
-        command.env_remove(name);
+fn clippy(root: &Path, builds: &[&str]) -> anyhow::Result<Outcome> {
+    for build in builds {
+        let line = format!("clippy --locked --release {build} -- --deny warnings");
+        if run_cargo(root, &line)? == Outcome::Failed {
+            eprintln!("error: `cargo {line}` failed");
+            return Ok(Outcome::Failed);
+        }
     }
-    Ok(Outcome::passed_if(
-        command.status().context("cannot run cargo")?.success(),
-    ))
+    Ok(Outcome::Passed)
+}
+
+fn run_cargo(root: &Path, line: &str) -> anyhow::Result<Outcome> {
+    let hip_path = tools::hip_path().map(|path| ("HIP_PATH", path));
+    passes(cargo::command(root, line).envs(hip_path))
+}
+
+pub(crate) fn passes(cargo: &mut Command) -> anyhow::Result<Outcome> {
+    let status = cargo.status().context("cannot run cargo")?;
+    Ok(Outcome::passed_if(status.success()))
 }

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail, ensure};
 use gemmsmith_gemm::gpu::Device;
+pub use gemmsmith_gemm::tune::dump_comment;
 use gemmsmith_gemm::tune::{self, Replay, Task, Trial};
 use gemmsmith_gemm::{DataType, Error};
 use gemmsmith_kernels_sys::{Arch, Sources, Toolchain};

@@ -11,6 +11,7 @@ mod logic_output;
 mod merge;
 mod select;
 
+#[cfg(feature = "kernels")]
 use gemmsmith_xtask_kernels::{bench, kernels, tune};
 
 use crate::Outcome;
@@ -29,8 +30,11 @@ pub enum Command {
     Diff(diff::Args),
     Merge(merge::Args),
     Convert(convert::Args),
+    #[cfg(feature = "kernels")]
     Kernels(kernels::Args),
+    #[cfg(feature = "kernels")]
     Bench(Box<bench::Args>),
+    #[cfg(feature = "kernels")]
     Tune(Box<tune::Args>),
 }
 
@@ -47,8 +51,11 @@ impl Command {
             Self::Diff(args) => diff::run(args),
             Self::Merge(args) => merge::run(args),
             Self::Convert(args) => convert::run(args),
+            #[cfg(feature = "kernels")]
             Self::Kernels(args) => kernels::run(args),
+            #[cfg(feature = "kernels")]
             Self::Bench(args) => bench::run(*args),
+            #[cfg(feature = "kernels")]
             Self::Tune(args) => tune::run(*args),
         }
     }

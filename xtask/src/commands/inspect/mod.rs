@@ -11,6 +11,8 @@ use anyhow::Context;
 use gemmsmith_library::catalog::{Catalog, Entry, Whole};
 use gemmsmith_library::installed::{File, Installation, Kind};
 use gemmsmith_library::{Error, is_library, read_source};
+#[cfg(feature = "kernels")]
+use gemmsmith_xtask_kernels::tune::dump_comment;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -53,12 +55,18 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     Ok(outcome)
 }
 
+/// A build without kernels knows no dumps.
+#[cfg(not(feature = "kernels"))]
+fn dump_comment(_: &[u8]) -> Option<String> {
+    None
+}
+
 fn inspect(args: &Args, bytes: &[u8], out: &mut impl Write) -> anyhow::Result<Outcome> {
     let path = &args.file;
     // Looking for a dump's comment decodes the whole file.
     let has_solutions =
         is_library(path) && File::parse(path, bytes).is_ok_and(|file| file.kind() == Kind::Library);
-    if !has_solutions && let Some(comment) = gemmsmith_gemm::tune::dump_comment(bytes) {
+    if !has_solutions && let Some(comment) = dump_comment(bytes) {
         writeln!(out, "{}", crate::wording::printable(&comment))?;
         return Ok(Outcome::Passed);
     }
