@@ -13,7 +13,7 @@
 
 /// The manual's examples run as tests.
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/gemm-api.md")]
+#[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
 struct Manual;
 
 pub use gemmsmith_gemm_cpu::{Cpu, Input, Isa, Output, PackedLhs, PackedOutput, PackedRhs, Real};

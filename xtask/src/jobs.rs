@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 
 use anyhow::Context;
 use gemmsmith_lint_driver::parallel;
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::ProgressBar;
 
 const MAX_THREADS: usize = 1024;
 
@@ -39,12 +39,7 @@ impl Jobs {
     }
 }
 
-/// A bar on standard error, if that is a terminal.
+/// A bar that counts files.
 pub fn progress(verb: &'static str, files: usize) -> ProgressBar {
-    let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len} files")
-        .unwrap_or_else(|_| ProgressStyle::default_bar());
-    ProgressBar::new(files as u64)
-        .with_style(style)
-        .with_message(verb)
-        .with_finish(indicatif::ProgressFinish::AndClear)
+    gemmsmith_xtask_core::progress(verb, files, "files")
 }

@@ -3,6 +3,8 @@
 pub mod checkout;
 pub mod files;
 
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
 /// How a command that could run ended. One that could not returns an error, which exits with 2.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
@@ -17,4 +19,13 @@ impl Outcome {
     pub fn passed_if(passed: bool) -> Self {
         if passed { Self::Passed } else { Self::Failed }
     }
+}
+
+/// A bar on standard error, if that is a terminal. It goes when it is dropped.
+pub fn progress(verb: &'static str, steps: usize, unit: &'static str) -> ProgressBar {
+    let template = format!("{{prefix}} {{bar:30}} {{pos}}/{{len}} {unit} {{wide_msg}}");
+    ProgressBar::new(steps as u64)
+        .with_style(ProgressStyle::with_template(&template).expect("the template is valid"))
+        .with_prefix(verb)
+        .with_finish(ProgressFinish::AndClear)
 }

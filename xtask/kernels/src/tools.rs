@@ -2,6 +2,7 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus};
 
 use anyhow::{Context, bail, ensure};
 use gemmsmith_kernels_sys::Clang;
@@ -45,21 +46,7 @@ pub const FOR_TESTS: &[Tool] = &[
 
 /// Installs the tools that are missing, or fails with the command that would.
 pub fn ensure_these(tools: &[Tool], install: bool) -> anyhow::Result<()> {
-    let missing = || -> Vec<Tool> {
-        tools
-            .iter()
-            .copied()
-            .filter(|tool| !tool.is_present())
-            .collect()
-    };
-    let names = |tools: &[Tool]| {
-        tools
-            .iter()
-            .map(|tool| tool.description())
-            .collect::<Vec<_>>()
-            .join(", ")
-    };
-    let absent = missing();
+    let absent = missing(tools);
     if absent.is_empty() {
         return Ok(());
     }
@@ -85,34 +72,43 @@ pub fn ensure_these(tools: &[Tool], install: bool) -> anyhow::Result<()> {
     );
 
     eprintln!("installing: {script}");
-    let run = |words: &Vec<String>| {
-        let mut command = std::process::Command::new(&words[0]);
-        // Standard output is for results.
-        command
-            .args(&words[1..])
-            .env("DEBIAN_FRONTEND", "noninteractive")
-            .stdout(std::io::stderr());
-        command
-            .status()
-            .with_context(|| format!("cannot run {}", words[0]))
-    };
     // An update fails if any one source is unreachable, which need not stop the installation.
     let statuses = commands
         .iter()
-        .map(run)
+        .map(|words| run(words))
         .collect::<anyhow::Result<Vec<_>>>()?;
     ensure!(
         statuses.last().is_some_and(|status| status.success()),
         "`{script}` failed. If your distribution has no LLVM {}, its packages are at apt.llvm.org",
         Clang::MAJOR_VERSION
     );
-    let absent = missing();
+    let absent = missing(tools);
     ensure!(
         absent.is_empty(),
         "still missing after `{script}`: {}",
         names(&absent)
     );
     Ok(())
+}
+
+fn missing(tools: &[Tool]) -> Vec<Tool> {
+    let tools = tools.iter().copied();
+    tools.filter(|tool| !tool.is_present()).collect()
+}
+
+fn names(tools: &[Tool]) -> String {
+    let names: Vec<_> = tools.iter().map(|tool| tool.description()).collect();
+    names.join(", ")
+}
+
+fn run(words: &[String]) -> anyhow::Result<ExitStatus> {
+    Command::new(&words[0])
+        .args(&words[1..])
+        .env("DEBIAN_FRONTEND", "noninteractive")
+        // Standard output is for results.
+        .stdout(std::io::stderr())
+        .status()
+        .with_context(|| format!("cannot run {}", words[0]))
 }
 
 /// The value of `HIP_PATH` with which the feature `hip` builds.

@@ -12,12 +12,12 @@ pub use gemmsmith_gemm::tune::dump_comment;
 use gemmsmith_gemm::tune::{self, Replay, Task, Trial};
 use gemmsmith_gemm::{DataType, Error};
 use gemmsmith_kernels_sys::{Arch, Sources, Toolchain};
-use gemmsmith_xtask_core::Outcome;
+use gemmsmith_xtask_core::{Outcome, progress};
 use gemmsmith_xtask_problems::RunFlags;
+use indicatif::ProgressBar;
 use rayon::prelude::*;
 
 use super::bench::timing::TimingArgs;
-use super::kernels::progress_bar;
 use crate::problems::ProblemArgs;
 
 /// A dump holds two kernels of well under a MiB.
@@ -44,7 +44,7 @@ pub struct Args {
 
     /// Take only every Nth problem, starting with number I, from 0
     #[arg(long, value_name = "I/N", value_parser = parse_shard, default_value = "0/1")]
-    shard: (usize, usize),
+    shard: Shard,
 
     /// Compile the candidates into this folder, one file each, and time nothing. Needs no GPU
     #[arg(long, value_name = "DIR", requires = "arch", conflicts_with_all = ["replay", "model", "emulate"])]
@@ -92,13 +92,21 @@ pub struct Args {
     run_flags: RunFlags,
 }
 
-fn parse_shard(text: &str) -> Result<(usize, usize), String> {
-    let numbers = text
-        .split_once('/')
-        .and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
-    numbers
-        .filter(|(index, count)| index < count)
-        .ok_or("it must be I/N with I from 0 to N - 1".into())
+/// One of several equal shares of the problems.
+#[derive(Clone, Copy)]
+struct Shard {
+    index: usize,
+    count: usize,
+}
+
+fn parse_shard(text: &str) -> Result<Shard, &'static str> {
+    if let Some((index, count)) = text.split_once('/')
+        && let (Ok(index), Ok(count)) = (index.parse(), count.parse())
+        && index < count
+    {
+        return Ok(Shard { index, count });
+    }
+    Err("it must be I/N with I from 0 to N - 1")
 }
 
 /// Runs `tune`.
@@ -173,8 +181,8 @@ impl Args {
     fn own_share(&self, tasks: Vec<Task>) -> Vec<Task> {
         tasks
             .into_iter()
-            .skip(self.shard.0)
-            .step_by(self.shard.1)
+            .skip(self.shard.index)
+            .step_by(self.shard.count)
             .collect()
     }
 }
@@ -189,7 +197,7 @@ fn dump(
     let is_in_time = || deadline.is_none_or(|deadline| Instant::now() < deadline);
     // Problems share kernels, so each is compiled into the cache first, once.
     let kernels: BTreeSet<_> = tasks.iter().flat_map(Task::kernels).collect();
-    let bar = progress_bar(kernels.len(), "compiling");
+    let bar = progress("Compiling", kernels.len(), "kernels");
     let compile = |kernel| toolchain.image(arch, kernel).map(|_| bar.inc(1));
     kernels
         .par_iter()
@@ -246,15 +254,22 @@ fn measure(
     deadline: Option<Instant>,
 ) -> anyhow::Result<Outcome> {
     eprintln!("tuning on {device}");
-    let (stream, timer) = (device.stream()?, args.timing.timer());
+    let stream = device.stream()?;
+    let timer = args.timing.timer();
     let default_cache = args
         .replay
         .as_ref()
         .map(|_| args.out.join("problem_cache.json"));
     let problem_cache = args.problem_cache.clone().or(default_cache);
-    let bar = progress_bar(tasks.iter().map(Task::candidate_count).sum(), "tuning");
+    let bar = progress(
+        "Tuning",
+        tasks.iter().map(Task::candidate_count).sum(),
+        "candidates",
+    );
     let print = |line: String| bar.suspend(|| writeln!(io::stdout(), "{line}"));
-    let (mut tuned, mut known, mut unusable) = (0, 0, 0);
+    let mut tuned = 0;
+    let mut known = 0;
+    let mut unusable = 0;
 
     for task in tasks {
         // The logic is read even to retune, so that a fault in it shows before the work is done.
@@ -267,18 +282,9 @@ fn measure(
             continue;
         }
         bar.set_message(task.name());
-        let mut on_trial = |Trial { name, outcome, .. }| {
-            bar.inc(1);
-            match outcome {
-                Ok(seconds) if args.all_times => {
-                    drop(print(format!("  {name}  {:.2} us", seconds * 1e6)))
-                }
-                Ok(_) => {}
-                Err(error) => {
-                    unusable += 1;
-                    bar.suspend(|| eprintln!("error: {name} on {}: {error}", task.name()));
-                }
-            }
+        let mut on_trial = |trial: Trial| {
+            unusable += usize::from(trial.outcome.is_err());
+            show_trial(&bar, task, &trial, args.all_times);
         };
         let Some(winner) = task.run(
             &stream,
@@ -311,4 +317,17 @@ fn measure(
         args.out.display()
     );
     Ok(Outcome::passed_if(unusable == 0))
+}
+
+fn show_trial(bar: &ProgressBar, task: &Task, trial: &Trial, all_times: bool) {
+    let name = &trial.name;
+    bar.inc(1);
+    match &trial.outcome {
+        // A closed output fails at the winner's line.
+        Ok(seconds) if all_times => {
+            drop(bar.suspend(|| writeln!(io::stdout(), "  {name}  {:.2} us", seconds * 1e6)))
+        }
+        Ok(_) => {}
+        Err(error) => bar.suspend(|| eprintln!("error: {name} on {}: {error}", task.name())),
+    }
 }

@@ -1,6 +1,11 @@
 //! The report as an SVG bar chart of GFLOP/s.
 
-use super::report::{Report, figure};
+use gemmsmith_text::html::escape_content;
+
+use super::report::{Report, Row, figure};
+
+/// The back ends that run the project's own kernels.
+const OWN_BACKENDS: [&str; 3] = ["cpu", "hip", "cuda"];
 
 /// Okabe and Ito's palette, which stays distinct for colour-blind readers.
 const COLOURS: [&str; 5] = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9"];
@@ -13,23 +18,17 @@ const PLOT_WIDTH: f64 = 440.0;
 const CHARACTER: f64 = 7.3;
 
 pub fn render(report: &Report) -> String {
-    let mut legend: Vec<String> = report
-        .columns
-        .iter()
-        .map(|column| format!("{}: {}", column.name, column.description))
+    let legend: Vec<_> = (0..report.columns.len())
+        .map(|column| legend(report, column))
         .collect();
-    for (number, line) in legend.iter_mut().enumerate() {
-        if let Some(standing) = report.standing(number) {
-            *line += &format!("; mean ratio {:.2}", standing.geometric_mean);
-        }
-    }
-    let left = 1.5 * MARGIN + widest(report.rows.iter().map(|row| &row.name));
+    let labels: Vec<_> = report.rows.iter().map(label).collect();
+    let left = 1.5 * MARGIN + widest(&labels);
     let width = (left + PLOT_WIDTH + 14.0 * CHARACTER).max(3.0 * MARGIN + widest(&legend));
     let top = MARGIN + LINE * (legend.len() as f64 + 0.5);
     let group = BAR * report.columns.len() as f64 + GAP;
     let bottom = top + group * report.rows.len() as f64;
     let height = bottom + 2.0 * LINE + MARGIN;
-    let (step, steps) = axis(
+    let Axis { step, steps } = axis(
         report
             .timed()
             .map(|(.., figures)| figures.gflops)
@@ -68,15 +67,16 @@ pub fn render(report: &Report) -> String {
         left + PLOT_WIDTH / 2.0,
         bottom + LINE,
         "middle",
-        "GFLOP/s (longer is faster)",
+        "GFLOP/s (longer is faster); a GEMM is m x n x k",
     ));
     for (number, row) in report.rows.iter().enumerate() {
         let y = top + group * number as f64;
+        shapes.push(format!("<g><title>{}</title>", escape(&row.name)));
         shapes.push(text(
             left - MARGIN / 2.0,
             y + (group - GAP - BAR) / 2.0,
             "end",
-            &row.name,
+            &labels[number],
         ));
         for column in 0..report.columns.len() {
             let y = y + BAR * column as f64;
@@ -96,6 +96,7 @@ pub fn render(report: &Report) -> String {
                 &speed.map_or("not timed".into(), figure),
             ));
         }
+        shapes.push("</g>".into());
     }
     format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width:.0}\" height=\"{height:.0}\" \
@@ -104,8 +105,44 @@ pub fn render(report: &Report) -> String {
     )
 }
 
+fn legend(report: &Report, number: usize) -> String {
+    let column = &report.columns[number];
+    let mut line = format!("{}: {}", column.name, column.description);
+    if OWN_BACKENDS.contains(&column.name.as_str()) {
+        line = format!("gemmsmith on {line}");
+    }
+    if let Some(standing) = report.standing(number) {
+        line += &format!("; mean ratio {:.2}", standing.geometric_mean);
+    }
+    line
+}
+
+/// A name has portBLAS's order m, k, n. People read a GEMM as `TN 64x16x32 float`, with n before k.
+fn label(row: &Row) -> String {
+    let fields: Vec<_> = row.name.split('/').collect();
+    let [operation, trans_a, trans_b, m, k, n, ref rest @ .., "usm"] = fields[..] else {
+        return row.name.clone();
+    };
+    let Some((batching, types)) = operation
+        .strip_prefix("BM_Gemm")
+        .and_then(|rest| rest.split_once('<'))
+    else {
+        return row.name.clone();
+    };
+    let transposes = [trans_a, trans_b].concat().to_uppercase();
+    let batch = if batching.is_empty() { "" } else { "batch " };
+    let types = types.trim_end_matches('>');
+    let label = format!("{transposes} {m}x{n}x{k} {types} {batch}{}", rest.join("/"));
+    label.trim_end().to_owned()
+}
+
+struct Axis {
+    step: f64,
+    steps: u32,
+}
+
 /// A round step, and how many of them reach `largest`.
-fn axis(largest: f64) -> (f64, u32) {
+fn axis(largest: f64) -> Axis {
     let largest = largest.max(1e-3);
     let decade = 10f64.powf((largest / 5.0).log10().floor());
     let step = [1.0, 2.0, 5.0]
@@ -113,12 +150,15 @@ fn axis(largest: f64) -> (f64, u32) {
         .into_iter()
         .find(|step| largest / step <= 6.0);
     let step = step.unwrap_or(10.0 * decade);
-    (step, (largest / step).ceil() as u32)
+    Axis {
+        step,
+        steps: (largest / step).ceil() as u32,
+    }
 }
 
-fn widest<'a>(lines: impl IntoIterator<Item = &'a String>) -> f64 {
+fn widest(lines: &[String]) -> f64 {
     lines
-        .into_iter()
+        .iter()
         .map(|line| line.chars().count())
         .max()
         .unwrap_or(0) as f64
@@ -133,11 +173,15 @@ fn rectangle(x: f64, y: f64, width: f64, height: f64, colour: &str) -> String {
 
 /// `top` is that of a bar beside the text.
 fn text(x: f64, top: f64, anchor: &str, content: &str) -> String {
-    let content = gemmsmith_text::html::escape_content(content).replace(char::is_control, " ");
+    let content = escape(content);
     format!(
         r#"<text x="{x:.1}" y="{:.1}" text-anchor="{anchor}">{content}</text>"#,
         top + BAR - 2.0
     )
+}
+
+fn escape(text: &str) -> String {
+    escape_content(text).replace(char::is_control, " ")
 }
 
 #[cfg(test)]
@@ -156,5 +200,27 @@ mod tests {
             "{chart}"
         );
         assert!(chart.contains(">BM&lt;float&gt;<") && chart.contains("&lt;peer&gt; &amp; co"));
+    }
+
+    #[test]
+    fn the_project_is_named_and_a_gemm_reads_m_n_k() {
+        let names = [
+            "BM_Gemm<float>/t/n/64/32/1/usm",
+            "BM_Gemm_batched<half>/n/n/2/3/4/5/strided/bias/usm",
+            "BM_Trsm<float>/l/u/n/n/6/5/usm",
+        ];
+        let mut report = Report::example(&names.map(|name| (name, [1.0, 2.0])));
+        report.columns[0].name = "cpu".into();
+        let labels: Vec<_> = report.rows.iter().map(label).collect();
+        assert_eq!(
+            labels,
+            [
+                "TN 64x1x32 float",
+                "NN 2x4x3 half batch 5/strided/bias",
+                names[2]
+            ]
+        );
+        let chart = render(&report);
+        assert!(chart.contains(">gemmsmith on cpu: ") && chart.contains(">peer: "));
     }
 }

@@ -42,8 +42,13 @@ struct Entry {
     spread: f64,
 }
 
-/// Seconds and spread, by name and back end. Problems that differ only in a scalar share a name.
-type Times = HashMap<(String, Option<String>), VecDeque<(f64, f64)>>;
+struct Time {
+    seconds: f64,
+    spread: f64,
+}
+
+/// By name and back end. Problems that differ only in a scalar share a name.
+type Times = HashMap<(String, Option<String>), VecDeque<Time>>;
 
 pub struct Baseline {
     path: PathBuf,
@@ -53,18 +58,9 @@ pub struct Baseline {
 
 impl Baseline {
     pub fn read(path: &Path) -> anyhow::Result<Self> {
-        let read = || {
-            let mut text = String::new();
-            File::open(path)?
-                .take(LARGEST_FILE)
-                .read_to_string(&mut text)?;
-            ensure!(
-                (text.len() as u64) < LARGEST_FILE,
-                "it is larger than 256 MiB"
-            );
-            Self::parse(path, &text)
-        };
-        read().with_context(|| format!("cannot read benchmark results from {}", path.display()))
+        read_text(path)
+            .and_then(|text| Self::parse(path, &text))
+            .with_context(|| format!("cannot read benchmark results from {}", path.display()))
     }
 
     fn parse(path: &Path, text: &str) -> anyhow::Result<Self> {
@@ -89,7 +85,10 @@ impl Baseline {
             times
                 .entry((name, entry.backend))
                 .or_default()
-                .push_back((entry.real_time * unit, entry.spread));
+                .push_back(Time {
+                    seconds: entry.real_time * unit,
+                    spread: entry.spread,
+                });
         }
         Ok(Self {
             path: path.to_owned(),
@@ -107,21 +106,22 @@ impl Baseline {
         {
             eprintln!("warning: {path} was made with --average {old}");
         }
-        let (mut compared, mut unmatched, mut regressions) = (0, 0, 0);
+        let mut compared = 0;
+        let mut unmatched = 0;
+        let mut regressions = 0;
         for (row, column, figures) in report.timed() {
             let mut take = |backend| {
                 self.times
                     .get_mut(&(row.name.clone(), backend))?
                     .pop_front()
             };
-            let Some((old, old_spread)) = take(Some(column.name.clone())).or_else(|| take(None))
-            else {
+            let Some(old) = take(Some(column.name.clone())).or_else(|| take(None)) else {
                 unmatched += 1;
                 continue;
             };
             compared += 1;
-            let noise = (old_spread + figures.samples.spread()).max(LEAST_NOISE);
-            let change = figures.seconds / old - 1.0;
+            let noise = (old.spread + figures.samples.spread()).max(LEAST_NOISE);
+            let change = figures.seconds / old.seconds - 1.0;
             if change.abs() > noise {
                 regressions += usize::from(change > 0.0);
                 eprintln!(
@@ -133,7 +133,7 @@ impl Baseline {
                     },
                     row.name,
                     column.name,
-                    duration(old),
+                    duration(old.seconds),
                     duration(figures.seconds),
                     change * 100.0,
                     noise * 100.0,
@@ -149,6 +149,18 @@ impl Baseline {
         );
         Ok(regressions)
     }
+}
+
+fn read_text(path: &Path) -> anyhow::Result<String> {
+    let mut text = String::new();
+    File::open(path)?
+        .take(LARGEST_FILE)
+        .read_to_string(&mut text)?;
+    ensure!(
+        (text.len() as u64) < LARGEST_FILE,
+        "it is larger than 256 MiB"
+    );
+    Ok(text)
 }
 
 #[cfg(test)]

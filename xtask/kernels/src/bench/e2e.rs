@@ -151,10 +151,8 @@ fn rows(name: &str, measured: &EndToEnd, report: &Report) -> Vec<Row> {
         )],
         verdicts: vec![Verdict::Timed(phase.samples.clone())],
     });
-    let (whole, fused) = (
-        row(name.to_owned(), &measured.steps),
-        row(format!("{name}/fused"), &measured.fused),
-    );
+    let whole = row(name.to_owned(), &measured.steps);
+    let fused = row(format!("{name}/fused"), &measured.fused);
     [whole].into_iter().chain(phases).chain([fused]).collect()
 }
 

@@ -2,7 +2,7 @@
 
 use gemmsmith_gemm::bench::Verdict;
 
-use super::report::{Report, Row, duration, figure};
+use super::report::{Column, Report, Row, duration, figure};
 use super::timing::average_name;
 
 pub struct Table {
@@ -54,23 +54,10 @@ impl Table {
     }
 
     pub fn row(&self, report: &Report, row: &Row) -> String {
-        let line = |(number, verdict): (usize, &Verdict)| {
-            let rest = match (report.figures(row, number), verdict) {
-                (Some(figures), _) => numbers([
-                    &duration(figures.seconds),
-                    &format!("{:.1}%", figures.samples.spread() * 100.0),
-                    &rate(figures.gflops),
-                    &rate(figures.gigabytes_per_second),
-                    &figures
-                        .ratio
-                        .map_or_else(String::new, |ratio| format!("{ratio:.2}")),
-                ]),
-                (None, Verdict::Skipped(reason)) => format!("skipped, not supported: {reason}"),
-                (None, _) => "WRONG RESULT".to_owned(),
-            };
-            self.line(&row.name, &report.columns[number].name, &rest)
+        let line = |(number, column): (usize, &Column)| {
+            self.line(&row.name, &column.name, &result(report, row, number))
         };
-        row.verdicts.iter().enumerate().map(line).collect()
+        report.columns.iter().enumerate().map(line).collect()
     }
 
     pub fn footer(report: &Report) -> String {
@@ -93,6 +80,22 @@ impl Table {
             "{name:name_width$}  {backend:backend_width$}  {}\n",
             rest.trim_end()
         )
+    }
+}
+
+fn result(report: &Report, row: &Row, column: usize) -> String {
+    match (report.figures(row, column), &row.verdicts[column]) {
+        (Some(figures), _) => numbers([
+            &duration(figures.seconds),
+            &format!("{:.1}%", figures.samples.spread() * 100.0),
+            &rate(figures.gflops),
+            &rate(figures.gigabytes_per_second),
+            &figures
+                .ratio
+                .map_or_else(String::new, |ratio| format!("{ratio:.2}")),
+        ]),
+        (None, Verdict::Skipped(reason)) => format!("skipped, not supported: {reason}"),
+        (None, _) => "WRONG RESULT".to_owned(),
     }
 }
 

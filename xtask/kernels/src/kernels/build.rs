@@ -9,10 +9,10 @@ use gemmsmith_gemm::gpu::check::shipped_kernels;
 use gemmsmith_gemm::tune::custom_config;
 use gemmsmith_kernels_sys::{Arch, Kernel, Resources, Toolchain};
 use gemmsmith_lint::{Linter, Rule};
-use gemmsmith_xtask_core::{Outcome, checkout, files};
+use gemmsmith_xtask_core::{Outcome, checkout, files, progress};
 use rayon::prelude::*;
 
-use super::{Targets, progress_bar};
+use super::Targets;
 use crate::tools::{self, Tool};
 
 /// Compiles every shipped kernel, and checks the machine code of AMD's
@@ -49,7 +49,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         );
     }
 
-    let bar = progress_bar(kernels.len(), "compiling");
+    let bar = progress("Compiling", kernels.len(), "kernels");
     let build_one = |&(arch, kernel): &(Arch, Kernel)| {
         let built = build(&toolchain, arch, &kernel, &out.join(arch.name()));
         bar.inc(1);
@@ -93,26 +93,29 @@ fn build(
     let wants_matrix_instructions = kernel
         .tiling()
         .is_some_and(|tiling| tiling.multipliers(arch).instruction.is_some());
-    let (spills, has_matrix_instructions) = if arch.is_amd() {
+    let spills;
+    let has_matrix_instructions;
+    if arch.is_amd() {
         assembly = with_custom_config(&assembly, arch, kernel)?;
         let path = folder.join(format!("{kernel}.s"));
         files::replace(&path, assembly.as_bytes())?;
         let findings = Linter::new(Rule::ALL.iter().copied()).check(&path, assembly.as_bytes());
-        let describe = |finding: &gemmsmith_lint::Finding| {
-            format!(
-                "{}:{}: {}",
+        for finding in findings {
+            let line = finding.position.line;
+            built.faults.push(format!(
+                "{}:{line}: {}",
                 path.display(),
-                finding.position.line,
                 finding.diagnosis.message
-            )
-        };
-        built.faults.extend(findings.iter().map(describe));
+            ));
+        }
         let resources = Resources::of_assembly(&assembly).context("clang reports no resources")?;
         built.resources = Some(resources);
-        (resources.spills > 0, resources.matrix_instructions > 0)
+        spills = resources.spills > 0;
+        has_matrix_instructions = resources.matrix_instructions > 0;
     } else {
-        (assembly.contains(".local"), assembly.contains("mma"))
-    };
+        spills = assembly.contains(".local");
+        has_matrix_instructions = assembly.contains("mma");
+    }
     if spills {
         built.faults.push("it spills registers to memory".into());
     }

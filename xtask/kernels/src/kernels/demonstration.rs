@@ -21,7 +21,8 @@ pub fn verified_gemm() -> anyhow::Result<Outcome> {
         DataType::BF16,
         DataType::BF16,
     );
-    let (kernel, stream) = (device.choice(&gemm)?.kernel, device.stream()?);
+    let kernel = device.choice(&gemm)?.kernel;
+    let stream = device.stream()?;
 
     let result = if device.is_emulated() {
         match Case::dispatched(gemm).run(&stream) {

@@ -74,13 +74,3 @@ fn toolchain() -> anyhow::Result<Toolchain> {
         .transpose()?;
     Ok(Toolchain::new(edited.unwrap_or_else(Sources::embedded)))
 }
-
-pub(super) fn progress_bar(steps: usize, what: &'static str) -> indicatif::ProgressBar {
-    let style =
-        indicatif::ProgressStyle::with_template("{prefix} [{bar:30}] {pos}/{len} {wide_msg}");
-    let style = style.expect("the template is valid").progress_chars("=> ");
-    let bar = indicatif::ProgressBar::new(steps as u64)
-        .with_style(style)
-        .with_prefix(what);
-    bar.with_finish(indicatif::ProgressFinish::AndClear)
-}

@@ -9,15 +9,27 @@ use gemmsmith_gemm::Error;
 use gemmsmith_gemm::gpu::Device;
 use gemmsmith_gemm::gpu::check::Case;
 use gemmsmith_kernels_sys::{self as sys, Arch, Toolchain};
-use gemmsmith_xtask_core::Outcome;
+use gemmsmith_xtask_core::{Outcome, progress};
+use indicatif::ProgressBar;
 use rayon::prelude::*;
 
-use super::{Targets, progress_bar};
-use crate::tools::{self, Tool};
+use super::Targets;
+use crate::tools;
 
-/// The sweep's problems and their longest side.
-const SWEEP_ON_GPU: (usize, usize) = (200, 1500);
-const SWEEP_EMULATED: (usize, usize) = (8, 150);
+/// The random problems that follow those of the shipped kernels.
+struct Sweep {
+    problems: usize,
+    longest_side: usize,
+}
+
+const SWEEP_ON_GPU: Sweep = Sweep {
+    problems: 200,
+    longest_side: 1500,
+};
+const SWEEP_EMULATED: Sweep = Sweep {
+    problems: 8,
+    longest_side: 150,
+};
 
 /// Checks every shipped kernel against f64 arithmetic: on a GPU if one is there, else in emulation
 #[derive(clap::Args, Default)]
@@ -67,8 +79,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
 
     let mut architectures = args.targets.architectures();
     if architectures.iter().any(|&arch| gpu_of(arch).is_none()) {
-        let needed = [Tool::Compiler, Tool::Linker, Tool::Sanitizers];
-        match tools::ensure_these(&needed, args.targets.install_tools) {
+        match tools::ensure_these(tools::FOR_KERNELS, args.targets.install_tools) {
             // A machine with a GPU need not have clang, unless its user asks for more.
             Err(error) if !gpus.is_empty() && args.targets.arch.is_empty() => {
                 eprintln!("skipped: the architectures that need emulation, as this is {error}");
@@ -93,16 +104,15 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
 }
 
 fn gpus(toolchain: &Arc<Toolchain>) -> Vec<sys::Device> {
-    let opened = [sys::Device::cuda, sys::Device::hip].map(|open| open(0, Arc::clone(toolchain)));
-    let usable = |opened| match opened {
-        Ok(gpu) => Some(gpu),
-        Err(sys::Error::Unavailable(_)) => None,
-        Err(error) => {
-            eprintln!("warning: a GPU is left out: {error}");
-            None
+    let mut gpus = Vec::new();
+    for open in [sys::Device::cuda, sys::Device::hip] {
+        match open(0, Arc::clone(toolchain)) {
+            Ok(gpu) => gpus.push(gpu),
+            Err(sys::Error::Unavailable(_)) => {}
+            Err(error) => eprintln!("warning: a GPU is left out: {error}"),
         }
-    };
-    opened.into_iter().filter_map(usable).collect()
+    }
+    gpus
 }
 
 fn test(
@@ -111,7 +121,7 @@ fn test(
     args: &Args,
 ) -> anyhow::Result<bool> {
     let device = open()?;
-    let (count, longest_side) = if device.is_emulated() {
+    let usual = if device.is_emulated() {
         SWEEP_EMULATED
     } else {
         SWEEP_ON_GPU
@@ -125,8 +135,8 @@ fn test(
     let kernels = groups.len();
     let sweep = Case::sweep(
         arch,
-        args.sweep.map_or(count, |count| count as usize),
-        longest_side,
+        args.sweep.map_or(usual.problems, |count| count as usize),
+        usual.longest_side,
         args.seed,
     );
     groups.extend(sweep.into_iter().map(|case| vec![case]));
@@ -137,19 +147,9 @@ fn test(
         args.only
     );
 
-    let bar = progress_bar(problems, arch.name());
+    let bar = progress(arch.name(), problems, "problems");
     // Each group gets an emulator of its own, since a fault ends one.
-    let run_group = |cases: &Vec<Case>| -> anyhow::Result<Option<String>> {
-        let stream = open()?.stream()?;
-        for case in cases {
-            match case.run(&stream) {
-                Ok(()) => bar.inc(1),
-                Err(error @ Error::Unavailable(_)) => return Err(error.into()),
-                Err(error) => return Ok(Some(format!("{case}: {error}"))),
-            }
-        }
-        Ok(None)
-    };
+    let run_group = |cases: &Vec<Case>| first_failure(&open()?, cases, &bar);
     let failures: anyhow::Result<Vec<_>> = if device.is_emulated() {
         groups.par_iter().with_max_len(1).map(run_group).collect()
     } else {
@@ -182,4 +182,20 @@ fn test(
         "{arch}: {kernels} kernels, {problems} problems, {place}: {verdict}"
     )?;
     Ok(failures.is_empty())
+}
+
+fn first_failure(
+    device: &Device,
+    cases: &[Case],
+    bar: &ProgressBar,
+) -> anyhow::Result<Option<String>> {
+    let stream = device.stream()?;
+    for case in cases {
+        match case.run(&stream) {
+            Ok(()) => bar.inc(1),
+            Err(error @ Error::Unavailable(_)) => return Err(error.into()),
+            Err(error) => return Ok(Some(format!("{case}: {error}"))),
+        }
+    }
+    Ok(None)
 }

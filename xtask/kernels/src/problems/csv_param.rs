@@ -3,8 +3,7 @@
 use std::path::Path;
 use std::str::FromStr;
 
-use anyhow::{Context, anyhow, bail, ensure};
-use clap::ValueEnum;
+use anyhow::{anyhow, bail, ensure};
 use gemmsmith_gemm::{Batching, DataType, Level3Problem, Problem, Routine};
 use gemmsmith_xtask_problems::{Input, ProblemFlags, parse_transpose};
 
@@ -31,15 +30,7 @@ pub fn read(
 ) -> anyhow::Result<Vec<Problem>> {
     let mut problems = Vec::new();
     Input::open(path)?.for_each_line(|_, line| {
-        let separator = [';', '\t']
-            .into_iter()
-            .find(|&separator| line.contains(separator))
-            .unwrap_or(',');
-        let mut cells: Vec<&str> = line
-            .split(separator)
-            .map(|cell| cell.trim().trim_matches('"'))
-            .collect();
-        while cells.pop_if(|cell| cell.is_empty()).is_some() {}
+        let cells = cells(line);
         if cells.first().is_some_and(|cell| !cell.starts_with('#')) {
             let operation = operation.map_or_else(|| recognise(&cells, path), Ok)?;
             let problem = parse_row(operation, &cells, flags)?;
@@ -52,31 +43,21 @@ pub fn read(
     Ok(problems)
 }
 
-/// Two pairs of routines have the same columns; portBLAS tells them apart by the file's name.
+/// Spreadsheets choose their own separator, and pad short rows. No cell can hold a separator.
+fn cells(line: &str) -> Vec<&str> {
+    let separator = [';', '\t'].into_iter().find(|&each| line.contains(each));
+    let cells = line.split(separator.unwrap_or(','));
+    let mut cells: Vec<_> = cells.map(|cell| cell.trim().trim_matches('"')).collect();
+    while cells.pop_if(|cell| cell.is_empty()).is_some() {}
+    cells
+}
+
 fn recognise(cells: &[&str], path: &Path) -> anyhow::Result<Operation> {
-    let named = |pair: [(&str, Operation); 2]| {
-        let file = path
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .to_lowercase();
-        match pair.map(|(name, _)| file.contains(name)) {
-            [true, false] => Ok(pair[0].1),
-            [false, true] => Ok(pair[1].1),
-            _ => bail!(
-                "the row fits both {} and {}; choose with --routine",
-                pair[0].0,
-                pair[1].0
-            ),
-        }
-    };
     let is_transpose = |column: usize| parse_transpose(cells[column]).is_ok();
     match cells.len() {
-        6 if is_transpose(1) => named([("syrk", Operation::Syrk), ("syr2k", Operation::Syr2k)]),
+        6 if is_transpose(1) => named_by(path, Operation::Syrk, Operation::Syr2k),
         6 => Ok(Operation::Symm),
-        7 if parse_side(cells[0]).is_ok() => {
-            named([("trmm", Operation::Trmm), ("trsm", Operation::Trsm)])
-        }
+        7 if parse_side(cells[0]).is_ok() => named_by(path, Operation::Trmm, Operation::Trsm),
         7 => Ok(Operation::Gemm),
         9 => Ok(Operation::GemmBatched),
         10 => Ok(Operation::TrsmBatched),
@@ -84,6 +65,24 @@ fn recognise(cells: &[&str], path: &Path) -> anyhow::Result<Operation> {
         count => bail!(
             "no routine has {count} columns; those of gemm are {}",
             columns(Operation::Gemm)
+        ),
+    }
+}
+
+/// Two pairs of routines have the same columns; portBLAS tells them apart by the file's name.
+fn named_by(path: &Path, first: Operation, second: Operation) -> anyhow::Result<Operation> {
+    let file = path
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase();
+    match (file.contains(&first.name()), file.contains(&second.name())) {
+        (true, false) => Ok(first),
+        (false, true) => Ok(second),
+        _ => bail!(
+            "the row fits both {} and {}; choose with --routine",
+            first.name(),
+            second.name()
         ),
     }
 }
@@ -122,14 +121,11 @@ fn parse_row(
     flags: &ProblemFlags,
 ) -> anyhow::Result<Problem> {
     let columns = columns(operation);
-    let name = operation
-        .to_possible_value()
-        .context("every routine has a name")?;
     ensure!(
         cells.len() == columns.split(',').count(),
         "the row has {} columns; those of {} are {columns}",
         cells.len(),
-        name.get_name()
+        operation.name()
     );
     let row = Row(columns.split(',').zip(cells.iter().copied()).collect());
     match operation.routine() {
@@ -151,16 +147,9 @@ fn gemm(operation: Operation, row: &Row, flags: &ProblemFlags) -> anyhow::Result
         ..flags.clone()
     };
     let mut gemm = gemm::of_flags(&flags, DataType::F32)?;
-    let arrangement = row.get("arrangement", |text| {
-        match text.to_ascii_lowercase().as_str() {
-            "strided" => Ok(Batching::Consecutive),
-            "interleaved" => Ok(Batching::Interleaved),
-            _ => Err(format!(
-                "expected strided or interleaved, not `{text}` (complex scalars are not supported)"
-            )),
-        }
-    })?;
-    gemm.batching = arrangement.unwrap_or_default();
+    gemm.batching = row
+        .get("arrangement", parse_arrangement)?
+        .unwrap_or_default();
     if operation == Operation::GemmBatchedStrided {
         gemm.batching = Batching::Strided;
         for (storage, column) in [
@@ -175,6 +164,16 @@ fn gemm(operation: Operation, row: &Row, flags: &ProblemFlags) -> anyhow::Result
         }
     }
     Ok(gemm.into())
+}
+
+fn parse_arrangement(text: &str) -> Result<Batching, String> {
+    match text.to_ascii_lowercase().as_str() {
+        "strided" => Ok(Batching::Consecutive),
+        "interleaved" => Ok(Batching::Interleaved),
+        _ => Err(format!(
+            "expected strided or interleaved, not `{text}` (complex scalars are not supported)"
+        )),
+    }
 }
 
 fn level3(routine: Routine, row: &Row, flags: &ProblemFlags) -> anyhow::Result<Problem> {

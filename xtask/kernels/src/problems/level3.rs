@@ -1,12 +1,13 @@
 //! The flags that choose a level 3 routine and its options.
 
+use clap::ValueEnum;
 use gemmsmith_gemm::{DataType, Diagonal, Level3Problem, Problem, Routine, Side, Triangle};
 use gemmsmith_xtask_problems::ProblemFlags;
 
 use super::gemm;
 
 /// portBLAS's level 3 benchmarks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 #[value(rename_all = "snake_case")]
 pub enum Operation {
     Gemm,
@@ -21,6 +22,12 @@ pub enum Operation {
 }
 
 impl Operation {
+    /// As `--routine` takes it.
+    pub fn name(self) -> String {
+        let value = self.to_possible_value().expect("no routine is skipped");
+        value.get_name().to_owned()
+    }
+
     /// `None` for the three GEMMs.
     pub fn routine(self) -> Option<Routine> {
         match self {
@@ -85,14 +92,13 @@ impl Level3Flags {
 }
 
 fn one_of<T>(text: &str, choices: [(&str, T); 2]) -> Result<T, String> {
-    let expected = format!(
-        "expected {} or {}, not `{text}`",
-        choices[0].0, choices[1].0
-    );
-    choices
-        .into_iter()
-        .find_map(|(letter, value)| letter.eq_ignore_ascii_case(text).then_some(value))
-        .ok_or(expected)
+    let letters = choices.each_ref().map(|&(letter, _)| letter);
+    for (letter, value) in choices {
+        if letter.eq_ignore_ascii_case(text) {
+            return Ok(value);
+        }
+    }
+    Err(format!("expected {}, not `{text}`", letters.join(" or ")))
 }
 
 pub fn parse_side(text: &str) -> Result<Side, String> {
