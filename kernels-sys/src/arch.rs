@@ -1,31 +1,30 @@
-//! The architectures, and what each can do.
+//! The architectures that have kernels, and what their matrix instructions can do.
 
 use std::fmt;
 use std::str::FromStr;
 
+use gemmsmith_target::{Float8, Kernels, Matrix, Target};
+
 use crate::element::TYPES;
 use crate::{DataType, Error, KernelType, Result};
 
-/// A GPU architecture that the kernels are written for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Arch {
-    /// CDNA 2: MI200.
-    Gfx90a,
-    /// CDNA 3: MI300.
-    Gfx942,
-    /// CDNA 4: MI350.
-    Gfx950,
-    /// RDNA 3: Radeon RX 7900.
-    Gfx1100,
-    /// RDNA 3.5: Strix Halo.
-    Gfx1151,
-    /// RDNA 4: Radeon RX 9070.
-    Gfx1201,
-    /// MI450.
-    Gfx1250,
-    /// Hopper: H100 and H200.
-    Sm90,
+/// A row of [`Target::ALL`] that has figures for kernels.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Arch {
+    row: usize,
+    layer: Layer,
+}
+
+/// The generations of matrix instructions that `hip/mma/` has a layer for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+enum Layer {
+    Cdna2,
+    Cdna3,
+    Cdna4,
+    Rdna3,
+    Rdna4,
+    Gfx125,
+    Hopper,
 }
 
 /// The shape of `Mma<T>` in `hip/mma/`, which static assertions there hold equal.
@@ -41,61 +40,86 @@ pub(crate) struct Instruction {
     pub(crate) fragment_registers: u32,
 }
 
+const MULTIPLY_ADDS: Instruction = Instruction {
+    m: 8,
+    n: 4,
+    k: None,
+    slice_bytes: 16,
+    fragment_registers: 4,
+};
+
 impl Arch {
-    /// Every architecture.
-    pub const ALL: &[Self] = &[
-        Self::Gfx90a,
-        Self::Gfx942,
-        Self::Gfx950,
-        Self::Gfx1100,
-        Self::Gfx1151,
-        Self::Gfx1201,
-        Self::Gfx1250,
-        Self::Sm90,
-    ];
+    /// Every architecture, in the order of the table.
+    pub const ALL: &[Self] = {
+        const FOUND: ([Arch; Target::ALL.len()], usize) = {
+            let mut found = [Arch {
+                row: 0,
+                layer: Layer::Hopper,
+            }; Target::ALL.len()];
+            let mut count = 0;
+            let mut row = 0;
+            while row < found.len() {
+                if Target::ALL[row].kernels.is_some() {
+                    found[count] = Arch {
+                        row,
+                        layer: Layer::of(Target::ALL[row].matrix),
+                    };
+                    count += 1;
+                }
+                row += 1;
+            }
+            (found, count)
+        };
+        FOUND.0.split_at(FOUND.1).0
+    };
+
+    /// The first with these matrix instructions, to stand for all that have them.
+    pub fn first_with(matrix: Matrix) -> Result<Self> {
+        let mut all = Self::ALL.iter().copied();
+        all.find(|arch| arch.target().matrix == matrix)
+            .ok_or_else(|| Error::Unsupported(format!("there are no kernels for {matrix:?}")))
+    }
+
+    fn target(self) -> &'static Target {
+        &Target::ALL[self.row]
+    }
+
+    /// The figures of its largest product.
+    pub fn figures(self) -> &'static Kernels {
+        self.target()
+            .kernels
+            .as_ref()
+            .expect("only rows with figures are architectures")
+    }
 
     /// The name that compilers and library logic use.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Gfx90a => "gfx90a",
-            Self::Gfx942 => "gfx942",
-            Self::Gfx950 => "gfx950",
-            Self::Gfx1100 => "gfx1100",
-            Self::Gfx1151 => "gfx1151",
-            Self::Gfx1201 => "gfx1201",
-            Self::Gfx1250 => "gfx1250",
-            Self::Sm90 => "sm_90",
-        }
+        self.target().name
     }
 
     /// Whether its runtime is HIP and not CUDA.
     pub fn is_amd(self) -> bool {
-        self != Self::Sm90
+        self.target().is_amd()
     }
 
     pub(crate) fn is_cdna(self) -> bool {
-        matches!(self, Self::Gfx90a | Self::Gfx942 | Self::Gfx950)
+        self.target().matrix.is_cdna()
     }
 
     /// Whether it has Hopper's warpgroup instructions, and with them TMA and clusters.
     pub(crate) fn has_wgmma(self) -> bool {
-        self == Self::Sm90
+        self.layer == Layer::Hopper
     }
 
     /// Lanes in a wave.
     pub fn wave_size(self) -> u32 {
+        // Every launch asks, so this does not parse the name as `Target::wave_size` does.
         if self.is_cdna() { 64 } else { 32 }
     }
 
     /// The shared memory (LDS) that one block may have, in bytes.
     pub fn shared_bytes(self) -> u32 {
-        let kibibytes = match self {
-            Self::Gfx950 => 160,
-            Self::Gfx1250 => 320,
-            Self::Sm90 => 227,
-            _ => 64,
-        };
-        kibibytes << 10
+        self.figures().shared_kibibytes << 10
     }
 
     /// The types that it multiplies.
@@ -107,55 +131,56 @@ impl Arch {
     /// Fails, saying why, if it cannot multiply this type.
     pub fn check_input(self, input: DataType) -> Result<()> {
         let is_fnuz = matches!(input, DataType::F8E4M3Fnuz | DataType::F8E5M2Fnuz);
-        let reason = match self {
-            _ if input == DataType::I32 => "multiplies no 32-bit integers",
-            _ if !input.is_float8() => return Ok(()),
-            Self::Gfx90a | Self::Gfx1100 | Self::Gfx1151 => "has no 8-bit floats",
-            Self::Gfx942 if !is_fnuz => "has only the fnuz 8-bit floats (f8_fnuz_r, bf8_fnuz_r)",
-            _ if is_fnuz && self != Self::Gfx942 => "has only OCP's 8-bit floats (f8_r, bf8_r)",
-            _ => return Ok(()),
-        };
-        Err(Error::Unsupported(format!("{self} {reason}")))
-    }
-
-    /// The macro that selects its matrix instructions.
-    pub(crate) fn family_macro(self) -> &'static str {
-        match self {
-            Self::Gfx90a => "GS_CDNA 2",
-            Self::Gfx942 => "GS_CDNA 3",
-            Self::Gfx950 => "GS_CDNA 4",
-            Self::Gfx1100 | Self::Gfx1151 => "GS_WMMA 1",
-            Self::Gfx1201 => "GS_WMMA 2",
-            Self::Gfx1250 => "GS_WMMA 3",
-            Self::Sm90 => "GS_NVIDIA 1",
+        let refuse = |reason| Err(Error::Unsupported(format!("{self} {reason}")));
+        if input == DataType::I32 {
+            return refuse("multiplies no 32-bit integers");
+        }
+        if !input.is_float8() {
+            return Ok(());
+        }
+        match (self.target().matrix.float8(), is_fnuz) {
+            (None, _) => refuse("has no 8-bit floats"),
+            (Some(Float8::Fnuz), false) => {
+                refuse("has only the fnuz 8-bit floats (f8_fnuz_r, bf8_fnuz_r)")
+            }
+            (Some(Float8::Ocp), true) => refuse("has only OCP's 8-bit floats (f8_r, bf8_r)"),
+            (Some(Float8::Fnuz), true) | (Some(Float8::Ocp), false) => Ok(()),
         }
     }
 
-    /// What the tiled kernel multiplies with.
+    /// The macro that selects its matrix instructions.
+    pub(crate) fn layer_macro(self) -> &'static str {
+        match self.layer {
+            Layer::Cdna2 => "GS_CDNA 2",
+            Layer::Cdna3 => "GS_CDNA 3",
+            Layer::Cdna4 => "GS_CDNA 4",
+            Layer::Rdna3 => "GS_WMMA 1",
+            Layer::Rdna4 => "GS_WMMA 2",
+            Layer::Gfx125 => "GS_WMMA 3",
+            Layer::Hopper => "GS_NVIDIA 1",
+        }
+    }
+
+    /// What `Mma<T>` multiplies with.
     pub(crate) fn instruction(self, input: DataType) -> Instruction {
+        use DataType::{F32, F64};
+        use Layer::{Cdna2, Cdna3, Cdna4, Gfx125, Hopper, Rdna3, Rdna4};
+
         let size = input.bytes();
-        let (k, slice_bytes, chunks) = match (self, input) {
-            (Self::Gfx950, _) if input.is_float8() => (128, 128, 2),
-            (_, DataType::F32 | DataType::F64) if self.is_cdna() => (4, 64, 1),
-            (Self::Gfx90a, _) => (16, 64, 1),
-            (Self::Gfx942, _) => (32 / size, 64, 1),
-            (Self::Gfx950, _) => (64 / size, 64, 1),
-            (Self::Sm90, DataType::F64) => (8, 64, 2),
-            (Self::Gfx1250, DataType::F32) => (4, 32, 1),
-            (_, DataType::F32 | DataType::F64) => {
-                return Instruction {
-                    m: 8,
-                    n: 4,
-                    k: None,
-                    slice_bytes: 16,
-                    fragment_registers: 4,
-                };
-            }
-            (Self::Gfx1100 | Self::Gfx1151, _) => (16, 16 * size, size),
-            (Self::Gfx1201, _) => (16, 32, 1),
-            (Self::Gfx1250, _) if input.is_float8() => (128, 128, 4),
-            (Self::Gfx1250, _) => (64 / size, 64, 2),
-            (Self::Sm90, _) => (32 / size, 64, 2),
+        let (k, slice_bytes, chunks) = match (self.layer, input) {
+            (Rdna3 | Rdna4, F32 | F64) | (Gfx125, F64) | (Hopper, F32) => return MULTIPLY_ADDS,
+            (Cdna2 | Cdna3 | Cdna4, F32 | F64) => (4, 64, 1),
+            (Cdna2, _) => (16, 64, 1),
+            (Cdna3, _) => (32 / size, 64, 1),
+            (Cdna4, _) if input.is_float8() => (128, 128, 2),
+            (Cdna4, _) => (64 / size, 64, 1),
+            (Rdna3, _) => (16, 16 * size, size),
+            (Rdna4, _) => (16, 32, 1),
+            (Gfx125, F32) => (4, 32, 1),
+            (Gfx125, _) if input.is_float8() => (128, 128, 4),
+            (Gfx125, _) => (64 / size, 64, 2),
+            (Hopper, F64) => (8, 64, 2),
+            (Hopper, _) => (32 / size, 64, 2),
         };
         Instruction {
             m: 16,
@@ -164,6 +189,30 @@ impl Arch {
             slice_bytes,
             fragment_registers: 4 * chunks,
         }
+    }
+}
+
+impl Layer {
+    /// Only called while compiling.
+    const fn of(matrix: Matrix) -> Self {
+        match matrix {
+            Matrix::None | Matrix::Cdna1 => {
+                panic!("`hip/mma/` has no layer for a row with kernels")
+            }
+            Matrix::Cdna2 => Self::Cdna2,
+            Matrix::Cdna3 => Self::Cdna3,
+            Matrix::Cdna4 => Self::Cdna4,
+            Matrix::Rdna3 => Self::Rdna3,
+            Matrix::Rdna4 => Self::Rdna4,
+            Matrix::Gfx125 => Self::Gfx125,
+            Matrix::Hopper => Self::Hopper,
+        }
+    }
+}
+
+impl fmt::Debug for Arch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
     }
 }
 
@@ -178,12 +227,11 @@ impl FromStr for Arch {
 
     /// Also reads `sm_90a`, and names with features such as `gfx942:sramecc+:xnack-`.
     fn from_str(text: &str) -> Result<Self> {
-        let lower = text.trim().to_ascii_lowercase();
-        let name = match lower.split(':').next().unwrap_or_default() {
-            "sm_90a" | "sm90" => "sm_90",
-            name => name,
-        };
-        let known = Self::ALL.iter().copied().find(|arch| arch.name() == name);
+        let target = Target::named(&text.trim().to_ascii_lowercase());
+        let known = Self::ALL
+            .iter()
+            .copied()
+            .find(|arch| Some(arch.target()) == target);
         known.ok_or_else(|| {
             let names: Vec<_> = Self::ALL.iter().map(|arch| arch.name()).collect();
             Error::Unsupported(format!(
@@ -198,18 +246,29 @@ impl FromStr for Arch {
 mod tests {
     use super::*;
 
+    fn arch(name: &str) -> Arch {
+        name.parse().unwrap()
+    }
+
+    #[test]
+    fn waves_have_the_size_that_the_table_gives() {
+        for arch in Arch::ALL {
+            assert_eq!(arch.wave_size(), arch.target().wave_size(), "{arch}");
+        }
+    }
+
     #[test]
     fn names_are_read_as_runtimes_report_them() {
-        assert_eq!("gfx942:sramecc+:xnack-".parse(), Ok(Arch::Gfx942));
-        assert_eq!("sm_90a".parse(), Ok(Arch::Sm90));
+        assert_eq!(arch("gfx942:sramecc+:xnack-").name(), "gfx942");
+        assert_eq!(arch("sm_90a").name(), "sm_90");
         assert!("gfx906".parse::<Arch>().is_err());
     }
 
     #[test]
     fn each_chip_takes_only_its_own_float8_encoding() {
-        assert!(Arch::Gfx942.check_input(DataType::F8E4M3Fnuz).is_ok());
-        assert!(Arch::Gfx942.check_input(DataType::F8E4M3).is_err());
-        assert!(Arch::Gfx950.check_input(DataType::F8E4M3Fnuz).is_err());
-        assert!(Arch::Gfx1100.check_input(DataType::F8E4M3).is_err());
+        assert!(arch("gfx942").check_input(DataType::F8E4M3Fnuz).is_ok());
+        assert!(arch("gfx942").check_input(DataType::F8E4M3).is_err());
+        assert!(arch("gfx950").check_input(DataType::F8E4M3Fnuz).is_err());
+        assert!(arch("gfx1100").check_input(DataType::F8E4M3).is_err());
     }
 }

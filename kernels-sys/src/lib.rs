@@ -18,6 +18,7 @@ pub use compile::{Clang, Resources, Toolchain};
 pub use element::KernelType;
 pub use family::{Breadth, Multipliers, StepCost};
 pub use gemmsmith_gemm_core::{Activation, DataType, Error, Result};
+pub use gemmsmith_target::Matrix;
 pub use kernel::{BiasKind, Kernel, Tiling, Variant};
 pub use launch::{RawGemm, RawMatrix, Solution};
 pub use runtime::{Cublas, CublasGemm, Device, Event, Memory, Stream};

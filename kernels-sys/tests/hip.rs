@@ -77,7 +77,10 @@ fn build_stand_in(folder: &Path) {
         &format!("#include \"tests/stand_in_hip.cpp\"\n{}", emulator.concat()),
     );
     for kernel in [Kernel::Gemm(tiling(), None), Kernel::Repack] {
-        compile(&kernel.to_string(), &kernel.source(Arch::Gfx942));
+        compile(
+            &kernel.to_string(),
+            &kernel.source("gfx942".parse().unwrap()),
+        );
     }
 }
 
@@ -89,7 +92,10 @@ fn with_no_device() {
 fn with_a_device() {
     assert!(matches!(open(1), Err(Error::Unavailable(_))));
     let device = open(0).unwrap();
-    assert_eq!((device.arch(), device.compute_units()), (Arch::Gfx942, 304));
+    assert_eq!(
+        (device.arch().name(), device.compute_units()),
+        ("gfx942", 304)
+    );
     assert!(matches!(
         device.allocate(1 << 40),
         Err(Error::OutOfMemory(_))

@@ -2,7 +2,7 @@
 //!
 //! Tiles go to the compute units in rounds. A step of K takes as long as the slowest of the matrix
 //! instructions, the reads of shared memory and the loads from L2. The whole can be no faster than
-//! main memory. `docs/tuning.md` states the model; only its figures for sm_90 were ever measured.
+//! main memory. `docs/tuning.md` states the model; only an H100's figures were ever measured.
 
 use gemmsmith_gemm_core::DataType;
 use gemmsmith_kernels_sys::{Arch, KernelType, RawGemm, Solution, StepCost, Tiling};
@@ -33,35 +33,6 @@ pub struct Chip {
     pub(crate) compute_units: u32,
 }
 
-struct Rates {
-    compute_units: u32,
-    chiplets: u32,
-    /// Main memory's bytes in a cycle, for the whole chip.
-    memory_bytes: f64,
-    /// A unit's operations in a cycle, on inputs of 1, 2, 4 and 8 bytes.
-    operations: [f64; 4],
-}
-
-fn rates(arch: Arch) -> Rates {
-    let (compute_units, chiplets, memory_bytes, operations) = match arch {
-        Arch::Gfx90a => (104, 1, 960.0, [1024.0, 1024.0, 256.0, 256.0]),
-        Arch::Gfx942 => (304, 8, 2500.0, [4096.0, 2048.0, 256.0, 256.0]),
-        // Nothing is published of gfx1250's products, so it borrows the figures of gfx950's.
-        Arch::Gfx950 | Arch::Gfx1250 => (256, 8, 3300.0, [8192.0, 4096.0, 256.0, 128.0]),
-        // HIP counts RDNA's pairs of compute units.
-        Arch::Gfx1100 => (48, 1, 380.0, [1024.0, 1024.0, 256.0, 8.0]),
-        Arch::Gfx1151 => (20, 1, 90.0, [1024.0, 1024.0, 256.0, 8.0]),
-        Arch::Gfx1201 => (32, 1, 215.0, [4096.0, 2048.0, 256.0, 8.0]),
-        _ => (132, 1, 1660.0, [8192.0, 4096.0, 256.0, 256.0]),
-    };
-    Rates {
-        compute_units,
-        chiplets,
-        memory_bytes,
-        operations,
-    }
-}
-
 /// The factor by which accesses cost more where lines do not start on a cache line, or a sector.
 fn straddling(stride: u64, data_type: DataType) -> f64 {
     match stride
@@ -86,7 +57,7 @@ impl Chip {
 
     /// The architecture's largest product.
     pub fn typical(arch: Arch) -> Self {
-        Self::new(arch, rates(arch).compute_units)
+        Self::new(arch, arch.figures().compute_units)
     }
 
     /// Each tiling with each split of K that makes sense, fastest first.
@@ -110,7 +81,7 @@ impl Chip {
 
     /// A tiling, with the order of tiles that suits this chip.
     pub fn solution(&self, tiling: Tiling, splits: u32) -> Solution {
-        let chiplets = rates(self.arch).chiplets;
+        let chiplets = self.arch.figures().chiplets;
         let mut solution = Solution::new(tiling);
         solution.splits = splits;
         solution.chiplets = if self.compute_units.is_multiple_of(chiplets) {
@@ -140,7 +111,7 @@ impl Chip {
     }
 
     fn cycles(&self, solution: &Solution, gemm: &RawGemm) -> f64 {
-        let (tiling, rates) = (&solution.tiling, rates(self.arch));
+        let (tiling, rates) = (&solution.tiling, self.arch.figures());
         let (splits, rounds) = (f64::from(solution.splits), self.rounds(solution, gemm));
         let steps = (gemm.size[2].div_ceil(tiling.depth.into()) as f64 / splits).ceil();
         let resident = f64::from(tiling.blocks_per_unit(self.arch))
@@ -178,7 +149,7 @@ impl Chip {
         let tiling = &solution.tiling;
         let [m, n] = tiling.tile.map(f64::from);
         let line_bytes = f64::from(tiling.depth * tiling.input.bytes());
-        let rate = rates(self.arch).operations[tiling.input.bytes().ilog2() as usize];
+        let rate = self.arch.figures().operations[tiling.input.bytes().ilog2() as usize];
         let StepCost {
             read_lines,
             steps_in_flight,

@@ -231,16 +231,10 @@ impl Logic {
     }
 }
 
-fn device_names(arch: Arch) -> &'static [&'static str] {
-    match arch {
-        Arch::Gfx90a => &["Device 740c", "Device 740f"],
-        Arch::Gfx942 => &["Device 74a0", "Device 74a1"],
-        Arch::Gfx950 => &["Device 75a0"],
-        Arch::Gfx1100 => &["Device 744c"],
-        Arch::Gfx1151 => &["Device 1586"],
-        Arch::Gfx1201 => &["Device 7550"],
-        Arch::Sm90 => &["Device 2330"],
-        _ => &["fallback"],
+fn device_names(arch: Arch) -> Vec<String> {
+    match arch.figures().device_ids {
+        [] => vec!["fallback".into()],
+        ids => ids.iter().map(|id| format!("Device {id:04x}")).collect(),
     }
 }
 

@@ -30,7 +30,7 @@ fn untuned_logic(arch: Arch, input: DataType) -> Result<(LogicFile, String)> {
         Tiling::candidates(arch, input, Breadth::Basic),
     );
     let output = input.outputs()[0];
-    // For sm_90 the model was fitted to measurements, and does better at run time than on a grid.
+    // The model was fitted to NVIDIA's times, and there does better at run time than on a grid.
     let kind = if arch.is_amd() {
         Kind::GridBased
     } else {

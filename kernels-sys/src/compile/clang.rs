@@ -116,9 +116,11 @@ impl Clang {
         let target = if arch.is_amd() {
             format!("-x hip --offload-arch={arch} --offload-device-only -nogpuinc -nogpulib")
         } else {
-            "-x cuda --cuda-gpu-arch=sm_90a --cuda-device-only -nocudainc -nocudalib \
-             --cuda-feature=+ptx80 -Wno-unknown-cuda-version"
-                .into()
+            // The `a` admits the instructions that only this very architecture has.
+            format!(
+                "-x cuda --cuda-gpu-arch={arch}a --cuda-device-only -nocudainc -nocudalib \
+                 --cuda-feature=+ptx80 -Wno-unknown-cuda-version"
+            )
         };
         // By default a random number names the translation unit, and no two builds are equal.
         words(&format!("{target} {LANGUAGE} -O3 -fuse-cuid=none -S"))

@@ -73,7 +73,7 @@ impl Rtc {
         let target = if arch.is_amd() {
             format!("--offload-arch={arch} -O3 -fno-strict-aliasing")
         } else {
-            "--gpu-architecture=sm_90a --device-as-default-execution-space".into()
+            format!("--gpu-architecture={arch}a --device-as-default-execution-space")
         };
         target
             .split(' ')

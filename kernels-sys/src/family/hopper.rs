@@ -88,7 +88,7 @@ impl KernelFamily for Hopper {
     fn fault(&self, tiling: &Tiling, arch: Arch) -> Option<&'static str> {
         let ([m, n], [waves_m, waves_n]) = (tiling.tile, tiling.waves);
         first_broken([
-            (arch.has_wgmma(), "the Hopper kernel needs sm_90"),
+            (arch.has_wgmma(), "the Hopper kernel needs wgmma and TMA"),
             (
                 waves_m == 1 && matches!(waves_n, 4 | 8),
                 "it has 1 x 4 or 1 x 8 waves",

@@ -20,7 +20,7 @@ impl Kernel {
         let shared_bytes = self.tiling().map_or(0, |tiling| tiling.shared_bytes(arch));
         format!(
             "#define {}\n#define GS_SHARED_BYTES {shared_bytes}\n{body}",
-            arch.family_macro()
+            arch.layer_macro()
         )
     }
 

@@ -100,7 +100,7 @@ impl fmt::Display for Kernel {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Arch, DataType};
+    use crate::DataType;
 
     #[test]
     fn stored_names_read_back() {
@@ -116,8 +116,8 @@ mod tests {
                 ..plain
             }
         );
-        assert_eq!(tiling.check(Arch::Sm90), Ok(()));
-        assert!(tiling.check(Arch::Gfx942).is_err());
+        assert_eq!(tiling.check("sm_90".parse().unwrap()), Ok(()));
+        assert!(tiling.check("gfx942".parse().unwrap()).is_err());
     }
 
     #[test]
@@ -129,7 +129,12 @@ mod tests {
             "gemm_tiled_f16_MT0x0x0_W0x0_S0",
             "gemm_tiled_f16_MT4294967295x64x32_W2x2_S2",
         ] {
-            assert!(name.parse::<Tiling>().unwrap().check(Arch::Gfx942).is_err());
+            assert!(
+                name.parse::<Tiling>()
+                    .unwrap()
+                    .check("gfx942".parse().unwrap())
+                    .is_err()
+            );
         }
     }
 }

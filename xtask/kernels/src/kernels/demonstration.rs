@@ -6,13 +6,14 @@ use gemmsmith_gemm::bench::{Average, Timer, Verdict};
 use gemmsmith_gemm::gpu::Device;
 use gemmsmith_gemm::gpu::check::Case;
 use gemmsmith_gemm::{DataType, Error, GemmProblem, Problem, Transpose};
+use gemmsmith_kernels_sys::{Arch, Matrix};
 use gemmsmith_xtask_core::Outcome;
 
 /// Runs a bf16 product on the kernel that the project's library picks, and verifies it.
 pub fn verified_gemm() -> anyhow::Result<Outcome> {
     let device = Device::first().or_else(|reason| {
         eprintln!("{reason}");
-        Device::emulated("gfx942")
+        Device::emulated(Arch::first_with(Matrix::Cdna3)?.name())
     })?;
     let side = if device.is_emulated() { 256 } else { 4096 };
     let gemm = GemmProblem::new(

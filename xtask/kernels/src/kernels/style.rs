@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Context;
 use gemmsmith_gemm::gpu::check::shipped_kernels;
-use gemmsmith_kernels_sys::{Arch, Clang, DataType, Kernel, Sources};
+use gemmsmith_kernels_sys::{Arch, Clang, DataType, Kernel, Matrix, Sources};
 use gemmsmith_xtask_core::Outcome;
 use rayon::prelude::*;
 use xshell::{Shell, cmd};
@@ -45,13 +45,14 @@ pub fn check_sources(root: &Path) -> anyhow::Result<Outcome> {
         units.push((folder.join(file), flags));
     }
     let kinds = [
-        (Arch::Gfx942, DataType::BF16),
-        (Arch::Gfx1201, DataType::F16),
-        (Arch::Sm90, DataType::BF16),
-        (Arch::Sm90, DataType::F64),
+        (Matrix::Cdna3, DataType::BF16),
+        (Matrix::Rdna4, DataType::F16),
+        (Matrix::Hopper, DataType::BF16),
+        (Matrix::Hopper, DataType::F64),
     ];
-    let mut kernels = vec![(Arch::Gfx942, Kernel::Repack)];
-    for (arch, input) in kinds {
+    let mut kernels = vec![(Arch::first_with(Matrix::Cdna3)?, Kernel::Repack)];
+    for (matrix, input) in kinds {
+        let arch = Arch::first_with(matrix)?;
         let is_of_type =
             |kernel: &Kernel| kernel.tiling().is_some_and(|tiling| tiling.input == input);
         kernels.extend(
