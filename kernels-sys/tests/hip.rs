@@ -1,15 +1,14 @@
 //! The HIP path, against the stand-in runtime beside this file.
 
-#![cfg(feature = "hip")]
 #![allow(unsafe_code)]
 
+mod stand_in;
+
 use std::env;
-use std::path::Path;
 use std::process::Command;
 use std::sync::Arc;
 
 use gemmsmith_kernels_sys::*;
-use xshell::{Shell, cmd};
 
 const IS_CHILD: &str = "STAND_IN_IS_LOADED";
 
@@ -26,60 +25,44 @@ fn open(ordinal: usize) -> Result<Device> {
 #[test]
 fn a_gemm_runs_through_hip() {
     if env::var_os(IS_CHILD).is_some() {
-        return if env::var_os("STAND_IN_KERNELS").is_some() {
+        return if env::var_os(stand_in::KERNELS).is_some() {
             with_a_device()
         } else {
             with_no_device()
         };
     }
     let folder = tempfile::tempdir().unwrap();
-    build_stand_in(folder.path());
+    let library = folder.path().join("stand_in.so");
+    // Linked, it only overrides the real library's functions. Else the program must find that the
+    // process has a runtime already, and not load the one that is installed.
+    let soname = if cfg!(feature = "hip") {
+        "stand_in.so"
+    } else {
+        "libamdhip64.so.6"
+    };
+    let kernels = [Kernel::Gemm(tiling(), None), Kernel::Repack];
+    if !stand_in::build(
+        env!("CARGO_MANIFEST_DIR").as_ref(),
+        &library,
+        soname,
+        &kernels,
+    ) {
+        return;
+    }
     for kernels in [None, Some(folder.path())] {
         let mut child = Command::new(env::current_exe().unwrap());
         child
             .args(["--exact", "a_gemm_runs_through_hip"])
             .env(IS_CHILD, "1");
-        child.env("LD_PRELOAD", folder.path().join("stand_in.so"));
+        child.env("LD_PRELOAD", &library);
         let output = child
-            .envs(kernels.map(|kernels| ("STAND_IN_KERNELS", kernels)))
+            .envs(kernels.map(|kernels| (stand_in::KERNELS, kernels)))
             .output()
             .unwrap();
         let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
         assert!(
             output.status.success() && text.contains("1 passed"),
             "{text}"
-        );
-    }
-}
-
-fn build_stand_in(folder: &Path) {
-    let (clang, shell) = (Clang::find().unwrap(), Shell::new().unwrap());
-    shell.change_dir(env!("CARGO_MANIFEST_DIR"));
-    let compile = |name: &str, source: &str| {
-        let (program, flags, library) = (
-            clang.program(),
-            Clang::host_flags(),
-            folder.join(format!("{name}.so")),
-        );
-        let root = env::var("HIP_PATH")
-            .or_else(|_| env::var("ROCM_PATH"))
-            .unwrap_or("/opt/rocm".into());
-        let command = cmd!(
-            shell,
-            "{program} {flags...} -idirafter {root}/include -shared - -lm -o {library}"
-        );
-        command.stdin(source).quiet().run().unwrap();
-    };
-    let emulator = ["scheduler", "formats", "matrix", "hopper"]
-        .map(|unit| format!("#include \"emulator/{unit}.cpp\"\n"));
-    compile(
-        "stand_in",
-        &format!("#include \"tests/stand_in_hip.cpp\"\n{}", emulator.concat()),
-    );
-    for kernel in [Kernel::Gemm(tiling(), None), Kernel::Repack] {
-        compile(
-            &kernel.to_string(),
-            &kernel.source("gfx942".parse().unwrap()),
         );
     }
 }
@@ -93,8 +76,8 @@ fn with_a_device() {
     assert!(matches!(open(1), Err(Error::Unavailable(_))));
     let device = open(0).unwrap();
     assert_eq!(
-        (device.arch().name(), device.compute_units()),
-        ("gfx942", 304)
+        (device.arch(), device.compute_units()),
+        (stand_in::arch(), 304)
     );
     assert!(matches!(
         device.allocate(1 << 40),

@@ -14,6 +14,15 @@
 
 #include "emulator/scheduler.h"
 
+// What the plain symbol `hipGetDeviceProperties` fills.
+#if HIP_VERSION_MAJOR < 6
+using Properties = hipDeviceProp_t;
+#else
+#include <hip/hip_deprecated.h>
+using Properties = hipDeviceProp_tR0000;
+#endif
+static_assert(sizeof(Properties) == 792, "`DeviceProperties` in runtime/hip.rs has this size");
+
 struct ihipEvent_t {
   bool is_recorded;
   timespec time;
@@ -30,6 +39,8 @@ namespace {
 
 constexpr size_t kMemoryBytes = 1 << 30;
 constexpr unsigned kGfx942 = 0x4c;  // EF_AMDGPU_MACH_AMDGCN_GFX942
+// Code objects of version 6 came with ROCm 6.3. EI_ABIVERSION counts from version 2.
+constexpr int kNewestAbi = HIP_VERSION < 60300000 ? 3 : 4;
 
 struct Queued {
   const emu::Kernel* kernel;
@@ -76,19 +87,17 @@ hipError_t hipGetDeviceCount(int* count) {
   return *count > 0 ? hipSuccess : hipErrorNoDevice;
 }
 
+hipError_t hipRuntimeGetVersion(int* version) {
+  *version = HIP_VERSION;
+  return hipSuccess;
+}
+
 #undef hipGetDeviceProperties
-extern "C" hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device) {
-#if HIP_VERSION_MAJOR < 6
+extern "C" hipError_t hipGetDeviceProperties(Properties* properties, int device) {
+  *properties = {};
   snprintf(properties->name, sizeof(properties->name), "Stand-in");
   snprintf(properties->gcnArchName, sizeof(properties->gcnArchName), "gfx942:sramecc+:xnack-");
   properties->multiProcessorCount = 304;
-#else
-  // This symbol keeps the layout of ROCm 5, which later headers no longer declare.
-  char* bytes = reinterpret_cast<char*>(properties);
-  snprintf(bytes, 256, "Stand-in");
-  snprintf(bytes + 396, 256, "gfx942:sramecc+:xnack-");
-  *reinterpret_cast<int*>(bytes + 336) = 304;
-#endif
   return device == 0 ? hipSuccess : hipErrorInvalidDevice;
 }
 
@@ -154,6 +163,7 @@ hipError_t hipModuleLoadData(hipModule_t* module, const void* image) {
   const bool is_code_object = memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 &&
                               header.e_machine == EM_AMDGPU && header.e_type == ET_DYN;
   if (!is_code_object || (header.e_flags & 0xff) != kGfx942) return hipErrorInvalidImage;
+  if (header.e_ident[EI_ABIVERSION] > kNewestAbi) return hipErrorInvalidImage;
   const hipError_t status = create(module);
   **module = {static_cast<const char*>(image), header.e_shoff};
   return status;

@@ -11,6 +11,7 @@ mod edit;
 mod fix;
 mod fixtures;
 mod golden;
+mod hip;
 mod hook;
 mod inspect;
 mod installed;

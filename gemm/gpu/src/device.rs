@@ -61,7 +61,7 @@ impl Device {
         Self::from_raw(sys::Device::cuda(ordinal, toolchain())?)
     }
 
-    /// An AMD GPU. Needs the feature `hip`.
+    /// An AMD GPU. It shares its pointers and streams with any HIP that the process has loaded.
     pub fn hip(ordinal: usize) -> Result<Self> {
         Self::from_raw(sys::Device::hip(ordinal, toolchain())?)
     }

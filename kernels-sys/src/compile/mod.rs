@@ -15,6 +15,26 @@ use crate::{Arch, Error, Kernel, Result, Sources, failed_to};
 use cache::Cache;
 use rtc::Rtc;
 
+/// Which images a runtime takes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Loader {
+    Current,
+    /// HIP before ROCm 6.3, which cannot load the code objects of version 6 that clang writes.
+    BeforeVersion6,
+}
+
+impl Loader {
+    pub(crate) fn check(self, image: &[u8]) -> Result<()> {
+        // ELF's EI_ABIVERSION counts from code objects of version 2.
+        if self == Self::BeforeVersion6 && image.get(8).is_some_and(|&abi| abi >= 4) {
+            return Err(Error::Unavailable(
+                "this code object needs ROCm 6.3 or later".into(),
+            ));
+        }
+        Ok(())
+    }
+}
+
 /// Sources, compilers and the cache of what they built.
 pub struct Toolchain {
     sources: Sources,
@@ -54,8 +74,15 @@ impl Toolchain {
 
     /// AMD assembly or PTX, from clang.
     pub fn assembly(&self, arch: Arch, kernel: &Kernel) -> Result<String> {
+        self.assembly_for(arch, kernel, Loader::Current)
+    }
+
+    fn assembly_for(&self, arch: Arch, kernel: &Kernel, loader: Loader) -> Result<String> {
         let (clang, source) = (self.clang()?, checked_source(arch, kernel)?);
-        let flags = Clang::device_flags(arch);
+        let mut flags = Clang::device_flags(arch);
+        if loader == Loader::BeforeVersion6 {
+            flags.push("-mcode-object-version=4".into());
+        }
         let text = self
             .cache
             .get_or_build(&[clang.identity(), &flags.join(" "), &source], || {
@@ -78,6 +105,10 @@ impl Toolchain {
 
     /// The image for a real device: from NVRTC or hipRTC if that is installed, else from clang.
     pub fn image(&self, arch: Arch, kernel: &Kernel) -> Result<Vec<u8>> {
+        self.image_for(arch, kernel, Loader::Current)
+    }
+
+    pub(crate) fn image_for(&self, arch: Arch, kernel: &Kernel, loader: Loader) -> Result<Vec<u8>> {
         if let Some(folder) = &self.prebuilt {
             let path = folder.join(arch.name()).join(Self::file_name(arch, kernel));
             if path.exists() {
@@ -85,9 +116,12 @@ impl Toolchain {
                     .map_err(failed_to(&format!("read {}", path.display())));
             }
         }
-        let with_clang = || self.assemble(arch, &self.assembly(arch, kernel)?);
+        let with_clang = || self.assemble(arch, &self.assembly_for(arch, kernel, loader)?);
         // A run-time compiler may be older than the architecture, so any failure falls to clang.
-        self.rtc_image(arch, kernel).or_else(|first| {
+        let with_rtc = self
+            .rtc_image(arch, kernel)
+            .and_then(|image| loader.check(&image).map(|()| image));
+        with_rtc.or_else(|first| {
             with_clang().map_err(|second| match (first, second) {
                 (Error::Unavailable(first), Error::Unavailable(second)) => {
                     Error::Unavailable(format!("no compiler for {arch}: {first}; {second}"))

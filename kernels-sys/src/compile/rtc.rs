@@ -36,7 +36,12 @@ impl Rtc {
     }
 
     pub(super) fn hiprtc() -> Result<Self> {
-        let names = ["libhiprtc.so.7", "libhiprtc.so.6", "libhiprtc.so"];
+        let names = [
+            "libhiprtc.so.7",
+            "libhiprtc.so.6",
+            "libhiprtc.so",
+            "libhiprtc.so.5",
+        ];
         Self::bind(&SharedLibrary::of_rocm("hipRTC", &names)?, "hiprtc", "Code")
     }
 
@@ -122,7 +127,9 @@ unsafe fn fetch(program: Program, (get_size, get_bytes): (GetSize, GetBytes)) ->
     let mut size = 0;
     // SAFETY: the buffer has the size that the library asked for, and room for a final zero.
     unsafe {
-        (get_size(program, &mut size) == 0).then_some(())?;
+        if get_size(program, &mut size) != 0 {
+            return None;
+        }
         let mut bytes = vec![0; size + 1];
         (get_bytes(program, bytes.as_mut_ptr()) == 0).then(|| bytes[..size].into())
     }

@@ -8,7 +8,8 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use super::driver::{self, Driver, Handle, Launch, Properties, Tensor, TensorMap};
-use super::library::{SharedLibrary, function_table};
+use super::library::{SharedLibrary, call, enter, function_table};
+use crate::compile::Loader;
 use crate::{Error, Result, failed_to};
 
 function_table!(Api {
@@ -90,19 +91,6 @@ pub(super) struct Cuda {
     modules: Mutex<Vec<Handle>>,
 }
 
-macro_rules! call {
-    ($api:expr, $name:ident($($argument:expr),*)) => {
-        $api.check(stringify!($name), ($api.$name)($($argument),*))
-    };
-}
-
-/// Calls within the device's context.
-macro_rules! enter {
-    ($cuda:expr, $name:ident($($argument:expr),*)) => {
-        $cuda.as_current(&mut || call!($cuda.api, $name($($argument),*)))
-    };
-}
-
 impl Api {
     fn check(&self, call: &str, status: c_int) -> Result<()> {
         if status == 0 {
@@ -155,12 +143,10 @@ pub(super) fn open(ordinal: usize) -> Result<(Cuda, Properties)> {
         };
         let [major, minor] = COMPUTE_CAPABILITY.map(attribute);
         let properties = Properties {
-            name: CStr::from_bytes_until_nul(&name)
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into(),
+            name: driver::text(&name),
             arch: format!("sm_{}{}", major?, minor?).parse()?,
             compute_units: attribute(MULTIPROCESSOR_COUNT)?.unsigned_abs(),
+            loader: Loader::Current,
         };
         call!(api, cuDevicePrimaryCtxRetain(&mut context, device))?;
         Ok((

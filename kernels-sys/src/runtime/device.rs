@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::driver::{Driver, Handle, Properties};
-use super::{Tensor, TensorMap, cuda, emulator};
+use super::{Tensor, TensorMap, cuda, emulator, hip};
 use crate::{Arch, Kernel, Result, Toolchain};
 
 /// A GPU, or the emulation of one. Clones are handles to the same device.
@@ -28,19 +28,9 @@ impl Device {
         Ok(Self::new(cuda::open(ordinal)?, false, toolchain))
     }
 
-    /// An AMD GPU. Needs the feature `hip`.
+    /// An AMD GPU.
     pub fn hip(ordinal: usize, toolchain: Arc<Toolchain>) -> Result<Self> {
-        #[cfg(feature = "hip")]
-        return Ok(Self::new(super::hip::open(ordinal)?, false, toolchain));
-        #[cfg(not(feature = "hip"))]
-        {
-            let _ = (ordinal, toolchain);
-            Err(crate::Error::Unavailable(
-                "this build has no AMD runtime: build it with `--features hip`, \
-                 and HIP_PATH set to where HIP is installed"
-                    .into(),
-            ))
-        }
+        Ok(Self::new(hip::open(ordinal)?, false, toolchain))
     }
 
     /// The host, running the kernels of `arch` under sanitizers. Needs clang, and is very slow.
@@ -120,7 +110,9 @@ impl Device {
             if self.is_emulated() {
                 self.0.toolchain.emulated_image(self.arch(), kernel)
             } else {
-                self.0.toolchain.image(self.arch(), kernel)
+                self.0
+                    .toolchain
+                    .image_for(self.arch(), kernel, self.0.properties.loader)
             }
         })
     }

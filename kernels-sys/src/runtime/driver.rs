@@ -2,8 +2,10 @@
 
 #![allow(unsafe_code)]
 
+use std::ffi::CStr;
 use std::time::Duration;
 
+use crate::compile::Loader;
 use crate::{Arch, Error, Result};
 
 /// A stream, event or function of the runtime.
@@ -13,6 +15,7 @@ pub(super) struct Properties {
     pub(super) name: String,
     pub(super) arch: Arch,
     pub(super) compute_units: u32,
+    pub(super) loader: Loader,
 }
 
 /// The shape of a launch, and the bytes of the kernel's one argument.
@@ -91,6 +94,12 @@ pub(super) fn check_ordinal(vendor: &str, ordinal: usize, count: i32) -> Result<
             "there is no {vendor} GPU number {ordinal}: {count} are visible, numbered from 0"
         ))
     })
+}
+
+/// The C string in a runtime's buffer.
+pub(super) fn text(buffer: &[u8]) -> String {
+    let text = CStr::from_bytes_until_nul(buffer).unwrap_or_default();
+    text.to_string_lossy().into()
 }
 
 pub(super) fn from_milliseconds(milliseconds: f32) -> Duration {

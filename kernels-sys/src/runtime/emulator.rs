@@ -15,6 +15,7 @@ use std::time::{Duration, Instant};
 use tempfile::TempDir;
 
 use super::driver::{self, Driver, Handle, Launch, Properties, Tensor, TensorMap};
+use crate::compile::Loader;
 use crate::{Arch, Error, Result, Toolchain, failed_to};
 
 /// So few that persistent kernels take several tiles even of a small problem.
@@ -54,6 +55,7 @@ pub(super) fn open(arch: Arch, toolchain: &Toolchain) -> Result<(Emulator, Prope
         name: "host emulation".into(),
         arch,
         compute_units: COMPUTE_UNITS,
+        loader: Loader::Current,
     };
     Ok((
         Emulator {

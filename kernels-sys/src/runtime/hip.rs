@@ -1,86 +1,171 @@
-//! HIP's runtime, through hip-sys.
+//! HIP's runtime, of ROCm 5, 6 or 7. Names and numbers are those of `hip_runtime_api.h`.
 
 #![allow(unsafe_code)]
 
-use std::ffi::{CStr, CString, c_char, c_int, c_void};
-use std::ptr::{self, with_exposed_provenance_mut as pointer};
+use std::ffi::{CStr, CString, c_char, c_int, c_uint, c_void};
+use std::ptr;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use hip_sys::hiprt::{self, hipDeviceProp_t, hipError_t, hipMemcpyKind};
-
 use super::driver::{self, Driver, Handle, Launch, Properties};
+use super::library::{SharedLibrary, call, enter, function_table};
+use crate::compile::Loader;
 use crate::{Error, Result, failed_to};
 
-const STREAM_NON_BLOCKING: u32 = 1;
-/// The markers of `hipModuleLaunchKernel`'s `extra` list: BUFFER_POINTER, BUFFER_SIZE and END.
-const LAUNCH_PARAM: [usize; 3] = [1, 2, 3];
+/// Declares the table, and with the feature `hip` also `linked`, which fills it from hip-sys.
+macro_rules! hip_table {
+    ($($name:ident($($parameter:ty),*) $(-> $result:ty)?;)*) => {
+        function_table!(Api { $($name($($parameter),*) $(-> $result)?;)* });
+
+        /// `None` without the feature `hip`.
+        #[allow(clippy::missing_transmute_annotations)]
+        fn linked() -> Option<Api> {
+            #[cfg(feature = "hip")]
+            // SAFETY: both describe the same C functions. The table has integers for their handles
+            // and enums, so that a status which the bindings lack is no invalid value.
+            return Some(unsafe {
+                Api { $($name: std::mem::transmute(hip_sys::hiprt::$name as *const ()),)* }
+            });
+            #[cfg(not(feature = "hip"))]
+            None
+        }
+    };
+}
+
+hip_table! {
+    hipGetErrorString(c_int) -> *const c_char;
+    hipRuntimeGetVersion(&mut c_int);
+    hipGetDeviceCount(&mut c_int);
+    hipGetDeviceProperties(&mut DeviceProperties, c_int);
+    hipGetDevice(&mut c_int);
+    hipSetDevice(c_int);
+    hipDeviceSynchronize();
+    hipMalloc(&mut u64, usize);
+    hipFree(u64);
+    hipMemcpyAsync(u64, u64, usize, c_uint, Handle);
+    hipMemsetAsync(u64, c_int, usize, Handle);
+    hipStreamCreateWithFlags(&mut Handle, c_uint);
+    hipStreamDestroy(Handle);
+    hipStreamSynchronize(Handle);
+    hipStreamWaitEvent(Handle, Handle, c_uint);
+    hipEventCreate(&mut Handle);
+    hipEventDestroy(Handle);
+    hipEventRecord(Handle, Handle);
+    hipEventSynchronize(Handle);
+    hipEventElapsedTime(&mut f32, Handle, Handle);
+    hipModuleLoadData(&mut Handle, *const u8);
+    hipModuleUnload(Handle);
+    hipModuleGetFunction(&mut Handle, Handle, *const c_char);
+    hipModuleLaunchKernel(
+        Handle, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, Handle, *const c_void,
+        &mut [usize; 5]
+    );
+}
+
+const SONAMES: &[&str] = &[
+    "libamdhip64.so.7",
+    "libamdhip64.so.6",
+    "libamdhip64.so.5",
+    "libamdhip64.so",
+];
+const ERROR_OUT_OF_MEMORY: c_int = 2;
+const HOST_TO_DEVICE: c_uint = 1;
+const DEVICE_TO_HOST: c_uint = 2;
+const STREAM_NON_BLOCKING: c_uint = 1;
+const LAUNCH_PARAM_BUFFER_POINTER: usize = 1;
+const LAUNCH_PARAM_BUFFER_SIZE: usize = 2;
+const LAUNCH_PARAM_END: usize = 3;
+/// `HIP_VERSION` of ROCm 6.3.
+const LOADS_VERSION_6: c_int = 60_300_000;
+
+/// `hipDeviceProp_t` of ROCm 5. Later runtimes keep this layout under the plain name
+/// `hipGetDeviceProperties`, and their headers send new programs to another symbol.
+#[repr(C, align(8))]
+struct DeviceProperties {
+    name: [u8; 256],
+    _limits: [u8; 80],
+    multiprocessor_count: c_int,
+    _traits: [u8; 56],
+    gcn_arch_name: [u8; 256],
+    _rest: [u8; 140],
+}
+
+#[cfg(feature = "hip")]
+const _: () = {
+    use std::mem::offset_of;
+
+    use hip_sys::hiprt::hipDeviceProp_t as Bound;
+    assert!(size_of::<DeviceProperties>() == size_of::<Bound>());
+    assert!(offset_of!(DeviceProperties, gcn_arch_name) == offset_of!(Bound, gcnArchName));
+    assert!(
+        offset_of!(DeviceProperties, multiprocessor_count)
+            == offset_of!(Bound, multiProcessorCount)
+    );
+};
 
 pub(super) struct Hip {
+    api: Api,
     device: c_int,
+    loader: Loader,
     modules: Mutex<Vec<Handle>>,
 }
 
-macro_rules! call {
-    ($name:ident($($argument:expr),*)) => {
-        check(stringify!($name), hiprt::$name($($argument),*))
-    };
-}
-
-/// Calls with this device as the thread's current one.
-macro_rules! enter {
-    ($hip:expr, $name:ident($($argument:expr),*)) => {
-        $hip.as_current(&mut || call!($name($($argument),*)))
-    };
-}
-
-fn check(call: &str, status: hipError_t) -> Result<()> {
-    if status == hipError_t::hipSuccess {
-        return Ok(());
+impl Api {
+    fn check(&self, call: &str, status: c_int) -> Result<()> {
+        if status == 0 {
+            return Ok(());
+        }
+        // SAFETY: HIP gives a static string for every status.
+        let text = unsafe { CStr::from_ptr((self.hipGetErrorString)(status)) };
+        let message = format!("{call} failed: {}", text.to_string_lossy());
+        if status == ERROR_OUT_OF_MEMORY {
+            return Err(Error::OutOfMemory(message));
+        }
+        Err(Error::Device(message))
     }
-    // SAFETY: HIP gives a static string for every status.
-    let text = unsafe { CStr::from_ptr(hiprt::hipGetErrorString(status)) }.to_string_lossy();
-    let message = format!("{call} failed: {text}");
-    let is_full = status == hipError_t::hipErrorOutOfMemory;
-    Err(if is_full {
-        Error::OutOfMemory(message)
-    } else {
-        Error::Device(message)
-    })
-}
-
-fn text(characters: &[c_char]) -> String {
-    let text = CStr::from_bytes_until_nul(bytemuck::cast_slice(characters));
-    text.unwrap_or_default().to_string_lossy().into()
 }
 
 pub(super) fn open(ordinal: usize) -> Result<(Hip, Properties)> {
+    let api = match linked() {
+        Some(api) => api,
+        None => Api::bind(&SharedLibrary::of_hip_runtime(SONAMES)?)?,
+    };
     let mut count = 0;
-    // SAFETY: each call only writes to the variable that it is given. `hipGetDeviceProperties`
-    // keeps the layout of ROCm 5, which the bindings have; later ones go by another symbol.
-    unsafe {
-        call!(hipGetDeviceCount(&mut count)).map_err(|error| {
+    let mut version = 0;
+    // SAFETY: zeros are valid integers, and each call only writes to the variable that it is given.
+    let (device, raw) = unsafe {
+        call!(api, hipGetDeviceCount(&mut count)).map_err(|error| {
             Error::Unavailable(format!(
                 "no AMD GPU is usable ({error}): see what `rocminfo` says, \
                  and that you may open /dev/kfd"
             ))
         })?;
         let device = driver::check_ordinal("AMD", ordinal, count)?;
-        let mut raw: hipDeviceProp_t = std::mem::zeroed();
-        call!(hipGetDeviceProperties(&mut raw, device))?;
-        let properties = Properties {
-            name: text(&raw.name),
-            arch: text(&raw.gcnArchName).parse()?,
-            compute_units: raw.multiProcessorCount.unsigned_abs(),
-        };
-        Ok((
-            Hip {
-                device,
-                modules: Mutex::default(),
-            },
-            properties,
-        ))
-    }
+        let mut raw: DeviceProperties = std::mem::zeroed();
+        call!(api, hipGetDeviceProperties(&mut raw, device))?;
+        call!(api, hipRuntimeGetVersion(&mut version))?;
+        (device, raw)
+    };
+    let loader = if version < LOADS_VERSION_6 {
+        Loader::BeforeVersion6
+    } else {
+        Loader::Current
+    };
+    let properties = Properties {
+        name: driver::text(&raw.name),
+        arch: driver::text(&raw.gcn_arch_name).parse()?,
+        compute_units: raw.multiprocessor_count.unsigned_abs(),
+        loader,
+    };
+    Ok((
+        Hip {
+            api,
+            device,
+            loader,
+            modules: Mutex::default(),
+        },
+        properties,
+    ))
 }
 
 // Each unsafe method passes on what its caller vouches for (see `Driver`), and nothing else.
@@ -90,66 +175,50 @@ impl Driver for Hip {
         let mut previous = 0;
         // SAFETY: the ordinal is valid, and the thread gets its own device back.
         unsafe {
-            call!(hipGetDevice(&mut previous))?;
-            call!(hipSetDevice(self.device))?;
-            action().and(call!(hipSetDevice(previous)))
+            call!(self.api, hipGetDevice(&mut previous))?;
+            call!(self.api, hipSetDevice(self.device))?;
+            action().and(call!(self.api, hipSetDevice(previous)))
         }
     }
 
     fn allocate(&self, bytes: usize) -> Result<u64> {
-        let mut address = ptr::null_mut();
+        let mut address = 0;
         // SAFETY: it only writes the address.
         match unsafe { enter!(self, hipMalloc(&mut address, bytes)) } {
             Err(Error::OutOfMemory(_)) => Err(driver::out_of_memory(bytes)),
-            result => result.map(|()| address.expose_provenance() as u64),
+            result => result.map(|()| address),
         }
     }
 
     unsafe fn free(&self, address: u64) {
         // hipFree itself waits for the device.
-        let _ = enter!(self, hipFree(pointer(address as usize)));
+        let _ = enter!(self, hipFree(address));
     }
 
     unsafe fn upload(&self, stream: Handle, target: u64, source: &[u8]) -> Result<()> {
-        let (target, kind) = (
-            pointer(target as usize),
-            hipMemcpyKind::hipMemcpyHostToDevice,
-        );
+        let host = source.as_ptr().expose_provenance() as u64;
         enter!(
             self,
-            hipMemcpyAsync(
-                target,
-                source.as_ptr().cast(),
-                source.len(),
-                kind,
-                pointer(stream)
-            )
+            hipMemcpyAsync(target, host, source.len(), HOST_TO_DEVICE, stream)
         )?;
         self.synchronize(stream)
     }
 
     unsafe fn download(&self, stream: Handle, target: &mut [u8], source: u64) -> Result<()> {
-        let (source, kind) = (
-            pointer(source as usize),
-            hipMemcpyKind::hipMemcpyDeviceToHost,
-        );
-        let (bytes, target) = (target.len(), target.as_mut_ptr().cast());
+        let host = target.as_mut_ptr().expose_provenance() as u64;
         enter!(
             self,
-            hipMemcpyAsync(target, source, bytes, kind, pointer(stream))
+            hipMemcpyAsync(host, source, target.len(), DEVICE_TO_HOST, stream)
         )?;
         self.synchronize(stream)
     }
 
     unsafe fn clear(&self, stream: Handle, target: u64, bytes: usize) -> Result<()> {
-        enter!(
-            self,
-            hipMemsetAsync(pointer(target as usize), 0, bytes, pointer(stream))
-        )
+        enter!(self, hipMemsetAsync(target, 0, bytes, stream))
     }
 
     fn create_stream(&self) -> Result<Handle> {
-        let mut stream = ptr::null_mut();
+        let mut stream = 0;
         // SAFETY: it only writes the handle.
         unsafe {
             enter!(
@@ -157,65 +226,64 @@ impl Driver for Hip {
                 hipStreamCreateWithFlags(&mut stream, STREAM_NON_BLOCKING)
             )
         }?;
-        Ok(stream.expose_provenance())
+        Ok(stream)
     }
 
     unsafe fn destroy_stream(&self, stream: Handle) {
-        let _ = enter!(self, hipStreamDestroy(pointer(stream)));
+        let _ = enter!(self, hipStreamDestroy(stream));
     }
 
     unsafe fn synchronize(&self, stream: Handle) -> Result<()> {
-        enter!(self, hipStreamSynchronize(pointer(stream)))
+        enter!(self, hipStreamSynchronize(stream))
     }
 
     fn create_event(&self) -> Result<Handle> {
-        let mut event = ptr::null_mut();
+        let mut event = 0;
         // SAFETY: it only writes the handle.
         unsafe { enter!(self, hipEventCreate(&mut event)) }?;
-        Ok(event.expose_provenance())
+        Ok(event)
     }
 
     unsafe fn destroy_event(&self, event: Handle) {
-        let _ = enter!(self, hipEventDestroy(pointer(event)));
+        let _ = enter!(self, hipEventDestroy(event));
     }
 
     unsafe fn record(&self, stream: Handle, event: Handle) -> Result<()> {
-        enter!(self, hipEventRecord(pointer(event), pointer(stream)))
+        enter!(self, hipEventRecord(event, stream))
     }
 
     unsafe fn wait_for(&self, stream: Handle, event: Handle) -> Result<()> {
-        enter!(self, hipStreamWaitEvent(pointer(stream), pointer(event), 0))
+        enter!(self, hipStreamWaitEvent(stream, event, 0))
     }
 
     unsafe fn elapsed(&self, start: Handle, end: Handle) -> Result<Duration> {
         let mut milliseconds = 0.0;
-        enter!(self, hipEventSynchronize(pointer(end)))?;
-        enter!(self, hipEventSynchronize(pointer(start)))?;
-        enter!(
-            self,
-            hipEventElapsedTime(&mut milliseconds, pointer(start), pointer(end))
-        )?;
+        enter!(self, hipEventSynchronize(end))?;
+        enter!(self, hipEventSynchronize(start))?;
+        enter!(self, hipEventElapsedTime(&mut milliseconds, start, end))?;
         Ok(driver::from_milliseconds(milliseconds))
     }
 
     unsafe fn load(&self, image: &[u8], symbol: &str, _: u32) -> Result<Handle> {
+        self.loader.check(image)?;
         let symbol = CString::new(symbol).map_err(failed_to("name a kernel"))?;
         // Some releases keep a pointer into the image, so it is never freed.
         let image = image.to_vec().leak();
-        let (mut module, mut function) = (ptr::null_mut(), ptr::null_mut());
-        enter!(self, hipModuleLoadData(&mut module, image.as_ptr().cast()))?;
+        let (mut module, mut function) = (0, 0);
+        enter!(self, hipModuleLoadData(&mut module, image.as_ptr()))?;
         self.modules
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
-            .push(module.expose_provenance());
+            .push(module);
         enter!(
             self,
             hipModuleGetFunction(&mut function, module, symbol.as_ptr())
         )?;
-        Ok(function.expose_provenance())
+        Ok(function)
     }
 
     unsafe fn launch(&self, stream: Handle, function: Handle, launch: &Launch) -> Result<()> {
+        debug_assert_eq!(launch.cluster_size, 1);
         let Launch {
             blocks,
             threads,
@@ -223,21 +291,18 @@ impl Driver for Hip {
             ..
         } = *launch;
         let mut size = arguments.len();
-        let [buffer_marker, size_marker, end] =
-            LAUNCH_PARAM.map(ptr::without_provenance_mut::<c_void>);
-        let buffer = arguments.as_ptr().cast_mut().cast();
         let mut extra = [
-            buffer_marker,
-            buffer,
-            size_marker,
-            (&raw mut size).cast(),
-            end,
+            LAUNCH_PARAM_BUFFER_POINTER,
+            arguments.as_ptr().expose_provenance(),
+            LAUNCH_PARAM_BUFFER_SIZE,
+            (&raw mut size).expose_provenance(),
+            LAUNCH_PARAM_END,
         ];
         // The kernels' LDS is static, so the launch asks for none.
         enter!(
             self,
             hipModuleLaunchKernel(
-                pointer(function),
+                function,
                 blocks,
                 1,
                 1,
@@ -245,9 +310,9 @@ impl Driver for Hip {
                 1,
                 1,
                 0,
-                pointer(stream),
-                ptr::null_mut(),
-                extra.as_mut_ptr()
+                stream,
+                ptr::null(),
+                &mut extra
             )
         )
     }
@@ -264,7 +329,7 @@ impl Drop for Hip {
         unsafe {
             let _ = enter!(self, hipDeviceSynchronize());
             for module in modules {
-                let _ = enter!(self, hipModuleUnload(pointer(module)));
+                let _ = enter!(self, hipModuleUnload(module));
             }
         }
     }

@@ -2,51 +2,121 @@
 
 #![allow(unsafe_code)]
 
+use std::ffi::c_int;
 use std::mem::ManuallyDrop;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use libloading::os::unix::{Library, RTLD_LAZY, RTLD_LOCAL};
 
 use crate::{Error, Result};
 
 /// A library that stays loaded for good, so that its functions can be kept as plain pointers.
 pub(crate) struct SharedLibrary {
-    library: ManuallyDrop<libloading::Library>,
+    library: ManuallyDrop<Library>,
     name: String,
+}
+
+/// Where a vendor installs its libraries.
+struct Vendor {
+    variables: [&'static str; 2],
+    usual_root: &'static str,
+}
+
+const CUDA: Vendor = Vendor {
+    variables: ["CUDA_PATH", "CUDA_HOME"],
+    usual_root: "/usr/local/cuda",
+};
+const ROCM: Vendor = Vendor {
+    variables: ["ROCM_PATH", "HIP_PATH"],
+    usual_root: "/opt/rocm",
+};
+
+/// Linux's flag for `dlopen`, which libloading lacks.
+const RTLD_NOLOAD: c_int = 4;
+
+impl Vendor {
+    fn named_folders(&self) -> impl Iterator<Item = PathBuf> {
+        let roots = self
+            .variables
+            .into_iter()
+            .filter_map(std::env::var_os)
+            .map(PathBuf::from);
+        roots
+            .filter(|root| root.is_absolute())
+            .flat_map(library_folders)
+    }
+
+    /// The empty folder stands for the loader's own path.
+    fn folders(&self) -> impl Iterator<Item = PathBuf> {
+        let usual = library_folders(self.usual_root.into());
+        [PathBuf::new()]
+            .into_iter()
+            .chain(self.named_folders())
+            .chain(usual)
+    }
+}
+
+fn library_folders(root: PathBuf) -> [PathBuf; 2] {
+    [root.join("lib64"), root.join("lib")]
 }
 
 impl SharedLibrary {
     pub(crate) fn of_cuda(what: &str, names: &[&str]) -> Result<Self> {
-        Self::open(what, names, ["CUDA_PATH", "CUDA_HOME"], "/usr/local/cuda")
+        Self::first(what, names, CUDA.folders(), "install it")
     }
 
     pub(crate) fn of_rocm(what: &str, names: &[&str]) -> Result<Self> {
-        Self::open(what, names, ["ROCM_PATH", "HIP_PATH"], "/opt/rocm")
+        Self::first(what, names, ROCM.folders(), "install it")
     }
 
-    /// Tries the loader's own path, then the vendor's folders.
-    fn open(what: &str, names: &[&str], variables: [&str; 2], usual_root: &str) -> Result<Self> {
-        let roots = variables
+    /// The one that the process has already, since streams and pointers mean nothing to another.
+    /// Else the user's choice comes before whatever older one the distribution installed.
+    pub(crate) fn of_hip_runtime(names: &[&str]) -> Result<Self> {
+        if let Some(loaded) = names
             .iter()
-            .filter_map(std::env::var_os)
-            .map(PathBuf::from);
-        let roots = roots
-            .filter(|root| root.is_absolute())
-            .chain([usual_root.into()]);
-        let folders = roots.flat_map(|root| [root.join("lib64"), root.join("lib")]);
-        let folders = [PathBuf::new()].into_iter().chain(folders);
-        let mut paths = folders.flat_map(|folder| names.iter().map(move |name| folder.join(name)));
-        let open = |path: PathBuf| {
-            // SAFETY: this runs the initialisers of a vendor's library, as linking to it would.
-            let library = unsafe { libloading::Library::new(&path) }.ok()?;
-            Some(Self {
-                library: ManuallyDrop::new(library),
-                name: path.display().to_string(),
-            })
+            .find_map(|name| Self::load(name.as_ref(), RTLD_NOLOAD).ok())
+        {
+            return Ok(loaded);
+        }
+        let advice = "install ROCm (the package `hip-runtime-amd`, or Debian's `libamdhip64-dev`), \
+                      set ROCM_PATH to where it is";
+        let folders = ROCM.named_folders().chain(ROCM.folders());
+        Self::first("AMD's HIP runtime", names, folders, advice)
+    }
+
+    fn first(
+        what: &str,
+        names: &[&str],
+        folders: impl Iterator<Item = PathBuf>,
+        advice: &str,
+    ) -> Result<Self> {
+        let mut fault = None;
+        for path in folders.flat_map(|folder| names.iter().map(move |name| folder.join(name))) {
+            let cause = match Self::load(&path, 0) {
+                Ok(library) => return Ok(library),
+                Err(error) => error.to_string(),
+            };
+            // Any other message is of a file that is there, but is damaged or lacks a library itself.
+            if !cause.starts_with(&format!("{}: cannot open", path.display())) {
+                fault.get_or_insert(cause);
+            }
+        }
+        let state = match fault {
+            Some(cause) => format!("cannot be loaded ({cause})"),
+            None => "was not found".into(),
         };
-        paths.find_map(open).ok_or_else(|| {
-            Error::Unavailable(format!(
-                "{what} ({}) was not found: install it, or add its folder to LD_LIBRARY_PATH",
-                names[0]
-            ))
+        Err(Error::Unavailable(format!(
+            "{what} ({}) {state}: {advice}, or add its folder to LD_LIBRARY_PATH",
+            names[0]
+        )))
+    }
+
+    fn load(path: &Path, flags: c_int) -> Result<Self, libloading::Error> {
+        // SAFETY: this runs the initialisers of a vendor's library, as linking to it would.
+        let library = unsafe { Library::open(Some(path), RTLD_LAZY | RTLD_LOCAL | flags) }?;
+        Ok(Self {
+            library: ManuallyDrop::new(library),
+            name: path.display().to_string(),
         })
     }
 
@@ -68,12 +138,13 @@ impl SharedLibrary {
     }
 }
 
-/// Declares a table of C functions that return a status, and `bind`, which fills it.
+/// Declares a table of C functions, which return a status unless it says otherwise, and `bind`,
+/// which fills it from a library.
 macro_rules! function_table {
-    ($table:ident { $($name:ident($($parameter:ty),*);)* }) => {
+    ($table:ident { $($name:ident($($parameter:ty),*) $(-> $result:ty)?;)* }) => {
         #[allow(non_snake_case)]
         struct $table {
-            $($name: unsafe extern "C" fn($($parameter),*) -> std::ffi::c_int,)*
+            $($name: unsafe extern "C" fn($($parameter),*) -> function_table!(@result $($result)?),)*
         }
 
         impl $table {
@@ -83,5 +154,23 @@ macro_rules! function_table {
             }
         }
     };
+    (@result) => { std::ffi::c_int };
+    (@result $result:ty) => { $result };
 }
 pub(super) use function_table;
+
+/// Calls a function of such a table, whose method `check` turns the status into a result.
+macro_rules! call {
+    ($api:expr, $name:ident($($argument:expr),*)) => {
+        $api.check(stringify!($name), ($api.$name)($($argument),*))
+    };
+}
+
+/// The same, with a driver's device as the thread's current one.
+macro_rules! enter {
+    ($driver:expr, $name:ident($($argument:expr),*)) => {
+        $driver.as_current(&mut || call!($driver.api, $name($($argument),*)))
+    };
+}
+
+pub(super) use {call, enter};

@@ -5,7 +5,6 @@ mod cuda;
 mod device;
 mod driver;
 mod emulator;
-#[cfg(feature = "hip")]
 mod hip;
 mod library;
 mod stream;

@@ -131,6 +131,10 @@ impl Stream {
     /// # Safety
     /// The shape and the arguments must be what the kernel expects, and its memory must stay alive.
     pub(crate) unsafe fn launch(&self, kernel: &Kernel, launch: &Launch) -> Result<()> {
+        debug_assert!(launch.blocks > 0 && launch.blocks.is_multiple_of(launch.cluster_size));
+        debug_assert!(
+            launch.threads <= 1024 && launch.shared_bytes <= self.device.arch().shared_bytes()
+        );
         let function = self.device.function(kernel)?;
         // SAFETY: the handles are this driver's; the caller vouches for the rest.
         unsafe { self.device.driver().launch(self.handle, function, launch) }
@@ -161,8 +165,10 @@ impl Event {
     }
 
     fn check_device(&self, device: &Device) -> Result<()> {
-        let is_own = self.device.is(device).then_some(());
-        is_own.ok_or_else(|| Error::Device("the event belongs to another device".into()))
+        if !self.device.is(device) {
+            return Err(Error::Device("the event belongs to another device".into()));
+        }
+        Ok(())
     }
 }
 
