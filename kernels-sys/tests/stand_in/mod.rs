@@ -40,7 +40,7 @@ pub fn build(sources: &Path, library: &Path, soname: &str, kernels: &[Kernel]) -
         };
         command.arg(flag).arg(&headers).arg(&unit);
         command
-            .args(["-shared", "-lm", "-x", "none"])
+            .args(["-shared", "-lm", "-Xlinker"])
             .arg(link)
             .arg("-o");
         assert!(command.arg(output).status().unwrap().success());
@@ -48,7 +48,7 @@ pub fn build(sources: &Path, library: &Path, soname: &str, kernels: &[Kernel]) -
     let emulator = ["scheduler", "formats", "matrix", "hopper"]
         .map(|unit| format!("#include \"emulator/{unit}.cpp\"\n"));
     let source = format!("#include \"tests/stand_in_hip.cpp\"\n{}", emulator.concat());
-    compile(library, &source, format!("-Wl,-soname,{soname}").as_ref());
+    compile(library, &source, format!("-soname={soname}").as_ref());
     for kernel in kernels {
         let output = library.with_file_name(format!("{kernel}.so"));
         // The emulator is in the stand-in, whose symbols are not global.

@@ -12,6 +12,7 @@ impl<T: Input> Engine<T> {
     /// For a C of the sums' type with contiguous columns, on this thread.
     #[inline]
     pub(super) unsafe fn multiply_direct(&self, product: &Product<T, T::Sum>) {
+        debug_assert!(product.sizes_agree());
         let sums = self.kernels.sums;
         // SAFETY: the engine's contract.
         unsafe {
@@ -38,6 +39,7 @@ impl<T: Input> Engine<T> {
     }
 
     unsafe fn multiply_blocked(&self, product: &Product<T, T::Sum>) {
+        debug_assert!(product.sizes_agree());
         let [m, n, k] = product.sizes();
         let (kernels, sums) = (self.kernels, self.kernels.sums);
         let blocking = self.blocking(product);

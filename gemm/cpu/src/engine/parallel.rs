@@ -87,6 +87,7 @@ impl<T: Input> Engine<T> {
         product: &Product<T, D>,
         threads: usize,
     ) {
+        debug_assert!(product.sizes_agree());
         let [m, n, k] = product.sizes();
         let compute = |(rows, cols): (Range<usize>, Range<usize>)| {
             if !rows.is_empty() && !cols.is_empty() {
@@ -178,6 +179,7 @@ impl<T: Input> Engine<T> {
 
     /// Each thread sums a share of k; the shares are added in order, so the result is repeatable.
     unsafe fn multiply_split<D: Convert<T::Sum>>(&self, product: &Product<T, D>, threads: usize) {
+        debug_assert!(product.sizes_agree());
         let [m, n, k] = product.sizes();
         let threads = threads.min(k / 256);
         let len = (m * n).next_multiple_of(32);

@@ -131,6 +131,14 @@ impl<T: Input, D: Copy> Product<T, D> {
         [self.c.rows, self.c.cols, self.a.view.cols]
     }
 
+    /// Whether A, B and any bias fit C.
+    pub fn sizes_agree(&self) -> bool {
+        let [m, n, k] = self.sizes();
+        self.a.view.shape() == [m, k]
+            && self.b.view.shape() == [k, n]
+            && self.finish.bias.is_none_or(|bias| bias.shape() == [m, n])
+    }
+
     #[inline]
     pub fn is_general(&self) -> bool {
         self.a.stored.is_none() && self.b.stored.is_none() && self.wanted.is_none()

@@ -16,6 +16,7 @@ impl<T: Input> Engine<T> {
     /// C's columns should be contiguous if either its rows or its columns are.
     #[inline]
     pub(super) unsafe fn multiply_serial<D: Convert<T::Sum>>(&self, product: &Product<T, D>) {
+        debug_assert!(product.sizes_agree());
         let [m, n, k] = product.sizes();
         // SAFETY: each path computes the same product, under the engine's contract.
         unsafe {
@@ -76,6 +77,7 @@ impl<T: Input> Engine<T> {
     }
 
     unsafe fn multiply_thin(&self, product: &Product<T, T::Sum>, kernel: ThinFn<T>) {
+        debug_assert!(product.sizes_agree());
         let [m, n, k] = product.sizes();
         let stride = k.min(THIN_BLOCK).next_multiple_of(16);
         let mut room = Scratch::new::<T::Sum>(Purpose::PackedB, stride * n);
@@ -113,6 +115,7 @@ impl<T: Input> Engine<T> {
         [most_rows, most_cols]: [usize; 2],
         multiply: &Multiply<T>,
     ) {
+        debug_assert!(product.sizes_agree());
         let [m, n, _] = product.sizes();
         let stride = m.min(most_rows).next_multiple_of(self.kernels.sums.lanes);
         let mut room = Scratch::new::<T::Sum>(Purpose::Staged, stride * n.min(most_cols));
@@ -141,6 +144,7 @@ impl<S: Scalar> SumKernels<S> {
         finish: &Finish<S>,
         wanted: Option<Half>,
     ) {
+        debug_assert_eq!(c.shape(), sums.shape());
         let Finish { alpha, beta, .. } = *finish;
         // SAFETY: the views have the same size, and each column of the sums is a slice.
         unsafe {

@@ -46,6 +46,7 @@ impl<T: Real> Triangular<T> {
 
 impl<T: Real> Engine<T> {
     pub unsafe fn apply_triangular(&self, problem: &Triangular<T>) {
+        debug_assert_eq!(problem.a.shape(), [problem.b.rows; 2]);
         let Triangular { a, b, alpha, .. } = *problem;
         let threads = self.threads_for([b.rows, b.cols, b.rows / 2], 1);
         // SAFETY: the engine's contract; threads get different columns of B.
@@ -71,6 +72,7 @@ impl<T: Real> Engine<T> {
     }
 
     unsafe fn halve(&self, problem: &Triangular<T>) {
+        debug_assert_eq!(problem.a.shape(), [problem.b.rows; 2]);
         let Triangular { a, b, alpha, .. } = *problem;
         let middle = (b.rows / 2).next_multiple_of(SMALLEST);
         // The rows that involve no others, and those that involve them.
@@ -104,6 +106,7 @@ impl<T: Real> Engine<T> {
 
     /// Copies a few columns of B at a time so that they lie along the registers.
     unsafe fn substitute(&self, problem: &Triangular<T>) {
+        debug_assert_eq!(problem.a.shape(), [problem.b.rows; 2]);
         let Triangular {
             a,
             b,

@@ -53,6 +53,11 @@ impl<T: Copy> View<T> {
         }
     }
 
+    /// Rows and columns.
+    pub fn shape(&self) -> [usize; 2] {
+        [self.rows, self.cols]
+    }
+
     #[inline(always)]
     pub fn at(&self, row: usize, col: usize) -> *mut T {
         self.start.wrapping_add(
@@ -113,6 +118,7 @@ impl<T: Packable> View<T> {
     /// The view must be readable, and the group must start within it.
     #[inline(always)]
     pub unsafe fn lane(&self, row: usize, step: usize) -> T::Lane {
+        debug_assert!(row < self.rows && step * T::GROUP < self.cols);
         let col = step * T::GROUP;
         let has_next = T::GROUP > 1 && col + 1 < self.cols;
         // SAFETY: both columns exist.

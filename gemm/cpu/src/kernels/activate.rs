@@ -17,6 +17,7 @@ pub trait Smooth: Scalar {
 /// `sums` must be writable, with contiguous columns, and `bias` readable and of its size, with a row stride of 0 or 1.
 #[inline(always)]
 pub unsafe fn activate<S: Smooth>(sums: &View<S>, bias: Option<&View<S>>, activation: Activation) {
+    debug_assert!(bias.is_none_or(|bias| bias.shape() == sums.shape()));
     for col in 0..sums.cols {
         // SAFETY: the contract makes each column a slice, and a bias a slice or one value.
         let column = unsafe {

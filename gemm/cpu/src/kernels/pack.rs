@@ -52,6 +52,7 @@ unsafe fn pack_columns<T: Packable, V, const WIDTH: usize>(
 ) where
     V: Square<Scalar = T::Lane> + Widen<T>,
 {
+    debug_assert!(steps * T::GROUP <= source.cols);
     let (whole_panels, last_rows) = (source.rows / WIDTH, source.rows % WIDTH);
     let next = (T::GROUP - 1) * source.col_stride;
     for first in (0..steps).step_by(STREAMS) {
@@ -133,6 +134,7 @@ unsafe fn pack_rows<T: Packable, V, const WIDTH: usize>(
 ) where
     V: Square<Scalar = T::Lane> + Widen<T>,
 {
+    debug_assert!(steps * T::GROUP <= source.cols);
     for panel in 0..source.rows.div_ceil(WIDTH) {
         let (first, to) = (panel * WIDTH, panels.wrapping_add(panel * panel_stride));
         let rows = WIDTH.min(source.rows - first);
@@ -175,6 +177,7 @@ unsafe fn transpose_band<T: Packable, V>(
 ) where
     V: Square<Scalar = T::Lane> + Widen<T>,
 {
+    debug_assert!(height <= V::LANES && first < source.rows && steps >= V::LANES);
     let mut rows = [source.at(first, 0); LARGEST_SQUARE];
     for row in 0..height {
         rows[row] = source.at((first + row).min(source.rows - 1), 0);
@@ -209,6 +212,7 @@ unsafe fn transpose_band<T: Packable, V>(
 /// The processor must have `V`'s instructions, and the views must be valid and apart.
 #[inline(always)]
 pub unsafe fn copy<V: Square>(to: &View<V::Scalar>, from: &View<V::Scalar>) {
+    debug_assert_eq!(to.shape(), from.shape());
     let (to, from) = if to.row_stride == 1 {
         (*to, *from)
     } else {

@@ -23,6 +23,7 @@ pub struct Substitution<'a, S> {
 /// The processor must have `V`'s instructions, and `rows` must hold a row of [`SUBSTITUTED_VECTORS`] registers for each scale.
 #[inline(always)]
 pub unsafe fn substitute<V: Vector>(rows: *mut V::Scalar, substitution: &Substitution<V::Scalar>) {
+    debug_assert!(substitution.factors.len() >= substitution.scales.len().pow(2));
     let size = substitution.scales.len();
     let width = SUBSTITUTED_VECTORS * V::LANES;
     for turn in 0..size {

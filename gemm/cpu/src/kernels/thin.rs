@@ -20,6 +20,8 @@ pub unsafe fn dot<T: Packable, V, const COLS: usize>(
 ) where
     V: Widen<T, Scalar = T::Lane>,
 {
+    debug_assert_eq!(sums.shape(), [matrix.rows, COLS]);
+    debug_assert_eq!(vectors.shape(), [matrix.cols.div_ceil(T::GROUP), COLS]);
     let (sums, matrix, vectors) = (*sums, *matrix, *vectors);
     let in_registers = matrix.cols / T::GROUP / V::LANES * V::LANES;
     // Rows far apart make each stream run on from one row into the next.
@@ -82,6 +84,8 @@ pub unsafe fn axpy<T: Packable, V, const COLS: usize>(
 ) where
     V: Widen<T, Scalar = T::Lane>,
 {
+    debug_assert_eq!(sums.shape(), [matrix.rows, COLS]);
+    debug_assert_eq!(vectors.shape(), [matrix.cols.div_ceil(T::GROUP), COLS]);
     assert_eq!(T::GROUP, 1);
     let spacing = matrix.cols / STREAMS;
     // SAFETY: the two loops visit each column once.

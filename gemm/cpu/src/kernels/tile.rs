@@ -47,6 +47,7 @@ pub unsafe fn multiply<V: Vector, const ROWS: usize, const COLS: usize, const WH
     tiles: usize,
     lanes: usize,
 ) {
+    debug_assert!(WHOLE || lanes <= V::LANES);
     let height = ROWS * V::LANES;
     let strides = [strip.a_step, strip.b_step, strip.b_col];
     let mut run = 0;
