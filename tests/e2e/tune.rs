@@ -1,6 +1,6 @@
 //! `tune`, rehearsed in host emulation.
 
-use gemmsmith_tests::{Run, files_below};
+use gemmsmith_tests::{Run, Sandbox, files_below};
 use serde_json::{Value, json};
 
 use crate::kernels::sandbox_with_clang;
@@ -48,19 +48,33 @@ fn shards_merge_resume_and_end_in_a_library_that_is_used() {
     let (stem, stages) = winner.rsplit_once("_S").unwrap();
     let other = format!("{stem}_S{}", if stages == "2" { 1 } else { 2 });
     sandbox.write(LOGIC, logic.replace(winner, &other));
-    sandbox
-        .run("codegen logic --out library --runtime 2024-10")
-        .exits(0);
-    let run = Run::of(
+    for (number, flags) in ["2024-10", "2026", "2026 --layout single"]
+        .iter()
+        .enumerate()
+    {
+        let library = format!("library{number}");
         sandbox
-            .gemmsmith()
-            .args(["kernels", "run"])
-            .env("GEMMSMITH_LIBRARY", "library"),
-    );
-    if !run.stderr.contains("library has no") {
-        run.exits(0)
+            .run(&format!("codegen logic --out {library} --runtime {flags}"))
+            .exits(0);
+        run_on_library(&sandbox, &library)
+            .exits(0)
             .says(&format!("with {other} on host emulation"));
     }
+    run_on_library(&sandbox, "logic")
+        .exits(2)
+        .says("logic has no library for gfx942");
+}
+
+/// The demonstration, which is emulated since any GPU is hidden from it.
+fn run_on_library(sandbox: &Sandbox, library: &str) -> Run {
+    let mut command = sandbox.gemmsmith();
+    command
+        .args(["kernels", "run"])
+        .env("GEMMSMITH_LIBRARY", library);
+    for variable in ["CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES"] {
+        command.env(variable, "-1");
+    }
+    Run::of(&mut command)
 }
 
 #[test]

@@ -8,6 +8,7 @@ use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use gemmsmith_kernels_sys::{Arch, KernelType, RawGemm, Solution, Tiling};
+use gemmsmith_library::installed::Installation;
 use gemmsmith_library::select::{self, Query, Selector};
 use gemmsmith_library::wire;
 
@@ -24,7 +25,7 @@ pub(crate) struct Dispatcher {
     remembered: Mutex<HashMap<Key, Chosen>>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Chosen {
     pub(crate) solution: Solution,
     /// If not, the cost model ranked it first.
@@ -83,15 +84,16 @@ impl Dispatcher {
 
     /// Every kernel has every epilogue and takes any strides, so the query mentions neither.
     fn look_up(&self, gemm: &RawGemm) -> Result<Option<Solution>> {
-        let [input, output, sums] =
-            [gemm.input, gemm.output, gemm.input.accumulator()].map(wire_type);
-        let mut query = Query::new(gemm.size, input, output, sums);
-        [query.trans_a, query.trans_b] = gemm.transposes();
-        (query.batch, query.workspace) = (gemm.batch, u64::MAX);
         let device = select::Device::new(self.chip.arch.name(), self.chip.compute_units);
+        let [output, sums] = [gemm.output, gemm.input.accumulator()].map(wire_type);
         for selector in &self.selectors {
-            if let Some(found) = selector.best(&device, &query).map_err(unusable)? {
-                return solution_of(found, self.chip.arch).map(Some);
+            for &input in wire_names(gemm.input) {
+                let mut query = Query::new(gemm.size, input, output, sums);
+                [query.trans_a, query.trans_b] = gemm.transposes();
+                (query.batch, query.workspace) = (gemm.batch, u64::MAX);
+                if let Some(found) = selector.best(&device, &query).map_err(unusable)? {
+                    return solution_of(found, self.chip.arch).map(Some);
+                }
             }
         }
         Ok(None)
@@ -137,18 +139,26 @@ pub fn shipped_solutions(arch: Arch) -> Result<Vec<(Solution, wire::ProblemType)
         .collect())
 }
 
-/// A type as the libraries of gemmsmith's kernels name it. Both encodings of an 8-bit float have
-/// one name, since a chip has only one of them.
+/// A type as the logic of gemmsmith's kernels states it.
 pub fn wire_type(data_type: DataType) -> wire::DataType {
+    wire_names(data_type)[0]
+}
+
+/// What libraries may call a type. A chip has one encoding of 8-bit floats, so logic has one number
+/// for both, which the formats that tell them apart read as FNUZ.
+fn wire_names(data_type: DataType) -> &'static [wire::DataType] {
+    use wire::DataType::{
+        BFloat8, BFloat8Fnuz, BFloat16, Double, Float, Float8, Float8Fnuz, Half, Int8, Int32,
+    };
     match data_type {
-        DataType::F16 => wire::DataType::Half,
-        DataType::BF16 => wire::DataType::BFloat16,
-        DataType::F8E4M3 | DataType::F8E4M3Fnuz => wire::DataType::Float8,
-        DataType::F8E5M2 | DataType::F8E5M2Fnuz => wire::DataType::BFloat8,
-        DataType::I8 => wire::DataType::Int8,
-        DataType::I32 => wire::DataType::Int32,
-        DataType::F32 => wire::DataType::Float,
-        DataType::F64 => wire::DataType::Double,
+        DataType::F16 => &[Half],
+        DataType::BF16 => &[BFloat16],
+        DataType::F8E4M3 | DataType::F8E4M3Fnuz => &[Float8, Float8Fnuz],
+        DataType::F8E5M2 | DataType::F8E5M2Fnuz => &[BFloat8, BFloat8Fnuz],
+        DataType::I8 => &[Int8],
+        DataType::I32 => &[Int32],
+        DataType::F32 => &[Float],
+        DataType::F64 => &[Double],
         other => unreachable!("no kernel takes {other}"),
     }
 }
@@ -169,22 +179,13 @@ fn packed(gemm: &RawGemm) -> RawGemm {
 }
 
 fn open_folder(folder: &Path, arch: Arch) -> Result<Selector> {
-    let names = [
-        format!("TensileLibrary_lazy_{arch}.dat"),
-        format!("TensileLibrary_{arch}.dat"),
-    ];
-    let master = names
-        .iter()
-        .map(|name| folder.join(name))
-        .find(|path| path.exists());
-    let master = master.ok_or_else(|| {
+    let selector = Selector::of(&Installation::at(folder), arch.name()).map_err(unusable)?;
+    selector.ok_or_else(|| {
         Error::Unavailable(format!(
-            "{} has no {}: build it with `gemmsmith codegen`",
-            folder.display(),
-            names[0]
+            "{} has no library for {arch}: build it with `gemmsmith codegen`",
+            folder.display()
         ))
-    })?;
-    Selector::open(&master).map_err(unusable)
+    })
 }
 
 fn unusable(error: gemmsmith_library::Error) -> Error {
@@ -203,7 +204,7 @@ fn solution_of(found: &wire::Solution, arch: Arch) -> Result<Solution> {
     let tiling = tiling.map_err(|cause| refuse(cause.to_string()))?;
     let agrees = sizes.macro_tile.starts_with(&tiling.tile.map(u64::from))
         && sizes.depth_u == u64::from(tiling.depth)
-        && found.problem_type.a_type == wire_type(tiling.input);
+        && wire_names(tiling.input).contains(&found.problem_type.a_type);
     if !agrees {
         return Err(refuse(format!(
             "its macro tile, DepthU or data type is not that of {name}"
@@ -214,4 +215,70 @@ fn solution_of(found: &wire::Solution, arch: Arch) -> Result<Solution> {
     solution.band_width = sizes.work_group_mapping.unsigned_abs();
     solution.chiplets = sizes.work_group_mapping_xcc.unsigned_abs();
     Ok(solution)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::PathBuf;
+    use std::sync::Arc;
+
+    use gemmsmith_gemm_core::{GemmProblem, Transpose};
+    use gemmsmith_kernels_sys::Breadth;
+    use gemmsmith_library::builder::{Options, build};
+    use gemmsmith_target::FormatSet;
+
+    use super::*;
+
+    fn logic_below(folder: &Path) -> Vec<PathBuf> {
+        let mut files = Vec::new();
+        for entry in folder.read_dir().unwrap() {
+            let path = entry.unwrap().path();
+            if path.is_dir() {
+                files.extend(logic_below(&path));
+            } else if path.extension().is_some_and(|ending| ending == "yaml") {
+                files.push(path);
+            }
+        }
+        files
+    }
+
+    #[test]
+    fn the_shipped_logic_gives_the_same_choices_in_every_format() {
+        let logic = logic_below(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../library/logic"));
+        for format in FormatSet::ALL.iter() {
+            let built = Arc::new(build(&logic, &Options::new(format), || ()).unwrap());
+            for &arch in Arch::ALL {
+                let shipped = Dispatcher::new(arch, arch.figures().compute_units, None).unwrap();
+                let own = Selector::of_build(Arc::clone(&built), arch.name()).unwrap();
+                let rebuilt = Dispatcher {
+                    chip: shipped.chip,
+                    selectors: vec![own.unwrap()],
+                    remembered: Mutex::default(),
+                };
+                for input in arch.inputs() {
+                    let transposes = [Transpose::Yes, Transpose::No];
+                    let problem =
+                        GemmProblem::new([4096, 4096, 8192], transposes, input, input.outputs()[0]);
+                    let gemm = RawGemm::of(&problem).unwrap();
+                    assert_eq!(
+                        rebuilt.choose(&gemm),
+                        shipped.choose(&gemm),
+                        "{input} on {arch} in {format}"
+                    );
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn the_builder_knows_every_family_for_one_of_ours() {
+        for &arch in Arch::ALL {
+            let candidates = arch
+                .inputs()
+                .flat_map(|input| Tiling::candidates(arch, input, Breadth::All));
+            for name in candidates.map(|tiling| tiling.to_string()) {
+                assert!(gemmsmith_library::is_own_kernel(&name), "{name}");
+            }
+        }
+    }
 }
