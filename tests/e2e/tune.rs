@@ -112,6 +112,38 @@ fn dumps_are_replayed_and_unusable_ones_named() {
 }
 
 #[test]
+fn logic_that_was_converted_or_annotated_is_added_to_as_it_is() {
+    let Some(sandbox) = sandbox_with_clang() else {
+        return;
+    };
+    let tune = |size: &str| {
+        let problem = format!("{size} -k 64 --transA T -r bf16_r --candidates 1");
+        sandbox.run(&format!("tune {problem} {QUICKLY}")).exits(0)
+    };
+    tune("-m 40 -n 8");
+    sandbox.run("convert --to dict logic").exits(0);
+    let remark = "# Measured in March.\n";
+    sandbox.write(LOGIC, format!("{remark}{}", sandbox.read(LOGIC)));
+
+    tune("-m 40 -n 8").says("1 were there already");
+    tune("-m 24 -n 8").says("tuned 1 problems");
+    let logic = sandbox.read(LOGIC);
+    assert!(
+        logic.starts_with(&format!("{remark}MinimumRequiredVersion:")),
+        "{logic}"
+    );
+    assert!(
+        logic.contains("[24, 8, 1, 64]") && logic.contains("[40, 8, 1, 64]"),
+        "{logic}"
+    );
+    sandbox
+        .run("lint logic")
+        .exits(0)
+        .says("0 errors and 0 warnings");
+    assert_eq!(files_below(&sandbox.path("logic")).len(), 1);
+}
+
+#[test]
 fn logic_that_cannot_be_read_is_left_alone() {
     let Some(sandbox) = sandbox_with_clang() else {
         return;
@@ -124,6 +156,18 @@ fn logic_that_cannot_be_read_is_left_alone() {
         .exits(2)
         .says(LOGIC);
     assert_eq!(sandbox.read(LOGIC), "- [unfinished\n");
+
+    // Logic for another purpose is refused too, and before any time is spent.
+    sandbox
+        .run("tune --model --arch gfx942 --out model")
+        .exits(0);
+    let grid = sandbox.read("model/gfx942/GridBased/untuned_Cijk_Alik_Bljk_BBS_BH_Bias_HAS.yaml");
+    sandbox.write(LOGIC, &grid);
+    sandbox
+        .run(&format!("tune --problems log --budget 0 {QUICKLY}"))
+        .exits(2)
+        .says(LOGIC);
+    assert_eq!(sandbox.read(LOGIC), grid);
 }
 
 #[test]

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use crate::{HostBuffer, Operands};
 use gemmsmith_gemm_core::{Problem, Result};
+
+use crate::{HostBuffer, Operands};
 
 /// An implementation that can be verified and timed.
 pub trait Backend {

@@ -1,8 +1,7 @@
 //! Host memory whose element type is chosen at run time.
 
-use rayon::prelude::*;
-
 use gemmsmith_gemm_core::{DataType, Element, Error, Result};
+use rayon::prelude::*;
 
 /// Evaluates `$body` with `$T` standing for the element type that `$data_type` names.
 macro_rules! with_element {

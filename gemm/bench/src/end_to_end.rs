@@ -3,11 +3,12 @@
 use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
-use crate::{Backend, HostBuffer, Job, Operands, Samples, Timer, Verdict};
 use gemmsmith_gemm_core::{
     DataType, Epilogue, Error, GemmProblem, MatMut, MatRef, Problem, Result, Transpose,
 };
 use gemmsmith_gemm_cpu::{Cpu, Input, PackedLhs, PackedOutput, PackedRhs};
+
+use crate::{Backend, HostBuffer, Job, Operands, Samples, Timer, Verdict};
 
 /// One step of the unfused product.
 #[derive(Clone, Debug)]

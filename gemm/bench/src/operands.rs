@@ -1,9 +1,10 @@
 //! The random data of one problem.
 
-use crate::HostBuffer;
 use gemmsmith_gemm_core::{
     DataType, Diagonal, Error, GemmProblem, Layout, Level3Problem, Problem, Result,
 };
+
+use crate::HostBuffer;
 
 /// The host's copy of a problem's data. Whatever a right implementation never reads is poisoned.
 #[derive(Debug)]

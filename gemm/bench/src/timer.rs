@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use crate::{Backend, Job, Mismatch, Operands, Samples, Verifier};
 use gemmsmith_gemm_core::{Error, Problem, Result};
+
+use crate::{Backend, Job, Mismatch, Operands, Samples, Verifier};
 
 /// How long and how often to measure.
 #[derive(Clone, Debug)]

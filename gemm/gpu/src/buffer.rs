@@ -3,10 +3,10 @@
 use std::marker::PhantomData;
 use std::ptr;
 
+use gemmsmith_gemm_core::{Element, Error, Layout, Result};
 use gemmsmith_kernels_sys as sys;
 
 use crate::Device;
-use gemmsmith_gemm_core::{Element, Error, Layout, Result};
 
 /// Elements in a device's memory, made by a [`crate::Stream`].
 ///

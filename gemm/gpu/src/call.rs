@@ -1,9 +1,9 @@
 //! One GEMM: its operands, its epilogue and its launch.
 
+use gemmsmith_gemm_core::{Activation, DataType, Element, Error, Layout, Result};
 use gemmsmith_kernels_sys::{self as sys, BiasKind, RawGemm, RawMatrix};
 
 use crate::{Stream, View, ViewMut, raw};
-use gemmsmith_gemm_core::{Activation, DataType, Element, Error, Layout, Result};
 
 /// `D = activation(alpha * A * B + beta * C + bias)`, with inputs of type `I` and outputs of type `O`.
 ///

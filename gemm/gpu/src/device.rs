@@ -4,11 +4,11 @@ use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
+use gemmsmith_gemm_core::{Error, GemmProblem, Result};
 use gemmsmith_kernels_sys::{self as sys, RawGemm, Sources, Toolchain};
 
 use crate::Stream;
 use crate::dispatch::{Chosen, Dispatcher};
-use gemmsmith_gemm_core::{Error, GemmProblem, Result};
 
 /// Names a folder of libraries, as `codegen` writes them, to use before the embedded ones.
 const LIBRARY_VARIABLE: &str = "GEMMSMITH_LIBRARY";

@@ -7,13 +7,13 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use gemmsmith_gemm_core::{DataType, Error, Result};
 use gemmsmith_kernels_sys::{Arch, KernelType, RawGemm, Solution, Tiling};
 use gemmsmith_library::installed::Installation;
 use gemmsmith_library::select::{self, Query, Selector};
 use gemmsmith_library::wire;
 
 use crate::model::Chip;
-use gemmsmith_gemm_core::{DataType, Error, Result};
 
 /// Far more shapes than a program uses in a loop, and little memory.
 const MOST_REMEMBERED: usize = 1 << 14;

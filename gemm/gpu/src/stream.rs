@@ -3,10 +3,10 @@
 use std::ffi::c_void;
 use std::time::Duration;
 
+use gemmsmith_gemm_core::{Element, Error, Result};
 use gemmsmith_kernels_sys as sys;
 
 use crate::{Buffer, Device};
-use gemmsmith_gemm_core::{Element, Error, Result};
 
 /// A queue whose work runs in order, while the host goes on. Different streams run in any order,
 /// unless one waits for an [`Event`] of the other.

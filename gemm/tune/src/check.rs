@@ -3,13 +3,12 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use gemmsmith_kernels_sys::{Arch, Kernel, KernelType, RawGemm, Solution, Tiling};
-
-use gemmsmith_gemm_gpu::{Device, Stream, raw};
-
-use crate::transpose;
 use gemmsmith_gemm_bench::{Backend, Operands, Resident, Verifier};
 use gemmsmith_gemm_core::{Activation, DataType, Error, GemmProblem, Problem, Result, Transpose};
+use gemmsmith_gemm_gpu::{Device, Stream, raw};
+use gemmsmith_kernels_sys::{Arch, Kernel, KernelType, RawGemm, Solution, Tiling};
+
+use crate::transpose;
 
 /// The kernels of the embedded library, each as its solutions' problem types need it.
 pub fn shipped_kernels(arch: Arch) -> Result<BTreeSet<Kernel>> {

@@ -2,15 +2,17 @@
 
 use std::path::Path;
 
+use gemmsmith_gemm_core::{Activation, Error, GemmProblem, Result, Storage, Transpose};
+use gemmsmith_gemm_gpu::{Device, raw};
 use gemmsmith_kernels_sys::{Kernel, Solution, Sources, Toolchain};
+use gemmsmith_library::commit::Kind;
+use gemmsmith_schema::yaml::unmarked;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::container::{CodeObject, Container, checksum};
-use crate::logic::{file_error, write_whole};
+use crate::files::{self, file_error};
 use crate::{Task, Tuned, transpose};
-use gemmsmith_gemm_core::{Activation, Error, GemmProblem, Result, Storage, Transpose};
-use gemmsmith_gemm_gpu::{Device, raw};
 
 const OP: &str = "gemmsmith::gemm";
 
@@ -153,8 +155,9 @@ impl Task {
                 .map(|(symbol, image)| CodeObject { symbol, image })
                 .collect(),
         };
-        write_whole(
+        files::write(
             &folder.join(format!("gemm_{index}_{hash}.msgpack")),
+            Kind::ANY,
             &container.to_bytes(),
         )
     }
@@ -234,13 +237,20 @@ impl<'d> Replay<'d> {
 
 /// Sets a task's winner in a file of the shape of MIGraphX's problem cache, keeping other entries.
 pub fn update_problem_cache(path: &Path, task: &Task, tuned: &Tuned) -> Result<()> {
-    let _lock = crate::logic::lock(path.parent().unwrap_or(Path::new("")))?;
-    let mut entries: Vec<(Value, Value)> = match std::fs::read_to_string(path) {
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Vec::new(),
-        text => {
-            let text = text.map_err(file_error(path))?;
-            serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(file_error(path))?
-        }
+    files::edit(path, Kind::ANY, |existing| {
+        with_winner(existing, task, tuned).map_err(file_error(path))
+    })
+}
+
+/// A file of any other shape is refused, as it does not parse.
+fn with_winner(
+    existing: Option<&[u8]>,
+    task: &Task,
+    tuned: &Tuned,
+) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
+    let mut entries: Vec<(Value, Value)> = match existing {
+        Some(bytes) => serde_json::from_str(unmarked(str::from_utf8(bytes)?))?,
+        None => Vec::new(),
     };
     let key = json!({"name": OP, "problem": StoredProblem::of(task)});
     entries.retain(|(known, _)| *known != key);
@@ -248,11 +258,9 @@ pub fn update_problem_cache(path: &Path, task: &Task, tuned: &Tuned) -> Result<(
 
     let mut text = Vec::new();
     let formatter = serde_json::ser::PrettyFormatter::with_indent(b"    ");
-    entries
-        .serialize(&mut serde_json::Serializer::with_formatter(
-            &mut text, formatter,
-        ))
-        .map_err(file_error(path))?;
+    entries.serialize(&mut serde_json::Serializer::with_formatter(
+        &mut text, formatter,
+    ))?;
     text.push(b'\n');
-    write_whole(path, &text)
+    Ok(text)
 }

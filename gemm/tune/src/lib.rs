@@ -5,13 +5,15 @@
 pub mod check;
 mod container;
 mod dump;
+mod files;
 mod logic;
+mod parameters;
 mod task;
 mod untuned;
-mod yaml;
 
 use gemmsmith_gemm_core::Transpose;
 use gemmsmith_kernels_sys::{Arch, Kernel};
+use gemmsmith_library::edit::block_yaml;
 use serde_json::json;
 
 pub use container::dump_comment;
@@ -23,17 +25,14 @@ pub use untuned::write_untuned_logic;
 pub fn custom_config(arch: Arch, kernel: &Kernel) -> String {
     let mut config = kernel
         .tiling()
-        .map(|tiling| logic::kernel_parameters(arch, tiling))
+        .map(|tiling| parameters::of_kernel(arch, tiling))
         .unwrap_or_default();
     // The kernels take arguments of their own, not those of upstream's generated kernels.
     config.insert(
         "InternalSupportParams".into(),
         json!({"KernArgsVersion": 0, "UseUniversalArgs": false}),
     );
-    format!(
-        "custom.config:\n{}",
-        yaml::indent(&yaml::block(&config), "  ")
-    )
+    block_yaml(&json!({"custom.config": config}))
 }
 
 fn transpose(transposed: bool) -> Transpose {

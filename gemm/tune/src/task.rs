@@ -3,14 +3,15 @@
 use std::path::Path;
 use std::time::Instant;
 
-use gemmsmith_kernels_sys::{Arch, Breadth, Kernel, RawGemm, Solution, Tiling};
-use rayon::prelude::*;
-
-use crate::logic::{self, Kind, LogicFile};
 use gemmsmith_gemm_bench::{Average, Operands, Resident, Timer, Verifier};
 use gemmsmith_gemm_core::{Error, GemmProblem, Problem, Result};
 use gemmsmith_gemm_gpu::model::Chip;
 use gemmsmith_gemm_gpu::{Stream, raw};
+use gemmsmith_kernels_sys::{Arch, Breadth, Kernel, RawGemm, Solution, Tiling};
+use rayon::prelude::*;
+
+use crate::logic::{self, Kind, LogicFile};
+use crate::parameters::solution_name;
 
 /// The fastest few are timed again, in turns, as the first timing of each is short and alone.
 const FINALISTS: usize = 4;
@@ -120,12 +121,12 @@ impl Task {
 
     /// Whether the logic under `root` has a row for its types, transposes and size.
     pub fn is_tuned_in(&self, root: &Path) -> Result<bool> {
-        Ok(self.file().read(root)?.has_row(logic::row_key(&self.gemm)))
+        self.file().has_row(root, logic::row_key(&self.gemm))
     }
 
     /// Merges the winner into the logic under `root`.
     pub fn record(&self, root: &Path, tuned: &Tuned) -> Result<()> {
-        self.file().merge(
+        self.file().set_row(
             root,
             logic::row_key(&self.gemm),
             &tuned.solution,
@@ -178,7 +179,7 @@ impl Task {
             });
             timed.extend(outcome.as_ref().ok().map(|&seconds| (seconds, solution)));
             on_trial(Trial {
-                name: logic::solution_name(&solution),
+                name: solution_name(&solution),
                 outcome,
             });
             // A fault of the device fails every later call, and is no verdict on later candidates.
@@ -195,7 +196,7 @@ impl Task {
             .zip(finalists)
             .min_by(|left, right| left.0.total_cmp(&right.0));
         Ok(best.map(|(seconds, solution)| Tuned {
-            name: logic::solution_name(&solution),
+            name: solution_name(&solution),
             seconds,
             gigaflops: problem.flops() / seconds.max(1e-9) / 1e9,
             solution,

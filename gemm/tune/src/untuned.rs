@@ -2,11 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use gemmsmith_kernels_sys::{Arch, Breadth, KernelType, RawGemm, Tiling};
-
-use crate::logic::{self, Kind, LogicFile};
 use gemmsmith_gemm_core::{DataType, GemmProblem, Result, Transpose};
 use gemmsmith_gemm_gpu::model::Chip;
+use gemmsmith_kernels_sys::{Arch, Breadth, KernelType, RawGemm, Tiling};
+use gemmsmith_library::commit;
+use gemmsmith_library::edit::{Draft, LogicLayout};
+
+use crate::logic::{self, Kind, LogicFile};
+use crate::{files, parameters};
 
 const SIDES: [usize; 6] = [16, 128, 512, 1024, 2048, 4096];
 const DEPTHS: [usize; 2] = [512, 8192];
@@ -17,14 +20,14 @@ const SPLITS: [u32; 2] = [1, 8];
 pub fn write_untuned_logic(arch: Arch, root: &Path) -> Result<Vec<PathBuf>> {
     let write = |input| {
         let (file, text) = untuned_logic(arch, input)?;
-        logic::write_whole(&file.path(root), text.as_bytes())?;
+        files::write(&file.path(root), commit::Kind::LOGIC, &text)?;
         Ok(file.path(root))
     };
     arch.inputs().map(write).collect()
 }
 
 /// One file serves an input type: its kernels also run the other layouts and output types.
-fn untuned_logic(arch: Arch, input: DataType) -> Result<(LogicFile, String)> {
+fn untuned_logic(arch: Arch, input: DataType) -> Result<(LogicFile, Vec<u8>)> {
     let (chip, tilings) = (
         Chip::typical(arch),
         Tiling::candidates(arch, input, Breadth::Basic),
@@ -42,12 +45,12 @@ fn untuned_logic(arch: Arch, input: DataType) -> Result<(LogicFile, String)> {
         types: [input, output],
         transposes: [true, false],
     };
-    let mut logic = file.empty();
+    let mut draft = file.draft();
     if kind == Kind::FreeSize {
         for &tiling in &tilings {
-            logic.add_solution(&chip.solution(tiling, 1));
+            draft.add_solution(parameters::of_solution(arch, &chip.solution(tiling, 1)));
         }
-        return Ok((file, logic.text()));
+        return finished(file, &draft);
     }
     let sizes = SIDES
         .into_iter()
@@ -61,10 +64,19 @@ fn untuned_logic(arch: Arch, input: DataType) -> Result<(LogicFile, String)> {
             .iter()
             .find(|solution| SPLITS.contains(&solution.splits))
         {
-            logic.set_row(logic::row_key(&gemm), best, 0.0);
+            draft.set_row(
+                logic::row_key(&gemm),
+                parameters::of_solution(arch, best),
+                0.0,
+            );
         }
     }
-    Ok((file, logic.text()))
+    finished(file, &draft)
+}
+
+fn finished(file: LogicFile, draft: &Draft) -> Result<(LogicFile, Vec<u8>)> {
+    let text = draft.to_bytes(&file.path(Path::new("")), LogicLayout::List);
+    Ok((file, text.map_err(files::refused)?))
 }
 
 #[cfg(test)]
@@ -79,7 +91,7 @@ mod tests {
                 let (file, text) = untuned_logic(arch, input).unwrap();
                 let shipped = std::fs::read_to_string(file.path(&root)).unwrap_or_default();
                 assert!(
-                    shipped.lines().eq(text.lines()),
+                    shipped.lines().eq(String::from_utf8(text).unwrap().lines()),
                     "{} is stale: run `cargo xtask tune --model --out library/logic`",
                     file.path(&root).display()
                 );

@@ -2,11 +2,11 @@
 
 use std::cell::Cell;
 
+use gemmsmith_gemm_core::{DataType, GemmProblem, Layout, Result};
+use gemmsmith_gemm_gpu::{Stream, raw};
 use gemmsmith_kernels_sys::{Memory, RawGemm};
 
 use crate::{HostBuffer, Operands};
-use gemmsmith_gemm_core::{DataType, GemmProblem, Layout, Result};
-use gemmsmith_gemm_gpu::{Stream, raw};
 
 /// Copies of the operands, which calls take in turn.
 pub struct Resident<'a> {

@@ -1,12 +1,13 @@
 //! The project's own CPU kernels.
 
-use super::{Buffers, Call, HostJob, threads_in_words};
-use crate::{Backend, Job, Operands};
 use gemmsmith_gemm_core::{
     Bias, DataType, Element, Epilogue, Error, GemmProblem, Level3Problem, MatMut, MatRef, Problem,
     Result, Routine, Transpose, bf16, f16,
 };
 use gemmsmith_gemm_cpu::{Cpu, Input, Output, Real};
+
+use super::{Buffers, Call, HostJob, threads_in_words};
+use crate::{Backend, Job, Operands};
 
 impl Backend for Cpu {
     fn description(&self) -> String {

@@ -1,13 +1,13 @@
 //! The peer on the CPU.
 
-use gemmsmith_openblas::{BadArgument, Matrix, OpenBlas, Options, Real, Routines};
-
-use super::{Buffers, Call, HostJob, threads_in_words};
-use crate::{Backend, Job, Operands};
 use gemmsmith_gemm_core::{
     Activation, DataType, Diagonal, Element, Error, GemmProblem, Layout, Level3Problem, Problem,
     Result, Routine, Side, Transpose, Triangle,
 };
+use gemmsmith_openblas::{BadArgument, Matrix, OpenBlas, Options, Real, Routines};
+
+use super::{Buffers, Call, HostJob, threads_in_words};
+use crate::{Backend, Job, Operands};
 
 pub(crate) struct OpenBlasBackend {
     library: &'static OpenBlas,

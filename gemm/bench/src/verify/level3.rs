@@ -1,11 +1,12 @@
 //! Checks the other level 3 routines by writing each as a general product.
 
-use super::product::Expectation;
-use super::{Mismatch, changed};
-use crate::{HostBuffer, Operands};
 use gemmsmith_gemm_core::{
     Diagonal, Error, GemmProblem, Layout, Level3Problem, Routine, Side, Transpose,
 };
+
+use super::product::Expectation;
+use super::{Mismatch, changed};
+use crate::{HostBuffer, Operands};
 
 /// A matrix, as a function of row and column.
 type Entries<'a> = &'a dyn Fn(usize, usize) -> f64;

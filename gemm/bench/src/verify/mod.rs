@@ -7,8 +7,9 @@ mod tests;
 
 use std::fmt;
 
-use crate::{HostBuffer, Operands};
 use gemmsmith_gemm_core::{Layout, Problem};
+
+use crate::{HostBuffer, Operands};
 use product::Expectation;
 
 /// How an output is wrong.

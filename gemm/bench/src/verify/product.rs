@@ -1,11 +1,11 @@
 //! What a GEMM's output must be, and how far rounding may take it from there.
 
+use gemmsmith_gemm_core::{Activation, DataType, GemmProblem, Layout};
 use rayon::prelude::*;
 
 use super::Mismatch;
 use crate::buffer::uniform;
 use crate::{HostBuffer, Operands};
-use gemmsmith_gemm_core::{Activation, DataType, GemmProblem, Layout};
 
 /// Multiplications to spend on recomputing elements of one matrix.
 const RECOMPUTED_PRODUCTS: usize = 1 << 27;

@@ -1,5 +1,6 @@
-use super::*;
 use gemmsmith_gemm_core::{Activation, DataType, GemmProblem, Transpose};
+
+use super::*;
 
 fn naive(gemm: &GemmProblem, operands: &Operands) -> HostBuffer {
     let mut output = operands.d.try_clone().unwrap();
