@@ -121,7 +121,7 @@ fn logic_that_was_converted_or_annotated_is_added_to_as_it_is() {
         sandbox.run(&format!("tune {problem} {QUICKLY}")).exits(0)
     };
     tune("-m 40 -n 8");
-    sandbox.run("convert --to dict logic").exits(0);
+    sandbox.run("convert --to dict --in-place logic").exits(0);
     let remark = "# Measured in March.\n";
     sandbox.write(LOGIC, format!("{remark}{}", sandbox.read(LOGIC)));
 
