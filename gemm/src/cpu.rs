@@ -12,7 +12,7 @@
 //! ```
 
 /// The manual's examples run as tests.
-#[cfg(doctest)]
+#[cfg(all(doctest, feature = "gpu"))]
 #[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
 struct Manual;
 
