@@ -10,6 +10,7 @@ pub mod diff;
 pub mod edit;
 mod error;
 pub mod installed;
+pub mod logic;
 mod replace;
 pub mod select;
 mod shipped;

@@ -52,7 +52,8 @@ pub struct Linter {
     pub overlay: Overlay,
     /// The custom kernels that solutions may name.
     pub kernels: Kernels,
-    /// The loader that built libraries are held to; `None` for the one whose keys they have.
+    /// The format that logic and built libraries are held to. Without one, a library is held to that
+    /// whose keys it has.
     pub runtime: Option<Format>,
 }
 

@@ -3,15 +3,15 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use gemmsmith_library::logic::View;
 use gemmsmith_schema::keys::Config;
 use gemmsmith_schema::yaml::Span;
 use gemmsmith_schema::{File, Logic, Record};
 
 use crate::facts::assembly::Assembly;
-use crate::facts::defaults::Defaults;
 use crate::facts::placement::Placement;
 use crate::facts::solution::{Origin, SolutionView, Summary};
-use crate::facts::{config, table::Table};
+use crate::facts::{config, defaults};
 use crate::report::Report;
 use crate::rules::*;
 use crate::tree::LogicFacts;
@@ -22,7 +22,7 @@ pub(crate) fn logic<'d>(
     path: &Path,
     text: &str,
     file: &'d File<'_>,
-    kernels: &Kernels,
+    kernels: &'d Kernels,
     walk: &mut Walk<'d, '_>,
     report: &mut Report<'_>,
 ) -> Option<Facts> {
@@ -39,25 +39,19 @@ pub(crate) fn logic<'d>(
             return None;
         }
     };
-    let (header, placement) = (Header::read(&logic), Placement::of(path));
-    let defaults = Defaults::read(&logic).map(|defaults| {
-        for value in defaults.oversized {
-            malformed_logic::report_oversized_default(value, report);
-        }
-        defaults.inherited
-    });
-    walk.assume(
-        header.format,
-        defaults.as_ref().map(Record::map),
-        header.architecture(),
-        logic.table(),
-    );
+    let mut view = View::new(logic);
+    for value in view.defaults.iter_mut().flat_map(defaults::take_oversized) {
+        malformed_logic::report_oversized_default(value, report);
+    }
+    let (logic, header, placement) = (&view.logic, Header::read(&view), Placement::of(path));
+    walk.assume(&view);
 
-    let mut copies = problem_type_copy::Check::new(&logic);
+    let mut build = unbuildable::Check::new(path, &view, report);
+    let mut copies = problem_type_copy::Check::new(logic);
     let mut versions = kernel_args_version::Check::default();
     let mut solutions: Vec<Summary<'d>> = Vec::new();
     walk.document(root, report, &mut |walked, report| {
-        let solution = SolutionView::new(walked, defaults.as_ref(), &header, kernels);
+        let solution = SolutionView::new(walked, &view, &header, kernels);
         copies.solution(&solution, report);
         xcc_mapping::check(&solution, &placement, report);
         work_group::check_solution(&solution, report);
@@ -76,30 +70,33 @@ pub(crate) fn logic<'d>(
             missing_kernel::check_solution(&solution, kernels, report);
             kernel_problem_type::check(&solution, report);
         }
+        if let Some(build) = &mut build {
+            build.solution(&solution);
+        }
         solutions.push(solution.summary());
     });
     versions.finish(header.format, report);
 
     // gemmsmith's own logic is not bound by the habits of upstream's tree.
     let is_own = !solutions.is_empty() && solutions.iter().all(|each| each.origin == Origin::Own);
-    if !truncated_file::check_logic(&logic, report) {
-        malformed_logic::check(&logic, &header, report);
+    if !truncated_file::check_logic(logic, report) {
+        malformed_logic::check(&view, report);
     }
     unknown_architecture::check_logic(&header, report);
     architecture_folder::check(&header, &placement, report);
     cu_count_folder::check(&header, &placement, report);
     library_type_folder::check(&header, &placement, report);
     chip_id::check(&header, &placement, report);
-    file_name::check(path, &logic, &header, report);
+    file_name::check(path, logic, &header, report);
     if !is_own {
         schedule_name::check(&header, &placement, report);
-        header_layout::check(text, &logic, report);
+        header_layout::check(text, logic, report);
     }
 
     // A solution that is no mapping is reported already, and would shift the positions.
     let count = logic.solutions().count();
-    let table = Table::read(&logic, &header);
-    dropped_part::check_table(&logic, report);
+    let table = view.table;
+    dropped_part::check_table(logic, report);
     malformed_row::check(&table, report);
     repeated_row::check(&table, report);
     dangling_row::check(&table, count, report);
@@ -111,11 +108,13 @@ pub(crate) fn logic<'d>(
     repeated_name::check(&solutions, report);
     kernel_name_clash::check_file(&solutions, report);
 
+    let rehearsal = build.and_then(|build| build.finish(text, report));
     name_subjects(&mut report.findings, &solutions);
     Some(Facts::logic(LogicFacts {
         kernels: solutions.iter().filter_map(|each| each.kernel).collect(),
         header,
         is_own,
+        rehearsal,
     }))
 }
 

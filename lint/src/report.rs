@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use gemmsmith_schema::Format;
 use gemmsmith_schema::yaml::{Node, Span};
 
 use crate::{Diagnosis, Finding, Linter, Rule};
@@ -22,6 +23,10 @@ impl<'l> Report<'l> {
             linter,
             findings: Vec::new(),
         }
+    }
+
+    pub fn runtime(&self) -> Option<Format> {
+        self.linter.runtime
     }
 
     pub fn wants(&self, rule: Rule) -> bool {

@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use gemmsmith_library::builder::Rehearsal;
+use gemmsmith_library::logic::digest;
 use gemmsmith_library::verify;
 use gemmsmith_schema::keys::Solution;
 use gemmsmith_schema::yaml::Span;
@@ -12,8 +14,9 @@ use gemmsmith_text::printable;
 use crate::facts::placement::Placement;
 use crate::facts::solution::KernelUse;
 use crate::report::Report;
-use crate::rules::{chip_coverage, empty_stepping, exact_only, kernel_name_clash, sibling_devices};
-use crate::walk::digest;
+use crate::rules::{
+    chip_coverage, empty_stepping, exact_only, kernel_name_clash, sibling_devices, unbuildable,
+};
 use crate::{Diagnosis, Finding, Header, Linter, Rule, libraries};
 
 /// What the rules across files need to know of one.
@@ -28,6 +31,8 @@ pub(crate) struct LogicFacts {
     pub header: Header,
     pub kernels: Vec<KernelUse>,
     pub is_own: bool,
+    /// What the build for the named runtime makes of it.
+    pub rehearsal: Option<Rehearsal>,
 }
 
 impl Facts {
@@ -45,6 +50,7 @@ impl Facts {
             header,
             kernels: Vec::new(),
             is_own: false,
+            rehearsal: None,
         })
     }
 }
@@ -221,6 +227,9 @@ impl Tree {
             empty_stepping::check(members, &mut report);
             exact_only::check(members, deleted, &mut report);
             kernel_name_clash::check_tree(members, &mut report);
+            if let Some(runtime) = linter.runtime {
+                unbuildable::check_tree(members, runtime, &mut report);
+            }
         }
         for finding in verify::installation(&self.libraries) {
             libraries::report(&finding, report.of(&finding.path));

@@ -1,9 +1,8 @@
 //! One view of a logic file, whichever its layout.
 
-use crate::check::Mismatch;
 use crate::keys::{ChipVariant, ExplicitTable, LogicDict, Version};
 use crate::yaml::{Error, Node};
-use crate::{Format, FormatSet, Readable, Record};
+use crate::{Readable, Record};
 
 /// The keys that the items of the list layout stand for. Items 0 and 2 may wrap theirs in a map.
 pub(crate) const LIST_ITEMS: [usize; 13] = [
@@ -23,6 +22,7 @@ pub(crate) const LIST_ITEMS: [usize; 13] = [
 ];
 
 /// A logic file, under the keys of the dict layout.
+#[derive(Clone)]
 pub struct Logic<'d> {
     /// The file's parts. Those that a short list lacks are absent.
     pub parts: Record<'d, LogicDict>,
@@ -83,16 +83,6 @@ impl<'d> Logic<'d> {
         Ok(Self { parts })
     }
 
-    /// The formats whose builders write logic of this version; the newest if it states none.
-    pub fn formats(&self) -> FormatSet {
-        let version = self
-            .parts
-            .node(LogicDict::MinimumRequiredVersion)
-            .and_then(Node::text);
-        let major = version.and_then(|version| version.split('.').next()?.parse().ok());
-        major.map_or(Format::NEWEST.into(), FormatSet::with_logic_version)
-    }
-
     /// Whether the file has the list layout.
     pub fn is_list(&self) -> bool {
         self.parts.map().items().is_some()
@@ -129,26 +119,6 @@ impl<'d> Logic<'d> {
             .and_then(Node::items)
             .into_iter()
             .flatten()
-    }
-}
-
-impl SizeTable<'_> {
-    /// The searches by size that the loaders have.
-    pub const SEARCHES: [&'static str; 8] = [
-        "Equality",
-        "GridBased",
-        "Range",
-        "Euclidean",
-        "Manhattan",
-        "Ratio",
-        "JSD",
-        "Random",
-    ];
-
-    /// Whether the builder drops this value unread. It does so with the speeds of a grid, where
-    /// upstream's tuner writes an `.inf` that its builder takes for a string.
-    pub fn discards(&self, mismatch: &Mismatch<'_>) -> bool {
-        mismatch.place.name == "speed" && self.search.and_then(Node::text) == Some("GridBased")
     }
 }
 

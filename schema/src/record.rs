@@ -98,6 +98,16 @@ impl<'d, K: Keys> Record<'d, K> {
         self.slots.as_mut()[index] = value.handle();
     }
 
+    /// Notes an entry that the model does not know.
+    pub fn add_unknown(&mut self, key: Node<'d>, value: Node<'d>) {
+        self.unknown.push((key, value));
+    }
+
+    /// Forgets the value of the field at `index`.
+    pub fn clear(&mut self, index: usize) {
+        self.slots.as_mut()[index] = 0;
+    }
+
     /// The map itself.
     pub fn map(&self) -> Node<'d> {
         self.node

@@ -4,6 +4,7 @@ mod adoption;
 mod adoption_changes;
 mod adoption_formats;
 mod bench;
+mod buildable;
 mod codegen;
 mod corpus;
 mod diff;

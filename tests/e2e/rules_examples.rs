@@ -27,7 +27,7 @@ amdhsa.kernels: [{.name: gemm, .symbol: gemm.kd}]
 
 /// Rules whose faults are not text. Their tests are in `rules_libraries.rs` and `rules_input.rs`.
 fn has_examples(rule: Rule) -> bool {
-    rule != Rule::Unreadable && !rule.name().starts_with("dat-")
+    ![Rule::Unreadable, Rule::Unbuildable].contains(&rule) && !rule.name().starts_with("dat-")
 }
 
 /// `entries`, after the lines of `base` whose keys it does not have.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use gemmsmith_library::logic::View;
 use gemmsmith_lint::{Edits, Finding, Linter, Rule};
 use gemmsmith_schema::overlay::Overlay;
 use gemmsmith_schema::{File, FileKind, Logic, check, keys};
@@ -144,7 +145,7 @@ fn assert_types_as_the_build_checks_them(text: &str, found: &[Finding]) {
     let table = file
         .roots()
         .next()
-        .and_then(|root| Some(Logic::read(root).ok()?.table()));
+        .and_then(|root| Some(View::new(Logic::read(root).ok()?).table));
     for root in file.roots() {
         check::mismatches(root, keys::LOGIC, &Overlay::default(), &mut |mismatch| {
             if !table.is_some_and(|table| table.discards(&mismatch)) {

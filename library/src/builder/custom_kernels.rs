@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use gemmsmith_schema::keys::{self, InternalSupportParams, KernelMetadata, Solution};
+use gemmsmith_schema::File;
+use gemmsmith_schema::keys;
 use gemmsmith_schema::overlay::Overlay;
-use gemmsmith_schema::yaml::{self, Document, Node};
-use gemmsmith_schema::{File, Record, metadata_blocks};
+use gemmsmith_schema::yaml;
 
 use super::types::count_conversions;
+use crate::logic::{KernelConfig, kernel_config};
 use crate::{Error, is_own_kernel, read_source};
 
 /// The custom kernels that a build can use. Each is read when a solution first names it.
@@ -26,12 +27,12 @@ struct Kernel {
 }
 
 struct Metadata {
-    yaml: String,
+    config: KernelConfig,
     conversions: u64,
 }
 
 pub(super) enum Lookup<'k> {
-    Found(Document<'k>),
+    Found(&'k KernelConfig),
     NotNeeded,
     Missing,
 }
@@ -95,9 +96,7 @@ impl CustomKernels {
             .get_or_init(|| kernel.read(overlay))
             .as_ref()
             .map_err(Error::clone)?;
-        Document::parse(&metadata.yaml)
-            .map(Lookup::Found)
-            .map_err(|error| Error::about(&kernel.paths[0], error))
+        Ok(Lookup::Found(&metadata.config))
     }
 
     /// Values converted in the kernels read so far.
@@ -114,7 +113,7 @@ impl Kernel {
     fn read(&self, overlay: &Overlay) -> Result<Metadata, Error> {
         let first = Metadata::read(&self.paths[0], overlay)?;
         for other in &self.paths[1..] {
-            if Metadata::read(other, overlay)?.yaml != first.yaml {
+            if Metadata::read(other, overlay)?.config.text() != first.config.text() {
                 let cause = format!(
                     "{} has the same name and other metadata",
                     self.paths[0].display()
@@ -138,30 +137,18 @@ impl Metadata {
         if let Some(error) = file.dangling_alias() {
             return Err(error);
         }
-        for (block, part) in metadata_blocks(text)?.into_iter().zip(&file.parts) {
-            let Some(root) = part.root() else { continue };
-            let Some(config) = config(root)? else {
-                continue;
-            };
-            let conversions = count_conversions(root, keys::KERNEL_METADATA, overlay, None)?;
-            let support: Option<Record<InternalSupportParams>> =
-                config.nested(Solution::InternalSupportParams)?;
-            let support =
-                support.ok_or_else(|| config.map().error("`InternalSupportParams` is missing"))?;
-            support.require(InternalSupportParams::KernArgsVersion)?;
-            return Ok(Self {
-                yaml: text[block.range()].to_owned(),
-                conversions,
-            });
+        let Some((config, root)) = KernelConfig::find(text, &file)? else {
+            let cause = "a solution names this kernel, but it has no `custom.config`";
+            return Err(yaml::Error::new(yaml::Span::default(), cause));
+        };
+        let conversions = count_conversions(root, keys::KERNEL_METADATA, overlay, None)?;
+        // Looked up in the file, so that an error has its place there.
+        if let Some(in_file) = kernel_config::config(root)? {
+            kernel_config::require_arguments_version(&in_file)?;
         }
-        Err(yaml::Error::new(
-            yaml::Span::default(),
-            "a solution names this kernel, but it has no `custom.config`",
-        ))
+        Ok(Self {
+            config,
+            conversions,
+        })
     }
-}
-
-/// The `custom.config` of a kernel's metadata.
-pub(super) fn config(metadata: Node<'_>) -> Result<Option<Record<'_, Solution>>, yaml::Error> {
-    Record::<KernelMetadata>::read(metadata)?.nested(KernelMetadata::custom_config)
 }

@@ -9,8 +9,8 @@ use gemmsmith_schema::wire::{CustomKernel, DataType};
 use gemmsmith_schema::yaml::Error;
 use gemmsmith_target::Target;
 
-use super::parameters::Parameters;
 use super::resolve::Context;
+use crate::logic::Parameters;
 
 /// No factor of a real tile comes near this, and four such factors cannot overflow.
 const MAX_FACTOR: i64 = 1 << 14;

@@ -2,11 +2,13 @@
 
 use std::cmp::Reverse;
 
+use gemmsmith_schema::Format;
 use gemmsmith_schema::keys::LogicDict;
 use gemmsmith_schema::wire::Predicate;
-use gemmsmith_schema::yaml::{Error, Node};
-use gemmsmith_schema::{Format, Record};
+use gemmsmith_schema::yaml::{Error, Span};
 use gemmsmith_target::{Chips, Target, name};
+
+use crate::logic::{Header, View};
 
 #[derive(Clone)]
 pub(super) struct Hardware {
@@ -21,30 +23,27 @@ pub(super) struct Hardware {
 }
 
 impl Hardware {
-    pub fn read(parts: &Record<'_, LogicDict>, runtime: Format) -> Result<Self, Error> {
-        let architecture = architecture(parts)?;
-        let known = Target::named(architecture);
-        let stepping = parts
-            .get(LogicDict::ScheduleName)
-            .ok()
-            .flatten()
-            .filter(|schedule| {
-                runtime.has_target_folders
-                    && known.is_some_and(|known| known.first_stepping == Some(schedule))
-            });
-        let names = parts.node(LogicDict::DeviceNames).filter(|names| {
-            runtime.knows(Predicate::PciChipId { value: 0 }.formats())
-                && known.is_some_and(|known| known.chips.is_some())
-                && !names.is_null()
-        });
-        let names = names.map_or(Vec::new(), |names| {
-            names.items().map_or(vec![names], Iterator::collect)
-        });
+    pub fn read(view: &View<'_>, runtime: Format) -> Result<Self, Error> {
+        let header = &view.header;
+        let architecture = view.logic.parts.require(LogicDict::ArchitectureName)?;
+        // The name becomes part of file names.
+        if let Some((_, span)) = header.architecture
+            && !name::is_plausible(architecture)
+        {
+            return Err(Error::new(
+                span,
+                format!("{architecture:?} is not an architecture such as gfx942"),
+            ));
+        }
+        let stepping = header.stepping().filter(|_| runtime.has_target_folders);
+        let tells_chips_apart = runtime.knows(Predicate::PciChipId { value: 0 }.formats())
+            && header.target.is_some_and(|target| target.chips.is_some());
+        let names = header.device_names.iter().filter(|_| tells_chips_apart);
         Ok(Self {
             architecture: architecture.to_owned(),
             target: stepping.unwrap_or(architecture).to_owned(),
-            compute_units: compute_units(parts)?,
-            device_ids: names.into_iter().map(device_id).collect::<Result<_, _>>()?,
+            compute_units: header.cu_count.map(compute_units).transpose()?,
+            device_ids: names.map(device_id).collect::<Result<_, _>>()?,
             like: Target::nearest(architecture),
         })
     }
@@ -96,49 +95,15 @@ impl Hardware {
     }
 }
 
-fn device_id(name: Node<'_>) -> Result<String, Error> {
-    let id = name
-        .text()
-        .and_then(|name| name.trim().strip_prefix("Device "))
-        .map(str::trim);
-    let id = id.filter(|id| {
-        (1..=4).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_hexdigit())
-    });
+fn device_id((name, span): &(String, Span)) -> Result<String, Error> {
+    let is_hex =
+        |id: &&str| (1..=4).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let id = Header::device_id(name).filter(is_hex);
     id.map(str::to_owned)
-        .ok_or_else(|| name.error("a device must be named as in `Device 75a0`"))
+        .ok_or_else(|| Error::new(*span, "a device must be named as in `Device 75a0`"))
 }
 
-pub(super) fn complain<T>(
-    parts: &Record<'_, LogicDict>,
-    key: gemmsmith_schema::Key<LogicDict, T>,
-    message: String,
-) -> Error {
-    parts.node(key).unwrap_or(parts.map()).error(message)
-}
-
-fn architecture<'d>(parts: &Record<'d, LogicDict>) -> Result<&'d str, Error> {
-    let name = parts.require(LogicDict::ArchitectureName)?;
-    // The name becomes part of file names.
-    if name::is_plausible(name) {
-        return Ok(name);
-    }
-    Err(complain(
-        parts,
-        LogicDict::ArchitectureName,
-        format!("{name:?} is not an architecture such as gfx942"),
-    ))
-}
-
-fn compute_units(parts: &Record<'_, LogicDict>) -> Result<Option<i32>, Error> {
-    let positive = |count: i64| {
-        let fitted = i32::try_from(count).ok().filter(|&count| count > 0);
-        fitted.ok_or_else(|| {
-            complain(
-                parts,
-                LogicDict::CUCount,
-                format!("no chip has {count} compute units"),
-            )
-        })
-    };
-    parts.get(LogicDict::CUCount)?.map(positive).transpose()
+fn compute_units((count, span): (i64, Span)) -> Result<i32, Error> {
+    let fitted = i32::try_from(count).ok().filter(|&count| count > 0);
+    fitted.ok_or_else(|| Error::new(span, format!("no chip has {count} compute units")))
 }

@@ -5,25 +5,17 @@ use gemmsmith_schema::keys::Solution;
 use gemmsmith_schema::wire::{CustomArgument, CustomKernel};
 use gemmsmith_schema::yaml::{Error, Node};
 
-use super::parameters::Parameters;
-
-/// Upstream's generator also stamps a block on its own kernels, which does not count.
-pub(super) fn block<'d>(parameters: &Parameters<'_, 'd>) -> Option<Node<'d>> {
-    let is_generated = |block: &Node<'_>| {
-        block
-            .get("generated")
-            .is_some_and(|flag| bool::read(flag).is_ok_and(|flag| flag))
-    };
-    let block = parameters.node_at(Solution::CustomKernel.index());
-    block.filter(|block| !is_generated(block) && block.get("args").or(block.get("name")).is_some())
-}
+use crate::logic::Parameters;
 
 pub(super) fn read(
     parameters: &Parameters<'_, '_>,
     name: &str,
 ) -> Result<Option<CustomKernel>, Error> {
     // A block that only names the kernel leaves it with the usual arguments.
-    let Some(block) = block(parameters).filter(|block| block.get("args").is_some()) else {
+    let Some(block) = parameters
+        .launch_block()
+        .filter(|block| block.get("args").is_some())
+    else {
         return Ok(None);
     };
     let wrong = |key: &str, wanted: &str| {

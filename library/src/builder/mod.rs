@@ -4,7 +4,7 @@
 //! build, so they are given when the units are linked, in the order of their paths.
 
 mod custom_kernels;
-mod features;
+
 mod geometry;
 mod hardware;
 mod indices;
@@ -13,11 +13,10 @@ mod link;
 mod naming;
 mod options;
 mod output;
-mod parameters;
+
 mod policy;
 mod predicates;
-mod problem;
-mod problem_source;
+mod rehearsal;
 mod resolve;
 mod size_mapping;
 mod solution;
@@ -26,18 +25,19 @@ mod tree;
 mod types;
 mod unit;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use gemmsmith_schema::FormatSet;
+use gemmsmith_schema::{Format, FormatSet};
 use rayon::prelude::*;
 
 pub use custom_kernels::CustomKernels;
 pub use link::Build;
 pub use options::{HipccVersion, Layout, Options};
 pub use output::LibraryFile;
+pub use rehearsal::Rehearsal;
 use unit::{Input, Unit};
 
-use crate::catalog::read_logic;
+use crate::logic;
 use crate::{Error, read_source};
 
 /// Reads the logic among `paths` on rayon's threads, calling `on_file` after each.
@@ -79,7 +79,15 @@ pub fn formats_of(paths: &[PathBuf], target: &str) -> FormatSet {
         let bytes = read_source(path).ok()?;
         // A search is much quicker than parsing.
         memchr::memmem::find(&bytes, target.as_bytes())?;
-        read_logic(path, &bytes, |logic| Ok(logic.formats())).ok()?
+        logic::read_as_written(path, &bytes, |view| Ok(view.header.formats)).ok()?
     };
     paths.iter().find_map(of_file).unwrap_or_default()
+}
+
+/// Whether the builder of `runtime` passes over the file at `path`, as seen from its folder of logic.
+pub fn is_left_out(path: &Path, runtime: Format) -> bool {
+    runtime.skips_experimental_folders
+        && path
+            .iter()
+            .any(|name| name.eq_ignore_ascii_case("experimental"))
 }

@@ -5,7 +5,7 @@ use gemmsmith_schema::keys::Solution;
 use gemmsmith_schema::wire::SizeMapping;
 use gemmsmith_schema::yaml::Error;
 
-use super::parameters::Parameters;
+use crate::logic::Parameters;
 
 /// The values of `WorkAssignment`, each with its `StreamK`.
 const ASSIGNMENTS: [(&str, i64); 3] = [("StaticGrid", 3), ("DynamicWorkQueue", 4), ("Hybrid", 5)];

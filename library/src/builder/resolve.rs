@@ -12,10 +12,10 @@ use gemmsmith_target::Matrix;
 
 use super::geometry::{Geometry, positive};
 use super::hardware::Hardware;
-use super::parameters::Parameters;
 use super::policy::{Policy, under_either_name};
-use super::problem::Problem;
 use super::{HipccVersion, launch};
+use crate::logic::Parameters;
+use crate::logic::problem::Problem;
 
 const NON_TEMPORAL_KEYS: [Key<Solution, i64>; 8] = [
     Solution::NonTemporal,

@@ -7,10 +7,10 @@ use gemmsmith_schema::wire::{
 use gemmsmith_schema::yaml::Error;
 
 use super::naming::NameParts;
-use super::parameters::Parameters;
 use super::predicates;
 use super::resolve::{Context, Resolved};
 use super::size_mapping::size_mapping;
+use crate::logic::Parameters;
 
 const NEWEST_ARGUMENTS: i32 = 3;
 
@@ -31,11 +31,14 @@ pub(super) struct Compiled {
 }
 
 impl Compiled {
-    pub fn new(
-        parameters: &Parameters<'_, '_>,
-        custom_name: &str,
-        context: &Context<'_>,
-    ) -> Result<Self, Error> {
+    pub fn new(parameters: &Parameters<'_, '_>, context: &Context<'_>) -> Result<Self, Error> {
+        // The solution names the kernel, whatever that says of itself.
+        let custom_name = Parameters {
+            custom: None,
+            ..*parameters
+        }
+        .kernel_name()
+        .unwrap_or_default();
         let resolved = Resolved::new(parameters, custom_name, context)?;
         let problem = context.problem;
         let per_element = problem.compute.bytes();

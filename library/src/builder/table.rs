@@ -1,9 +1,11 @@
-//! A logic file's size table.
+//! A logic file's size table, as a library holds it.
 
 use gemmsmith_schema::keys::LogicDict;
-use gemmsmith_schema::wire::{MatchingRow, Number, Predicate, Property};
+use gemmsmith_schema::wire::{MatchingRow, Number, Property};
 use gemmsmith_schema::yaml::{Error, Node, Scalar};
-use gemmsmith_schema::{Format, Logic, SizeTable, TableRow};
+use gemmsmith_schema::{Format, TableRow};
+
+use crate::logic::{TableKind, View};
 
 /// Each has a lower and an upper bound in a row of ranges.
 const RANGE_PROPERTIES: [Property; 4] = [
@@ -13,137 +15,108 @@ const RANGE_PROPERTIES: [Property; 4] = [
     Property::BoundSize { index: 0 },
 ];
 
-pub(super) enum Table {
+pub(super) struct Table {
+    pub kind: TableKind,
+    /// What each number of a key is.
+    pub properties: Vec<Property>,
     /// Each row's `index` is still a position among the file's solutions.
-    Matching {
-        distance: &'static str,
-        properties: Vec<Property>,
-        rows: Vec<MatchingRow>,
-    },
-    FreeSize,
-    Prediction,
+    pub rows: Vec<MatchingRow>,
 }
 
 impl Table {
-    pub fn read(logic: &Logic<'_>, solutions: usize, runtime: Format) -> Result<Self, Error> {
-        let (parts, table) = (&logic.parts, logic.table());
+    /// A row that cannot be read is left out, and added to `faults`.
+    pub fn read(view: &View<'_>, runtime: Format, faults: &mut Vec<Error>) -> Result<Self, Error> {
+        let parts = &view.logic.parts;
         let here = parts.node(LogicDict::LibraryType).unwrap_or(parts.map());
-        let kind = parts.require(LogicDict::LibraryType)?;
-        let search = table.search.and_then(Node::text).unwrap_or(kind);
-        let needs = match search {
-            "Prediction" => Predicate::PredictionMatching,
-            "Range" => Predicate::RangeMatching,
-            _ => Predicate::TruePred,
+        let solutions = view.logic.solutions().count();
+        let kind = kind(view, runtime, solutions).map_err(|complaint| here.error(complaint))?;
+        let mut table = Self {
+            kind,
+            properties: Vec::new(),
+            rows: Vec::new(),
         };
-        if !runtime.knows(needs.formats()) {
+        if kind.lists_all() {
+            return Ok(table);
+        }
+        let Some(order) = view.table.order else {
+            return Err(here.error(format!("a table of the type `{kind}` needs an index order")));
+        };
+        let order = LogicDict::IndexOrder.read(order)?.into_iter().enumerate();
+        let keyed = order.filter_map(|(column, index)| Some((column, property(kind, index)?)));
+        let columns: Vec<_>;
+        (columns, table.properties) = keyed.unzip();
+        let usual = kind.usual_order();
+        if kind == TableKind::Range && columns.len() != usual.len() {
             return Err(here.error(format!(
-                "the {runtime} runtime has no tables of the type `{search}`"
+                "a table of ranges needs the index order `{usual:?}`"
             )));
         }
-        match kind {
-            "Prediction" if solutions == 0 => {
-                Err(here.error("a table of the type `Prediction` needs solutions"))
-            }
-            "Prediction" => Ok(Self::Prediction),
-            "FreeSize" => Ok(Self::FreeSize),
-            _ if search == "Matching" => {
-                Err(here.error("the library type `Matching` needs a `Library` with a `distance`"))
-            }
-            _ => {
-                let order = table.order.map(|order| LogicDict::IndexOrder.read(order));
-                Self::matching(here, search, order.transpose()?, table.rows, solutions)
+        if kind != TableKind::Range && !(3..=4).contains(&columns.len()) {
+            return Err(here.error(format!(
+                "this table's index order must name M, N and K, as `{usual:?}` does"
+            )));
+        }
+        for node in view.table.nodes() {
+            match row(node, kind, &columns, solutions) {
+                Ok(row) => table.rows.push(row),
+                Err(fault) => faults.push(fault),
             }
         }
+        Ok(table)
     }
+}
 
-    fn matching(
-        here: Node<'_>,
-        distance: &str,
-        order: Option<Vec<i64>>,
-        rows: Option<Node<'_>>,
-        solutions: usize,
-    ) -> Result<Self, Error> {
-        let unknown = || here.error(format!("tables of the type `{distance}` cannot be written"));
-        let distance = SizeTable::SEARCHES
-            .into_iter()
-            .find(|&known| known == distance)
-            .ok_or_else(unknown)?;
-        let order = order.ok_or_else(|| {
-            here.error(format!(
-                "a table of the type `{distance}` needs an index order"
-            ))
-        })?;
-        let property = |(column, index): (usize, i64)| match index {
-            0..8 if distance == "Range" => {
-                Some((column, RANGE_PROPERTIES[index as usize / 2].clone()))
-            }
-            2 => Some((column, Property::FreeSizeA { index: 0 })),
-            3 => Some((column, Property::FreeSizeB { index: 0 })),
-            1 => Some((column, Property::BoundSize { index: 0 })),
-            0 if matches!(distance, "Equality" | "GridBased") => {
-                Some((column, Property::BatchSize { index: 0 }))
-            }
-            _ => None,
-        };
-        let (columns, properties): (Vec<_>, Vec<_>) =
-            order.into_iter().enumerate().filter_map(property).unzip();
-        if distance == "Range" && columns.len() != 8 {
-            return Err(
-                here.error("a table of ranges needs the index order `[0, 1, 2, 3, 4, 5, 6, 7]`")
-            );
+fn kind(view: &View<'_>, runtime: Format, solutions: usize) -> Result<TableKind, String> {
+    let (table, name) = (&view.table, view.table.kind_name());
+    let is_writable =
+        |kind: &TableKind| kind.has_sizes() || (kind.lists_all() && !table.is_explicit);
+    match table.kind.filter(is_writable) {
+        Some(kind) if !runtime.knows(kind.formats()) => Err(format!(
+            "the {runtime} runtime has no tables of the type `{kind}`"
+        )),
+        Some(kind @ TableKind::Prediction) if solutions == 0 => {
+            Err(format!("a table of the type `{kind}` needs solutions"))
         }
-        if distance != "Range" && !(3..=4).contains(&columns.len()) {
-            return Err(
-                here.error("this table's index order must name M, N and K, as `[2, 3, 0, 1]` does")
-            );
-        }
-        let row = |node: Node<'_>| {
-            let row = TableRow::read(node)?;
-            let numbers = row.numbers()?;
-            let key = columns
-                .iter()
-                .map(|&column| numbers.get(column).copied())
-                .collect::<Option<_>>();
-            Ok(MatchingRow {
-                key: key.ok_or_else(|| {
-                    row.size
-                        .error("this size has fewer numbers than the index order")
-                })?,
-                index: row.position(solutions)? as i32,
-                speed: (distance != "GridBased").then(|| speed(&row)).transpose()?,
-            })
-        };
-        let rows = rows
-            .and_then(Node::items)
-            .into_iter()
-            .flatten()
-            .map(row)
-            .collect::<Result<_, Error>>()?;
-        Ok(Self::Matching {
-            distance,
-            properties,
-            rows,
-        })
+        Some(kind) => Ok(kind),
+        None if name == TableKind::EXPLICIT => Err(format!(
+            "the library type `{name}` needs a `Library` with a `distance`"
+        )),
+        None => Err(format!("tables of the type `{name}` cannot be written")),
     }
+}
 
-    /// Marks the table's row in the tree.
-    pub fn marker(&self, runtime: Format) -> Predicate {
-        match self {
-            Self::Matching {
-                distance: "Equality",
-                ..
-            } => Predicate::EqualityMatching,
-            Self::Matching {
-                distance: "Range", ..
-            } => Predicate::RangeMatching,
-            Self::Matching { .. } if runtime.knows(Predicate::GridBasedMatching.formats()) => {
-                Predicate::GridBasedMatching
-            }
-            Self::Matching { .. } => Predicate::TruePred,
-            Self::Prediction => Predicate::PredictionMatching,
-            Self::FreeSize => Predicate::FreeSizeMatching,
-        }
+/// What a number of the index order stands for; `None` if it is no part of the key.
+fn property(kind: TableKind, index: i64) -> Option<Property> {
+    match (kind, index) {
+        (TableKind::Range, 0..8) => Some(RANGE_PROPERTIES[index as usize / 2].clone()),
+        (_, 2) => Some(Property::FreeSizeA { index: 0 }),
+        (_, 3) => Some(Property::FreeSizeB { index: 0 }),
+        (_, 1) => Some(Property::BoundSize { index: 0 }),
+        (TableKind::Equality | TableKind::GridBased, 0) => Some(Property::BatchSize { index: 0 }),
+        _ => None,
     }
+}
+
+fn row(
+    node: Node<'_>,
+    kind: TableKind,
+    columns: &[usize],
+    solutions: usize,
+) -> Result<MatchingRow, Error> {
+    let row = TableRow::read(node)?;
+    let numbers = row.numbers()?;
+    let key: Option<_> = columns
+        .iter()
+        .map(|&column| numbers.get(column).copied())
+        .collect();
+    Ok(MatchingRow {
+        key: key.ok_or_else(|| {
+            row.size
+                .error("this size has fewer numbers than the index order")
+        })?,
+        index: row.position(solutions)? as i32,
+        speed: kind.keeps_speeds().then(|| speed(&row)).transpose()?,
+    })
 }
 
 fn speed(row: &TableRow<'_>) -> Result<Number, Error> {

@@ -4,10 +4,11 @@ use gemmsmith_schema::wire::{FreeSizeRow, Map, MatchingRow, Node, Predicate, Pro
 
 use super::naming::file_stem;
 use super::predicates;
-use super::problem::Problem;
 use super::table::Table;
 use super::unit::Unit;
 use crate::Error;
+use crate::logic::TableKind;
+use crate::logic::problem::Problem;
 
 /// Groups units by a key, in the order in which the keys first appear.
 pub(super) fn group<'u, K: PartialEq>(
@@ -171,56 +172,47 @@ fn type_order(problem: &Problem) -> impl Ord + use<> {
 pub(super) fn tables(units: &[&Unit]) -> Result<Node, Error> {
     by_marker(
         units,
-        |unit| unit.table.marker(unit.problem.runtime),
+        |unit| unit.table.kind.marker(unit.problem.runtime),
         merged_table,
     )
 }
 
 fn merged_table(units: &[&Unit]) -> Result<Node, Error> {
-    let Table::Matching {
-        distance,
-        properties,
-        ..
-    } = &units[0].table
-    else {
-        let indices = units.iter().flat_map(|unit| &unit.indices);
-        return Ok(match units[0].table {
-            Table::Prediction => Node::Prediction {
-                table: indices.copied().collect(),
-            },
-            _ => Node::FreeSize {
-                table: indices.map(|&index| FreeSizeRow { index }).collect(),
-            },
-        });
-    };
+    let Table {
+        kind, properties, ..
+    } = &units[0].table;
+    let indices = units.iter().flat_map(|unit| unit.indices.iter().copied());
+    match kind {
+        TableKind::Prediction => {
+            return Ok(Node::Prediction {
+                table: indices.collect(),
+            });
+        }
+        TableKind::FreeSize => {
+            return Ok(Node::FreeSize {
+                table: indices.map(|index| FreeSizeRow { index }).collect(),
+            });
+        }
+        _ => {}
+    }
     let mut table = Vec::new();
     for unit in units {
-        match &unit.table {
-            Table::Matching {
-                distance: own,
-                properties: keyed_by,
-                rows,
-            } if own == distance && keyed_by == properties => {
-                table.extend(rows.iter().map(|row| MatchingRow {
-                    index: unit.indices[row.index as usize],
-                    ..row.clone()
-                }));
-            }
-            _ => {
-                let other = units[0].path.display();
-                return Err(Error::about(
-                    &unit.path,
-                    format!(
-                        "its table must merge with that of {other}, but has another type or index order"
-                    ),
-                ));
-            }
+        if unit.table.kind != *kind || unit.table.properties != *properties {
+            let other = units[0].path.display();
+            let cause = format!(
+                "its table must merge with that of {other}, but has another type or index order"
+            );
+            return Err(Error::about(&unit.path, cause));
         }
+        table.extend(unit.table.rows.iter().map(|row| MatchingRow {
+            index: unit.indices[row.index as usize],
+            ..row.clone()
+        }));
     }
     table.sort_by(|a, b| a.key.cmp(&b.key));
     Ok(Node::Matching {
         properties: properties.clone(),
         table,
-        distance: (*distance).to_owned(),
+        distance: kind.name().to_owned(),
     })
 }

@@ -2,14 +2,16 @@
 
 use gemmsmith_schema::overlay::Overlay;
 use gemmsmith_schema::yaml::{Error, Node};
-use gemmsmith_schema::{Shape, SizeTable, check};
+use gemmsmith_schema::{Shape, check};
+
+use crate::logic::Table;
 
 /// Counts the values that will be converted, or gives the first that cannot be.
 pub(super) fn count_conversions(
     root: Node<'_>,
     shape: &'static Shape,
     overlay: &Overlay,
-    table: Option<SizeTable<'_>>,
+    table: Option<Table<'_>>,
 ) -> Result<u64, Error> {
     let (mut count, mut first_loss) = (0, None);
     check::mismatches(root, shape, overlay, &mut |mismatch| {

@@ -2,20 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use gemmsmith_schema::keys::{self, LogicDict, ProblemType, Solution};
+use gemmsmith_schema::keys::{self, Solution};
 use gemmsmith_schema::wire::Predicate;
 use gemmsmith_schema::yaml::{self, Node};
 use gemmsmith_schema::{File, FileKind, Format, Logic, Record};
 
-use super::custom_kernels::{self, Lookup};
-use super::hardware::{Hardware, complain};
-use super::parameters::Parameters;
-use super::problem::Problem;
+use super::custom_kernels::Lookup;
+use super::hardware::Hardware;
 use super::resolve::Context;
 use super::solution::Compiled;
 use super::table::Table;
 use super::types::count_conversions;
-use super::{Options, launch};
+use super::{HipccVersion, Options};
+use crate::logic::problem::Problem;
+use crate::logic::{Header, View};
 use crate::{Error, read_source};
 
 /// All that a build needs of one logic file.
@@ -76,43 +76,69 @@ impl Unit {
             return Ok(Input::OtherYaml);
         }
         file.require_one_whole_document()?;
-        let logic = Logic::read(root)?;
-        let parts = &logic.parts;
+        let view = View::new(Logic::read(root)?);
         refuse_short_list(root)?;
-        let hardware = Hardware::read(parts, options.runtime)?;
+        let hardware = Hardware::read(&view, options.runtime)?;
         if !wanted.is_empty()
             && !wanted.contains(&hardware.architecture)
             && !wanted.contains(&hardware.target)
         {
             return Ok(Input::OtherArchitecture);
         }
-        let conversions =
-            count_conversions(root, keys::LOGIC, &options.overlay, Some(logic.table()))?;
-        parts.require(LogicDict::Solutions)?;
-        let problem_record = Record::<ProblemType>::read(parts.require(LogicDict::ProblemType)?)?;
-        let written_problem = Problem::as_written(&problem_record, options.runtime)?;
-        let problem = written_problem.clone().corrected(&problem_record)?;
-        let context = Context {
-            problem: &problem,
-            hardware: &hardware,
-            hipcc: options.hipcc,
+        let conversions = count_conversions(root, keys::LOGIC, &options.overlay, Some(view.table))?;
+        let mut faults = view.faults();
+        let outline = Self::outline(path, &view, options.runtime, &mut faults);
+        let (Some(mut unit), []) = (outline, &faults[..]) else {
+            return Err(faults.remove(0).into());
         };
-        let defaults = parts.nested(LogicDict::DefaultSolution)?;
-        let solutions = logic
+        let context = unit.context(options.hipcc);
+        let solutions = view
+            .logic
             .solutions()
-            .map(|node| compile(node, defaults.as_ref(), &context, options));
-        let solutions = solutions.collect::<Result<Vec<_>, _>>()?;
-        Ok(Input::Logic(Box::new(Self {
+            .map(|node| compile(node, &view, &context, options));
+        unit.solutions = solutions.collect::<Result<_, _>>()?;
+        unit.conversions = conversions;
+        Ok(Input::Logic(Box::new(unit)))
+    }
+
+    /// All but the solutions. `None` only with a fault, which is added to `faults`.
+    pub fn outline(
+        path: &Path,
+        view: &View<'_>,
+        runtime: Format,
+        faults: &mut Vec<yaml::Error>,
+    ) -> Option<Self> {
+        fn or_note<T>(result: Result<T, yaml::Error>, faults: &mut Vec<yaml::Error>) -> Option<T> {
+            result.map_err(|fault| faults.push(fault)).ok()
+        }
+        let problems = view.problem(runtime).and_then(|stated| {
+            let written = Problem::as_written(&stated)?;
+            Ok((written.clone(), written.corrected(&stated)?))
+        });
+        let hardware = or_note(Hardware::read(view, runtime), faults);
+        let problems = or_note(problems, faults);
+        let metric = or_note(metric(&view.header, runtime), faults);
+        let table = or_note(Table::read(view, runtime, faults), faults);
+        let (written_problem, problem) = problems?;
+        Some(Self {
             path: path.to_owned(),
-            hardware,
-            metric: metric(parts, options.runtime)?,
-            table: Table::read(&logic, solutions.len(), options.runtime)?,
+            hardware: hardware?,
+            metric: metric?,
+            table: table?,
             written_problem,
             problem,
-            solutions,
-            conversions,
+            solutions: Vec::new(),
+            conversions: 0,
             indices: Vec::new(),
-        })))
+        })
+    }
+
+    pub fn context(&self, hipcc: HipccVersion) -> Context<'_> {
+        Context {
+            problem: &self.problem,
+            hardware: &self.hardware,
+            hipcc,
+        }
     }
 }
 
@@ -132,10 +158,9 @@ fn refuse_short_list(root: Node<'_>) -> Result<(), yaml::Error> {
     }
 }
 
-fn metric(parts: &Record<'_, LogicDict>, runtime: Format) -> Result<Predicate, yaml::Error> {
-    let name = match parts.get(LogicDict::PerfMetric)? {
-        None | Some("" | "DeviceEfficiency") => return Ok(Predicate::TruePred),
-        Some(name) => name,
+fn metric(header: &Header, runtime: Format) -> Result<Predicate, yaml::Error> {
+    let Some((name, span)) = &header.metric else {
+        return Ok(Predicate::TruePred);
     };
     let metrics = [
         Predicate::CUEfficiency,
@@ -144,9 +169,8 @@ fn metric(parts: &Record<'_, LogicDict>, runtime: Format) -> Result<Predicate, y
         Predicate::ExperimentalStreamK,
     ];
     let unknown = || {
-        complain(
-            parts,
-            LogicDict::PerfMetric,
+        yaml::Error::new(
+            *span,
             format!("the {runtime} runtime has no metric `{name}`"),
         )
     };
@@ -158,46 +182,29 @@ fn metric(parts: &Record<'_, LogicDict>, runtime: Format) -> Result<Predicate, y
 
 fn compile(
     node: Node<'_>,
-    defaults: Option<&Record<'_, Solution>>,
+    view: &View<'_>,
     context: &Context<'_>,
     options: &Options,
 ) -> Result<Compiled, Fault> {
     let own = Record::read(node)?;
-    let plain = Parameters {
-        custom: None,
-        own: Some(&own),
-        defaults,
-        solution: node,
-        runtime: options.runtime,
-    };
-    let launch_name = launch::block(&plain).and_then(|launch| launch.get("name")?.text());
-    let name = launch_name
-        .filter(|name| !name.is_empty())
-        .map_or_else(|| plain.require(Solution::CustomKernelName), Ok)?;
-    let lookup = if name.is_empty() {
-        Lookup::NotNeeded
-    } else {
-        options
+    let mut parameters = view.layers(&own, options.runtime);
+    if let Some(name) = parameters.kernel_name() {
+        match options
             .custom_kernels
             .find(name, &options.overlay)
             .map_err(Fault::Elsewhere)?
-    };
-    let custom = match &lookup {
-        Lookup::Found(metadata) => metadata.root().map_or(Ok(None), custom_kernels::config)?,
-        Lookup::NotNeeded => None,
-        Lookup::Missing => {
-            let complaint = format!(
-                "names `{name}`, whose `.s` file was not found; give its folder with --custom-kernels"
-            );
-            return Err(plain.error(Solution::CustomKernelName, &complaint).into());
+        {
+            Lookup::Found(config) => parameters.custom = Some(config.record()),
+            Lookup::NotNeeded => {}
+            Lookup::Missing => {
+                let complaint = format!(
+                    "names `{name}`, whose `.s` file was not found; give its folder with --custom-kernels"
+                );
+                return Err(parameters
+                    .error(Solution::CustomKernelName, &complaint)
+                    .into());
+            }
         }
-    };
-    Ok(Compiled::new(
-        &Parameters {
-            custom: custom.as_ref(),
-            ..plain
-        },
-        name,
-        context,
-    )?)
+    }
+    Ok(Compiled::new(&parameters, context)?)
 }

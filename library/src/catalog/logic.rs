@@ -1,94 +1,34 @@
 //! The catalog of a logic file.
 
-use std::path::Path;
-
-use gemmsmith_schema::keys::{ExplicitTable, LogicDict, Solution};
+use gemmsmith_schema::keys::{InternalSupportParams, LogicDict, ProblemType, Solution};
+use gemmsmith_schema::wire::DataType;
 use gemmsmith_schema::yaml::{self, Node, Scalar};
-use gemmsmith_schema::{DataTypeCode, File, FileKind, Keys, Logic, Record, Scope, TableRow};
+use gemmsmith_schema::{DataTypeCode, Field, Format, Keys, Record, Scope, TableRow};
 use serde_json::Value;
 
-use super::values::{is_same, plain, to_json};
 use super::{Catalog, Entry, Kind, Parameter, Parameters, Role, Row, Source, Table};
-use crate::installed::describe_code_object;
-use crate::{Error, is_library};
+use crate::logic::json::{is_same, plain, to_json};
+use crate::logic::{Header, Layers, StatedProblem, View};
 
 /// M, N, batch and K. Leading dimensions may follow them, but are no part of the key.
 const KEY_LENGTH: usize = 4;
 
-/// Hands the logic in `bytes` to `work`. `None` for YAML of another kind.
-pub(crate) fn read_logic<T>(
-    path: &Path,
-    bytes: &[u8],
-    work: impl FnOnce(&Logic<'_>) -> Result<T, yaml::Error>,
-) -> Result<Option<T>, Error> {
-    if let Some(what) = describe_code_object(bytes) {
-        let cause = format!(
-            "this is {what}, which holds machine code; logic is YAML, and a library is a .dat"
-        );
-        return Err(Error::about(path, cause));
+fn row(node: Node<'_>, view: &View<'_>, solutions: usize) -> Result<Row, yaml::Error> {
+    let row = TableRow::read(node)?;
+    let mut size = row.numbers()?;
+    if !view.table.is_range() {
+        size.truncate(KEY_LENGTH);
     }
-    if is_library(path) {
-        return Err(Error::about(path, "this is a built library, not logic"));
-    }
-    let read = || {
-        let file = File::yaml(yaml::decode(bytes)?)?;
-        let Some(root) = file.roots().next().filter(|_| file.kind == FileKind::Logic) else {
-            return Ok(None);
-        };
-        file.require_one_whole_document()?;
-        work(&Logic::read(root)?).map(Some)
-    };
-    read().map_err(|error| Error::within(path, bytes, error))
-}
-
-/// A file's table, whether its type names the search or leaves that to a `Library`.
-pub(crate) struct TableParts<'d> {
-    pub kind: &'d str,
-    pub order: Option<Node<'d>>,
-    pub rows: Vec<Node<'d>>,
-}
-
-impl<'d> TableParts<'d> {
-    pub fn of(logic: &Logic<'d>) -> Result<Self, yaml::Error> {
-        let (stated, table) = (logic.parts.require(LogicDict::LibraryType)?, logic.table());
-        let explicit: Option<Record<ExplicitTable>> = logic.parts.nested(LogicDict::Library)?;
-        if let Some(explicit) = explicit.filter(|_| stated == "Matching") {
-            explicit.require(ExplicitTable::distance)?;
-        }
-        let list = |rows: Node<'d>| {
-            rows.items()
-                .map(Iterator::collect)
-                .ok_or_else(|| rows.error("the size table must be a list"))
-        };
-        Ok(Self {
-            kind: table.search.and_then(Node::text).unwrap_or(stated),
-            order: table.order,
-            rows: table.rows.map(list).transpose()?.unwrap_or_default(),
-        })
-    }
-
-    /// Whether every solution is a candidate, with no sizes to choose by.
-    pub fn lists_all(&self) -> bool {
-        matches!(self.kind, "FreeSize" | "Prediction")
-    }
-
-    fn read_row(&self, node: Node<'_>, solutions: usize) -> Result<Row, yaml::Error> {
-        let row = TableRow::read(node)?;
-        let mut size = row.numbers()?;
-        if self.kind != "Range" {
-            size.truncate(KEY_LENGTH);
-        }
-        Ok(Row {
-            size,
-            solution: row.position(solutions)?,
-            speed: row.speed.and_then(Node::scalar).and_then(Scalar::to_float),
-        })
-    }
+    Ok(Row {
+        size,
+        solution: row.position(solutions)?,
+        speed: row.speed.and_then(Node::scalar).and_then(Scalar::to_float),
+    })
 }
 
 /// The solutions of a logic file, as nodes.
 pub(super) struct Solutions<'d> {
-    defaults: Option<Record<'d, Solution>>,
+    view: &'d View<'d>,
     /// Each is a map.
     nodes: Vec<Node<'d>>,
 }
@@ -98,7 +38,11 @@ impl Solutions<'_> {
         let Ok(own) = Record::read(self.nodes[position]) else {
             return Parameters::default();
         };
-        parameters(self.defaults.as_ref(), &own, header, |_| true)
+        parameters(self.view, &own, header, |_| true)
+    }
+
+    pub fn identities(&self) -> Option<Vec<u64>> {
+        self.view.identities().ok()
     }
 }
 
@@ -119,21 +63,19 @@ const OF_AN_ENTRY: [&str; 13] = [
     "ThreadTile",
 ];
 
-pub(super) fn catalog<'d>(logic: &Logic<'d>) -> Result<Catalog<'d>, yaml::Error> {
-    let (parts, table) = (&logic.parts, TableParts::of(logic)?);
-    let list = parts.require(LogicDict::Solutions)?;
-    list.items()
-        .ok_or_else(|| list.error("`Solutions` must be a list"))?;
-    let header = header(logic, &table)?;
-    let defaults: Option<Record<Solution>> = parts.nested(LogicDict::DefaultSolution)?;
-    let (hardware, problem) = (hardware(&header), problem(&header));
+pub(super) fn catalog<'d>(view: &'d View<'d>) -> Result<Catalog<'d>, yaml::Error> {
+    let (logic, header) = (&view.logic, header(view));
+    let (hardware, problem) = (
+        hardware(&view.header),
+        problem(&view.problem(Format::NEWEST)?),
+    );
     let of_an_entry: Vec<_> = Solution::scope()
         .fields
         .iter()
         .map(|field| OF_AN_ENTRY.contains(&field.name))
         .collect();
     let entry = |(position, node): (usize, Node<'_>)| {
-        let parameters = parameters(defaults.as_ref(), &Record::read(node)?, &header, |index| {
+        let parameters = parameters(view, &Record::read(node)?, &header, |index| {
             of_an_entry[index]
         });
         let aliases = ["KernelNameMin", "CustomKernelName", "SolutionUID"]
@@ -163,28 +105,28 @@ pub(super) fn catalog<'d>(logic: &Logic<'d>) -> Result<Catalog<'d>, yaml::Error>
         .enumerate()
         .map(entry)
         .collect::<Result<Vec<_>, yaml::Error>>()?;
-    let rows = table
-        .rows
-        .iter()
-        .map(|&row| table.read_row(row, solutions.len()))
+    let rows = view
+        .table
+        .nodes()
+        .map(|node| row(node, view, solutions.len()))
         .collect::<Result<_, _>>()?;
     Ok(Catalog {
         kind: Kind::Logic,
         source: Source::Logic(Box::new(Solutions {
-            defaults,
+            view,
             nodes: logic.solutions().collect(),
         })),
         header,
         solutions,
         tables: vec![Table {
             place: "".into(),
-            kind: table.kind.to_owned(),
+            kind: view.table.kind_name().to_owned(),
             rows,
         }],
     })
 }
 
-fn header(logic: &Logic<'_>, table: &TableParts<'_>) -> Result<Parameters, yaml::Error> {
+fn header(View { logic, table, .. }: &View<'_>) -> Parameters {
     const ELSEWHERE: [usize; 6] = [
         LogicDict::Solutions.index(),
         LogicDict::DefaultSolution.index(),
@@ -193,81 +135,88 @@ fn header(logic: &Logic<'_>, table: &TableParts<'_>) -> Result<Parameters, yaml:
         LogicDict::LibraryType.index(),
         LogicDict::Library.index(),
     ];
-    logic.parts.require(LogicDict::ArchitectureName)?;
-    logic.parts.require(LogicDict::ProblemType)?;
+
     let mut header = Vec::new();
-    add_record(&mut header, &logic.parts, |index| {
-        !ELSEWHERE.contains(&index)
-    });
+    add_layers(
+        &mut header,
+        &Layers::alone(&logic.parts, Format::NEWEST),
+        |index| !ELSEWHERE.contains(&index),
+    );
     header.push(Parameter::stated(
         LogicDict::LibraryType.field().name,
-        table.kind.into(),
+        table.kind_name().into(),
     ));
     header.push(Parameter::stated(
         LogicDict::IndexOrder.field().name,
         table.order.map(to_json).unwrap_or_default(),
     ));
-    Ok(Parameters::new(header))
+    Parameters::new(header)
 }
 
 fn parameters(
-    defaults: Option<&Record<'_, Solution>>,
+    view: &View<'_>,
     own: &Record<'_, Solution>,
     header: &Parameters,
     is_wanted: impl Fn(usize) -> bool,
 ) -> Parameters {
-    const LABELS: [&str; 4] = [
-        "SolutionNameMin",
-        "KernelNameMin",
-        "SolutionUID",
-        "BaseName",
-    ];
     let mut parameters = Vec::new();
-    if let Some(defaults) = defaults {
-        // A solution's own nested map replaces the default one whole.
-        add_record(&mut parameters, defaults, |index| {
-            is_wanted(index) && own.node_at(index).is_none()
-        });
-    }
-    add_record(&mut parameters, own, |index| {
+    let layers = view.layers(own, view.header.format);
+    add_layers(&mut parameters, &layers, |index| {
         is_wanted(index) && index != Solution::SolutionIndex.index()
     });
     for each in &mut parameters {
-        if LABELS.contains(&each.key.as_ref()) {
-            each.role = Role::Label;
-        } else if each.key.starts_with("ProblemType.")
+        let is_copy = each.key.starts_with("ProblemType.")
             && header
                 .get(&each.key)
-                .is_some_and(|stated| is_same(stated, &each.value))
-        {
+                .is_some_and(|stated| is_same(stated, &each.value));
+        if is_copy {
             each.role = Role::Copy;
         }
     }
     Parameters::new(parameters)
 }
 
-/// `is_wanted` takes the index of a field.
-fn add_record<K: Keys>(
+/// `is_wanted` takes the index of a field. Of a key that is added twice, the last counts.
+fn add_layers<K: Keys>(
     parameters: &mut Vec<Parameter>,
-    record: &Record<'_, K>,
+    layers: &Layers<'_, '_, K>,
     is_wanted: impl Fn(usize) -> bool,
 ) {
     for (index, field) in K::scope().fields.iter().enumerate() {
-        if let Some(node) = record.node_at(index).filter(|_| is_wanted(index)) {
-            match field.shape.scope.filter(|_| node.entries().is_some()) {
-                Some(scope) => add_nested(parameters, field.name, scope, node),
-                None => parameters.push(Parameter {
-                    key: field.name.into(),
-                    value: to_json(node),
-                    role: Role::Behaviour,
-                    field: Some(field),
-                }),
+        let Some(node) = layers.written(index).filter(|_| is_wanted(index)) else {
+            continue;
+        };
+        match field.shape.scope.filter(|_| node.entries().is_some()) {
+            Some(scope) if std::ptr::eq(scope, InternalSupportParams::scope()) => {
+                for map in layers
+                    .records()
+                    .rev()
+                    .filter_map(|record| record.node_at(index))
+                {
+                    add_nested(parameters, field.name, scope, map);
+                }
             }
+            Some(scope) => add_nested(parameters, field.name, scope, node),
+            None => parameters.push(parameter(field, node)),
         }
     }
-    for (key, node) in record.unknown() {
+    for (key, node) in layers.records().rev().flat_map(Record::unknown) {
         let key = key.text().unwrap_or_default().to_owned();
         parameters.push(Parameter::stated(key, to_json(*node)));
+    }
+}
+
+fn parameter(field: &'static Field, node: Node<'_>) -> Parameter {
+    let is_label = field.role == gemmsmith_schema::Role::Label;
+    Parameter {
+        key: field.name.into(),
+        value: to_json(node),
+        role: if is_label {
+            Role::Label
+        } else {
+            Role::Behaviour
+        },
+        field: Some(field),
     }
 }
 
@@ -283,66 +232,49 @@ fn add_nested(parameters: &mut Vec<Parameter>, outer: &str, scope: &'static Scop
     });
 }
 
-fn hardware(header: &Parameters) -> String {
-    let name = plain(header.get("ArchitectureName"));
-    header
-        .get("CUCount")
-        .and_then(Value::as_i64)
-        .map_or(name.clone(), |count| format!("{name} with {count} CUs"))
+fn hardware(header: &Header) -> String {
+    let name = header.architecture.as_ref().map_or("", |(name, _)| name);
+    header.cu_count.map_or(name.to_owned(), |(count, _)| {
+        format!("{name} with {count} CUs")
+    })
 }
 
-fn problem(header: &Parameters) -> String {
-    let value = |key: &str| {
-        header
-            .get(&format!("ProblemType.{key}"))
-            .filter(|value| !value.is_null())
-    };
-    let is_on = |key: &str| {
-        value(key).is_some_and(|value| !is_same(value, &0.into()) && value != "" && value != "none")
-    };
-    let data_type = |keys: &[&str]| {
-        keys.iter()
-            .find_map(|key| value(key))
-            .map(type_name)
-            .unwrap_or_default()
-    };
-    let transposes = [
-        is_on("TransposeA"),
-        value("TransposeB").is_none() || is_on("TransposeB"),
-    ];
+fn problem(problem: &StatedProblem<'_>) -> String {
+    use ProblemType as P;
+    let flag = |key| problem.value::<bool>(key).unwrap_or_default();
+    let number = |key| problem.value::<i64>(key).unwrap_or_default() != 0;
+    let code = |key| problem.code(key).ok().flatten();
     let types = [
-        data_type(&["DataTypeA", "DataType"]),
-        data_type(&["DataTypeB", "DataType"]),
-        data_type(&["DestDataType", "DataType"]),
-        data_type(&["ComputeDataType", "DestDataType", "DataType"]),
+        P::DataTypeA,
+        P::DataTypeB,
+        P::DestDataType,
+        P::ComputeDataType,
     ];
-    let keys = [
-        "UseBias",
-        "ActivationType",
-        "UseE",
-        "Gradient",
-        "UseScaleAB",
-        "UseScaleCD",
-        "UseScaleAlphaVec",
-        "OutputAmaxD",
-        "GroupedGemm",
-        "Sparse",
-        "F32XdlMathOp",
+    let features = [
+        number(P::UseBias),
+        problem.names_activation(),
+        flag(P::UseE),
+        flag(P::Gradient),
+        problem
+            .value(P::UseScaleAB)
+            .is_ok_and(|scaling| !scaling.is_empty()),
+        flag(P::UseScaleCD),
+        number(P::UseScaleAlphaVec),
+        flag(P::OutputAmaxD),
+        flag(P::GroupedGemm),
+        number(P::Sparse),
+        code(P::F32XdlMathOp).is_some_and(|code| code.in_any_format() != Some(DataType::Float)),
     ];
-    super::summary::describe_problem(transposes, types, keys.map(is_on))
+    let types = types.map(|key| code(key).map(type_name).unwrap_or_default());
+    super::summary::describe_problem([P::TransposeA, P::TransposeB].map(flag), types, features)
 }
 
-/// Logic does not say which version's numbers it has. They only disagree on 11 to 14, which are
-/// 8-bit floats in both.
-fn type_name(code: &Value) -> String {
-    let known = match code {
-        Value::String(name) => Some(DataTypeCode::Name(name)),
-        other => other.as_i64().map(DataTypeCode::Number),
-    };
-    known.and_then(DataTypeCode::in_any_format).map_or_else(
-        || format!("type {}", plain(Some(code))),
-        |known| known.name().to_owned(),
-    )
+fn type_name(code: DataTypeCode<'_>) -> String {
+    match (code.in_any_format(), code) {
+        (Some(known), _) => known.name().to_owned(),
+        (None, DataTypeCode::Name(name)) => format!("type {name}"),
+        (None, DataTypeCode::Number(number)) => format!("type {number}"),
+    }
 }
 
 /// The stored tile, or else the one that the matrix instruction's layout or the threads give.

@@ -6,7 +6,7 @@ mod logic;
 mod solution;
 mod summary;
 mod tree;
-mod values;
+
 mod whole;
 
 use std::borrow::Cow;
@@ -18,15 +18,16 @@ use gemmsmith_schema::Field;
 use serde_json::{Map, Value};
 
 pub(crate) use library::Files;
-pub(crate) use logic::{TableParts, read_logic};
+
 pub(crate) use solution::to_json as bounded_json;
 pub use summary::{Count, Summary, TableSummary};
 pub(crate) use tree::Site;
-pub(crate) use values::{is_same, to_json};
+
 pub use whole::Whole;
 
 use self::library::Child;
 use crate::installed::{File, Installation};
+use crate::logic::json;
 use crate::{Error, is_library};
 
 /// The content of one file. A solution's values stay in the file until they are asked for.
@@ -145,13 +146,15 @@ impl<'s> Catalog<'s> {
             let mut catalog = library::catalog(File::parse(path, bytes)?, installation)?;
             return Ok(Some(work(&mut catalog)));
         }
-        read_logic(path, bytes, |logic| Ok(work(&mut logic::catalog(logic)?)))
+        crate::logic::read(path, bytes, |view| Ok(work(&mut logic::catalog(view)?)))
     }
 
-    pub(crate) fn of_logic(
-        logic: &gemmsmith_schema::Logic<'s>,
-    ) -> Result<Self, gemmsmith_schema::yaml::Error> {
-        logic::catalog(logic)
+    /// For each solution of logic, a number that is equal for those that behave alike.
+    pub(crate) fn identities(&self) -> Option<Vec<u64>> {
+        match &self.source {
+            Source::Logic(solutions) => solutions.identities(),
+            Source::Library(_) => None,
+        }
     }
 
     /// The values of the solution at `position`, with the file's defaults filled in.
@@ -219,7 +222,7 @@ impl Parameters {
             .collect()
     }
 
-    /// Equal for solutions that behave alike, whatever their names, types and stated defaults.
+    /// Equal for a library's solutions that behave alike, whatever their names and types.
     pub(crate) fn fingerprint(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         for each in self
@@ -228,7 +231,7 @@ impl Parameters {
             .filter(|each| each.role == Role::Behaviour && !each.is_as_if_absent())
         {
             each.key.hash(&mut hasher);
-            values::hash(&each.value, &mut hasher);
+            json::hash(&each.value, &mut hasher);
         }
         hasher.finish()
     }
@@ -238,7 +241,7 @@ impl Parameters {
         let mut hasher = DefaultHasher::new();
         for each in &self.0 {
             (&each.key, each.role).hash(&mut hasher);
-            values::hash_with_types(&each.value, &mut hasher);
+            json::hash_with_types(&each.value, &mut hasher);
         }
         hasher.finish()
     }
@@ -276,11 +279,7 @@ impl Parameter {
 
     /// Whether every builder that has a default for the key would fill in this very value.
     pub fn is_as_if_absent(&self) -> bool {
-        let is_default = |field: &Field| {
-            let mut defaults = field.defaults.values();
-            !field.defaults.0.is_empty()
-                && defaults.all(|&default| values::is_literal(&self.value, default))
-        };
+        let is_default = |field| json::is_default(&self.value, field);
         self.role == Role::Copy || self.value.is_null() || self.field.is_some_and(is_default)
     }
 }

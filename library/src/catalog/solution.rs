@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use serde_json::{Map, Value, json};
 
 use super::summary::describe_problem;
-use super::values::plain;
 use super::{Entry, Parameter, Parameters, Role};
 use crate::installed;
+use crate::logic::json::plain;
 
 /// The most msgpack that becomes one JSON value, which takes up to 100 times the room. A real solution
 /// has 4 kB.

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::{Catalog, Kind, Row};
 use crate::Error;
+use crate::logic::TableKind;
 
 const FEATURES: [&str; 11] = [
     "bias",
@@ -124,7 +125,8 @@ impl Tally {
     pub fn add(&mut self, part: &Catalog<'_>) {
         let lists_all = part.kind == Kind::Logic
             && part.tables.iter().any(|table| {
-                table.rows.is_empty() && matches!(&*table.kind, "FreeSize" | "Prediction")
+                table.rows.is_empty()
+                    && TableKind::named(&table.kind).is_some_and(TableKind::lists_all)
             });
         let mut is_used = vec![lists_all; part.solutions.len()];
         for table in &part.tables {

@@ -8,8 +8,9 @@ use gemmsmith_schema::{Keys, Logic};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
-use super::{read_logic, to_json};
 use crate::installed::{File, Kind};
+use crate::logic::json::to_json;
+use crate::logic::{self, View};
 use crate::{Error, is_library};
 
 /// A library as it is, with its solutions in a list, or logic under the keys of the dict layout.
@@ -31,7 +32,7 @@ impl Whole<'_> {
             let file = File::parse(path, bytes)?;
             return Ok(Some(print(&Whole(Content::Library(&file)))));
         }
-        read_logic(path, bytes, |logic| {
+        logic::read_as_written(path, bytes, |View { logic, .. }| {
             Ok(print(&Whole(Content::Logic(parts(logic)))))
         })
     }

@@ -15,7 +15,8 @@ use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 use crate::Error;
-use crate::catalog::{Catalog, Entry, Kind, Parameters, Role, is_same};
+use crate::catalog::{Catalog, Entry, Kind, Parameters, Role};
+use crate::logic::json::is_same;
 
 /// The differences between two catalogs.
 #[derive(Default, Serialize)]

@@ -24,9 +24,12 @@ struct Digest {
 }
 
 fn digests(catalog: &Catalog<'_>) -> Vec<Digest> {
-    let all = (0..catalog.solutions.len()).map(|position| catalog.parameters(position));
-    all.map(|parameters| Digest {
-        behaviour: parameters.fingerprint(),
+    let identities = catalog.identities();
+    let all = (0..catalog.solutions.len()).map(|position| (position, catalog.parameters(position)));
+    all.map(|(position, parameters)| Digest {
+        behaviour: identities
+            .as_ref()
+            .map_or_else(|| parameters.fingerprint(), |all| all[position]),
         exact: parameters.exact_digest(),
         kernel_name: parameters.get("KernelNameMin").cloned(),
         uid: parameters.get("SolutionUID").cloned(),

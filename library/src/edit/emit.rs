@@ -238,8 +238,8 @@ impl<'d> Emitter<'d> {
                 }
             }
             LongList::Rows => {
-                let model = rewrite.base.table.rows.first();
-                let model = model.unwrap_or(&rewrite.rows[0].node);
+                let model = rewrite.base.table.nodes().next();
+                let model = model.unwrap_or(rewrite.rows[0].node);
                 // A row in brackets starts before its size.
                 let size = model.items().and_then(|mut parts| parts.next());
                 let takes_one_line =

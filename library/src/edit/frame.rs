@@ -7,6 +7,7 @@ use gemmsmith_schema::yaml::Node;
 use super::piece::{Entry, LongList, Piece, entries, set, spell};
 use super::rewrite::Rewrite;
 use super::source::LogicLayout;
+use crate::logic::TableKind;
 
 /// Items of the list layout.
 const SOLUTIONS: usize = 5;
@@ -14,7 +15,8 @@ pub(super) const ROWS: usize = 7;
 pub(super) const DEFAULTS: usize = 12;
 
 /// Upstream's reader of the dict layout knows only these searches by name.
-const NAMED_SEARCHES: [&str; 3] = ["Equality", "GridBased", "Range"];
+const NAMED_SEARCHES: [TableKind; 3] =
+    [TableKind::Equality, TableKind::GridBased, TableKind::Range];
 
 fn name(index: usize) -> &'static str {
     LogicDict::scope().fields[index].name
@@ -71,7 +73,7 @@ impl<'d> Rewrite<'d> {
             replace(LogicDict::DefaultSolution.index(), defaults);
         }
         let library = self.base.logic.parts.node(LogicDict::Library);
-        match library.filter(|_| self.base.has_explicit_table()) {
+        match library.filter(|_| self.base.table.is_explicit) {
             _ if self.rows.is_empty() => {}
             None => replace(LogicDict::ExactLogic.index(), self.row_list()),
             Some(library) => {
@@ -117,15 +119,19 @@ impl<'d> Rewrite<'d> {
             value(LogicDict::RangeLogic.index()),
             value(LogicDict::TileSelectionIndices.index()),
             value(LogicDict::PerfMetric.index()),
-            Piece::Text(spell(self.base.table.kind)),
+            Piece::Text(spell(self.base.table.kind_name())),
         ])
     }
 
     fn new_dict(&self) -> Piece<'d> {
         let table = &self.base.table;
         let (mut order, mut rows) = (or_null(table.order), self.row_list());
-        let (mut kind, mut explicit) = (Piece::Text(spell(table.kind)), None);
-        if !table.lists_all() && !NAMED_SEARCHES.contains(&table.kind) {
+        let (mut kind, mut explicit) = (Piece::Text(spell(table.kind_name())), None);
+        if !table.lists_all()
+            && !table
+                .kind
+                .is_some_and(|kind| NAMED_SEARCHES.contains(&kind))
+        {
             explicit = Some(Piece::Map(vec![
                 Entry::new(ExplicitTable::indexOrder.field().name, order),
                 Entry::new(ExplicitTable::table.field().name, rows),

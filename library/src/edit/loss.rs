@@ -91,14 +91,16 @@ fn extras<'d>(source: &Source<'d>) -> Vec<Extra<'d>> {
         extras.extend(unknown_keys::<ChipVariant>(item(2)));
         // Some of hipSPARSELt's files repeat their library type in place of defaults.
         let says_more = |last: &Node<'_>| {
-            last.entries().is_none() && !last.is_null() && last.text() != Some(source.table.kind)
+            last.entries().is_none()
+                && !last.is_null()
+                && last.text() != Some(source.table.kind_name())
         };
         extras.extend(item(DEFAULTS).filter(says_more).map(|last| Extra {
             name: "",
             place: last,
             value: last,
         }));
-    } else if source.has_explicit_table() {
+    } else if source.table.is_explicit {
         extras.extend(unknown_keys::<ExplicitTable>(
             parts.node(LogicDict::Library),
         ));

@@ -95,7 +95,7 @@ fn header(rewrite: &Rewrite<'_>) -> u64 {
     let (parts, table) = (&rewrite.base.logic.parts, &rewrite.base.table);
     let own = (0..LogicDict::scope().fields.len()).filter(|index| !ELSEWHERE.contains(index));
     let mut hasher = DefaultHasher::new();
-    table.kind.hash(&mut hasher);
+    table.kind_name().hash(&mut hasher);
     for part in own.map(|index| parts.node_at(index)).chain([table.order]) {
         part.filter(|part| !part.is_null())
             .map(digest)

@@ -4,15 +4,15 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use gemmsmith_schema::keys::LogicDict;
-use gemmsmith_schema::{SizeTable, yaml};
+use gemmsmith_schema::yaml;
 
 use super::meaning::{Meaning, Unchecked};
-use super::pairing::Purpose;
 use super::piece::entries;
 use super::rewrite::{Rewrite, Taken, built_in_for};
 use super::source::{Source, with_logic};
 use super::{loss, rows};
 use crate::Error;
+use crate::logic::Purpose;
 
 /// Which row a size gets when both files have one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,21 +74,21 @@ pub(super) fn merge_in_order(
     let mut report = MergeReport::default();
     let merged = with_logic(base_path, base_bytes, |base| {
         refuse_unmergeable(base)?;
-        let (purpose, mut fingerprints) = (Purpose::of(base.logic)?, base.fingerprints()?);
+        let (purpose, mut identities) = (Purpose::of(base.view)?, base.view.identities()?);
         Ok(with_logic(new_path, new_bytes, |new| {
             refuse_unmergeable(new)?;
-            if let Some(reason) = purpose.conflict(&Purpose::of(new.logic)?) {
+            if let Some(reason) = purpose.conflict(&Purpose::of(new.view)?) {
                 let base = base_path.display();
                 return Err(new
                     .root()
                     .error(format!("cannot be merged into {base}: {reason}")));
             }
             loss::refuse_for_merge(new, base)?;
-            fingerprints.extend(new.fingerprints()?);
+            identities.extend(new.view.identities()?);
             let mut rewrite = Rewrite::unchanged(base)?;
-            rewrite.rows = rows::choose(base, new, &fingerprints, preference, &mut report)?;
+            rewrite.rows = rows::choose(base, new, &identities, preference, &mut report)?;
             rewrite.solutions.extend(new.taken());
-            tidy(&mut rewrite, &fingerprints, order, &mut report);
+            tidy(&mut rewrite, &identities, order, &mut report);
             write_if_changed(&rewrite, &report)
         }))
     })??;
@@ -102,18 +102,20 @@ pub(super) fn merge_in_order(
 fn refuse_unmergeable(source: &Source<'_>) -> Result<(), yaml::Error> {
     loss::refuse_repeated_keys(source.root())?;
     let table = &source.table;
-    let is_known = table.lists_all() || SizeTable::SEARCHES.contains(&table.kind);
+    let is_known = table
+        .kind
+        .is_some_and(|kind| kind.lists_all() || kind.has_sizes());
     match source.logic.parts.node(LogicDict::Library) {
         Some(library) if !is_known && !library.is_null() => Err(library.error(format!(
             "a table of the type `{}` cannot be merged, since its solutions cannot be renumbered",
-            table.kind
+            table.kind_name()
         ))),
         _ => Ok(()),
     }
 }
 
 /// Leaves one of each distinct solution that is in use, and makes the rows point to those.
-fn tidy(rewrite: &mut Rewrite<'_>, fingerprints: &[u64], order: Order, report: &mut MergeReport) {
+fn tidy(rewrite: &mut Rewrite<'_>, identities: &[u64], order: Order, report: &mut MergeReport) {
     let base = rewrite.base;
     if order == Order::Size {
         let rows = &mut rewrite.rows;
@@ -122,28 +124,24 @@ fn tidy(rewrite: &mut Rewrite<'_>, fingerprints: &[u64], order: Order, report: &
     let mut first_uses = HashMap::new();
     for (position, row) in rewrite.rows.iter().enumerate() {
         first_uses
-            .entry(fingerprints[row.solution])
+            .entry(identities[row.solution])
             .or_insert(position);
     }
     let mut seen = HashSet::new();
-    let mut kept: Vec<_> = (0..fingerprints.len())
-        .filter(|&each| base.table.lists_all() || first_uses.contains_key(&fingerprints[each]))
-        .filter(|&each| seen.insert(fingerprints[each]))
+    let mut kept: Vec<_> = (0..identities.len())
+        .filter(|&each| base.table.lists_all() || first_uses.contains_key(&identities[each]))
+        .filter(|&each| seen.insert(identities[each]))
         .collect();
     let existing = kept.partition_point(|&each| each < base.solutions.len());
     report.solutions_removed = base.solutions.len() - existing;
     report.solutions_added = kept.len() - existing;
     if order == Order::Size {
-        kept.sort_by_key(|&each| first_uses.get(&fingerprints[each]));
+        kept.sort_by_key(|&each| first_uses.get(&identities[each]));
     }
 
-    let positions: HashMap<_, _> = kept
-        .iter()
-        .map(|&each| fingerprints[each])
-        .zip(0..)
-        .collect();
+    let positions: HashMap<_, _> = kept.iter().map(|&each| identities[each]).zip(0..).collect();
     for row in &mut rewrite.rows {
-        row.solution = positions[&fingerprints[row.solution]];
+        row.solution = positions[&identities[row.solution]];
     }
     rewrite.solutions = kept.iter().map(|&each| rewrite.solutions[each]).collect();
     rewrite.renumbers = true;

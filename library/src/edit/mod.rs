@@ -16,11 +16,12 @@ mod pairing;
 mod piece;
 mod rewrite;
 mod rows;
-mod sameness;
+
 mod source;
 
+pub use crate::logic::Purpose;
 pub use convert::convert;
 pub use draft::{Draft, Heading, block_yaml, sizes};
 pub use merge::{MergeReport, Preference, merge};
-pub use pairing::{Purpose, Tree};
+pub use pairing::Tree;
 pub use source::LogicLayout;

@@ -2,38 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use gemmsmith_schema::{Logic, yaml};
-
-use super::sameness;
-use crate::Error;
-use crate::catalog::{Catalog, Parameters, read_logic};
-
-/// What a logic file is for: its hardware, problem type and kind of table.
-pub struct Purpose(Parameters);
-
-impl Purpose {
-    /// `None` for YAML of another kind.
-    pub fn read(path: &Path, bytes: &[u8]) -> Result<Option<Self>, Error> {
-        read_logic(path, bytes, Self::of)
-    }
-
-    pub(super) fn of(logic: &Logic<'_>) -> Result<Self, yaml::Error> {
-        Ok(Self(Catalog::of_logic(logic)?.header))
-    }
-
-    /// The first reason why the table of `new` cannot join this one.
-    pub(super) fn conflict(&self, new: &Self) -> Option<String> {
-        sameness::conflict(&self.0, &new.0)
-    }
-
-    /// Equal for files that upstream keeps in one folder.
-    fn shelf(&self) -> String {
-        let keys = ["ArchitectureName", "CUCount", "LibraryType", "PerfMetric"];
-        let values = keys.map(|key| self.0.get(key).filter(|value| !value.is_null()));
-        let values = values.map(|value| value.filter(|value| *value != "DeviceEfficiency"));
-        format!("{values:?}")
-    }
-}
+use crate::logic::Purpose;
 
 /// The logic files below one folder, by their paths from it.
 #[derive(Default)]

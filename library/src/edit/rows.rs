@@ -47,7 +47,7 @@ impl<'d> Row<'d> {
     pub fn size(&self, source: &Source<'_>) -> Size<'d> {
         Size {
             row: self.node,
-            numbers: if source.table.kind == "Range" {
+            numbers: if source.table.is_range() {
                 usize::MAX
             } else {
                 SIZE_NUMBERS
@@ -85,12 +85,12 @@ impl Hash for Size<'_> {
     }
 }
 
-/// The rows of a merge: existing sizes in their order, then new ones. `fingerprints` are those of
+/// The rows of a merge: existing sizes in their order, then new ones. `identities` are those of
 /// the existing solutions and then of the new ones, and the rows count solutions in the same way.
 pub(super) fn choose<'d>(
     base: &Source<'d>,
     new: &Source<'d>,
-    fingerprints: &[u64],
+    identities: &[u64],
     preference: Preference,
     report: &mut MergeReport,
 ) -> Result<Vec<Row<'d>>, Error> {
@@ -113,7 +113,7 @@ pub(super) fn choose<'d>(
             continue;
         };
         let holder = &rows[holder];
-        let is_same = fingerprints[offer.solution] == fingerprints[holder.solution];
+        let is_same = identities[offer.solution] == identities[holder.solution];
         if is_better(offer, holder, is_same, preference, report) {
             winners.insert(size, Some(*offer));
         }

@@ -10,7 +10,7 @@ use gemmsmith_schema::{Logic, Record};
 use super::meaning::digest;
 use super::rows::Row;
 use crate::Error;
-use crate::catalog::{Catalog, TableParts, read_logic};
+use crate::logic::{self, Table, View};
 
 /// The two ways to lay logic out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,9 +36,10 @@ impl FromStr for LogicLayout {
 }
 
 pub(super) struct Source<'d> {
+    pub view: &'d View<'d>,
     pub logic: &'d Logic<'d>,
     pub layout: LogicLayout,
-    pub table: TableParts<'d>,
+    pub table: Table<'d>,
     pub problem_type: Node<'d>,
     problem_digest: u64,
     pub defaults: Option<Record<'d, Solution>>,
@@ -51,7 +52,7 @@ pub(super) fn with_source<T>(
     bytes: &[u8],
     work: impl FnOnce(&Source<'_>) -> Result<T, yaml::Error>,
 ) -> Result<Option<T>, Error> {
-    read_logic(path, bytes, |logic| work(&Source::read(logic)?))
+    logic::read(path, bytes, |view| work(&Source::read(view)?))
 }
 
 /// As [`with_source`], for a file that must be logic.
@@ -68,34 +69,23 @@ pub(super) fn not_logic(path: &Path) -> Error {
 }
 
 impl<'d> Source<'d> {
-    fn read(logic: &'d Logic<'d>) -> Result<Self, yaml::Error> {
-        let (parts, table) = (&logic.parts, TableParts::of(logic)?);
-        let list = parts.require(LogicDict::Solutions)?;
-        if list.items().is_none() {
-            return Err(list.error("`Solutions` must be a list"));
-        }
-        parts.require(LogicDict::ArchitectureName)?;
-        let problem_type = parts.require(LogicDict::ProblemType)?;
+    fn read(view: &'d View<'d>) -> Result<Self, yaml::Error> {
+        let logic = &view.logic;
+        let problem_type = logic.parts.require(LogicDict::ProblemType)?;
         let source = Self {
+            view,
             logic,
             layout: if logic.is_list() {
                 LogicLayout::List
             } else {
                 LogicLayout::Dict
             },
-            table,
+            table: view.table,
             problem_type,
             problem_digest: digest(problem_type),
-            defaults: parts.nested(LogicDict::DefaultSolution)?,
+            defaults: view.defaults.clone(),
             solutions: logic.solutions().collect(),
         };
-        if let Some(&other) = source
-            .solutions
-            .iter()
-            .find(|each| each.entries().is_none())
-        {
-            return Err(other.error("a solution must be a mapping"));
-        }
         source.rows().try_for_each(|row| row.map(drop))?;
         Ok(source)
     }
@@ -105,24 +95,11 @@ impl<'d> Source<'d> {
     }
 
     pub fn rows(&self) -> impl Iterator<Item = Result<Row<'d>, yaml::Error>> {
-        self.table.rows.iter().map(|&node| Row::read(node, self))
-    }
-
-    /// Whether the table lies under `Library`.
-    pub fn has_explicit_table(&self) -> bool {
-        let kind = self.logic.parts.node(LogicDict::LibraryType);
-        kind.and_then(Node::text) == Some("Matching")
+        self.table.nodes().map(|node| Row::read(node, self))
     }
 
     /// Whether a solution's `ProblemType` only repeats the file's.
     pub fn is_copy_of_problem_type(&self, copy: Node<'_>) -> bool {
         digest(copy) == self.problem_digest
-    }
-
-    /// Equal for solutions that behave alike.
-    pub fn fingerprints(&self) -> Result<Vec<u64>, yaml::Error> {
-        let catalog = Catalog::of_logic(self.logic)?;
-        let fingerprint = |position| catalog.parameters(position).fingerprint();
-        Ok((0..self.solutions.len()).map(fingerprint).collect())
     }
 }

@@ -3,11 +3,12 @@
 use std::ops::Range;
 use std::path::Path;
 
+use gemmsmith_schema::Format;
 use gemmsmith_schema::wire::{MatchingRow, Number, Property};
 
 use super::Query;
 use crate::Error;
-use gemmsmith_schema::Format;
+use crate::logic::TableKind;
 
 /// A row of ranges has two bounds for each size.
 const MAX_KEY: usize = 8;
@@ -102,17 +103,17 @@ impl<'t, Usable: FnMut(&'t MatchingRow) -> Result<bool, Error>> TableSearch<'t, 
         wanted: usize,
         runtime: Format,
     ) -> Result<Vec<i32>, Error> {
-        let row = match distance {
-            "GridBased" => return self.grid(wanted, runtime),
-            "Equality" => self.exact()?,
-            "Range" => self.in_range()?,
-            "Euclidean" => self.nearest(|a, b| (a - b) * (a - b))?,
-            "Manhattan" => self.nearest(|a, b| (a - b).abs())?,
-            "Ratio" => self.nearest(|a, b| (a / b).ln().abs())?,
-            other => {
+        let row = match TableKind::named(distance) {
+            Some(TableKind::GridBased) => return self.grid(wanted, runtime),
+            Some(TableKind::Equality) => self.exact()?,
+            Some(TableKind::Range) => self.in_range()?,
+            Some(TableKind::Euclidean) => self.nearest(|a, b| (a - b) * (a - b))?,
+            Some(TableKind::Manhattan) => self.nearest(|a, b| (a - b).abs())?,
+            Some(TableKind::Ratio) => self.nearest(|a, b| (a / b).ln().abs())?,
+            _ => {
                 return Err(Error::about(
                     self.path,
-                    format!("tables with the distance {other:?} cannot be searched"),
+                    format!("tables with the distance {distance:?} cannot be searched"),
                 ));
             }
         };

@@ -4,14 +4,13 @@ use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
 
 use gemmsmith_schema::FormatSet;
-use gemmsmith_schema::wire::{Predicate, Solution};
+use gemmsmith_schema::wire::Solution;
 use gemmsmith_target::{Target, name};
 
 use super::faults::{Fault, Faults, Step, field, shortened};
 use super::walk::{Context, Walk};
 use super::{Effect, Kind, Summary};
-
-const DISTANCES: &str = "Equality GridBased Euclidean Manhattan Ratio JSD Random";
+use crate::logic::TableKind;
 
 /// What a predicate is about. The loader has a separate set for each.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -96,8 +95,10 @@ impl Walk<'_> {
                 self.evidence.note(known);
                 known
             }
-            ("Matching", "distance") if text == "Range" => Predicate::RangeMatching.formats(),
-            ("Matching", "distance") => all_if(lists(DISTANCES, text)),
+            ("Matching", "distance") => {
+                let kind = TableKind::named(text).filter(|kind| kind.has_sizes());
+                kind.map_or(FormatSet::EMPTY, TableKind::formats)
+            }
             ("KernelLanguageCompatible", _) => all_if(lists("Any Assembly Source", text)),
             ("Placeholder", _) => return self.saw_placeholder(text),
             _ => return,

@@ -1,45 +1,34 @@
-//! What logic says of itself, apart from its solutions and its table.
+//! What rules keep of a logic file's header.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::Deref;
 
+use gemmsmith_library::logic::{self, TableKind, View};
 use gemmsmith_schema::keys::{LogicDict, Solution};
 use gemmsmith_schema::yaml::{Node, Span};
-use gemmsmith_schema::{Field, File, FileKind, Format, Logic, Record, SizeTable};
+use gemmsmith_schema::{Field, File, FileKind, Logic, Record};
 use gemmsmith_target::Target;
-use gemmsmith_target::name::without_features;
 
 use super::problem::Problem;
-use super::{int, items};
 use crate::report::head;
 
-/// The library types that upstream knows.
-pub(crate) fn library_types() -> impl Iterator<Item = &'static str> + Clone {
-    let without_sizes = ["FreeSize", "Prediction", "Matching", "MLPClassification"];
-    SizeTable::SEARCHES.into_iter().chain(without_sizes)
-}
-
-/// The header of a logic file.
+/// The header of a logic file, with its problem type.
 #[derive(Debug)]
 pub struct Header {
-    /// Whose defaults apply to it.
-    pub(crate) format: Format,
-    pub(crate) architecture: Option<(String, Span)>,
-    known_architecture: Option<&'static Target>,
-    pub(crate) schedule: Option<(String, Span)>,
-    pub(crate) cu_count: Option<(i64, Span)>,
+    stated: logic::Header,
     /// The ids in `DeviceNames`, in lower case, sorted and without repeats.
     pub(crate) devices: Vec<String>,
-    /// Whether it also holds a name of another form.
-    pub(crate) has_odd_device: bool,
     /// Where they stand, or would.
     pub(crate) devices_span: Span,
-    pub(crate) library_type: Option<(String, Span)>,
     pub(crate) problem: Option<Problem>,
 }
 
-fn word(node: Option<Node<'_>>) -> Option<(String, Span)> {
-    let node = node.filter(|node| !node.is_null())?;
-    Some((node.text()?.to_owned(), node.span()))
+impl Deref for Header {
+    type Target = logic::Header;
+
+    fn deref(&self) -> &logic::Header {
+        &self.stated
+    }
 }
 
 impl Header {
@@ -48,54 +37,28 @@ impl Header {
     /// Bytes at its end.
     pub const TAIL_BYTES: usize = 512;
 
-    pub(crate) fn read(logic: &Logic<'_>) -> Self {
-        let parts = &logic.parts;
-        let architecture = word(parts.node(LogicDict::ArchitectureName));
-        let names = parts.node(LogicDict::DeviceNames);
-        let spelt = || {
-            items(names)
-                .chain(names)
-                .filter(|name| !name.is_null())
-                .filter_map(Node::text)
-        };
-        let mut devices: Vec<_> = spelt()
-            .filter_map(|name| Some(name.strip_prefix("Device ")?.trim().to_ascii_lowercase()))
-            .collect();
-        devices.sort();
-        devices.dedup();
+    pub(crate) fn read(View { logic, header, .. }: &View<'_>) -> Self {
+        let names = logic.parts.node(LogicDict::DeviceNames).map(Node::span);
+        let architecture = header.architecture.as_ref().map(|(_, span)| *span);
         Self {
-            format: logic.formats().oldest().unwrap_or(Format::NEWEST),
-            known_architecture: architecture
-                .as_ref()
-                .and_then(|(name, _)| Target::amd(name)),
-            schedule: word(parts.node(LogicDict::ScheduleName)),
-            cu_count: parts
-                .node(LogicDict::CUCount)
-                .and_then(|count| Some((int(count)?, count.span()))),
-            devices,
-            has_odd_device: spelt().any(|name| !name.starts_with("Device ")),
-            devices_span: names
-                .map(Node::span)
-                .or(architecture.as_ref().map(|(_, span)| *span))
-                .unwrap_or(head(parts.map())),
-            architecture,
-            library_type: word(logic.table().search),
-            problem: parts.node(LogicDict::ProblemType).and_then(Problem::read),
+            stated: header.clone(),
+            devices: header.device_ids(),
+            devices_span: names.or(architecture).unwrap_or(head(logic.parts.map())),
+            problem: logic
+                .parts
+                .node(LogicDict::ProblemType)
+                .and_then(Problem::read),
         }
     }
 
     /// What a custom kernel says in place of a header.
     pub(crate) fn of_kernel(target: Option<&str>, config: &Record<'_, Solution>) -> Self {
         Self {
-            format: Format::NEWEST,
-            architecture: target.map(|name| (name.to_owned(), Span::default())),
-            known_architecture: target.and_then(Target::amd),
-            schedule: None,
-            cu_count: None,
+            stated: logic::Header::for_architecture(
+                target.map(|name| (name.to_owned(), Span::default())),
+            ),
             devices: Vec::new(),
-            has_odd_device: false,
             devices_span: Span::default(),
-            library_type: None,
             problem: config.node(Solution::ProblemType).and_then(Problem::read),
         }
     }
@@ -105,7 +68,9 @@ impl Header {
         let file = File::yaml(gemmsmith_schema::yaml::decode(bytes).ok()?)
             .ok()
             .filter(|file| file.kind == FileKind::Logic)?;
-        Some(Self::read(&Logic::read(file.roots().next()?).ok()?))
+        Some(Self::read(&View::new(
+            Logic::read(file.roots().next()?).ok()?,
+        )))
     }
 
     /// Whether a file that begins with `head` could be logic.
@@ -140,11 +105,11 @@ impl Header {
                 let value = line
                     .strip_prefix("- ")
                     .or(line.strip_prefix("LibraryType: "))?;
-                library_types().find(|&name| name == value.trim_end() && name != "Matching")
+                TableKind::named(value.trim_end())
             })?;
-            Some((name.to_owned(), Span::default()))
+            Some((name.to_string(), Span::default()))
         };
-        header.library_type = Some(header.library_type.take().or_else(last_type)?);
+        header.stated.library_type = Some(header.stated.library_type.take().or_else(last_type)?);
         let is_whole = header.architecture.is_some()
             && header.schedule.is_some()
             && header.problem.is_some()
@@ -152,29 +117,21 @@ impl Header {
         is_whole.then_some(header)
     }
 
-    /// The target that the file is for, without features such as `:xnack+`.
-    pub fn architecture_name(&self) -> Option<&str> {
-        self.architecture
-            .as_ref()
-            .map(|(name, _)| without_features(name))
+    /// Its row, if upstream builds for it.
+    pub(crate) fn architecture(&self) -> Option<&'static Target> {
+        self.target.filter(|target| target.is_amd())
     }
 
-    pub(crate) fn architecture(&self) -> Option<&'static Target> {
-        self.known_architecture
+    /// Whether `DeviceNames` holds a name that is not a device's id.
+    pub(crate) fn has_odd_device(&self) -> bool {
+        self.device_names
+            .iter()
+            .any(|(name, _)| logic::Header::device_id(name).is_none())
     }
 
     /// Whether `DeviceNames` has this PCI id.
     pub(crate) fn lists(&self, chip: u16) -> bool {
         self.devices.contains(&format!("{chip:04x}"))
-    }
-
-    pub(crate) fn library_type(&self) -> Option<&str> {
-        self.library_type.as_ref().map(|(name, _)| name.as_str())
-    }
-
-    /// The file's `ScheduleName`.
-    pub fn schedule_name(&self) -> Option<&str> {
-        self.schedule.as_ref().map(|(name, _)| name.as_str())
     }
 
     /// Equal for files whose kernels can have the same name.

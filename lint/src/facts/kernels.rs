@@ -3,12 +3,11 @@
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
+use gemmsmith_library::logic::KernelConfig;
 use gemmsmith_schema::keys::Solution;
-use gemmsmith_schema::{File, Keys, yaml};
+use gemmsmith_schema::{File, yaml};
 
 use super::assembly::Assembly;
-use super::int;
-use super::numbers::Numbers;
 use super::problem::Problem;
 
 type Read = Box<dyn Fn() -> Option<Vec<u8>> + Send + Sync>;
@@ -31,41 +30,26 @@ struct Source {
 
 /// What a kernel's file says to the solutions that name it.
 pub(crate) struct Kernel {
-    /// What `custom.config` sets, by the index of a solution's field; `None` without one.
-    pub config: Option<HashMap<usize, Setting>>,
+    pub config: Option<KernelConfig>,
     pub problem: Option<Problem>,
     pub target: Option<String>,
 }
 
-/// A value of `custom.config`, as far as rules read it.
-#[derive(Clone, Copy)]
-pub(crate) struct Setting {
-    pub number: Option<i64>,
-    pub numbers: Option<Numbers>,
-}
-
 impl Kernel {
-    pub fn setting(&self, field: usize) -> Option<&Setting> {
-        self.config.as_ref()?.get(&field)
-    }
-
     fn read(bytes: &[u8]) -> Option<Self> {
         let text = yaml::decode(bytes).ok()?;
         let file = File::assembly(text).ok()?;
-        let assembly = Assembly::read(text, &file);
-        let config = assembly.config.as_ref();
+        let config = KernelConfig::find(text, &file)
+            .ok()
+            .flatten()
+            .map(|(config, _)| config);
+        let problem = config
+            .as_ref()
+            .and_then(|config| config.record().node(Solution::ProblemType));
         Some(Self {
-            config: config.map(|config| {
-                (0..Solution::scope().fields.len())
-                    .filter_map(|field| {
-                        let value = config.node_at(field)?;
-                        let (number, numbers) = (int(value), Numbers::read(value));
-                        Some((field, Setting { number, numbers }))
-                    })
-                    .collect()
-            }),
-            problem: config.and_then(|config| Problem::read(config.node(Solution::ProblemType)?)),
-            target: assembly.target().map(str::to_owned),
+            problem: problem.and_then(Problem::read),
+            target: Assembly::read(text, &file).target().map(str::to_owned),
+            config,
         })
     }
 }

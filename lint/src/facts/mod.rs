@@ -11,7 +11,6 @@ pub(crate) mod numbers;
 pub(crate) mod placement;
 pub(crate) mod problem;
 pub(crate) mod solution;
-pub(crate) mod table;
 
 pub(crate) use gemmsmith_schema::scopes;
 use gemmsmith_schema::yaml::Node;

@@ -5,25 +5,26 @@
 
 use std::path::{Path, PathBuf};
 
+use gemmsmith_library::logic::TableKind;
 use gemmsmith_target::Target;
 use gemmsmith_target::name::{is_mentioned, split_variant};
 
 /// The folders, and the library type that each holds.
-const TYPE_FOLDERS: [(&str, &str); 7] = [
-    ("Equality", "Equality"),
-    ("GridBased", "GridBased"),
+const TYPE_FOLDERS: [(&str, TableKind); 7] = [
+    ("Equality", TableKind::Equality),
+    ("GridBased", TableKind::GridBased),
     // As hipSPARSELt spells it.
-    ("Gridbased", "GridBased"),
-    ("FreeSize", "FreeSize"),
-    ("Range", "Range"),
-    ("Origami", "Prediction"),
-    ("Prediction", "Prediction"),
+    ("Gridbased", TableKind::GridBased),
+    ("FreeSize", TableKind::FreeSize),
+    ("Range", TableKind::Range),
+    ("Origami", TableKind::Prediction),
+    ("Prediction", TableKind::Prediction),
 ];
 
 #[derive(Debug, Default)]
 pub(crate) struct Placement {
     /// The folder that names a library type, and that type.
-    pub library_type: Option<(&'static str, &'static str)>,
+    pub library_type: Option<(&'static str, TableKind)>,
     /// The nearest folder that names a target or a codename.
     pub target_folder: Option<String>,
     /// Whether its name only begins as one of upstream's.
@@ -62,7 +63,7 @@ fn cu_count(name: &str) -> Option<i64> {
         .filter(|&count| count > 0)
 }
 
-pub(crate) fn type_folder(folder: &Path) -> Option<(&'static str, &'static str)> {
+pub(crate) fn type_folder(folder: &Path) -> Option<(&'static str, TableKind)> {
     TYPE_FOLDERS
         .into_iter()
         .find(|(known, _)| *known == name(folder))
@@ -178,7 +179,7 @@ mod tests {
         let chip = of("/l/gfx950/gfx950_id75A3/Origami/Origami_nta4/a.yaml");
         assert_eq!(
             (chip.chip, chip.library_type.unwrap().1),
-            (Some(("75a3".into(), true)), "Prediction")
+            (Some(("75a3".into(), true)), TableKind::Prediction)
         );
         assert_eq!(
             of("/l/gfx1250v0/Range/a.yaml").stepping.unwrap(),

@@ -1,10 +1,11 @@
-//! A `ProblemType`, with its defaults filled in.
+//! What rules compare of a `ProblemType`.
 
 use std::collections::BTreeSet;
 
+use gemmsmith_library::logic::StatedProblem;
 use gemmsmith_schema::keys::ProblemType;
 use gemmsmith_schema::yaml::Node;
-use gemmsmith_schema::{DataTypeCode, Format, Key, Readable, Record};
+use gemmsmith_schema::{DataTypeCode, Format, Key, Literal};
 
 use super::data_types::{Element, element};
 
@@ -48,46 +49,34 @@ pub(crate) struct Problem {
 
 impl Problem {
     pub fn read(node: Node<'_>) -> Option<Self> {
-        let record: Record<ProblemType> = Record::read(node).ok()?;
-        fn value<'d, T: Readable>(
-            record: &Record<'d, ProblemType>,
-            key: Key<ProblemType, T>,
-        ) -> Option<T::Value<'d>> {
-            record
-                .get(key)
-                .ok()
-                .flatten()
-                .or_else(|| T::from_literal(key.field().default()?))
-        }
-        let flag = |key| value::<bool>(&record, key).unwrap_or(false);
-        let number = |key| value::<i64>(&record, key).unwrap_or(0);
-        let typed = |key, absent: Element| {
-            value::<DataTypeCode<'static>>(&record, key).map_or(absent, element)
+        let stated = StatedProblem::read(node, Format::NEWEST).ok()?;
+        // A wrong type is another rule's.
+        let flag = |key: Key<_, bool>| {
+            stated
+                .value(key)
+                .unwrap_or_else(|_| key.field().default() == Some(Literal::Bool(true)))
         };
-        let data = typed(ProblemType::DataType, None);
-        let dest = typed(ProblemType::DestDataType, data);
-        let multiplied =
-            [ProblemType::MacDataTypeA, ProblemType::MacDataTypeB].map(|key| typed(key, data));
+        let number = |key| stated.value::<i64>(key).unwrap_or(0);
+        let typed = |key| element(stated.code(key).ok()??);
         // A mixed type such as F8B8 stands for its first half on A, and its second on B.
         let stored = |side: usize, key| {
-            let letters = typed(key, multiplied[side])?;
-            element(DataTypeCode::Name(
-                DataTypeCode::Name(letters)
-                    .in_format(Format::NEWEST)?
-                    .operands()[side]
-                    .letters(),
-            ))
+            let both = stated
+                .code(key)
+                .ok()??
+                .in_format(Format::NEWEST)?
+                .operands();
+            element(DataTypeCode::Name(both[side].letters()))
         };
-        let kind = record.get(ProblemType::ActivationType).ok().flatten();
+        let math_op = stated.code(ProblemType::F32XdlMathOp).ok().flatten();
         Some(Self {
             core: Core {
-                data,
+                data: typed(ProblemType::DataType),
                 stored: [
                     stored(0, ProblemType::DataTypeA),
                     stored(1, ProblemType::DataTypeB),
                 ],
-                dest,
-                compute: typed(ProblemType::ComputeDataType, dest),
+                dest: typed(ProblemType::DestDataType),
+                compute: typed(ProblemType::ComputeDataType),
                 transposes: [flag(ProblemType::TransposeA), flag(ProblemType::TransposeB)],
                 high_precision: flag(ProblemType::HighPrecisionAccumulate),
                 gradient: flag(ProblemType::Gradient),
@@ -106,19 +95,21 @@ impl Problem {
                     flag(ProblemType::ComplexConjugateB),
                 ],
             },
-            multiplied,
-            math_op: typed(ProblemType::F32XdlMathOp, Some("S")),
+            multiplied: [ProblemType::MacDataTypeA, ProblemType::MacDataTypeB].map(typed),
+            math_op: math_op.map_or(Some("S"), element),
             bias: number(ProblemType::UseBias),
-            bias_types: value(&record, ProblemType::BiasDataTypeList)
+            bias_types: stated
+                .value(ProblemType::BiasDataTypeList)
+                .ok()
                 .filter(|list| !list.is_empty() && number(ProblemType::UseBias) != 0)
                 .map(|list| list.into_iter().map(element).collect()),
             scale_alpha_vec: number(ProblemType::UseScaleAlphaVec),
-            scale_ab: value(&record, ProblemType::UseScaleAB)
+            scale_ab: stated
+                .value(ProblemType::UseScaleAB)
                 .unwrap_or_default()
                 .to_owned(),
             scale_cd: flag(ProblemType::UseScaleCD),
-            activation: flag(ProblemType::Activation)
-                || kind.is_some_and(|kind| !kind.eq_ignore_ascii_case("none")),
+            activation: flag(ProblemType::Activation) || stated.names_activation(),
             no_guard: flag(ProblemType::ActivationNoGuard),
             gate: flag(ProblemType::UseGateResidual),
             beta: flag(ProblemType::UseBeta),

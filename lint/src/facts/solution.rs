@@ -1,18 +1,18 @@
-//! A solution's values as the build would find them.
+//! A solution as rules see it: its values, and where to blame each.
 
 use std::path::Path;
-use std::sync::LazyLock;
 
 use gemmsmith_library::is_own_kernel;
+use gemmsmith_library::logic::{Digests, Identity, KernelConfig, Parameters, View};
 use gemmsmith_schema::keys::{CustomKernel, InternalSupportParams, Solution};
 use gemmsmith_schema::yaml::{Node, Span};
-use gemmsmith_schema::{Key, Keys, Literal, Readable, Record, Role};
+use gemmsmith_schema::{Key, Readable, Record};
 
 use super::int;
-use super::kernels::{Kernel, Setting};
+use super::kernels::Kernel;
 use super::numbers::Numbers;
 use crate::report::{Report, head};
-use crate::walk::{Walked, digest};
+use crate::walk::Walked;
 use crate::{Diagnosis, Header, Kernels};
 
 /// Where a solution's kernel comes from.
@@ -28,13 +28,13 @@ pub(crate) enum Origin {
 
 pub(crate) struct SolutionView<'a, 'd> {
     pub own: &'a Record<'d, Solution>,
-    defaults: Option<&'a Record<'d, Solution>>,
-    walked: Option<Walked<'a, 'd>>,
+    pub layers: Parameters<'a, 'd>,
+    digests: Option<Digests<'a>>,
     pub header: &'a Header,
     pub origin: Origin,
     /// The name of its custom kernel.
     pub kernel_name: Option<&'d str>,
-    pub kernel: Option<&'a Kernel>,
+    pub kernel: Option<&'d Kernel>,
 }
 
 /// What is kept of a solution for the rules that compare it with the others of its file.
@@ -62,27 +62,6 @@ pub(crate) struct KernelUse {
     pub has_automatic_xcc: bool,
 }
 
-/// What each field weighs in a solution's identity and in its kernel's code: a random odd number,
-/// or 0 to leave it out.
-static WEIGHTS: LazyLock<Vec<[u64; 2]>> = LazyLock::new(|| {
-    let weigh = |(index, field): (usize, &gemmsmith_schema::Field)| {
-        let weight = if matches!(field.role, Role::Label | Role::Header) {
-            0
-        } else {
-            digest::text(field.name) | 1
-        };
-        let shapes_code =
-            (!field.derived || index == Solution::MIWaveTile.index()) && field.role != Role::Launch;
-        [weight, if shapes_code { weight } else { 0 }]
-    };
-    Solution::scope()
-        .fields
-        .iter()
-        .enumerate()
-        .map(weigh)
-        .collect()
-});
-
 fn name(node: Option<Node<'_>>) -> Option<Node<'_>> {
     node.filter(|node| !node.is_null() && node.text().is_some_and(|text| !text.is_empty()))
 }
@@ -90,27 +69,25 @@ fn name(node: Option<Node<'_>>) -> Option<Node<'_>> {
 impl<'a, 'd> SolutionView<'a, 'd> {
     pub fn new(
         walked: Walked<'a, 'd>,
-        defaults: Option<&'a Record<'d, Solution>>,
+        view: &'a View<'d>,
         header: &'a Header,
-        kernels: &'a Kernels,
+        kernels: &'d Kernels,
     ) -> Self {
-        let mut view = Self {
-            defaults,
-            walked: Some(walked),
+        let layers = view.layers(walked.record, header.format);
+        let mut solution = Self {
+            kernel_name: layers.kernel_name(),
+            layers,
+            digests: Some(walked.digests),
             ..Self::bare(walked.record, header)
         };
-        let launch = view.node(Solution::CustomKernel);
-        // Later builders describe generated kernels in the same way.
-        let is_generated = launch.and_then(|launch| int(launch.get("generated")?)) == Some(1);
-        let named = name(launch.and_then(|launch| launch.get(CustomKernel::name.field().name)))
-            .or(name(view.node(Solution::CustomKernelName)));
-        view.kernel_name = named.filter(|_| !is_generated).and_then(Node::text);
-        match view.kernel_name {
-            Some(name) if is_own_kernel(name) => view.origin = Origin::Own,
-            Some(name) => (view.origin, view.kernel) = (Origin::Custom, kernels.find(name)),
+        match solution.kernel_name {
+            Some(name) if is_own_kernel(name) => solution.origin = Origin::Own,
+            Some(name) => (solution.origin, solution.kernel) = (Origin::Custom, kernels.find(name)),
             None => {}
         }
-        view
+        let config = solution.kernel.and_then(|kernel| kernel.config.as_ref());
+        solution.layers.custom = config.map(KernelConfig::record);
+        solution
     }
 
     /// A kernel's `custom.config`, as the solution that it describes.
@@ -128,8 +105,8 @@ impl<'a, 'd> SolutionView<'a, 'd> {
     fn bare(own: &'a Record<'d, Solution>, header: &'a Header) -> Self {
         Self {
             own,
-            defaults: None,
-            walked: None,
+            layers: Parameters::alone(own, header.format),
+            digests: None,
             header,
             origin: Origin::Generated,
             kernel_name: None,
@@ -137,51 +114,31 @@ impl<'a, 'd> SolutionView<'a, 'd> {
         }
     }
 
-    fn setting(&self, field: usize) -> Option<&'a Setting> {
-        self.kernel?.setting(field)
-    }
-
     /// Whether the custom kernel's value counts instead of the solution's.
     pub fn is_overridden<T: Readable>(&self, key: Key<Solution, T>) -> bool {
-        self.setting(key.index()).is_some()
+        self.layers.is_overridden(key.index())
     }
 
     /// Whether the custom kernel, the solution or the file's `DefaultSolution` has a field.
     pub fn has(&self, field: usize) -> bool {
-        let is_in = |record: &Record<'_, Solution>| record.node_at(field).is_some();
-        is_in(self.own) || self.defaults.is_some_and(is_in) || self.setting(field).is_some()
-    }
-
-    /// A key's value in the solution or the file's `DefaultSolution`, unless it is overridden.
-    pub fn node<T: Readable>(&self, key: Key<Solution, T>) -> Option<Node<'d>> {
-        self.own
-            .node(key)
-            .or_else(|| self.defaults?.node(key))
-            .filter(|_| !self.is_overridden(key))
+        self.layers.written(field).is_some()
     }
 
     /// The value that the custom kernel or the file states.
     pub fn stated<T: Readable>(&self, key: Key<Solution, T>) -> Option<T::Value<'d>> {
-        match self.setting(key.index()) {
-            Some(setting) => T::from_literal(Literal::Int(setting.number?)),
-            None => T::read(self.node(key)?).ok(),
-        }
+        T::read(self.layers.written(key.index())?).ok()
     }
 
     /// The list that the custom kernel or the file states.
     pub fn numbers(&self, key: Key<Solution, Vec<i64>>) -> Option<Numbers> {
-        match self.setting(key.index()) {
-            Some(setting) => setting.numbers,
-            None => Numbers::read(self.node(key)?),
-        }
+        Numbers::read(self.layers.written(key.index())?)
     }
 
     /// The value that is stated, or the built-in default.
     pub fn value<T: Readable>(&self, key: Key<Solution, T>) -> Option<T::Value<'d>> {
-        if self.has(key.index()) {
-            self.stated(key)
-        } else {
-            T::from_literal(*key.field().defaults.nearest(self.header.format)?)
+        match self.layers.written(key.index()) {
+            Some(node) => T::read(node).ok(),
+            None => T::from_literal(*key.field().defaults.nearest(self.header.format)?),
         }
     }
 
@@ -222,36 +179,28 @@ impl<'a, 'd> SolutionView<'a, 'd> {
     }
 
     pub fn digest<T: Readable>(&self, key: Key<Solution, T>) -> Option<u64> {
-        Some(self.walked?.digests[key.index()])
+        Some(self.digests?.fields[key.index()])
     }
 
     /// The `KernArgsVersion` that the file states.
     pub fn arguments_version(&self) -> Option<(Node<'d>, i64)> {
+        let key = Solution::InternalSupportParams;
         let node = self
-            .node(Solution::InternalSupportParams)?
+            .layers
+            .written(key.index())
+            .filter(|_| !self.is_overridden(key))?
             .get(InternalSupportParams::KernArgsVersion.field().name)?;
         Some((node, int(node)?))
     }
 
     pub fn summary(&self) -> Summary<'d> {
-        let (digests, unknown) = self
-            .walked
-            .map_or((&[][..], 0), |walked| (walked.digests, walked.unknown));
-        let (mut identity, mut code) = (unknown, 0_u64);
-        for (digest, [in_identity, in_code]) in digests.iter().zip(WEIGHTS.iter()) {
-            identity = identity.wrapping_add(digest.wrapping_mul(*in_identity));
-            code = code.wrapping_add(digest.wrapping_mul(*in_code));
-        }
-        if self.value(Solution::StaggerU) == Some(0) && !digests.is_empty() {
-            for unused in [
-                Solution::StaggerUMapping,
-                Solution::StaggerUStride,
-                Solution::_staggerStrideShift,
-            ] {
-                identity = identity
-                    .wrapping_sub(digests[unused.index()].wrapping_mul(WEIGHTS[unused.index()][0]));
-            }
-        }
+        let Identity {
+            solution: identity,
+            code,
+        } = Identity::of(self.digests.unwrap_or(Digests {
+            fields: &[],
+            unknown: 0,
+        }));
         let kernel_name = name(self.own.node(Solution::KernelNameMin));
         let default_version = || {
             i64::from_literal(

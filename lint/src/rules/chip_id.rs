@@ -61,7 +61,7 @@ pub(crate) fn check(header: &Header, placement: &Placement, report: &mut Report<
         (_, Some((id, _))) if lists(&base) => format!(
             "logic in the folder of the chip `{id}` lists `{base}`, which all chips fall back to"
         ),
-        _ if header.has_odd_device => format!("a device is not written as `Device {base}` is"),
+        _ if header.has_odd_device() => format!("a device is not written as `Device {base}` is"),
         _ => return,
     };
     let diagnosis = Diagnosis::error(Rule::ChipId, headline)

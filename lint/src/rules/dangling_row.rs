@@ -18,10 +18,10 @@
 //! ExactLogic: [[[128, 128, 1, 64], [0, 0.0]]]
 //! ```
 
+use gemmsmith_library::logic::Table;
 use gemmsmith_schema::yaml::Scalar;
 
 use crate::facts::int;
-use crate::facts::table::Table;
 use crate::report::{Report, quote};
 use crate::rule::About;
 use crate::{Diagnosis, Rule};

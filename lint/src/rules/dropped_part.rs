@@ -42,6 +42,7 @@
 //! - GridBased
 //! ```
 
+use gemmsmith_library::logic::digest;
 use gemmsmith_schema::keys::{ExplicitTable, LogicDict};
 use gemmsmith_schema::{File, FileKind, Logic, Surplus};
 
@@ -49,7 +50,6 @@ use super::malformed_logic;
 use crate::facts::items;
 use crate::report::{Report, head};
 use crate::rule::About;
-use crate::walk::digest;
 use crate::{Diagnosis, Rule};
 
 pub(super) const ABOUT: About =

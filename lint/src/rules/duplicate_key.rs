@@ -18,6 +18,7 @@
 //! StaggerU: 8
 //! ```
 
+use gemmsmith_library::logic::digest;
 use gemmsmith_schema::FileKind;
 use gemmsmith_schema::keys::LogicDict;
 use gemmsmith_schema::yaml::Node;
@@ -25,7 +26,6 @@ use gemmsmith_schema::yaml::Node;
 use crate::fix::Edit;
 use crate::report::{Report, name, quote};
 use crate::rule::About;
-use crate::walk::digest;
 use crate::{Diagnosis, Rule, Severity};
 
 pub(super) const ABOUT: About = About::new("duplicate-key", "A mapping has a key twice");

@@ -26,6 +26,8 @@
 
 use std::collections::HashMap;
 
+use gemmsmith_library::logic::TableKind;
+
 use crate::facts::data_types::Element;
 use crate::facts::problem::{Core, Problem};
 use crate::rule::About;
@@ -43,10 +45,12 @@ pub(crate) fn check(members: &[&Member], deleted: &[&Header], report: &mut TreeR
     let deleted = General::among(deleted.iter().copied());
     for member in members {
         let header = &member.facts.header;
-        let (Some((kind, span)), Some(problem)) = (&header.library_type, &header.problem) else {
+        let (Some((_, span)), Some(problem)) = (&header.library_type, &header.problem) else {
             continue;
         };
-        if !matches!(kind.as_str(), "Equality" | "Range")
+        if !header
+            .table_kind()
+            .is_some_and(|kind| kind.has_sizes() && !kind.answers_any_size())
             || member.facts.is_own
             || present.serves(header, problem)
         {
@@ -80,10 +84,7 @@ impl<'h> General<'h> {
     fn among(headers: impl Iterator<Item = &'h Header>) -> Self {
         let mut tables: HashMap<_, Vec<_>> = HashMap::new();
         for header in headers {
-            let answers_any_size = matches!(
-                header.library_type(),
-                Some("GridBased" | "Euclidean" | "Prediction" | "MLPClassification")
-            );
+            let answers_any_size = header.table_kind().is_some_and(TableKind::answers_any_size);
             if let Some(problem) = header.problem.as_ref().filter(|_| answers_any_size) {
                 let key = (&problem.core, problem.math_op);
                 tables.entry(key).or_default().push((header, problem));

@@ -17,7 +17,8 @@
 //! LibraryType: GridBased
 //! ```
 
-use crate::facts::header::library_types;
+use gemmsmith_library::logic::TableKind;
+
 use crate::facts::placement::Placement;
 use crate::report::Report;
 use crate::rule::About;
@@ -34,7 +35,10 @@ pub(crate) fn check(header: &Header, placement: &Placement, report: &mut Report<
     else {
         return;
     };
-    if kind != wanted && library_types().any(|known| known == kind) {
+    if header
+        .table_kind()
+        .map_or(kind == TableKind::EXPLICIT, |own| own != wanted)
+    {
         let headline = format!("logic of the type `{kind}` lies in the folder `{folder}`");
         report.add(
             *span,

@@ -18,18 +18,18 @@
 //! LibraryType: GridBased
 //! ```
 
+use gemmsmith_library::logic::{Table, TableKind, View};
+use gemmsmith_schema::Keys;
 use gemmsmith_schema::keys::{LogicDict, ProblemType};
 use gemmsmith_schema::yaml::{Error, Node, Span};
-use gemmsmith_schema::{Keys, Logic, SizeTable};
 
 use super::misspelt_key::advice;
 use crate::facts::data_types;
 use crate::facts::defaults::MAX_VALUE_BYTES;
-use crate::facts::header::library_types;
 use crate::facts::numbers::Numbers;
 use crate::report::{Report, head, name};
 use crate::rule::About;
-use crate::{Diagnosis, Header, Rule};
+use crate::{Diagnosis, Rule};
 
 pub(super) const ABOUT: About = About::new(
     "malformed-logic",
@@ -70,7 +70,15 @@ pub(crate) fn report_oversized_default(value: Node<'_>, report: &mut Report<'_>)
     report.add(head(value), diagnosis);
 }
 
-pub(crate) fn check(logic: &Logic<'_>, header: &Header, report: &mut Report<'_>) {
+pub(crate) fn check(
+    View {
+        logic,
+        header,
+        table,
+        ..
+    }: &View<'_>,
+    report: &mut Report<'_>,
+) {
     let (parts, top) = (&logic.parts, head(logic.parts.map()));
     for (index, field) in LogicDict::scope().fields.iter().enumerate() {
         if field.required && parts.node_at(index).is_none() {
@@ -119,10 +127,10 @@ pub(crate) fn check(logic: &Logic<'_>, header: &Header, report: &mut Report<'_>)
         report.add(span, diagnosis.so("the runtime never picks this logic"));
     }
     match &header.library_type {
-        Some((kind, span)) if SizeTable::SEARCHES.contains(&kind.as_str()) => {
-            check_table(kind, *span, logic.table(), report)
+        Some((_, span)) if let Some(kind) = table.kind.filter(|kind| kind.has_sizes()) => {
+            check_table(kind, *span, table, report)
         }
-        Some((kind, span)) if kind == "Matching" => {
+        Some((kind, span)) if kind == TableKind::EXPLICIT => {
             let diagnosis =
                 error("the library type `Matching` needs a `Library` with a `distance`");
             report.add(*span, diagnosis.so(STOPS));
@@ -138,15 +146,18 @@ pub(crate) fn check(logic: &Logic<'_>, header: &Header, report: &mut Report<'_>)
 
 /// The error, under `rule`, for a library type that upstream does not know.
 pub(super) fn unknown_library_type(rule: Rule, kind: &str) -> Option<Diagnosis> {
-    let types: Vec<_> = library_types().collect();
+    let types: Vec<_> = TableKind::all()
+        .map(TableKind::name)
+        .chain([TableKind::EXPLICIT])
+        .collect();
     (!types.contains(&kind)).then(|| {
         Diagnosis::error(rule, format!("there is no library type `{}`", name(kind)))
             .detail(advice(kind, &types))
     })
 }
 
-fn check_table(kind: &str, span: Span, table: SizeTable<'_>, report: &mut Report<'_>) {
-    let Some(rows) = table.rows else {
+fn check_table(kind: TableKind, span: Span, table: &Table<'_>, report: &mut Report<'_>) {
+    let Some(rows) = table.list else {
         let diagnosis = error(format!("logic of the type `{kind}` has no size table"));
         return report.add(span, diagnosis.so("no solution can be chosen"));
     };
@@ -156,17 +167,15 @@ fn check_table(kind: &str, span: Span, table: SizeTable<'_>, report: &mut Report
             Diagnosis::warning(Rule::MalformedLogic, "the size table is empty"),
         );
     }
-    // The builder reads 2 as M, 3 as N and 1 as K.
-    let (needed, usual): (&[i64], _) = match kind {
-        "Range" => (&[0, 1, 2, 3, 4, 5, 6, 7], "[0, 1, 2, 3, 4, 5, 6, 7]"),
-        _ => (&[1, 2, 3], "[2, 3, 0, 1]"),
-    };
+    let usual = kind.usual_order();
+    // The builder reads 2 as M, 3 as N and 1 as K, and can do without the batch.
+    let needed = if table.is_range() { usual } else { &[1, 2, 3] };
     let is_usable = |order| {
         Numbers::read(order).is_none_or(|order| needed.iter().all(|index| order.contains(index)))
     };
     if !table.order.is_some_and(is_usable) {
         let diagnosis = error("the index order does not name every dimension of the table")
-            .detail(format!("the usual one is `{usual}`"));
+            .detail(format!("the usual one is `{usual:?}`"));
         report.add(
             table.order.map_or(span, Node::span),
             diagnosis.so(UNLOADABLE),

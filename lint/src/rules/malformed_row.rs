@@ -16,10 +16,10 @@
 //! ExactLogic: [[[128, 128, 1, 64], [0, 0.0]]]
 //! ```
 
+use gemmsmith_library::logic::Table;
 use gemmsmith_schema::TableRow;
 use gemmsmith_schema::yaml::Node;
 
-use crate::facts::table::{LEADING_DIMENSIONS, Table};
 use crate::facts::{int, items};
 use crate::report::Report;
 use crate::rule::About;
@@ -48,20 +48,20 @@ fn fault(row: Node<'_>, table: &Table<'_>, numbers: &mut Vec<Option<i64>>) -> Op
     numbers.clear();
     numbers.extend(items(Some(TableRow::read(row).ok()?.size)).map(int));
     let (found, wanted) = (numbers.len(), table.key_length());
-    if found != wanted && (table.is_range || found != wanted + LEADING_DIMENSIONS) {
-        let other = if table.is_range {
+    if found != wanted && (table.is_range() || found != wanted + Table::LEADING_DIMENSIONS) {
+        let other = if table.is_range() {
             String::new()
         } else {
             format!(
                 ", or {} with leading dimensions",
-                wanted + LEADING_DIMENSIONS
+                wanted + Table::LEADING_DIMENSIONS
             )
         };
         return Some(format!(
             "its size has {found} numbers, but it takes {wanted}{other}"
         ));
     }
-    let least = if table.is_range { -1 } else { 0 };
+    let least = if table.is_range() { -1 } else { 0 };
     if let Some(number) = numbers[..wanted]
         .iter()
         .flatten()
@@ -71,7 +71,7 @@ fn fault(row: Node<'_>, table: &Table<'_>, numbers: &mut Vec<Option<i64>>) -> Op
     }
     numbers
         .chunks(2)
-        .filter(|_| table.is_range)
+        .filter(|_| table.is_range())
         .find_map(|bounds| match *bounds {
             [Some(lower), Some(upper @ 0..)] if lower > upper => {
                 Some(format!("the range from {lower} to {upper} is empty"))

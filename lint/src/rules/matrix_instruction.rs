@@ -20,7 +20,6 @@
 use gemmsmith_schema::keys::Solution;
 
 use crate::facts::config::Group;
-
 use crate::facts::instructions::{Inputs, Instruction, WIDE_F4, available};
 use crate::facts::numbers::Numbers;
 use crate::facts::solution::{Origin, SolutionView};
@@ -82,10 +81,7 @@ fn unknown(instruction: Instruction, solution: &SolutionView<'_, '_>) -> Option<
     let (inputs, is_sparse) = (Inputs::of(problem), problem.core.sparse != 0);
     // What a hand-written kernel states is only a description; it may well use no such instruction.
     let generation = (solution.origin == Origin::Generated).then_some(chip.matrix);
-    let is_first_stepping = chip.stepping_of.is_some()
-        || chip
-            .first_stepping
-            .is_some_and(|first| header.schedule_name() == Some(first));
+    let is_first_stepping = chip.stepping_of.is_some() || header.stepping().is_some();
     let choices = || {
         available(inputs, is_sparse, generation)
             .filter(|&each| !(is_first_stepping && each == WIDE_F4))

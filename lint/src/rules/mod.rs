@@ -57,6 +57,7 @@ pub(crate) mod solution_index;
 pub(crate) mod stray_file;
 pub(crate) mod truncated_file;
 pub(crate) mod type_mismatch;
+pub(crate) mod unbuildable;
 pub(crate) mod unknown_architecture;
 pub(crate) mod unknown_assertion;
 pub(crate) mod unknown_key;
@@ -80,6 +81,7 @@ crate::rule::list! {
     TruncatedFile in truncated_file,
     MalformedLogic in malformed_logic,
     DroppedPart in dropped_part,
+    Unbuildable in unbuildable,
     LogicAlias in logic_alias,
     UnknownArchitecture in unknown_architecture,
     ArchitectureFolder in architecture_folder,

@@ -20,13 +20,13 @@
 //!   - BenchmarkFinalParameters: [ProblemSizes: [Exact: [256, 256, 1, 64]]]
 //! ```
 
+use gemmsmith_library::logic::Table;
 use gemmsmith_schema::keys::{BenchmarkGroup, FinalParameters};
 use gemmsmith_schema::yaml::Node;
 
 use super::misspelt_key::{advice, nearest};
 use crate::facts::config::{Group, parameters};
 use crate::facts::numbers::Numbers;
-use crate::facts::table::LEADING_DIMENSIONS;
 use crate::facts::{int, items};
 use crate::report::{Report, head, name};
 use crate::rule::About;
@@ -78,7 +78,7 @@ fn exact(size: Node<'_>, dimensions: usize) -> Option<String> {
     let Some(numbers) = Numbers::read(size) else {
         return Some("`Exact` takes a list of ints, or a mapping".to_owned());
     };
-    let with_strides = dimensions + LEADING_DIMENSIONS;
+    let with_strides = dimensions + Table::LEADING_DIMENSIONS;
     if numbers.len() != dimensions && numbers.len() != with_strides {
         return Some(format!(
             "it has {} numbers, but takes {dimensions}, or {with_strides} with leading dimensions",

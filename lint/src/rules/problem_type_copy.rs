@@ -19,6 +19,7 @@
 
 use std::collections::HashMap;
 
+use gemmsmith_library::logic::digest;
 use gemmsmith_schema::Logic;
 use gemmsmith_schema::keys::{LogicDict, Solution};
 use gemmsmith_schema::yaml::Node;
@@ -26,7 +27,6 @@ use gemmsmith_schema::yaml::Node;
 use crate::facts::solution::SolutionView;
 use crate::report::{Report, name, quote};
 use crate::rule::About;
-use crate::walk::digest;
 use crate::{Diagnosis, Rule};
 
 pub(super) const ABOUT: About = About::new(

@@ -24,12 +24,12 @@
 
 use std::collections::HashMap;
 
+use gemmsmith_library::logic::digest;
 use gemmsmith_schema::keys::Solution;
 
 use crate::facts::solution::Summary;
 use crate::report::Report;
 use crate::rule::About;
-use crate::walk::digest;
 use crate::{Diagnosis, Rule};
 
 pub(super) const ABOUT: About = About::new("repeated-name", "A solution's name or id is repeated");

@@ -23,10 +23,11 @@
 
 use std::collections::HashMap;
 
+use gemmsmith_library::logic::digest;
+
 use crate::facts::config::{Group, parameters};
 use crate::report::{Report, name, quote};
 use crate::rule::About;
-use crate::walk::digest;
 use crate::{Diagnosis, Rule};
 
 pub(super) const ABOUT: About = About::new(

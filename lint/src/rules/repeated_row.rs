@@ -20,7 +20,8 @@
 
 use std::collections::HashSet;
 
-use crate::facts::table::Table;
+use gemmsmith_library::logic::Table;
+
 use crate::facts::{int, items};
 use crate::report::{Report, quote};
 use crate::rule::About;
@@ -29,11 +30,11 @@ use crate::{Diagnosis, Rule};
 pub(super) const ABOUT: About = About::new("repeated-row", "A table has a size twice");
 
 pub(crate) fn check(table: &Table<'_>, report: &mut Report<'_>) {
-    let mut seen = HashSet::new();
+    let (mut seen, length) = (HashSet::new(), table.key_length());
     for row in table.rows() {
         let mut numbers = items(Some(row.size)).map(int);
         let mut key = [0; 8];
-        let is_whole = key[..table.key_length()].iter_mut().all(|slot| {
+        let is_whole = key[..length].iter_mut().all(|slot| {
             numbers
                 .next()
                 .flatten()

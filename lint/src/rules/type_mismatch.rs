@@ -23,10 +23,11 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use gemmsmith_library::logic::Table;
 use gemmsmith_schema::check::Mismatch;
 use gemmsmith_schema::keys::{KernelArgument, KernelInfo, KernelMetadata, ProblemType};
 use gemmsmith_schema::yaml::Scalar;
-use gemmsmith_schema::{FileKind, Keys, SizeTable, Type, WrongType};
+use gemmsmith_schema::{FileKind, Keys, Type, WrongType};
 
 use crate::report::{Report, quote};
 use crate::rule::About;
@@ -39,7 +40,7 @@ type Fault<'d> = ([usize; 3], Option<&'d str>, Type, bool);
 
 pub(crate) struct Check<'d> {
     kind: FileKind,
-    table: Option<SizeTable<'d>>,
+    table: Option<Table<'d>>,
     known: HashMap<Fault<'d>, Arc<Diagnosis>>,
 }
 
@@ -52,7 +53,7 @@ impl<'d> Check<'d> {
         }
     }
 
-    pub fn assume(&mut self, table: SizeTable<'d>) {
+    pub fn assume(&mut self, table: Table<'d>) {
         self.table = Some(table);
     }
 

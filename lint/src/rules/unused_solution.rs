@@ -18,8 +18,9 @@
 //! ExactLogic: [[[128, 128, 1, 64], [0, 0.0]]]
 //! ```
 
+use gemmsmith_library::logic::{Table, TableKind};
+
 use crate::facts::solution::Summary;
-use crate::facts::table::Table;
 use crate::report::{Report, head};
 use crate::rule::About;
 use crate::{Diagnosis, Rule};
@@ -27,7 +28,8 @@ use crate::{Diagnosis, Rule};
 pub(super) const ABOUT: About = About::new("unused-solution", "No row uses a solution");
 
 pub(crate) fn check(table: &Table<'_>, solutions: &[Summary<'_>], report: &mut Report<'_>) {
-    if !table.decides {
+    let has_rows = table.list.is_some_and(|list| list.items().is_some());
+    if !has_rows || !table.kind.is_some_and(TableKind::has_sizes) {
         return;
     }
     let mut is_used = vec![false; solutions.len()];

@@ -1,11 +1,11 @@
 //! What lint does on the type check's walk. It serves every rule that looks at a key or a value
 //! alone, and hands each solution on with its keys looked up.
 
-pub(crate) mod digest;
 mod solutions;
 
 use std::ops::ControlFlow;
 
+use gemmsmith_library::logic::digest;
 use gemmsmith_schema::check::{self, Mismatch, Place, Visitor};
 use gemmsmith_schema::keys::{LogicDict, Solution};
 use gemmsmith_schema::overlay::{Overlay, Parameter};

@@ -5,14 +5,13 @@
 
 use std::ops::Range;
 
+use gemmsmith_library::logic::{Digests, View};
 use gemmsmith_schema::keys::Solution;
 use gemmsmith_schema::yaml::{Node, Span};
-use gemmsmith_schema::{Format, Keys, Record, SizeTable};
-use gemmsmith_target::Target;
+use gemmsmith_schema::{Keys, Record};
 
 use super::{OnSolution, Walk, digest, plainly_right};
 use crate::Finding;
-
 use crate::report::Report;
 use crate::rules::duplicate_key;
 
@@ -20,10 +19,7 @@ use crate::rules::duplicate_key;
 #[derive(Clone, Copy)]
 pub(crate) struct Walked<'w, 'd> {
     pub record: &'w Record<'d, Solution>,
-    /// The digest of each field's value, or of its default.
-    pub digests: &'w [u64],
-    /// The digest of the entries that the model does not know.
-    pub unknown: u64,
+    pub digests: Digests<'w>,
 }
 
 /// Unknown keys beyond this many are not remembered.
@@ -71,35 +67,11 @@ impl Memory<'_> {
 
 impl<'d> Walk<'d, '_> {
     /// Takes what the header of logic says about its solutions.
-    pub fn assume(
-        &mut self,
-        format: Format,
-        defaults: Option<Node<'d>>,
-        architecture: Option<&Target>,
-        table: SizeTable<'d>,
-    ) {
-        let scope = Solution::scope();
-        let mut digests: Vec<_> = scope
-            .fields
-            .iter()
-            .map(|field| {
-                field
-                    .defaults
-                    .nearest(format)
-                    .copied()
-                    .map_or(digest::ABSENT, digest::literal)
-            })
-            .collect();
-        if let Some(defaults) = defaults {
-            defaults.for_each_entry(&mut |name, _, value| {
-                if let Some(index) = scope.find(name) {
-                    digests[index] = digest::node(value);
-                }
-            });
-        }
-        self.solutions.defaults = digests;
-        self.ranges.assume(architecture);
-        self.types.assume(table);
+    pub fn assume(&mut self, view: &View<'d>) {
+        self.solutions.defaults = view.default_digests(view.header.format.into());
+        self.ranges
+            .assume(view.header.target.filter(|target| target.is_amd()));
+        self.types.assume(view.table);
     }
 
     pub(super) fn solution(
@@ -114,6 +86,7 @@ impl<'d> Walk<'d, '_> {
             as_written.and_then(|entries| self.solution_entries(entries, &mut record, report));
         let unknown = unknown.unwrap_or_else(|| {
             self.solutions.is_indirect = true;
+            record = Record::empty(map);
             report.findings.truncate(earlier_findings);
             let mut merged = Vec::new();
             map.for_each_entry(&mut |_, key, value| merged.push((key, value)));
@@ -123,8 +96,10 @@ impl<'d> Walk<'d, '_> {
         on_solution(
             Walked {
                 record: &record,
-                digests: &self.solutions.digests,
-                unknown,
+                digests: Digests {
+                    fields: &self.solutions.digests,
+                    unknown,
+                },
             },
             report,
         );
@@ -181,7 +156,10 @@ impl<'d> Walk<'d, '_> {
                     *digest = entry.digest;
                     record.set(index, value);
                 }
-                None => unknown = unknown.wrapping_add(entry.digest),
+                None => {
+                    unknown = unknown.wrapping_add(entry.digest);
+                    record.add_unknown(key, value);
+                }
             }
         }
         if may_repeat_a_key {

@@ -3,7 +3,7 @@
 use gemmsmith_schema::wire::{Activation, DataType, ProblemType};
 
 use crate::builder::hardware::Hardware;
-use crate::builder::problem::{Problem, distinct};
+use crate::logic::problem::{Problem, distinct};
 
 /// Text that grows by the parts whose condition holds.
 #[derive(Default)]

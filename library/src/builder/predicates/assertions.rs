@@ -153,11 +153,16 @@ fn refuse_unknown_assertions(solution: &Resolved<'_, '_, '_>) -> Result<(), Erro
             return Err(parameters.error_at(index, refusal(field.name)));
         }
     }
-    let mut unknown = parameters
-        .records()
-        .flat_map(|record| record.unknown())
-        .filter_map(|(key, _)| key.text());
-    unknown
-        .find(|name| name.starts_with("Assert") || *name == "CustomKernelSizePredicate")
-        .map_or(Ok(()), |name| Err(parameters.solution.error(refusal(name))))
+    for &(key, _) in parameters.records().flat_map(|record| record.unknown()) {
+        let name = key.text().unwrap_or_default();
+        if !name.starts_with("Assert") && name != "CustomKernelSizePredicate" {
+            continue;
+        }
+        let is_in_kernel = !std::ptr::eq(key.document_text(), parameters.solution.document_text());
+        if is_in_kernel {
+            return Err(parameters.error_in_kernel(&refusal(name)));
+        }
+        return Err(key.error(refusal(name)));
+    }
+    Ok(())
 }

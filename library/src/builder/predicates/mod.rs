@@ -11,8 +11,8 @@ use gemmsmith_schema::{Key, Readable};
 pub(super) use assertions::assertions;
 pub(super) use problem::{of_file, of_type};
 
-use super::problem::Problem;
 use super::resolve::{Accumulation, Resolved};
+use crate::logic::problem::Problem;
 
 /// The least K that each part of a split gets.
 const MIN_K_PER_SPLIT: i32 = 32;

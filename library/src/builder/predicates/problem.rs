@@ -2,8 +2,8 @@
 
 use gemmsmith_schema::wire::{Activation, DataType, Predicate};
 
-use crate::builder::features::Features;
-use crate::builder::problem::Problem;
+use crate::logic::features::Features;
+use crate::logic::problem::Problem;
 
 /// The predicates that tell problem types apart in the tree.
 pub(in crate::builder) fn of_type(problem: &Problem) -> Vec<Predicate> {

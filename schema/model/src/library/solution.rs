@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 
-use crate::formats::{Since, Until, required_there};
-
 use super::custom_kernel::CustomKernel;
 use super::names::{Activation, DataType};
 use super::predicate::Predicate;
 use super::size_mapping::SizeMapping;
+use crate::formats::{Since, Until, required_there};
 
 /// A kernel, when it may run, and how to launch it.
 #[derive(JsonSchema)]

@@ -107,14 +107,12 @@ pub fn custom_kernels(folder: Option<&Path>) -> anyhow::Result<CustomKernels> {
 /// Some of upstream's builders also leave out folders named `Experimental`.
 pub fn logic_files_for(folder: &Path, runtime: Format) -> anyhow::Result<Vec<PathBuf>> {
     let mut files = logic_files(folder)?;
-    if runtime.skips_experimental_folders {
-        let is_experimental = |below: &Path| {
-            below
-                .iter()
-                .any(|name| name.eq_ignore_ascii_case("experimental"))
-        };
-        files.retain(|file| !file.strip_prefix(folder).is_ok_and(is_experimental));
-    }
+
+    files.retain(|file| {
+        !file
+            .strip_prefix(folder)
+            .is_ok_and(|below| builder::is_left_out(below, runtime))
+    });
     Ok(files)
 }
 

@@ -5,10 +5,10 @@ use gemmsmith_schema::wire::DataType;
 use gemmsmith_schema::yaml::Error;
 use gemmsmith_schema::{DataTypeCode, Key, Readable};
 
-use super::problem_source::Source;
+use super::StatedProblem;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Features {
+pub(crate) struct Features {
     /// Of A and of B, as the next two.
     pub swizzled: [bool; 2],
     /// Elements that share a scale; 0 without block scales.
@@ -23,7 +23,7 @@ pub(super) struct Features {
 
 /// How 4-bit integers in A become floats.
 #[derive(Clone, Debug)]
-pub(super) struct Int4Scaling {
+pub(crate) struct Int4Scaling {
     /// The sizes that a group with one scale may have.
     pub groups: Vec<i32>,
     pub zero_point: bool,
@@ -32,7 +32,10 @@ pub(super) struct Int4Scaling {
 
 impl Features {
     /// `usual_gate_types` serve where the file lists none.
-    pub fn read(source: &Source<'_, '_>, usual_gate_types: Vec<DataType>) -> Result<Self, Error> {
+    pub fn read(
+        source: &StatedProblem<'_>,
+        usual_gate_types: Vec<DataType>,
+    ) -> Result<Self, Error> {
         refuse_unwritable(source)?;
         let gated = source.value(Keys::UseGateResidual)?;
         let listed = source.record.map().get("GateResidualDataTypeList");
@@ -60,17 +63,17 @@ impl Features {
 }
 
 fn scale_type(
-    source: &Source<'_, '_>,
+    source: &StatedProblem<'_>,
     key: Key<Keys, DataTypeCode<'static>>,
 ) -> Result<DataType, Error> {
     if !Keys::MXBlockA.is_known_to(source.runtime) {
         return Ok(DataType::E8);
     }
-    source.data_type(key, DataType::E8)
+    source.data_type_or(key, DataType::E8)
 }
 
 /// Without its predicate, such a kernel would be offered problems that it gets wrong.
-fn refuse_unwritable(source: &Source<'_, '_>) -> Result<(), Error> {
+fn refuse_unwritable(source: &StatedProblem<'_>) -> Result<(), Error> {
     let complaint = format!("cannot be written for the {} runtime", source.runtime);
     let runtime = source.runtime;
     let switches = [
@@ -105,7 +108,7 @@ fn refuse_unwritable(source: &Source<'_, '_>) -> Result<(), Error> {
 }
 
 impl Int4Scaling {
-    fn read(source: &Source<'_, '_>) -> Result<Option<Self>, Error> {
+    fn read(source: &StatedProblem<'_>) -> Result<Option<Self>, Error> {
         // The single size is the older spelling.
         let single = source.record.map().get("ScaleBlockSizeA");
         let mut sizes = source.value(Keys::ScaleBlockSizesA)?;

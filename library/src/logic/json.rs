@@ -2,8 +2,8 @@
 
 use std::hash::{Hash, Hasher};
 
-use gemmsmith_schema::Literal;
 use gemmsmith_schema::yaml::{Node, Scalar};
+use gemmsmith_schema::{Field, Literal};
 use serde_json::{Map, Number, Value};
 
 pub(crate) fn to_json(node: Node<'_>) -> Value {
@@ -63,7 +63,13 @@ pub(crate) fn is_same(a: &Value, b: &Value) -> bool {
     }
 }
 
-pub(super) fn is_literal(value: &Value, literal: Literal) -> bool {
+/// Whether every builder that has a default for `field` would fill in this very value.
+pub(crate) fn is_default(value: &Value, field: &Field) -> bool {
+    let mut defaults = field.defaults.values();
+    !field.defaults.0.is_empty() && defaults.all(|&default| is_literal(value, default))
+}
+
+fn is_literal(value: &Value, literal: Literal) -> bool {
     match (value, literal) {
         (Value::Array(items), Literal::List(own)) => {
             items.len() == own.len()
@@ -82,7 +88,7 @@ pub(super) fn is_literal(value: &Value, literal: Literal) -> bool {
 }
 
 /// Hashes alike what [`is_same`] holds the same.
-pub(super) fn hash(value: &Value, hasher: &mut impl Hasher) {
+pub(crate) fn hash(value: &Value, hasher: &mut impl Hasher) {
     match (numeric(value), value) {
         (Some(number), _) => number.hash(hasher),
         (_, Value::Array(items)) => {
@@ -103,7 +109,7 @@ pub(super) fn hash(value: &Value, hasher: &mut impl Hasher) {
 }
 
 /// Hashes alike only what is equal. JSON's own hash takes `0` for `0.0`.
-pub(super) fn hash_with_types(value: &Value, hasher: &mut impl Hasher) {
+pub(crate) fn hash_with_types(value: &Value, hasher: &mut impl Hasher) {
     match value {
         Value::Array(items) => {
             (b'[', items.len()).hash(hasher);
@@ -121,7 +127,7 @@ pub(super) fn hash_with_types(value: &Value, hasher: &mut impl Hasher) {
 }
 
 /// Strings without their quotes.
-pub(super) fn plain(value: Option<&Value>) -> String {
+pub(crate) fn plain(value: Option<&Value>) -> String {
     match value {
         None | Some(Value::Null) => String::new(),
         Some(Value::String(text)) => text.clone(),

@@ -3,16 +3,16 @@
 //! Upstream reads it twice. The tree and the names of lazy files take it as written; solutions
 //! take it after defaults and corrections. The two differ in real files.
 
+use gemmsmith_schema::Format;
 use gemmsmith_schema::keys::ProblemType as Keys;
 use gemmsmith_schema::wire::{self, Activation, DataType};
 use gemmsmith_schema::yaml::Error;
-use gemmsmith_schema::{Format, Record};
 
 use super::features::Features;
-use super::problem_source::Source;
+use super::stated_problem::{OperandTypes, StatedProblem};
 
 #[derive(Clone, Debug)]
-pub(super) struct Problem {
+pub(crate) struct Problem {
     pub runtime: Format,
     pub trans_a: bool,
     pub trans_b: bool,
@@ -52,12 +52,13 @@ pub(super) struct Problem {
 }
 
 impl Problem {
-    pub fn as_written(record: &Record<'_, Keys>, runtime: Format) -> Result<Self, Error> {
-        let source = Source { record, runtime };
-        let data = source.known(Keys::DataType, record.require(Keys::DataType)?)?;
-        let dest = source.data_type(Keys::DestDataType, data)?;
-        let compute = source.data_type(Keys::ComputeDataType, dest)?;
-        let [inputs, factors] = source.operand_types(data)?;
+    pub fn as_written(source: &StatedProblem<'_>) -> Result<Self, Error> {
+        let (record, runtime) = (&source.record, source.runtime);
+        record.require(Keys::DataType)?;
+        let data = source.data_type(Keys::DataType)?;
+        let dest = source.data_type(Keys::DestDataType)?;
+        let compute = source.data_type(Keys::ComputeDataType)?;
+        let OperandTypes { inputs, factors } = source.operand_types()?;
         Ok(Self {
             runtime,
             trans_a: source.value(Keys::TransposeA)?,
@@ -67,9 +68,9 @@ impl Problem {
             inputs,
             factors,
             dest,
-            aux: source.data_type(Keys::DataTypeE, dest)?,
+            aux: source.data_type(Keys::DataTypeE)?,
             compute,
-            math_op: source.data_type(Keys::F32XdlMathOp, DataType::Float)?,
+            math_op: source.data_type(Keys::F32XdlMathOp)?,
             use_beta: source.value(Keys::UseBeta)?,
             use_bias: source.int32(Keys::UseBias)?,
             bias_source: source.value(Keys::BiasSrc)?.to_owned(),
@@ -86,21 +87,18 @@ impl Problem {
             strided_batched: source.value(Keys::StridedBatched)?,
             grouped: source.value(Keys::GroupedGemm)?,
             activation: source.activation()?,
-            activation_compute: source.data_type(Keys::ActivationComputeDataType, compute)?,
+            activation_compute: source.data_type(Keys::ActivationComputeDataType)?,
             activation_no_guard: source.value(Keys::ActivationNoGuard)?,
             sparse: source.int32(Keys::Sparse)?,
             user_arguments: record.get(Keys::SupportUserArgs)?.unwrap_or(false),
             amax_d: source.value(Keys::OutputAmaxD)?,
-            features: Features::read(&source, distinct(&[data, compute]))?,
+            features: Features::read(source, distinct(&[data, compute]))?,
         })
     }
 
     /// The problem type of the file's solutions.
-    pub fn corrected(mut self, record: &Record<'_, Keys>) -> Result<Self, Error> {
-        let source = Source {
-            record,
-            runtime: self.runtime,
-        };
+    pub fn corrected(mut self, source: &StatedProblem<'_>) -> Result<Self, Error> {
+        let record = &source.record;
         self.user_arguments = source.value(Keys::SupportUserArgs)?;
         if self.high_precision && self.compute == self.data {
             self.compute = match self.data {
@@ -115,7 +113,7 @@ impl Problem {
                 _ => self.default_bias_types(),
             };
         }
-        self.correct_activation(&source)?;
+        self.correct_activation(source)?;
         if !self.gradient {
             "D".clone_into(&mut self.bias_source);
         } else if !["A", "B", "D"].contains(&self.bias_source.as_str()) {
@@ -124,14 +122,14 @@ impl Problem {
         Ok(self)
     }
 
-    fn correct_activation(&mut self, source: &Source<'_, '_>) -> Result<(), Error> {
+    fn correct_activation(&mut self, source: &StatedProblem<'_>) -> Result<(), Error> {
         if source.record.node(Keys::Activation).is_none()
             || !matches!(self.activation, Activation::All | Activation::HipblasltAll)
         {
             self.activation = Activation::None;
         }
         let active = self.activation != Activation::None;
-        let written = source.data_type(Keys::ActivationComputeDataType, self.compute)?;
+        let written = source.data_type_or(Keys::ActivationComputeDataType, self.compute)?;
         let widens =
             written.bytes() != self.compute.bytes() && self.data.bytes() < self.dest.bytes();
         self.activation_compute = if active && (written != self.dest || widens) {
@@ -235,7 +233,7 @@ impl Problem {
     }
 }
 
-pub(super) fn distinct(types: &[DataType]) -> Vec<DataType> {
+pub(crate) fn distinct(types: &[DataType]) -> Vec<DataType> {
     let mut types = types.to_vec();
     types.sort();
     types.dedup();

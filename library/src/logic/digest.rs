@@ -5,17 +5,23 @@ use gemmsmith_schema::Literal;
 use gemmsmith_schema::yaml::{Node, Scalar};
 
 /// The digest of an absent key, and of null.
-pub(crate) const ABSENT: u64 = 0x6a09_e667_f3bc_c908;
-pub(crate) const EMPTY_LIST: u64 = 0xbb67_ae85_84ca_a73b;
-pub(crate) const EMPTY_MAP: u64 = 0x3c6e_f372_fe94_f82b;
+pub const ABSENT: u64 = 0x6a09_e667_f3bc_c908;
+/// That of 0 and of false.
+pub const ZERO: u64 = 0;
+/// What a list's items are mixed into.
+pub const EMPTY_LIST: u64 = 0xbb67_ae85_84ca_a73b;
+/// What a map's entries are added to.
+pub const EMPTY_MAP: u64 = 0x3c6e_f372_fe94_f82b;
 
+/// One digest of two, in their order.
 #[inline]
-pub(crate) fn mix(a: u64, b: u64) -> u64 {
+pub fn mix(a: u64, b: u64) -> u64 {
     let product = u128::from(a ^ 0xa076_1d64_78bd_642f) * u128::from(b ^ 0xe703_7ed1_a0b4_28db);
     (product >> 64) as u64 ^ product as u64
 }
 
-pub(crate) fn text(text: &str) -> u64 {
+/// That of a string.
+pub fn text(text: &str) -> u64 {
     let (words, rest) = text.as_bytes().as_chunks();
     let tail = rest
         .iter()
@@ -27,8 +33,9 @@ pub(crate) fn text(text: &str) -> u64 {
         })
 }
 
+/// That of a scalar.
 #[inline]
-pub(crate) fn scalar(value: Scalar<'_>) -> u64 {
+pub fn scalar(value: Scalar<'_>) -> u64 {
     match value {
         Scalar::Null | Scalar::HugeInt => ABSENT,
         Scalar::Bool(value) => value.into(),
@@ -36,19 +43,30 @@ pub(crate) fn scalar(value: Scalar<'_>) -> u64 {
         Scalar::Float(float) => value
             .to_int()
             .map_or(mix(float.to_bits(), 0), |whole| whole as u64),
-        Scalar::Str(value) => text(value),
+        // The build reads `yes` and `off` as bools.
+        Scalar::Str(word)
+            if word.len() <= 3
+                && word.starts_with(['y', 'Y', 'n', 'N', 'o', 'O'])
+                && let Some(flag) = value.to_bool() =>
+        {
+            flag.into()
+        }
+        Scalar::Str(word) => text(word),
     }
 }
 
 /// A map's digest with one more entry.
 #[inline]
-pub(crate) fn with_entry(map: u64, key: &str, value: u64) -> u64 {
+pub fn with_entry(map: u64, key: &str, value: u64) -> u64 {
     map.wrapping_add(mix(text(key), value))
 }
 
-pub(crate) fn node(value: Node<'_>) -> u64 {
-    if let Some(value) = value.scalar() {
-        return scalar(value);
+/// That of any value.
+pub fn node(value: Node<'_>) -> u64 {
+    match value.scalar() {
+        Some(Scalar::HugeInt) => return text(value.source()),
+        Some(value) => return scalar(value),
+        None => {}
     }
     if let Some(items) = value.items() {
         return items.map(node).fold(EMPTY_LIST, mix);
@@ -61,7 +79,8 @@ pub(crate) fn node(value: Node<'_>) -> u64 {
     digest
 }
 
-pub(crate) fn literal(value: Literal) -> u64 {
+/// That of one of the model's values.
+pub fn literal(value: Literal) -> u64 {
     match value {
         Literal::List(items) => items.iter().copied().map(literal).fold(EMPTY_LIST, mix),
         other => other.scalar().map_or(EMPTY_MAP, scalar),

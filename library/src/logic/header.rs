@@ -1,0 +1,122 @@
+//! What logic says of itself, apart from its problem type, solutions and rows.
+
+use gemmsmith_schema::keys::LogicDict;
+use gemmsmith_schema::yaml::{Node, Span};
+use gemmsmith_schema::{Format, FormatSet, Logic};
+use gemmsmith_target::Target;
+use gemmsmith_target::name::without_features;
+
+use super::{Table, TableKind};
+
+/// The values of a header, each with its bytes. One that is null or of a wrong type is absent.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Header {
+    /// The formats whose builders write logic of its version; the newest if it states none.
+    pub formats: FormatSet,
+    /// The oldest of those, whose defaults apply unless a runtime is named.
+    pub format: Format,
+    /// `ArchitectureName`.
+    pub architecture: Option<(String, Span)>,
+    /// The row of that architecture.
+    pub target: Option<&'static Target>,
+    /// `ScheduleName`.
+    pub schedule: Option<(String, Span)>,
+    /// `CUCount`.
+    pub cu_count: Option<(i64, Span)>,
+    /// `DeviceNames`, as written.
+    pub device_names: Vec<(String, Span)>,
+    /// `PerfMetric`, unless it is the usual one.
+    pub metric: Option<(String, Span)>,
+    /// The name of the table's kind.
+    pub library_type: Option<(String, Span)>,
+}
+
+fn word(node: Node<'_>) -> Option<(String, Span)> {
+    let text = node.text().filter(|_| !node.is_null())?;
+    Some((text.to_owned(), node.span()))
+}
+
+impl Header {
+    /// The metric of logic that names none.
+    pub const USUAL_METRIC: &str = "DeviceEfficiency";
+
+    pub(super) fn read(logic: &Logic<'_>, table: &Table<'_>) -> Self {
+        let parts = &logic.parts;
+        let version = parts
+            .node(LogicDict::MinimumRequiredVersion)
+            .and_then(Node::text);
+        let major = version.and_then(|version| version.split('.').next()?.parse().ok());
+        let formats = major.map_or(Format::NEWEST.into(), FormatSet::with_logic_version);
+        let names = parts.node(LogicDict::DeviceNames);
+        let listed = names.and_then(Node::items).into_iter().flatten();
+        let count = |node: Node<'_>| Some((node.scalar()?.to_int()?, node.span()));
+        let metric = parts.node(LogicDict::PerfMetric).and_then(word);
+        Self {
+            formats,
+            format: formats.oldest().unwrap_or(Format::NEWEST),
+            schedule: parts.node(LogicDict::ScheduleName).and_then(word),
+            cu_count: parts.node(LogicDict::CUCount).and_then(count),
+            device_names: listed.chain(names).filter_map(word).collect(),
+            metric: metric.filter(|(name, _)| !["", Self::USUAL_METRIC].contains(&name.as_str())),
+            library_type: table.name.and_then(word),
+            ..Self::for_architecture(parts.node(LogicDict::ArchitectureName).and_then(word))
+        }
+    }
+
+    /// A header that says nothing else, as a custom kernel's.
+    pub fn for_architecture(architecture: Option<(String, Span)>) -> Self {
+        Self {
+            formats: Format::NEWEST.into(),
+            format: Format::NEWEST,
+            target: architecture
+                .as_ref()
+                .and_then(|(name, _)| Target::named(name)),
+            architecture,
+            schedule: None,
+            cu_count: None,
+            device_names: Vec::new(),
+            metric: None,
+            library_type: None,
+        }
+    }
+
+    /// The architecture, without features such as `:xnack+`.
+    pub fn architecture_name(&self) -> Option<&str> {
+        let (name, _) = self.architecture.as_ref()?;
+        Some(without_features(name))
+    }
+
+    /// The schedule.
+    pub fn schedule_name(&self) -> Option<&str> {
+        self.schedule.as_ref().map(|(name, _)| name.as_str())
+    }
+
+    /// The first stepping of its architecture, if its schedule names that.
+    pub fn stepping(&self) -> Option<&'static str> {
+        let first = self.target?.first_stepping;
+        first.filter(|&first| self.schedule_name() == Some(first))
+    }
+
+    /// The kind of its table, if that is known.
+    pub fn table_kind(&self) -> Option<TableKind> {
+        TableKind::named(&self.library_type.as_ref()?.0)
+    }
+
+    /// The id in a name such as `Device 75a0`, as written.
+    pub fn device_id(name: &str) -> Option<&str> {
+        name.trim().strip_prefix("Device ").map(str::trim)
+    }
+
+    /// The ids of its devices in lower case, sorted and without repeats.
+    pub fn device_ids(&self) -> Vec<String> {
+        let ids = self
+            .device_names
+            .iter()
+            .filter_map(|(name, _)| Self::device_id(name));
+        let mut ids: Vec<_> = ids.map(str::to_ascii_lowercase).collect();
+        ids.sort();
+        ids.dedup();
+        ids
+    }
+}
