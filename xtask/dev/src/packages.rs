@@ -21,7 +21,7 @@ pub fn check(root: &Path) -> anyhow::Result<Outcome> {
     shell.remove_path(&packed)?;
     let mut pack = cargo::command(
         root,
-        "package --quiet --locked --workspace --exclude gemmsmith-tests --no-verify --allow-dirty",
+        "package --quiet --offline --locked --workspace --exclude gemmsmith-tests --no-verify --allow-dirty",
     );
     if passes(pack.args(["--target-dir", "target"]))? == Outcome::Failed {
         return Ok(Outcome::Failed);
@@ -46,7 +46,7 @@ pub fn check(root: &Path) -> anyhow::Result<Outcome> {
     let program = format!("target/package/gemmsmith-{VERSION}/Cargo.toml");
     let mut check = cargo::command(
         root,
-        "check --release --config target/package/unpacked.toml",
+        "check --offline --release --config target/package/unpacked.toml",
     );
     check.args(["--manifest-path", &program]);
     if shell.var_os("CARGO_TARGET_DIR").is_none() {
