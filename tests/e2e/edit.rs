@@ -5,7 +5,7 @@ use std::fs;
 use gemmsmith_tests::{Run, Sandbox, files_below, test_data};
 use serde_json::{Value, json};
 
-use crate::fixtures::{LOGIC, edited, logic_with};
+use crate::fixtures::{LOGIC, edited, logic_with, retuned};
 use crate::sandbox;
 
 const UNCHANGED: &str = "Result: no behaviour changed.\n";
@@ -26,16 +26,6 @@ fn merge(base: &str, new: &str, flags: &str) -> (Sandbox, Run) {
         .write("new.yaml", new)
         .run(&format!("merge base.yaml new.yaml --out out.yaml {flags}"));
     (sandbox, run)
-}
-
-/// Results in which the first solution is another, with this row.
-fn retuned(size: &str, speed: &str) -> String {
-    let other = edited(
-        &edited(LOGIC, "DepthU: 32", "DepthU: 16"),
-        "small",
-        "shallow",
-    );
-    edited(&edited(&other, "128, 128, 1, 256", size), "900.5", speed)
 }
 
 fn names_and_rows(sandbox: &Sandbox) -> (Vec<Value>, Value) {
@@ -242,6 +232,147 @@ fn a_list_keeps_its_header_on_four_lines_and_comments_survive() {
             .stdout,
         UNCHANGED
     );
+}
+
+fn as_dict(list: &str) -> String {
+    let sandbox = sandbox();
+    let run = sandbox
+        .write("a.yaml", list)
+        .run("convert a.yaml --to dict");
+    run.exits(0).stdout
+}
+
+fn library(logic: &str) -> Vec<u8> {
+    let sandbox = sandbox();
+    sandbox
+        .write("a.yaml", logic)
+        .run("codegen a.yaml --out out --runtime 2024-10 --layout single")
+        .exits(0);
+    sandbox.bytes("out/TensileLibrary.dat")
+}
+
+/// Runs `line` on `a.yaml`, beside other logic in `b.yaml`. Both must stay as they are.
+#[track_caller]
+fn assert_refused(text: &str, line: &str, cause: &str) {
+    let (sandbox, other) = (sandbox(), retuned("8, 8, 1, 8", "1.0"));
+    sandbox.write("a.yaml", text).write("b.yaml", &other);
+    let run = sandbox.run(&format!("{line} --in-place"));
+    run.exits(1).says("a.yaml:").says(cause);
+    assert_eq!(
+        [sandbox.read("a.yaml"), sandbox.read("b.yaml")],
+        [text, &other]
+    );
+}
+
+#[test]
+fn what_no_reader_sees_is_refused() {
+    let (dict, second) = (as_dict(LOGIC), retuned("64, 64, 1, 64", "1.0"));
+    let cases = [
+        (format!("{LOGIC}{second}"), "dict", "a second logic file"),
+        (
+            format!("{dict}{}", as_dict(&second)),
+            "list",
+            "a second logic file",
+        ),
+        (format!("{LOGIC}---\n{second}"), "dict", "one document"),
+        (format!("{LOGIC}- null\n- more\n"), "dict", "after the 13th"),
+        (logic_with("DepthU: 8"), "dict", "`DepthU` is stated twice"),
+        (
+            format!("{dict}ExactLogic: []\n"),
+            "list",
+            "`ExactLogic` is stated twice",
+        ),
+        (logic_with("[1, 2]: 3"), "dict", "must be a name"),
+    ];
+    for (text, other_layout, cause) in cases {
+        assert_refused(&text, "merge a.yaml b.yaml", cause);
+        assert_refused(&text, "merge b.yaml a.yaml", cause);
+        assert_refused(&text, &format!("convert a.yaml --to {other_layout}"), cause);
+    }
+}
+
+#[test]
+fn other_parts_stay_in_the_existing_file_and_are_refused_elsewhere() {
+    let dict = as_dict(LOGIC);
+    let explicit = as_dict(&edited(LOGIC, "GridBased", "Euclidean"));
+    let explicit = edited(&explicit, "Euclidean", "GridBased");
+    let cases = [
+        (edited(LOGIC, "4.33.0", "4.33.0, Owner: mine"), "dict"),
+        (
+            edited(LOGIC, "- gfx942", "- {Architecture: gfx942, Owner: mine}"),
+            "dict",
+        ),
+        (format!("{LOGIC}- mine\n"), "dict"),
+        (format!("{dict}Owner: mine\n"), "list"),
+        (format!("{dict}Library: {{distance: mine}}\n"), "list"),
+        (format!("{explicit}  owner: mine\n"), "list"),
+        (
+            edited(&explicit, "ExactLogic: null", "ExactLogic: [mine]"),
+            "list",
+        ),
+    ];
+    for (text, other_layout) in cases {
+        assert_refused(&text, "merge b.yaml a.yaml", "would be dropped");
+        assert_refused(
+            &text,
+            &format!("convert a.yaml --to {other_layout}"),
+            "no place",
+        );
+        let (sandbox, run) = merge(&text, &retuned("8, 8, 1, 8", "1.0"), "");
+        run.exits(0).says("1 size added");
+        assert!(sandbox.read("out.yaml").contains("mine"), "{text}");
+    }
+}
+
+#[test]
+fn rows_keep_their_repeats_further_items_and_comments() {
+    let rows = "\
+- - [[8, 8, 1, 8], [1, 5.0, mine], more]  # beside
+  # above
+  - [[8, 8, 1, 8], [1, 4.0]]
+";
+    let (start, end) = (
+        LOGIC.find("- - - [128").unwrap(),
+        LOGIC.find("- null").unwrap(),
+    );
+    let base = [&LOGIC[..start], rows, &LOGIC[end..]].concat();
+    let (sandbox, run) = merge(&base, LOGIC, "");
+    run.exits(0);
+    let added = "  - [[128, 128, 1, 256], [0, 900.5]]\n";
+    assert!(sandbox.read("out.yaml").contains(&format!("{rows}{added}")));
+}
+
+#[test]
+fn every_line_end_gives_the_same_library() {
+    let commented = logic_with("# above\n    WorkGroupMapping: 4 # beside");
+    let new = retuned("8, 8, 1, 8", "1.0");
+    let expected = merge(&commented, &new, "").0.read("out.yaml");
+    assert!(expected.contains("    # above\n    WorkGroupMapping: 4  # beside\n"));
+    for line_end in ["\r", "\r\n"] {
+        let text = format!("{commented}# below\n").replace('\n', line_end);
+        let merged = merge(&text, &new, "").0.read("out.yaml");
+        assert_eq!(
+            merged,
+            format!("{expected}# below\n").replace('\n', line_end)
+        );
+        assert_eq!(library(&as_dict(&text)), library(&commented));
+    }
+}
+
+#[test]
+fn a_default_that_the_builder_lacks_is_not_passed_to_new_solutions() {
+    let base = edited(
+        &as_dict(LOGIC),
+        "\nSolutions:",
+        "\n  Novelty: 7\nSolutions:",
+    );
+    let (sandbox, run) = merge(&base, &retuned("8, 8, 1, 8", "1.0"), "");
+    run.exits(0);
+    let logic = dump(&sandbox, "out.yaml");
+    let solutions = logic["Solutions"].as_array().unwrap();
+    let layers = solutions.iter().chain([&logic["DefaultSolution"]]);
+    let values: Vec<_> = layers.map(|layer| layer["Novelty"].as_i64()).collect();
+    assert_eq!(values, [Some(7), Some(7), None, None]);
 }
 
 /// Every `GEMMSMITH_TEST_STRIDE`-th logic file of the corpus; a stride of 1 takes a minute more.

@@ -50,7 +50,7 @@ fn permissions_and_links_stay_and_a_clean_file_is_not_touched() {
         .write("clean.yaml", LOGIC);
     fs::set_permissions(
         sandbox.path("real/wrong.txt"),
-        Permissions::from_mode(0o451),
+        Permissions::from_mode(0o651),
     )
     .unwrap();
     symlink("real/wrong.txt", sandbox.path("link.yaml")).unwrap();
@@ -64,7 +64,7 @@ fn permissions_and_links_stay_and_a_clean_file_is_not_touched() {
     assert_eq!(sandbox.read("real/wrong.txt"), logic_with("NoReject: true"));
     assert_eq!(
         fs::metadata(sandbox.path("real/wrong.txt")).unwrap().mode() & 0o777,
-        0o451
+        0o651
     );
     assert!(sandbox.path("link.yaml").is_symlink());
     assert_eq!(fs::read_dir(sandbox.path("real")).unwrap().count(), 1);

@@ -19,6 +19,16 @@ pub fn logic_with(entry: &str) -> String {
     )
 }
 
+/// Results in which the first solution is another, with this row.
+pub fn retuned(size: &str, speed: &str) -> String {
+    let other = edited(
+        &edited(LOGIC, "DepthU: 32", "DepthU: 16"),
+        "small",
+        "shallow",
+    );
+    edited(&edited(&other, "128, 128, 1, 256", size), "900.5", speed)
+}
+
 /// The kernel with `entry` in its `custom.config`.
 pub fn kernel_with(entry: &str) -> String {
     edited(KERNEL, "StaggerU: 0", entry)

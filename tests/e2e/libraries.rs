@@ -4,6 +4,8 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
+use gemmsmith_library::installed::Installation;
+use gemmsmith_library::select::Selector;
 use gemmsmith_tests::{Sandbox, files_below};
 
 use crate::fixtures::{LOGIC, edited};
@@ -30,9 +32,7 @@ fn names(sandbox: &Sandbox, folder: &str) -> Vec<String> {
 }
 
 fn contents(sandbox: &Sandbox) -> Vec<(PathBuf, Vec<u8>)> {
-    let mut files = files_below(&sandbox.path("out"));
-    files.retain(|file| !file.iter().any(|name| name == ".gemmsmith-build"));
-    files
+    files_below(&sandbox.path("out"))
         .into_iter()
         .map(|file| (file.clone(), fs::read(file).unwrap()))
         .collect()
@@ -214,4 +214,45 @@ fn a_build_that_is_cut_off_leaves_the_old_library() {
                 && !sandbox.path("out/.gemmsmith-build").exists()
         );
     }
+}
+
+const MASTER: &str = "TensileLibrary_lazy_gfx942.dat";
+
+#[test]
+fn a_reader_is_told_when_its_library_is_rebuilt_under_it() {
+    let sandbox = with_logic();
+    sandbox.run(OLD).exits(0);
+    let open = || Selector::of(&Installation::at(&sandbox.path("out")), "gfx942");
+    let [undisturbed, disturbed] = [(); 2].map(|()| open().unwrap().unwrap());
+    sandbox.run(OLD).exits(0);
+    assert_eq!(undisturbed.solutions().unwrap().len(), 2);
+
+    let master = sandbox.bytes(format!("out/{MASTER}"));
+    sandbox.write("logic/a.yaml", edited(LOGIC, "DepthU: 32", "DepthU: 16"));
+    sandbox.run(OLD).exits(0).says("; 1 changed");
+    assert_eq!(sandbox.bytes(format!("out/{MASTER}")), master);
+    let error = disturbed.solutions().unwrap_err();
+    assert!(error.message.contains("was replaced"), "{error}");
+    assert_eq!(open().unwrap().unwrap().solutions().unwrap().len(), 2);
+}
+
+/// The folder as a kill between two renames leaves it, with what older versions left.
+#[test]
+fn a_build_that_was_killed_while_replacing_is_told_and_then_made_whole() {
+    let sandbox = with_logic();
+    sandbox.run(OLD).exits(0);
+    let withdrawn = sandbox.path(format!("out/.gemmsmith-withdrawn-{MASTER}"));
+    fs::rename(sandbox.path(format!("out/{MASTER}")), withdrawn).unwrap();
+    sandbox.write("out/.gemmsmith-build/0/part", "");
+    sandbox.write(".gemmsmith-build-out/part", "");
+    for line in ["select out --arch gfx942 --cus 304", "lint out"] {
+        let run = sandbox.run(line).says("or was killed while it did");
+        assert_ne!(run.status, Some(0));
+    }
+
+    let other = edited(LOGIC, "TransposeB: false", "TransposeB: true");
+    sandbox.write("logic/a.yaml", other).run(OLD).exits(0);
+    let child = format!("{}.dat", CHILD.replace("Bljk", "Bjlk"));
+    assert_eq!(names(&sandbox, "out"), [&child, MASTER]);
+    assert!(!sandbox.path(".gemmsmith-build-out").exists());
 }

@@ -18,6 +18,7 @@ mod inspect;
 mod installed;
 mod kernels;
 mod libraries;
+mod merge;
 mod overlays;
 mod problems;
 mod rules_2026;
@@ -32,6 +33,8 @@ mod rules_libraries;
 mod select;
 mod tune;
 mod types;
+#[cfg(target_os = "linux")]
+mod writing;
 
 use gemmsmith_tests::Sandbox;
 

@@ -1,7 +1,6 @@
 //! The command line: arguments, files, processes, progress and rendering.
 
 mod commands;
-mod files;
 mod jobs;
 mod settings;
 mod writers;

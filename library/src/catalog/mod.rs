@@ -143,6 +143,7 @@ impl<'s> Catalog<'s> {
         work: impl FnOnce(&mut Catalog<'_>) -> T,
     ) -> Result<Option<T>, Error> {
         if is_library(path) {
+            installation.map_or(Ok(()), |installation| installation.confirm(path, bytes))?;
             let mut catalog = library::catalog(File::parse(path, bytes)?, installation)?;
             return Ok(Some(work(&mut catalog)));
         }

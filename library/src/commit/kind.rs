@@ -42,7 +42,7 @@ impl Kind {
     }
 
     /// Refuses a file of another kind at `path`. An empty one has nothing to lose.
-    pub fn check_existing(self, path: &Path) -> io::Result<()> {
+    pub(super) fn check_existing(self, path: &Path) -> io::Result<()> {
         if self.recognises.is_none() || !path.exists() {
             return Ok(());
         }

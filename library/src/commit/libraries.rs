@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::replace::withdrawn;
+use super::masters::withdrawn;
 use super::stamp::resolve;
 use super::{Commit, content};
 use crate::builder::{Build, LibraryFile};

@@ -8,6 +8,7 @@ mod content;
 mod inherit;
 mod kind;
 mod libraries;
+pub(crate) mod masters;
 mod replace;
 mod stamp;
 mod turn;
@@ -56,6 +57,22 @@ pub fn write_file(path: &Path, kind: Kind, bytes: &[u8], inputs: &[&Path]) -> Re
     inputs.iter().for_each(|input| commit.protect(input));
     commit.write(path, kind, bytes)?;
     Ok(commit.finish()? > 0)
+}
+
+/// Refuses now what [`write_file`] would refuse, so that long work is not lost to a wrong name.
+pub fn check_target(path: &Path, kind: Kind, inputs: &[&Path]) -> Result<(), Error> {
+    let check = || {
+        let Some(old) = Stamp::at(path)? else {
+            return Ok(());
+        };
+        let mut inputs = inputs.iter().flat_map(|input| Identity::at(input));
+        if inputs.any(|input| input == old.identity) {
+            return Err(is_an_input());
+        }
+        kind.check_existing(path)?;
+        inherit::check_writable(path)
+    };
+    check().map_err(cannot_write(path))
 }
 
 impl Commit {
@@ -186,7 +203,7 @@ impl Commit {
         let plan = lock(&self.plan);
         let is_edit = plan.originals.contains_key(target);
         if !is_edit && old.is_some_and(|old| plan.inputs.contains(&old.identity)) {
-            return Err(io::Error::other("it is an input of this command"));
+            return Err(is_an_input());
         }
         Ok(is_edit)
     }
@@ -216,6 +233,10 @@ impl Original {
 
 fn folder_of(file: &Path) -> &Path {
     file.parent().unwrap_or(file)
+}
+
+fn is_an_input() -> io::Error {
+    io::Error::other("it is an input of this command")
 }
 
 fn cannot_write(path: &Path) -> impl Fn(io::Error) -> Error {

@@ -1,25 +1,17 @@
 //! Putting finished files in their places, and taking that back if one step fails.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
 use super::aside::{self, Aside};
 use super::content::{self, Checksum, Produce};
+use super::masters::withdrawn;
 use super::stamp::{Stamp, check_unchanged};
 use super::turn::sync_folder;
 use super::{cannot_write, folder_of, inherit};
 use crate::Error;
-
-const WITHDRAWN: &str = ".gemmsmith-withdrawn-";
-
-/// Where a master waits while the files that it names are replaced. A kill leaves it there.
-pub(super) fn withdrawn(master: &Path) -> PathBuf {
-    let name = master.file_name().unwrap_or_default();
-    master.with_file_name(OsString::from_iter([OsStr::new(WITHDRAWN), name]))
-}
 
 /// What happens to one file.
 pub(super) struct Step {

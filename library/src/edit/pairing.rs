@@ -8,11 +8,18 @@ use crate::logic::Purpose;
 #[derive(Default)]
 pub struct Tree {
     shelves: std::collections::HashMap<String, Vec<(PathBuf, Purpose)>>,
+    /// Whether it has files in folders, so that its root is no place for a new one.
+    is_nested: bool,
 }
 
 impl Tree {
     /// Adds an existing file.
     pub fn add(&mut self, name: PathBuf, purpose: Purpose) {
+        self.is_nested |= !is_in_root(&name);
+        self.shelve(name, purpose);
+    }
+
+    fn shelve(&mut self, name: PathBuf, purpose: Purpose) {
         let shelf = self.shelves.entry(purpose.shelf()).or_default();
         shelf.push((name, purpose));
     }
@@ -40,7 +47,7 @@ impl Tree {
         let path = self
             .folder_for(name, shelf)?
             .join(name.file_name().unwrap_or_default());
-        self.add(path.clone(), purpose);
+        self.shelve(path.clone(), purpose);
         Ok(path)
     }
 
@@ -59,17 +66,10 @@ impl Tree {
                 )
             });
         }
-        let is_root = |folder: &Path| folder.as_os_str().is_empty();
-        let mut files = self.shelves.values().flatten();
-        if is_root(own)
-            && !self.shelves.is_empty()
-            && !files.any(|(each, _)| is_root(folder_of(each)))
-        {
-            return Err(
-                "no file has its hardware and library type, so its folder is not known; \
-                        put it below the path that it is to have in the tree"
-                    .to_owned(),
-            );
+        if self.is_nested && is_in_root(name) {
+            let cause = "no file has its hardware and library type, so its folder is not known; \
+                         put it below the path that it is to have in the tree";
+            return Err(cause.to_owned());
         }
         Ok(own.to_owned())
     }
@@ -77,6 +77,10 @@ impl Tree {
 
 fn folder_of(name: &Path) -> &Path {
     name.parent().unwrap_or(name)
+}
+
+fn is_in_root(name: &Path) -> bool {
+    folder_of(name).as_os_str().is_empty()
 }
 
 /// The only candidate; or else the one that is `hint`, or the only one that ends in it.

@@ -8,6 +8,7 @@ use std::{fs, io};
 
 use super::name;
 use crate::builder::{Build, Layout};
+use crate::commit::masters::{self, Watch};
 use crate::{Error, read_source};
 
 /// A folder of libraries: on disk, in the program, in a build that is not written, or anywhere else
@@ -17,6 +18,8 @@ pub struct Installation {
     folder: PathBuf,
     /// `None` for the disk.
     listed: Option<Arc<Listed>>,
+    /// Tells if another build takes the place of the one that is being read.
+    watch: Watch,
 }
 
 type Read = dyn Fn(usize) -> io::Result<Cow<'static, [u8]>> + Send + Sync;
@@ -32,12 +35,15 @@ impl Installation {
         Self {
             folder: folder.to_owned(),
             listed: None,
+            watch: Watch::default(),
         }
     }
 
     /// The folder on disk that holds `file`.
     pub fn around(file: &Path) -> Self {
-        Self::at(file).beside(file)
+        let installation = Self::at(file).beside(file);
+        installation.watch_if_master(file);
+        installation
     }
 
     /// The files with these `names` below `folder`. `read` is given a position among the names.
@@ -53,6 +59,7 @@ impl Installation {
                 positions: paths.zip(0..).collect(),
                 read: Box::new(read),
             })),
+            watch: Watch::default(),
         }
     }
 
@@ -75,6 +82,7 @@ impl Installation {
         Self {
             folder: file.parent().unwrap_or(Path::new("")).to_owned(),
             listed: self.listed.clone(),
+            watch: self.watch.clone(),
         }
     }
 
@@ -106,6 +114,7 @@ impl Installation {
             let cause = format!("the placeholder {stem:?} is not a file name");
             return Err(Error::about(master, cause));
         }
+        self.watch.check()?;
         let missing = || Error::about(master, format!("its lazy child {stem:?} is not beside it"));
         self.beside(master).find(stem).ok_or_else(missing)
     }
@@ -145,6 +154,7 @@ impl Installation {
 
     /// The bytes of a file that was found here, as they are stored.
     pub fn read(&self, file: &Path) -> Result<Cow<'static, [u8]>, Error> {
+        self.watch_if_master(file);
         let bytes = match &self.listed {
             None => read_source(file).map(Cow::Owned),
             Some(listed) => match listed.positions.get(file) {
@@ -152,7 +162,26 @@ impl Installation {
                 None => Err(io::ErrorKind::NotFound.into()),
             },
         };
+        self.watch.check()?;
         bytes.map_err(|error| Error::about(file, error))
+    }
+
+    /// Refuses the `bytes` of a master that was replaced after someone else had read them.
+    pub(crate) fn confirm(&self, file: &Path, bytes: &[u8]) -> Result<(), Error> {
+        if self.is_watched(file) && self.read(file)? != bytes {
+            return Err(Error::about(file, masters::REPLACED));
+        }
+        Ok(())
+    }
+
+    fn is_watched(&self, file: &Path) -> bool {
+        self.listed.is_none() && name::architecture_of_lazy_master(name::stem(file)).is_some()
+    }
+
+    fn watch_if_master(&self, file: &Path) {
+        if self.is_watched(file) {
+            self.watch.add(file);
+        }
     }
 
     fn find_in(&self, folder: &Path, stem: &str) -> Option<PathBuf> {
@@ -162,7 +191,8 @@ impl Installation {
 
     fn has(&self, file: &Path) -> bool {
         match &self.listed {
-            None => file.exists(),
+            // Reading it then tells why it is away, where another file would be taken in its place.
+            None => file.exists() || masters::is_away(file),
             Some(listed) => listed.positions.contains_key(file),
         }
     }

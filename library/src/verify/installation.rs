@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use super::faults::shortened;
 use super::{Effect, Finding, Kind, Summary};
 use crate::builder::Layout;
+use crate::commit::masters;
 use crate::installed::packing::read_msgpack;
 use crate::installed::{Installation, name};
 use crate::read_source;
@@ -26,6 +27,11 @@ pub fn installation(summaries: &[Summary]) -> Vec<Finding> {
         findings: Vec::new(),
     };
     for summary in summaries {
+        if masters::is_withdrawn(summary.name()) {
+            let message = masters::UNFINISHED.to_owned();
+            check.report(summary, "", Kind::Unreadable, message, Effect::Refuses);
+            continue;
+        }
         check.twin(summary);
         if !summary.children.is_empty() {
             check.master(summary);

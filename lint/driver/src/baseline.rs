@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use gemmsmith_library::commit::{Commit, Kind};
 use gemmsmith_lint::{Finding, Linter, Rule, Severity, kernel_name};
 use gemmsmith_text::count;
 use serde::{Deserialize, Serialize};
@@ -17,6 +18,15 @@ use crate::{Options, Settings};
 
 const VERSION: u32 = 1;
 const DEFAULT_NAME: &str = "gemmsmith-baseline.json";
+
+const BASELINE: Kind = Kind::new("a baseline", |bytes| {
+    serde_json::from_slice::<Versioned>(bytes).is_ok()
+});
+
+#[derive(Deserialize)]
+struct Versioned {
+    version: u32,
+}
 
 /// Marks a fault that was accepted as a warning, so that it is reported if it becomes an error. One
 /// without the mark is accepted as either.
@@ -61,13 +71,14 @@ impl Baseline {
     }
 
     pub fn read(path: &Path) -> anyhow::Result<Self> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            version: u32,
-        }
+        let bytes = gemmsmith_library::read_source(path);
+        let bytes = bytes.with_context(|| format!("the baseline {}", path.display()))?;
+        Self::parse(path, &bytes)
+    }
+
+    fn parse(path: &Path, bytes: &[u8]) -> anyhow::Result<Self> {
         let read = || {
-            let bytes = gemmsmith_library::read_source(path)?;
-            let text = gemmsmith_schema::yaml::decode_unmarked(&bytes)?;
+            let text = gemmsmith_schema::yaml::decode_unmarked(bytes)?;
             let Versioned { version } = serde_json::from_str(text)?;
             anyhow::ensure!(
                 version == VERSION,
@@ -141,6 +152,7 @@ pub struct Recorder {
     path: PathBuf,
     baseline: Baseline,
     renewed: HashSet<String>,
+    commit: Commit,
 }
 
 impl Recorder {
@@ -151,15 +163,16 @@ impl Recorder {
             .or(settings.lint.baseline.as_deref())
             .unwrap_or(Path::new(DEFAULT_NAME));
         // Reading it first also keeps a path that was meant to be checked from being written over.
-        let baseline = if path.exists() {
-            Baseline::read(path)?
-        } else {
-            Baseline::empty(path)
+        let commit = Commit::begin([path])?;
+        let baseline = match commit.read(path)? {
+            Some(bytes) => Baseline::parse(path, &bytes)?,
+            None => Baseline::empty(path),
         };
         Ok(Self {
             path: path.to_owned(),
             baseline,
             renewed: HashSet::new(),
+            commit,
         })
     }
 
@@ -213,7 +226,8 @@ impl Recorder {
             .fold(0, |total, &each| total.saturating_add(each));
         let mut text = serde_json::to_vec_pretty(&self.baseline)?;
         text.push(b'\n');
-        crate::check::replace(&self.path, &text)?;
+        self.commit.write(&self.path, BASELINE, &text)?;
+        self.commit.finish()?;
         Ok(format!(
             "{} accepts {}.",
             paths::shorten(self.path).display(),

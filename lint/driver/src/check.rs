@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use gemmsmith_library::Replacement;
+use gemmsmith_library::commit::{Commit, Kind};
 use gemmsmith_lint::{Edits, Facts, Finding, History, Linter, Rule, locate};
 
 use crate::input::Input;
@@ -35,13 +35,6 @@ pub struct Checker<'c> {
     pub repairs: Repairs,
 }
 
-/// Writes `bytes` beside `path` and renames them over it.
-pub fn replace(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
-    Replacement::prepare(path, bytes)
-        .and_then(Replacement::commit)
-        .with_context(|| format!("cannot write {}", path.display()))
-}
-
 impl Checker<'_> {
     pub fn file(&self, input: &Input) -> Checked {
         let path = &input.path;
@@ -64,8 +57,8 @@ impl Checker<'_> {
                     .edits(&repaired.bytes)
                     .patch(name.as_encoded_bytes(), &checked.bytes);
             }
-            (Some(repaired), None) => match replace(path, &repaired.bytes) {
-                Ok(()) => checked = repaired,
+            (Some(repaired), None) => match self.write(&checked, repaired) {
+                Ok(written) => checked = written,
                 Err(error) => checked.write_failure = Some(error),
             },
             (None, _) => {}
@@ -74,6 +67,21 @@ impl Checker<'_> {
             checked.bytes = Vec::new();
         }
         checked
+    }
+
+    /// Only a file with repairs waits for its turn. If it has changed by then, it is repaired anew.
+    fn write(&self, original: &Checked, mut repaired: Checked) -> anyhow::Result<Checked> {
+        let path = &original.path;
+        let commit = Commit::begin([path])?;
+        let current = commit.read(path)?;
+        let current = current.with_context(|| format!("{} is gone", path.display()))?;
+        if current != original.bytes {
+            let current = self.bytes(path, current);
+            repaired = self.repaired(&current, None).unwrap_or(current);
+        }
+        commit.write(path, Kind::ANY, &repaired.bytes)?;
+        commit.finish()?;
+        Ok(repaired)
     }
 
     fn bytes(&self, path: &Path, bytes: Vec<u8>) -> Checked {

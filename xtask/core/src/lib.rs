@@ -1,7 +1,6 @@
 //! What all commands share.
 
 pub mod checkout;
-pub mod files;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 

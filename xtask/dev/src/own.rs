@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use gemmsmith_library::Format;
 use gemmsmith_library::builder::Options;
-use gemmsmith_xtask_core::{Outcome, checkout, files};
+use gemmsmith_library::commit::{Commit, Kind};
+use gemmsmith_xtask_core::{Outcome, checkout};
 
 use crate::{Mode, Program};
 
@@ -19,6 +20,9 @@ pub fn regenerate(program: Program, mode: Mode) -> anyhow::Result<Outcome> {
     let Some(wanted) = generate(program, &root)? else {
         return Ok(Outcome::Failed);
     };
+    // The turn comes first, since taking it clears what a killed run left in these folders.
+    let commit = (mode == Mode::Write).then(|| Commit::begin(wanted.keys()));
+    let commit = commit.transpose()?;
     let existing = GENERATED_FOLDERS
         .iter()
         .filter_map(|folder| fs::read_dir(root.join(folder)).ok())
@@ -34,19 +38,21 @@ pub fn regenerate(program: Program, mode: Mode) -> anyhow::Result<Outcome> {
             .filter(|(path, bytes)| fs::read(path).ok().as_ref() != Some(bytes))
             .map(|(path, _)| path.clone()),
     );
+    if let Some(commit) = commit {
+        for path in &stale {
+            match wanted.get(path) {
+                Some(bytes) => drop(commit.write(path, Kind::ANY, bytes)?),
+                None => commit.remove(path)?,
+            }
+        }
+        commit.finish()?;
+    }
     for path in &stale {
         let name = path.strip_prefix(&root)?.display();
-        match (mode, wanted.get(path)) {
-            (Mode::Check, _) => eprintln!("error: {name} is stale; run `cargo xtask codegen`"),
-            (Mode::Write, Some(bytes)) => {
-                fs::create_dir_all(path.parent().unwrap_or(&root))?;
-                files::replace(path, bytes)?;
-                eprintln!("Wrote {name}");
-            }
-            (Mode::Write, None) => {
-                fs::remove_file(path)?;
-                eprintln!("Removed {name}");
-            }
+        match mode {
+            Mode::Check => eprintln!("error: {name} is stale; run `cargo xtask codegen`"),
+            Mode::Write if wanted.contains_key(path) => eprintln!("Wrote {name}"),
+            Mode::Write => eprintln!("Removed {name}"),
         }
     }
     if stale.is_empty() {

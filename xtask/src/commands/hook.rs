@@ -4,9 +4,10 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, ensure};
+use gemmsmith_library::commit::{Commit, Kind};
 use gemmsmith_lint_driver::git;
 
-use crate::{Outcome, files};
+use crate::Outcome;
 
 const BEGIN: &str = "# >>> gemmsmith";
 const END: &str = "# <<< gemmsmith";
@@ -29,17 +30,29 @@ enum Action {
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let Action::Install = args.action;
     let folder = git::hooks_folder()?;
-    fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
-    let (hook, lines) = (folder.join("pre-commit"), own_lines()?);
-    let script = match editable_script(&hook) {
-        Some(script) => with_lines(&script, &lines),
-        None if hook.symlink_metadata().is_ok() => keep_aside(&hook, &lines)?,
-        None => format!("#!/bin/sh\n{lines}"),
-    };
-    files::replace(&hook, script.as_bytes())?;
+    let (hook, kept) = (folder.join("pre-commit"), folder.join(KEPT));
+    let (commit, lines) = (Commit::begin([&hook, &kept])?, own_lines()?);
+    match editable_script(&hook) {
+        Some(script) => {
+            ensure!(
+                commit.read(&hook)?.as_deref() == Some(script.as_bytes()),
+                "{} changed since it was read",
+                hook.display()
+            );
+            write(commit, &hook, &with_lines(&script, &lines))?;
+        }
+        None if hook.symlink_metadata().is_ok() => keep_aside(commit, &hook, &kept, &lines)?,
+        None => write(commit, &hook, &format!("#!/bin/sh\n{lines}"))?,
+    }
     make_executable(&hook)?;
     eprintln!("Installed {}", hook.display());
     Ok(Outcome::Passed)
+}
+
+fn write(commit: Commit, hook: &Path, script: &str) -> anyhow::Result<()> {
+    commit.write(hook, Kind::ANY, script.as_bytes())?;
+    commit.finish()?;
+    Ok(())
 }
 
 /// Runs this very program, or else one on the PATH.
@@ -81,19 +94,20 @@ fn with_lines(script: &str, lines: &str) -> String {
     [before, lines, after].concat()
 }
 
-fn keep_aside(hook: &Path, lines: &str) -> anyhow::Result<String> {
-    let kept = hook.with_file_name(KEPT);
+fn keep_aside(commit: Commit, hook: &Path, kept: &Path, lines: &str) -> anyhow::Result<()> {
     ensure!(
         kept.symlink_metadata().is_err(),
         "both {} and {} exist; merge or move one of them",
         hook.display(),
         kept.display()
     );
-    fs::rename(hook, &kept).with_context(|| format!("cannot move {}", hook.display()))?;
-    eprintln!("Kept the existing hook as {}", kept.display());
-    Ok(format!(
+    let script = format!(
         "#!/bin/sh\n{lines}kept=\"$(dirname \"$0\")/{KEPT}\"\n[ ! -x \"$kept\" ] || exec \"$kept\" \"$@\"\n"
-    ))
+    );
+    fs::rename(hook, kept).with_context(|| format!("cannot move {}", hook.display()))?;
+    write(commit, hook, &script).inspect_err(|_| drop(fs::rename(kept, hook)))?;
+    eprintln!("Kept the existing hook as {}", kept.display());
+    Ok(())
 }
 
 #[cfg(unix)]

@@ -1,5 +1,6 @@
 //! The report as an SVG bar chart of GFLOP/s.
 
+use gemmsmith_library::commit::Kind;
 use gemmsmith_text::html::escape_content;
 
 use super::report::{Report, Row, figure};
@@ -16,6 +17,11 @@ const GAP: f64 = 8.0;
 const PLOT_WIDTH: f64 = 440.0;
 /// The advance of a 12-pixel monospaced character.
 const CHARACTER: f64 = 7.3;
+const AXIS_TITLE: &str = "GFLOP/s (longer is faster)";
+
+pub const KIND: Kind = Kind::new("the chart of an earlier bench", |bytes| {
+    String::from_utf8_lossy(bytes).contains(AXIS_TITLE)
+});
 
 pub fn render(report: &Report) -> String {
     let legend: Vec<_> = (0..report.columns.len())
@@ -67,7 +73,7 @@ pub fn render(report: &Report) -> String {
         left + PLOT_WIDTH / 2.0,
         bottom + LINE,
         "middle",
-        "GFLOP/s (longer is faster); a GEMM is m x n x k",
+        &format!("{AXIS_TITLE}; a GEMM is m x n x k"),
     ));
     for (number, row) in report.rows.iter().enumerate() {
         let y = top + group * number as f64;

@@ -1,6 +1,7 @@
 //! The report for a spreadsheet: one record for each problem on each back end.
 
 use gemmsmith_gemm::bench::Verdict;
+use gemmsmith_library::commit::Kind;
 
 use super::report::{Figures, Report};
 use super::timing::average_name;
@@ -9,6 +10,10 @@ const HEADER: [&str; 10] = [
     "name", "backend", "status", "average", "time_ns", "spread", "samples", "gflops", "gb_per_s",
     "ratio",
 ];
+
+pub const KIND: Kind = Kind::new("the CSV of an earlier bench", |bytes| {
+    bytes.starts_with(HEADER.join(",").as_bytes())
+});
 
 pub fn render(report: &Report) -> anyhow::Result<String> {
     let mut writer = csv::Writer::from_writer(Vec::new());

@@ -92,6 +92,7 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let mut output = args.output.start(
         &report,
         &rows.iter().map(|row| row.name.clone()).collect::<Vec<_>>(),
+        &[],
     )?;
     for row in rows {
         report.rows.push(row);

@@ -1,6 +1,7 @@
 //! The report in Google Benchmark's JSON, which its `compare.py` reads.
 
 use gemmsmith_gemm::bench::{Average, Verdict};
+use gemmsmith_library::commit::Kind;
 use jiff::Timestamp;
 use serde_json::{Map, Value, json};
 
@@ -12,6 +13,10 @@ pub const FORMAT_VERSION: u64 = 1;
 
 /// What Google Benchmark appends to the name of a benchmark timed by the wall clock, as portBLAS's are.
 pub const NAME_SUFFIX: &str = "/real_time";
+
+pub const KIND: Kind = Kind::new("the JSON of an earlier bench", |bytes| {
+    serde_json::from_slice::<Value>(bytes).is_ok_and(|json| json["benchmarks"].is_array())
+});
 
 pub fn render(report: &Report) -> String {
     let entries = report

@@ -1,8 +1,13 @@
 //! The report for a page of documentation: one row for each problem.
 
 use gemmsmith_gemm::bench::Verdict;
+use gemmsmith_library::commit::Kind;
 
 use super::report::{Report, Row, figure};
+
+pub const KIND: Kind = Kind::new("the table of an earlier bench", |bytes| {
+    bytes.starts_with(b"| Benchmark | ")
+});
 
 pub fn render(report: &Report) -> String {
     let count = report.columns.len();

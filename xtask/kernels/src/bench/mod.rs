@@ -98,7 +98,9 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         args.timing.average,
     );
     let names: Vec<String> = problems.iter().map(|problem| problem.name()).collect();
-    let mut output = args.output.start(&report, &names)?;
+    let mut output = args
+        .output
+        .start(&report, &names, args.compare.as_deref().as_slice())?;
     let timer = args.timing.timer();
     let mut failure = None;
     for (problem, name) in problems.iter().zip(names) {

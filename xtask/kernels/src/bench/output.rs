@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{bail, ensure};
 use gemmsmith_gemm::bench::Verdict;
+use gemmsmith_library::commit::{self, Commit, Kind};
 use indicatif::ProgressBar;
 
 use super::report::Report;
-use super::table::Table;
+use super::table::{self, Table};
 use super::{chart, csv, json, markdown};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -45,6 +46,16 @@ impl Format {
         )
     }
 
+    fn kind(self) -> Kind {
+        match self {
+            Self::Table => table::KIND,
+            Self::Csv => csv::KIND,
+            Self::Json => json::KIND,
+            Self::Markdown => markdown::KIND,
+            Self::Svg => chart::KIND,
+        }
+    }
+
     fn render(self, report: &Report, table: &Table) -> anyhow::Result<String> {
         Ok(match self {
             Self::Table => table.whole(report),
@@ -77,7 +88,12 @@ pub struct Output<'a> {
 
 impl OutputArgs {
     /// Checks the files now, so that a long run is not lost to a typing error.
-    pub fn start(&self, report: &Report, names: &[String]) -> anyhow::Result<Output<'_>> {
+    pub fn start(
+        &self,
+        report: &Report,
+        names: &[String],
+        inputs: &[&Path],
+    ) -> anyhow::Result<Output<'_>> {
         let mut files = Vec::new();
         for path in &self.out {
             let whole = std::path::absolute(path)?;
@@ -87,7 +103,9 @@ impl OutputArgs {
                 "cannot write {}: no such folder",
                 path.display()
             );
-            files.push((path.as_path(), Format::of_file(path)?));
+            let format = Format::of_file(path)?;
+            commit::check_target(path, format.kind(), inputs)?;
+            files.push((path.as_path(), format));
         }
         for column in &report.columns {
             eprintln!("{}: {}", column.name, column.description);
@@ -142,12 +160,12 @@ impl Output<'_> {
 
     pub fn finish(self, report: &Report) -> anyhow::Result<()> {
         self.progress.finish_and_clear();
+        let commit = Commit::begin(self.files.iter().map(|(path, _)| path))?;
         for (path, format) in &self.files {
-            gemmsmith_xtask_core::files::replace(
-                path,
-                format.render(report, &self.table)?.as_bytes(),
-            )?;
+            let text = format.render(report, &self.table)?;
+            commit.write(path, format.kind(), text.as_bytes())?;
         }
+        commit.finish()?;
         if self.format == Format::Table {
             write!(io::stdout(), "{}", Table::footer(report))?;
         } else {

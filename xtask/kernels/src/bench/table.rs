@@ -1,9 +1,15 @@
 //! The report for a terminal: one line for each problem on each back end.
 
 use gemmsmith_gemm::bench::Verdict;
+use gemmsmith_library::commit::Kind;
 
 use super::report::{Column, Report, Row, duration, figure};
 use super::timing::average_name;
+
+pub const KIND: Kind = Kind::new("the table of an earlier bench", |bytes| {
+    let text = String::from_utf8_lossy(bytes);
+    text.split_whitespace().take(2).eq(["benchmark", "backend"])
+});
 
 pub struct Table {
     name_width: usize,

@@ -1,6 +1,5 @@
 //! `kernels build`.
 
-use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -8,8 +7,9 @@ use anyhow::{Context, ensure};
 use gemmsmith_gemm::gpu::check::shipped_kernels;
 use gemmsmith_gemm::tune::custom_config;
 use gemmsmith_kernels_sys::{Arch, Kernel, Resources, Toolchain};
+use gemmsmith_library::commit::{self, Kind};
 use gemmsmith_lint::{Linter, Rule};
-use gemmsmith_xtask_core::{Outcome, checkout, files, progress};
+use gemmsmith_xtask_core::{Outcome, checkout, progress};
 use rayon::prelude::*;
 
 use super::Targets;
@@ -39,9 +39,6 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let toolchain = super::toolchain()?;
     let mut kernels = Vec::new();
     for arch in args.targets.architectures() {
-        let folder = out.join(arch.name());
-        fs::create_dir_all(&folder)
-            .with_context(|| format!("cannot create {}", folder.display()))?;
         kernels.extend(
             shipped_kernels(arch)?
                 .into_iter()
@@ -98,7 +95,7 @@ fn build(
     if arch.is_amd() {
         assembly = with_custom_config(&assembly, arch, kernel)?;
         let path = folder.join(format!("{kernel}.s"));
-        files::replace(&path, assembly.as_bytes())?;
+        commit::write_file(&path, Kind::ANY, assembly.as_bytes(), &[])?;
         let findings = Linter::new(Rule::ALL.iter().copied()).check(&path, assembly.as_bytes());
         for finding in findings {
             let line = finding.position.line;
@@ -125,7 +122,8 @@ fn build(
             .push("its main loop has no matrix instruction".into());
     }
     let image = toolchain.assemble(arch, &assembly)?;
-    files::replace(&folder.join(Toolchain::file_name(arch, kernel)), &image)?;
+    let path = folder.join(Toolchain::file_name(arch, kernel));
+    commit::write_file(&path, Kind::ANY, &image, &[])?;
     Ok(built)
 }
 

@@ -6,11 +6,21 @@ use std::path::{Path, PathBuf};
 
 use gemmsmith_library::catalog::Catalog;
 use gemmsmith_library::catalog::coverage::Coverage;
+use gemmsmith_library::commit::{self, Kind};
 
 use super::page;
+use crate::Outcome;
 use crate::commands::select::source::Source;
 use crate::settings::SettingsArgs;
-use crate::{Outcome, files};
+
+const PAGE: Kind = Kind::new("an HTML page", |bytes| {
+    let text = bytes.trim_ascii_start();
+    let starts_with = |tag: &[u8]| {
+        text.get(..tag.len())
+            .is_some_and(|start| start.eq_ignore_ascii_case(tag))
+    };
+    starts_with(b"<!doctype html") || starts_with(b"<html")
+});
 
 #[derive(clap::Args)]
 #[group(id = "page")]
@@ -37,6 +47,7 @@ pub fn write(
     target: &Path,
     args: &Args,
 ) -> anyhow::Result<Outcome> {
+    commit::check_target(target, PAGE, &[path]).map_err(cannot_run)?;
     let settings = args.settings.load()?;
     let (runtime, kernels) = (
         args.runtime.or(settings.runtime),
@@ -62,7 +73,12 @@ pub fn write(
     }
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let page = page::render(&name, &coverage.summary, &maps, coverage.left_out)?;
-    files::replace(target, page.as_bytes())?;
+    commit::write_file(target, PAGE, page.as_bytes(), &[path]).map_err(cannot_run)?;
     eprintln!("Wrote {}", target.display());
     Ok(Outcome::Passed)
+}
+
+/// An error that names a file would be taken for a fault of the inspected one, with its status.
+fn cannot_run(error: gemmsmith_library::Error) -> anyhow::Error {
+    anyhow::anyhow!("{error}")
 }
