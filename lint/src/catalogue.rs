@@ -37,7 +37,7 @@ pub(crate) const FAULTS: &[Fault] = &[
     fault("Sibling files list different devices", &[SiblingDevices]),
     fault("A device id is a placeholder or another GPU's", &[ChipId]),
     fault("A known chip reaches no library", &[ChipCoverage])
-        .limited("The fallback table is upstream's of 2026, built in."),
+        .limited("Upstream's table of fallbacks is built in."),
     fault("The library type is not the folder's", &[LibraryTypeFolder]),
     fault("Exact sizes have nothing behind them", &[ExactOnly])
         .limited("By the runtime's predicates on chip and problem type, not those on sizes."),

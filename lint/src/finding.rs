@@ -1,5 +1,6 @@
 //! What a rule reports.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use gemmsmith_schema::yaml::{Position, Span};
@@ -71,7 +72,7 @@ pub struct Diagnosis {
     /// The particulars of this occurrence.
     pub detail: Option<String>,
     /// What the fault leads to.
-    pub consequence: Option<&'static str>,
+    pub consequence: Option<Cow<'static, str>>,
     /// Everything on one line.
     pub message: String,
     /// The edits that repair it, all or none of which are made. Empty unless this run may make them.
@@ -123,14 +124,15 @@ impl Diagnosis {
             None => note.to_owned(),
         };
         self.message.clone_from(&self.headline);
-        match self.consequence {
+        match self.consequence.take() {
             Some(consequence) => self.detail(detail).so(consequence),
             None => self.detail(detail),
         }
     }
 
-    pub(crate) fn so(mut self, consequence: &'static str) -> Self {
-        self.message.extend(["; ", consequence]);
+    pub(crate) fn so(mut self, consequence: impl Into<Cow<'static, str>>) -> Self {
+        let consequence = consequence.into();
+        self.message.extend(["; ", &consequence]);
         self.consequence = Some(consequence);
         self
     }

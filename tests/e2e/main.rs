@@ -31,6 +31,7 @@ mod rules_instructions;
 mod rules_kernels;
 mod rules_libraries;
 mod select;
+mod tidy;
 mod tune;
 mod types;
 #[cfg(target_os = "linux")]

@@ -210,3 +210,35 @@ fn other_data_that_is_called_dat_is_left_alone() {
         .exits(0)
         .says("0 errors and 0 warnings");
 }
+
+#[test]
+fn a_library_of_classic_tensile_is_told_by_its_content() {
+    let master = |predicates: serde_json::Value, index: i32| {
+        let library = serde_json::json!({ "solutions": [], "library": { "type": "Problem", "rows": [{
+            "predicate": { "type": "And", "value": predicates },
+            "library": { "type": "FreeSize", "table": Vec::from_iter((index >= 0).then(|| serde_json::json!({ "index": index }))) },
+        }]}});
+        let sandbox = sandbox();
+        sandbox.write(
+            "anywhere/TensileLibrary.dat",
+            rmp_serde::to_vec_named(&library).unwrap(),
+        );
+        let found = sandbox.run("lint anywhere --format json").json();
+        let rules = found.as_array().unwrap().iter();
+        rules
+            .map(|finding| finding["rule"].as_str().unwrap().to_owned())
+            .collect::<Vec<_>>()
+    };
+    let types =
+        serde_json::json!({ "type": "TypesEqual", "value": ["Half", "Half", "Half", "Half"] });
+    let rounding = serde_json::json!({ "type": "StochasticRounding", "value": false });
+    let bias = serde_json::json!({ "type": "UseBias", "value": 0 });
+    assert_eq!(master(serde_json::json!([types, rounding]), -1), [""; 0]);
+    assert_eq!(
+        master(serde_json::json!([types, rounding]), 7),
+        ["dat-index"]
+    );
+    assert!(
+        master(serde_json::json!([types, rounding, bias]), -1).contains(&"dat-schema".to_owned())
+    );
+}

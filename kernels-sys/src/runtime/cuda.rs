@@ -144,7 +144,7 @@ pub(super) fn open(ordinal: usize) -> Result<(Cuda, Properties)> {
         let [major, minor] = COMPUTE_CAPABILITY.map(attribute);
         let properties = Properties {
             name: driver::text(&name),
-            arch: format!("sm_{}{}", major?, minor?).parse()?,
+            arch: gemmsmith_target::name::of_compute_capability(major?, minor?).parse()?,
             compute_units: attribute(MULTIPROCESSOR_COUNT)?.unsigned_abs(),
             loader: Loader::Current,
         };

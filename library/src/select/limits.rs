@@ -5,8 +5,9 @@ use gemmsmith_schema::wire::SizeMapping;
 use super::{Device, Query};
 
 const MAX_SPLIT_WORKSPACE: u64 = 128 << 20;
-const SYNCHRONIZER_WORDS_2024_10: u64 = 40960;
-const SYNCHRONIZER_WORDS_2026: u64 = 409_600 * 16;
+/// The synchroniser of loaders whose predicate counts threads, and of those where it counts waves.
+const SYNCHRONIZER_WORDS_BY_THREADS: u64 = 40960;
+const SYNCHRONIZER_WORDS_BY_WAVES: u64 = 409_600 * 16;
 /// Kernels count work groups in a float.
 const MAX_WORK_GROUPS: u64 = 1 << 24;
 /// The split-K factor that leaves the choice to the runtime.
@@ -78,12 +79,12 @@ impl Query {
         };
         match *value {
             [m, n, tiles, batches, threads] => {
-                words([m, n, tiles, batches, threads / 64]) <= SYNCHRONIZER_WORDS_2024_10
+                words([m, n, tiles, batches, threads / 64]) <= SYNCHRONIZER_WORDS_BY_THREADS
             }
             [.., 1 | AUTOMATIC] => true,
             [m, n, tiles, batches, waves, _] => {
                 product(&[words([m, n, tiles, batches, waves]), self.batch])
-                    <= SYNCHRONIZER_WORDS_2026
+                    <= SYNCHRONIZER_WORDS_BY_WAVES
             }
             _ => false,
         }

@@ -20,6 +20,8 @@
 //! GlobalReadPerMfma: 1.0
 //! ```
 
+use std::borrow::Cow;
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -27,7 +29,7 @@ use gemmsmith_library::logic::Table;
 use gemmsmith_schema::check::Mismatch;
 use gemmsmith_schema::keys::{KernelArgument, KernelInfo, KernelMetadata, ProblemType};
 use gemmsmith_schema::yaml::Scalar;
-use gemmsmith_schema::{FileKind, Keys, Type, WrongType};
+use gemmsmith_schema::{FileKind, Format, Keys, Type, WrongType};
 
 use crate::report::{Report, quote};
 use crate::rule::About;
@@ -137,7 +139,7 @@ pub(super) fn spell(value: Scalar<'_>) -> Option<String> {
     })
 }
 
-fn consequence(mismatch: &Mismatch<'_>, kind: FileKind) -> &'static str {
+fn consequence(mismatch: &Mismatch<'_>, kind: FileKind) -> Cow<'static, str> {
     let scope = mismatch.place.scope;
     let is_for_assembler = [
         KernelMetadata::scope(),
@@ -148,7 +150,7 @@ fn consequence(mismatch: &Mismatch<'_>, kind: FileKind) -> &'static str {
     .any(|each| each.name == scope);
     let is_number = |each| matches!(each, Type::Bool | Type::Int | Type::Float);
     let is_like_wanted = is_number(mismatch.found) && mismatch.shape.types.iter().any(is_number);
-    match (kind, mismatch.place.wrong_type) {
+    let fixed = match (kind, mismatch.place.wrong_type) {
         _ if mismatch.shape.unchecked => {
             "upstream does not check this key's type, and no real file has this one"
         }
@@ -163,15 +165,22 @@ fn consequence(mismatch: &Mismatch<'_>, kind: FileKind) -> &'static str {
         (_, Some(WrongType::FloatThrows)) if mismatch.found != Type::Bool => {
             "it reaches the runtime, which throws std::bad_cast, unless the builder fails on it first"
         }
-        (_, Some(WrongType::ThrowsIn(_))) => {
-            "it reaches the runtime of 2026, which throws std::bad_cast"
+        (_, Some(WrongType::ThrowsIn(formats))) => {
+            let period = formats.listed("or", |format| format.period.to_owned());
+            return format!("it reaches the runtime of {period}, which throws std::bad_cast")
+                .into();
         }
         (_, Some(WrongType::StopsBuild)) => {
             "upstream's builder fails on it, so it does not reach the runtime"
         }
         _ if is_like_wanted => {
-            "it does not reach the runtime, but upstream's builder of 2026 rejects it"
+            let period = Format::NEWEST.period;
+            return format!(
+                "it does not reach the runtime, but upstream's builder of {period} rejects it"
+            )
+            .into();
         }
         _ => "upstream's builder rejects or misreads it, before it can reach the runtime",
-    }
+    };
+    fixed.into()
 }

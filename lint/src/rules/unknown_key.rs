@@ -37,7 +37,13 @@ pub(super) const ABOUT: About =
 pub(crate) const STOPS: &str = "tuning stops on it";
 pub(crate) const IGNORED: &str = "upstream ignores it in silence";
 
-/// Global parameters of October 2024 that later versions lack.
+/// What comes of a key or a value that only the oldest builder takes.
+pub(super) fn retirement() -> String {
+    let (then, now) = (Format::OLDEST.period, Format::NEWEST.period);
+    format!("upstream took it in {then}, and stops on it in {now}")
+}
+
+/// Global parameters of the oldest builder that the newest lacks.
 const RETIRED_GLOBALS: &str = "AMDGPUArchPath AssemblerPath BenchmarkDataPath BenchmarkProblemsPath ClientArgs \
     ClientBuildPath CodeFromFiles CurrentISA CustomKernelDirectory DeviceLDS EmbedLibrary EnableAsserts EnableDebugA \
     EnableDebugB EnableDebugC EnableHalf ExitAfterKernelGen ExpandRanges ExpectedValueC ForceCExpectedValue \
@@ -106,7 +112,7 @@ pub(crate) fn check(key: Node<'_>, scope: &Scope, kind: FileKind, report: &mut R
             Rule::UnknownKey,
             format!("`{text}` is no longer a parameter"),
         )
-        .so("upstream took it in October 2024, and stops on it in 2026")
+        .so(retirement())
     } else if let Some(home) = home {
         Diagnosis::new(
             Rule::UnknownKey,

@@ -17,11 +17,13 @@
 //! StaggerU: 8
 //! ```
 
+use std::borrow::Cow;
+
 use gemmsmith_schema::check::Place;
 use gemmsmith_schema::keys::Solution;
 use gemmsmith_schema::overlay::Parameter;
 use gemmsmith_schema::yaml::{Node, Scalar};
-use gemmsmith_schema::{Allowed, FileKind, Literal, Scope, Shape, WrongType};
+use gemmsmith_schema::{Allowed, FileKind, Format, Literal, Scope, Shape, WrongType};
 use gemmsmith_target::{Matrix, Target};
 
 use crate::facts::{ints, items};
@@ -94,23 +96,22 @@ impl Check {
             Some(WrongType::Throws | WrongType::FloatThrows)
         );
         let is_huge = value == Scalar::HugeInt || value.to_int() > Some(i32::MAX.into());
-        let (is_error, consequence) = match self.kind {
+        let (is_error, consequence): (_, Cow<_>) = match self.kind {
             FileKind::Logic if reaches_runtime && (!is_positive || is_huge) => {
-                (true, "the value reaches the runtime")
+                (true, "the value reaches the runtime".into())
             }
             FileKind::Logic => (
                 false,
-                "upstream does not check logic for this, but would not tune such a solution",
+                "upstream does not check logic for this, but would not tune such a solution".into(),
             ),
             _ if place.name == Solution::StreamK.field().name
-                && matches!(value, Scalar::Int(1 | 2)) =>
+                && value
+                    .to_int()
+                    .is_some_and(|mode| Format::OLDEST.stream_k_modes.contains(&mode)) =>
             {
-                (
-                    false,
-                    "upstream took it in October 2024, and stops on it in 2026",
-                )
+                (false, super::unknown_key::retirement().into())
             }
-            _ => (true, "upstream's check of parameters stops on it"),
+            _ => (true, "upstream's check of parameters stops on it".into()),
         };
         let allowed: Vec<_> = shape.allowed.iter().map(describe).collect();
         let diagnosis = Diagnosis::new(

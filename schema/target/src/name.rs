@@ -1,5 +1,7 @@
 //! Reading the names of architectures, known or not, as upstream's tools and files spell them.
 
+use std::fmt::Display;
+
 use crate::Target;
 
 const AMD: &str = "gfx";
@@ -19,6 +21,11 @@ pub fn model(name: &str) -> Option<&str> {
 pub fn is_nvidia(name: &str) -> bool {
     name.strip_prefix(NVIDIA)
         .is_some_and(|number| number.trim_end_matches('a').parse::<u16>().is_ok())
+}
+
+/// The architecture of one of NVIDIA's devices.
+pub fn of_compute_capability(major: impl Display, minor: impl Display) -> String {
+    format!("{NVIDIA}{major}{minor}")
 }
 
 /// Whether this could name an architecture, and so is safe as a part of a file's name.

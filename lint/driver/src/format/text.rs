@@ -214,7 +214,7 @@ impl Group {
             .clone()
             .filter(|_| self.excerpt.is_none())
             .into_iter()
-            .chain(diagnosis.consequence.map(str::to_owned))
+            .chain(diagnosis.consequence.as_deref().map(str::to_owned))
             .chain(self.repeats());
         renderer.render(&[report.elements(notes.map(|note| Level::NOTE.message(note)))])
     }
