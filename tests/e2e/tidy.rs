@@ -1,10 +1,13 @@
-//! House rules for the source.
+//! House rules for the source and the manual.
 
 use std::fs;
 use std::path::Path;
 
 use gemmsmith_schema::FormatSet;
 use gemmsmith_tests::files_below;
+
+use crate::fixtures::{LOGIC, edited};
+use crate::sandbox;
 
 /// The tables, the model and what is generated from it.
 const OWNERS: [&str; 3] = ["schema/target", "schema/model", "schema/src/generated"];
@@ -49,4 +52,68 @@ fn only_the_tables_name_a_release_or_match_on_an_architecture() {
     }
     assert!(checked > 300, "{checked}");
     assert_eq!(found, [""; 0]);
+}
+
+#[test]
+fn the_readme_shows_a_finding_as_it_is_printed() {
+    let sandbox = sandbox();
+    sandbox.write(
+        "logic.yaml",
+        edited(LOGIC, "Coalesced: false", "Coalesced: 0"),
+    );
+    let run = sandbox.run("lint logic.yaml").exits(1);
+    let shown = format!(
+        "$ gemmsmith lint logic.yaml\n{}{}```",
+        run.stdout, run.stderr
+    );
+    assert!(include_str!("../../README.md").contains(&shown), "{shown}");
+}
+
+/// As GitHub makes it of a heading.
+fn anchor(heading: &str) -> String {
+    let words = heading
+        .trim_start_matches('#')
+        .trim()
+        .to_lowercase()
+        .replace(' ', "-");
+    words.replace(
+        |letter: char| !letter.is_alphanumeric() && !"-_".contains(letter),
+        "",
+    )
+}
+
+#[test]
+fn the_links_of_the_manual_lead_somewhere() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let mut pages = files_below(&root.join("docs"));
+    pages.retain(|page| page.extension().is_some_and(|extension| extension == "md"));
+    pages.push(root.join("README.md"));
+    let (mut checked, mut broken) = (0, Vec::new());
+    for page in pages {
+        let text = fs::read_to_string(&page).unwrap();
+        let links = text
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| rest.split(')').next());
+        for link in links.filter(|link| !link.starts_with("http")) {
+            let (name, heading) = link.split_once('#').unwrap_or((link, ""));
+            let target = if name.is_empty() {
+                page.clone()
+            } else {
+                page.parent().unwrap().join(name)
+            };
+            let has_heading = |text: String| {
+                text.lines()
+                    .any(|line| line.starts_with('#') && anchor(line) == heading)
+            };
+            if !target.exists()
+                || !(heading.is_empty() || fs::read_to_string(target).is_ok_and(has_heading))
+            {
+                broken.push(format!("{}: {link}", page.display()));
+            }
+            checked += 1;
+        }
+    }
+    assert!(checked > 100, "{checked}");
+    assert_eq!(broken, [""; 0]);
 }

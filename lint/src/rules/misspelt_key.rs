@@ -166,9 +166,9 @@ pub(crate) fn report(
     let mut diagnosis = Diagnosis::new(Rule::MisspeltKey, Severity::error_if(is_refused), headline)
         .unsafe_fix(rename(key, meant));
     diagnosis.consequence = Some(if is_refused {
-        unknown_key::STOPS
+        unknown_key::STOPS.into()
     } else {
-        unknown_key::IGNORED
+        unknown_key::IGNORED.into()
     });
     report.add(key.span(), diagnosis);
 }

@@ -21,7 +21,6 @@
 //! ```
 
 use std::borrow::Cow;
-use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
