@@ -375,6 +375,23 @@ fn a_default_that_the_builder_lacks_is_not_passed_to_new_solutions() {
     assert_eq!(values, [Some(7), Some(7), None, None]);
 }
 
+#[test]
+fn support_parameters_merge_with_their_default_key_by_key() {
+    let default = "\n  InternalSupportParams: {KernArgsVersion: 1}\nSolutions:";
+    let dict = edited(&as_dict(LOGIC), "\nSolutions:", default);
+    assert_ne!(library(&dict), library(LOGIC));
+    let sandbox = sandbox();
+    let list = sandbox
+        .write("a.yaml", &dict)
+        .run("convert a.yaml --to list");
+    assert_eq!(library(&list.exits(0).stdout), library(&dict));
+
+    let new = edited(&retuned("8, 8, 1, 8", "1.0"), "4096, 4096, 1", "16, 16, 1");
+    let [into_dict, into_list] = [dict, sandbox.run("convert a.yaml --to list").stdout]
+        .map(|base| merge(&base, &new, "").0.read("out.yaml"));
+    assert_eq!(library(&into_dict), library(&into_list));
+}
+
 /// Every `GEMMSMITH_TEST_STRIDE`-th logic file of the corpus; a stride of 1 takes a minute more.
 fn corpus_sample() -> Option<Sandbox> {
     let data = test_data()?;

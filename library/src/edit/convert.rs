@@ -51,9 +51,9 @@ fn commonest_values<'d>(source: &Source<'d>) -> Result<Vec<Entry<'d>>, yaml::Err
     let mut tallies: Vec<_> = parameters.map(|index| (index, Tally::new())).collect();
     for &solution in &source.solutions {
         let own = Record::<Solution>::read(solution)?;
+        let layers = source.view.layers(&own, source.view.header.format);
         tallies.retain_mut(|(index, tally)| {
-            let default = || source.defaults.as_ref()?.node_at(*index);
-            let Some(value) = own.node_at(*index).or_else(default) else {
+            let Some(value) = layers.written(*index) else {
                 return false;
             };
             tally.entry(value.source()).or_insert((0, value)).0 += 1;

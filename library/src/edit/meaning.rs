@@ -11,7 +11,6 @@ use gemmsmith_schema::keys::{LogicDict, Solution};
 use gemmsmith_schema::yaml::{self, Node, Scalar};
 use gemmsmith_schema::{Keys, Literal, Record};
 
-use super::piece::entries;
 use super::rewrite::{Rewrite, built_in};
 use super::source::with_logic;
 use crate::Error;
@@ -112,14 +111,21 @@ fn solution(
     has_default: &[bool],
 ) -> Result<u64, yaml::Error> {
     let taken = &rewrite.solutions[position];
-    let (own, defaults) = (Record::<Solution>::read(taken.node)?, &taken.from.defaults);
+    let (own, view) = (Record::<Solution>::read(taken.node)?, taken.from.view);
+    let layers = view.layers(&own, view.header.format);
     let is_copy = |node| {
         taken.from.is_copy_of_problem_type(node) || rewrite.base.is_copy_of_problem_type(node)
     };
     let mut hasher = DefaultHasher::new();
     for (index, field) in Solution::scope().fields.iter().enumerate() {
-        let default = || defaults.as_ref()?.node_at(index);
-        match own.node_at(index).or_else(default) {
+        match layers.written(index) {
+            _ if index == Solution::InternalSupportParams.index() => {
+                let maps = layers
+                    .records()
+                    .rev()
+                    .filter_map(|layer| layer.node_at(index));
+                hash_maps(maps, &mut hasher);
+            }
             _ if rewrite.renumbers && index == Solution::SolutionIndex.index() => {
                 hash_scalar(Scalar::Int(position as i64), &mut hasher);
             }
@@ -132,7 +138,7 @@ fn solution(
         }
         index.hash(&mut hasher);
     }
-    hash_unknown(defaults.iter().chain([&own]), &mut hasher);
+    hash_unknown(layers.records().rev(), &mut hasher);
     Ok(hasher.finish())
 }
 
@@ -163,20 +169,25 @@ fn hash_node(node: Node<'_>, hasher: &mut DefaultHasher) {
             items.for_each(|item| hash_node(item, hasher));
             hasher.write_u8(b']');
         }
-        (None, None) => {
-            let mut entries = entries(node);
-            entries.sort_by_key(|entry| entry.name);
-            hasher.write_u8(b'{');
-            for entry in entries {
-                entry.name.hash(hasher);
-                entry
-                    .value
-                    .node()
-                    .inspect(|&value| hash_node(value, hasher));
-            }
-            hasher.write_u8(b'}');
-        }
+        (None, None) => hash_maps([node], hasher),
     }
+}
+
+/// As one map, in which the later ones override the earlier.
+fn hash_maps<'d>(maps: impl IntoIterator<Item = Node<'d>>, hasher: &mut DefaultHasher) {
+    let mut entries = Vec::new();
+    for map in maps {
+        map.for_each_entry(&mut |name, _, value| entries.push((name, value)));
+    }
+    entries.reverse();
+    entries.sort_by_key(|&(name, _)| name);
+    entries.dedup_by_key(|&mut (name, _)| name);
+    hasher.write_u8(b'{');
+    for (name, value) in entries {
+        name.hash(hasher);
+        hash_node(value, hasher);
+    }
+    hasher.write_u8(b'}');
 }
 
 fn hash_literal(literal: Literal, hasher: &mut DefaultHasher) {
@@ -198,5 +209,49 @@ fn hash_scalar(scalar: Scalar<'_>, hasher: &mut DefaultHasher) {
         Scalar::Int(value) => (b'i', value).hash(hasher),
         Scalar::Float(value) => (b'f', value.to_bits()).hash(hasher),
         Scalar::Str(text) => (b's', text).hash(hasher),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const LOGIC: &str = "\
+ArchitectureName: gfx942
+ProblemType: {DataType: 0}
+DefaultSolution: {DepthU: 8, InternalSupportParams: {KernArgsVersion: 1}}
+Solutions: [{SolutionNameMin: a, NoReject: true}, {Novelty: 2}]
+ExactLogic: [[[1, 2, 1, 3], [1, 4.0]]]
+LibraryType: Equality
+";
+
+    #[test]
+    fn a_result_may_be_spelt_otherwise_but_must_mean_the_same() {
+        let path = Path::new("a.yaml");
+        let check = |old, new| {
+            let meaning = with_logic(path, LOGIC.as_bytes(), |source| {
+                Meaning::of(&Rewrite::unchanged(source)?)
+            });
+            let result = Unchecked {
+                text: LOGIC.replace(old, new),
+                meaning: meaning.unwrap(),
+            };
+            result.check(path).map_err(|error| error.message)
+        };
+        check("NoReject: true", "DepthU: 8, NoReject: True").unwrap();
+        for (old, new, fault) in [
+            ("gfx942", "gfx90a", "the header"),
+            ("DepthU: 8", "DepthU: 9", "position 0"),
+            ("Version: 1", "Version: 2", "position 0"),
+            ("NoReject: true", "NoReject: 1", "position 0"),
+            ("Min: a", "Min: b", "position 0"),
+            ("Novelty: 2", "", "position 1"),
+            ("{Novelty: 2}", "{Novelty: 2}, {}", "number of solutions"),
+            ("[1, 4.0]", "[0, 4.0]", "size table"),
+            ("4.0", "4.5", "size table"),
+            ("]]]", "]]", "could not be read again"),
+        ] {
+            assert!(check(old, new).unwrap_err().contains(fault), "{new}");
+        }
     }
 }

@@ -7,8 +7,8 @@ use gemmsmith_schema::keys::LogicDict;
 use gemmsmith_schema::yaml;
 
 use super::meaning::{Meaning, Unchecked};
-use super::piece::entries;
-use super::rewrite::{Rewrite, Taken, built_in_for};
+use super::piece::{Entry, entries};
+use super::rewrite::{Rewrite, SUPPORT, built_in_for};
 use super::source::{Source, with_logic};
 use super::{loss, rows};
 use crate::Error;
@@ -151,27 +151,27 @@ fn tidy(rewrite: &mut Rewrite<'_>, identities: &[u64], order: Order, report: &mu
 /// A new solution would inherit a default for a key that it lacks. Where the builder's own value is
 /// not known, so that it cannot be stated, the default moves into the solutions that had it.
 fn withdraw_defaults(rewrite: &mut Rewrite<'_>) {
-    let unknown = rewrite.defaults.iter().map(|default| default.name);
-    let unknown: Vec<_> = unknown
-        .filter(|name| built_in_for(name).is_none())
-        .collect();
-    let is_new = |taken: &&Taken<'_>| !std::ptr::eq(taken.from, rewrite.base);
-    let mut withdrawn = HashSet::<&str>::new();
-    for taken in rewrite
-        .solutions
-        .iter()
-        .filter(|_| !unknown.is_empty())
-        .filter(is_new)
-    {
-        let stated = entries(taken.node)
-            .into_iter()
-            .chain(taken.from.default_entries());
-        let stated: HashSet<_> = stated.map(|entry| entry.name).collect();
-        withdrawn.extend(unknown.iter().filter(|name| !stated.contains(*name)));
+    let base = rewrite.base;
+    let mut unknown = rewrite.defaults.clone();
+    unknown.retain(|default| built_in_for(default.name).is_none());
+    let mut withdrawn = HashSet::new();
+    for taken in &rewrite.solutions {
+        if unknown.is_empty() || std::ptr::eq(taken.from, base) {
+            continue;
+        }
+        let (stated, support) = (names(taken.entries()), names(taken.support()));
+        let is_inherited = |default: &&Entry<'_>| match default.value.node() {
+            Some(map) if default.name == SUPPORT => !names(entries(map)).is_subset(&support),
+            _ => !stated.contains(default.name),
+        };
+        withdrawn.extend(unknown.iter().filter(is_inherited).map(|each| each.name));
     }
-    rewrite
-        .defaults
-        .retain(|default| !withdrawn.contains(default.name));
+    let defaults = &mut rewrite.defaults;
+    defaults.retain(|default| !withdrawn.contains(default.name));
+}
+
+fn names(map: Vec<Entry<'_>>) -> HashSet<&str> {
+    map.into_iter().map(|entry| entry.name).collect()
 }
 
 /// `None` if the base means this already, and so can stay as it is written.

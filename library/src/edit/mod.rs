@@ -16,7 +16,6 @@ mod pairing;
 mod piece;
 mod rewrite;
 mod rows;
-
 mod source;
 
 pub use crate::logic::Purpose;

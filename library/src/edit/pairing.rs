@@ -1,5 +1,6 @@
 //! Finding the file of a tree that new results belong in.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use crate::logic::Purpose;
@@ -7,7 +8,7 @@ use crate::logic::Purpose;
 /// The logic files below one folder, by their paths from it.
 #[derive(Default)]
 pub struct Tree {
-    shelves: std::collections::HashMap<String, Vec<(PathBuf, Purpose)>>,
+    shelves: HashMap<String, Vec<(PathBuf, Purpose)>>,
     /// Whether it has files in folders, so that its root is no place for a new one.
     is_nested: bool,
 }

@@ -12,6 +12,8 @@ use super::piece::{Entry, Piece, entries, set};
 use super::rows::Row;
 use super::source::{LogicLayout, Source};
 
+pub(super) const SUPPORT: &str = "InternalSupportParams";
+
 pub(super) struct Rewrite<'d> {
     /// The file whose header is kept.
     pub base: &'d Source<'d>,
@@ -52,7 +54,7 @@ pub(super) fn built_in_for(name: &str) -> Option<Literal> {
 
 impl<'d> Source<'d> {
     pub fn default_entries(&self) -> Vec<Entry<'d>> {
-        let defaults = self.defaults.as_ref();
+        let defaults = self.view.defaults.as_ref();
         defaults.map_or_else(Vec::new, |defaults| entries(defaults.map()))
     }
 
@@ -60,6 +62,34 @@ impl<'d> Source<'d> {
         self.solutions
             .iter()
             .map(|&node| Taken { from: self, node })
+    }
+}
+
+impl<'d> Taken<'d> {
+    /// Its values, with the defaults of its own file written out.
+    pub fn entries(&self) -> Vec<Entry<'d>> {
+        let mut solution = entries(self.node);
+        fill_in(&mut solution, self.from.default_entries());
+        let support = self.support();
+        let stated = solution.iter_mut().find(|entry| entry.name == SUPPORT);
+        if let Some(stated) = stated
+            && stated
+                .value
+                .node()
+                .is_some_and(|own| entries(own).len() < support.len())
+        {
+            stated.value = Piece::Map(support);
+        }
+        solution
+    }
+
+    /// Its support parameters. Unlike any other map, they merge with the defaults key by key.
+    pub fn support(&self) -> Vec<Entry<'d>> {
+        let defaults = self.from.view.defaults.as_ref();
+        let inherited = defaults.and_then(|all| all.node(Solution::InternalSupportParams));
+        let mut support = self.node.get(SUPPORT).map(entries).unwrap_or_default();
+        fill_in(&mut support, inherited.map(entries).unwrap_or_default());
+        support
     }
 }
 
@@ -111,17 +141,20 @@ impl<'d> Rewrite<'d> {
 
     /// The solution at `position`, stated so that it means the same under the result's defaults.
     pub fn solution(&self, position: usize, style: &Style<'d>) -> Piece<'d> {
-        let Taken { from, node } = self.solutions[position];
-        let mut solution = entries(node);
-        let is_restated = !(style.keeps_own && std::ptr::eq(from, self.base));
+        let taken = &self.solutions[position];
+        let is_restated = !(style.keeps_own && std::ptr::eq(taken.from, self.base));
+        let mut solution = if is_restated {
+            taken.entries()
+        } else {
+            entries(taken.node)
+        };
         if is_restated {
-            fill_in(&mut solution, from.default_entries());
             fill_in(&mut solution, style.built_in.clone());
             solution.retain(|entry| {
                 let default = style.defaults.get(entry.name);
                 !default.is_some_and(|text| entry.value.is_written_as(text)) || entry.has_comment()
             });
-            self.fit_problem_type(&mut solution, from, style);
+            self.fit_problem_type(&mut solution, taken.from, style);
         }
         let stated = solution.len();
         if self.renumbers {

@@ -10,9 +10,6 @@ use gemmsmith_schema::yaml::{Error, Node, Scalar};
 use super::merge::{MergeReport, Preference};
 use super::source::Source;
 
-/// M, N, batch and K. Leading dimensions may follow them, but are no part of the size.
-const SIZE_NUMBERS: usize = 4;
-
 #[derive(Clone, Copy)]
 pub(super) struct Row<'d> {
     pub node: Node<'d>,
@@ -47,11 +44,7 @@ impl<'d> Row<'d> {
     pub fn size(&self, source: &Source<'_>) -> Size<'d> {
         Size {
             row: self.node,
-            numbers: if source.table.is_range() {
-                usize::MAX
-            } else {
-                SIZE_NUMBERS
-            },
+            numbers: source.table.key_length(),
         }
     }
 

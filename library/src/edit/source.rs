@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::str::FromStr;
 
-use gemmsmith_schema::keys::{LogicDict, Solution};
+use gemmsmith_schema::Logic;
+use gemmsmith_schema::keys::LogicDict;
 use gemmsmith_schema::yaml::{self, Node};
-use gemmsmith_schema::{Logic, Record};
 
 use super::meaning::digest;
 use super::rows::Row;
@@ -42,7 +42,6 @@ pub(super) struct Source<'d> {
     pub table: Table<'d>,
     pub problem_type: Node<'d>,
     problem_digest: u64,
-    pub defaults: Option<Record<'d, Solution>>,
     pub solutions: Vec<Node<'d>>,
 }
 
@@ -83,7 +82,6 @@ impl<'d> Source<'d> {
             table: view.table,
             problem_type,
             problem_digest: digest(problem_type),
-            defaults: view.defaults.clone(),
             solutions: logic.solutions().collect(),
         };
         source.rows().try_for_each(|row| row.map(drop))?;
