@@ -12,19 +12,6 @@ use crate::{DataType, Error, KernelType, Result};
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Arch {
     row: usize,
-    layer: Layer,
-}
-
-/// The generations of matrix instructions that `hip/mma/` has a layer for.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-enum Layer {
-    Cdna2,
-    Cdna3,
-    Cdna4,
-    Rdna3,
-    Rdna4,
-    Gfx125,
-    Hopper,
 }
 
 /// The shape of `Mma<T>` in `hip/mma/`, which static assertions there hold equal.
@@ -52,18 +39,16 @@ impl Arch {
     /// Every architecture, in the order of the table.
     pub const ALL: &[Self] = {
         const FOUND: ([Arch; Target::ALL.len()], usize) = {
-            let mut found = [Arch {
-                row: 0,
-                layer: Layer::Hopper,
-            }; Target::ALL.len()];
+            let mut found = [Arch { row: 0 }; Target::ALL.len()];
             let mut count = 0;
             let mut row = 0;
             while row < found.len() {
                 if Target::ALL[row].kernels.is_some() {
-                    found[count] = Arch {
-                        row,
-                        layer: Layer::of(Target::ALL[row].matrix),
-                    };
+                    assert!(
+                        !matches!(Target::ALL[row].matrix, Matrix::None | Matrix::Cdna1),
+                        "`hip/mma/` has no layer for a row with kernels"
+                    );
+                    found[count] = Arch { row };
                     count += 1;
                 }
                 row += 1;
@@ -108,7 +93,7 @@ impl Arch {
 
     /// Whether it has Hopper's warpgroup instructions, and with them TMA and clusters.
     pub(crate) fn has_wgmma(self) -> bool {
-        self.layer == Layer::Hopper
+        self.target().matrix == Matrix::Hopper
     }
 
     /// Lanes in a wave.
@@ -150,24 +135,26 @@ impl Arch {
 
     /// The macro that selects its matrix instructions.
     pub(crate) fn layer_macro(self) -> &'static str {
-        match self.layer {
-            Layer::Cdna2 => "GS_CDNA 2",
-            Layer::Cdna3 => "GS_CDNA 3",
-            Layer::Cdna4 => "GS_CDNA 4",
-            Layer::Rdna3 => "GS_WMMA 1",
-            Layer::Rdna4 => "GS_WMMA 2",
-            Layer::Gfx125 => "GS_WMMA 3",
-            Layer::Hopper => "GS_NVIDIA 1",
+        match self.target().matrix {
+            Matrix::None | Matrix::Cdna1 => unreachable!("`ALL` admits no such row"),
+            Matrix::Cdna2 => "GS_CDNA 2",
+            Matrix::Cdna3 => "GS_CDNA 3",
+            Matrix::Cdna4 => "GS_CDNA 4",
+            Matrix::Rdna3 => "GS_WMMA 1",
+            Matrix::Rdna4 => "GS_WMMA 2",
+            Matrix::Gfx125 => "GS_WMMA 3",
+            Matrix::Hopper => "GS_NVIDIA 1",
         }
     }
 
     /// What `Mma<T>` multiplies with.
     pub(crate) fn instruction(self, input: DataType) -> Instruction {
         use DataType::{F32, F64};
-        use Layer::{Cdna2, Cdna3, Cdna4, Gfx125, Hopper, Rdna3, Rdna4};
+        use Matrix::{Cdna2, Cdna3, Cdna4, Gfx125, Hopper, Rdna3, Rdna4};
 
         let size = input.bytes();
-        let (k, slice_bytes, chunks) = match (self.layer, input) {
+        let (k, slice_bytes, chunks) = match (self.target().matrix, input) {
+            (Matrix::None | Matrix::Cdna1, _) => unreachable!("`ALL` admits no such row"),
             (Rdna3 | Rdna4, F32 | F64) | (Gfx125, F64) | (Hopper, F32) => return MULTIPLY_ADDS,
             (Cdna2 | Cdna3 | Cdna4, F32 | F64) => (4, 64, 1),
             (Cdna2, _) => (16, 64, 1),
@@ -188,24 +175,6 @@ impl Arch {
             k: Some(k),
             slice_bytes,
             fragment_registers: 4 * chunks,
-        }
-    }
-}
-
-impl Layer {
-    /// Only called while compiling.
-    const fn of(matrix: Matrix) -> Self {
-        match matrix {
-            Matrix::None | Matrix::Cdna1 => {
-                panic!("`hip/mma/` has no layer for a row with kernels")
-            }
-            Matrix::Cdna2 => Self::Cdna2,
-            Matrix::Cdna3 => Self::Cdna3,
-            Matrix::Cdna4 => Self::Cdna4,
-            Matrix::Rdna3 => Self::Rdna3,
-            Matrix::Rdna4 => Self::Rdna4,
-            Matrix::Gfx125 => Self::Gfx125,
-            Matrix::Hopper => Self::Hopper,
         }
     }
 }

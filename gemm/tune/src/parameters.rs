@@ -73,22 +73,16 @@ pub(crate) fn of_kernel(arch: Arch, tiling: &Tiling) -> Map<String, Value> {
 }
 
 pub(crate) fn of_solution(arch: Arch, solution: &Solution) -> Map<String, Value> {
-    let Solution {
-        tiling,
-        splits,
-        band_width,
-        chiplets,
-        ..
-    } = solution;
+    let tiling = &solution.tiling;
     let mut parameters = object(json!({
         "SolutionNameMin": solution_name(solution),
         "CustomKernelName": tiling.to_string(),
     }));
     parameters.extend(of_kernel(arch, tiling));
     parameters.extend(object(json!({
-        "GlobalSplitU": splits,
-        "WorkGroupMapping": band_width,
-        "WorkGroupMappingXCC": chiplets,
+        "GlobalSplitU": solution.splits,
+        "WorkGroupMapping": solution.band_width,
+        "WorkGroupMappingXCC": solution.chiplets,
         // The kernels use 64-bit addresses and none of these, whose defaults restrict the sizes.
         "BufferLoad": false,
         "BufferStore": false,
