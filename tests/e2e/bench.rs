@@ -7,7 +7,7 @@ use crate::sandbox;
 
 const QUICK: &str = "-i 3 --threads 2";
 
-fn names(report: &Value) -> Vec<&str> {
+pub fn names(report: &Value) -> Vec<&str> {
     let entries = report["benchmarks"].as_array().unwrap().iter();
     entries
         .map(|entry| {

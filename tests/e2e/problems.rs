@@ -6,6 +6,7 @@ use std::process::Stdio;
 use gemmsmith_tests::{Run, Sandbox};
 use serde_json::{Value, json};
 
+use crate::bench::names;
 use crate::fixtures::LOGIC;
 use crate::sandbox;
 
@@ -21,15 +22,8 @@ fn with_logic() -> Sandbox {
 
 fn benched(run: Run) -> Vec<String> {
     let report = run.exits(0).json();
-    let entries = report["benchmarks"].as_array().unwrap().iter();
-    entries
-        .map(|entry| {
-            entry["name"]
-                .as_str()
-                .unwrap()
-                .replace("/usm/real_time", "")
-        })
-        .collect()
+    let names = names(&report).into_iter();
+    names.map(|name| name.replace("/usm", "")).collect()
 }
 
 fn selected(run: Run) -> Vec<Value> {

@@ -9,7 +9,6 @@ use std::io;
 use std::process::ExitCode;
 
 use clap::Parser;
-use gemmsmith_text::{self as wording, html};
 use gemmsmith_xtask_core::Outcome;
 
 /// Lints, repairs and builds tuned GPU GEMM libraries, and runs its own kernels through them.

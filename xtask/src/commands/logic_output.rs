@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 use gemmsmith_library::commit::{Commit, Kind};
 use gemmsmith_library::{Error, read_source};
+use gemmsmith_text::count;
 
 use super::codegen;
 use crate::Outcome;
 use crate::jobs::Jobs;
-use crate::wording::count;
 
 const OTHER_YAML: Kind = Kind::new("the kind of YAML that is copied to it", |bytes| {
     !Kind::LOGIC.recognises(bytes)

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::ensure;
 use gemmsmith_library::Error;
 use gemmsmith_library::edit::{self, MergeReport, Preference, Purpose, Tree};
+use gemmsmith_text::count;
 
 use super::logic_output::{self, Content, Made, Output, join, read};
 use crate::Outcome;
 use crate::jobs::Jobs;
-use crate::wording::count;
 
 /// Merges new tuning results into existing logic
 #[derive(clap::Args)]

@@ -8,9 +8,9 @@ use gemmsmith_library::commit::{self, Difference};
 use gemmsmith_lint::{is_assembly, is_yaml};
 use gemmsmith_lint_driver::search::{self, Ignored};
 use gemmsmith_schema::Format;
+use gemmsmith_text::count;
 
 use super::Args;
-use crate::wording::count;
 use crate::{Outcome, jobs};
 
 /// Errors that are printed; a wrong `--runtime` can give one for each of thousands of files.

@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 
 use gemmsmith_library::diff::{Change, ChangedSize, ChangedSolution, Diff, SolutionName, Winner};
+use gemmsmith_text::{count, printable};
 use indicatif::HumanCount;
 use serde_json::Value;
 
 use super::report::{FileReport, Report, Status};
-use crate::wording::{count, printable};
 
 /// The changes of one solution that are spelt out; a regenerated one can have a hundred.
 const CHANGES_SHOWN: usize = 12;
@@ -73,9 +73,9 @@ pub fn write(report: &Report, style: Style, limit: usize, out: &mut impl Write) 
                 };
                 // Inside <pre> with no blank line, nothing of a file's text is read as Markdown.
                 let (name, gist, body) = (
-                    crate::html::escape(&name),
-                    crate::html::escape(&gist),
-                    crate::html::escape(&body.join("\n")),
+                    gemmsmith_text::html::escape(&name),
+                    gemmsmith_text::html::escape(&gist),
+                    gemmsmith_text::html::escape(&body.join("\n")),
                 );
                 writeln!(
                     out,

@@ -67,7 +67,7 @@ fn inspect(args: &Args, bytes: &[u8], out: &mut impl Write) -> anyhow::Result<Ou
     let has_solutions =
         is_library(path) && File::parse(path, bytes).is_ok_and(|file| file.kind() == Kind::Library);
     if !has_solutions && let Some(comment) = dump_comment(bytes) {
-        writeln!(out, "{}", crate::wording::printable(&comment))?;
+        writeln!(out, "{}", gemmsmith_text::printable(&comment))?;
         return Ok(Outcome::Passed);
     }
     let outcome = if args.all {

@@ -4,10 +4,10 @@ use std::fmt::{self, Write};
 
 use gemmsmith_library::catalog::Summary;
 use gemmsmith_library::catalog::coverage::Map;
+use gemmsmith_text::count;
+use gemmsmith_text::html::escape;
 
 use super::text;
-use crate::html::escape;
-use crate::wording::count;
 
 const CELL: usize = 18;
 /// Room for an axis's labels.

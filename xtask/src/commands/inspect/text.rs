@@ -3,8 +3,7 @@
 use std::io::{self, Write};
 
 use gemmsmith_library::catalog::{Count, Summary, TableSummary};
-
-use crate::wording::{count, printable};
+use gemmsmith_text::{count, printable};
 
 /// The lines of one heading; `--format json` has them all.
 const SHOWN: usize = 12;

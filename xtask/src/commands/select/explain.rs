@@ -2,8 +2,7 @@
 
 use gemmsmith_library::select::Step;
 use gemmsmith_library::wire::Predicate;
-
-use crate::wording::count;
+use gemmsmith_text::count;
 
 /// A line for each step, indented by its depth. Rows for other data types are only counted.
 pub fn lines(steps: &[(usize, Step<'_>)]) -> Vec<String> {

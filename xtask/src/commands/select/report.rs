@@ -6,12 +6,12 @@ use std::path::Path;
 
 use gemmsmith_library::select::{Answer, Query};
 use gemmsmith_library::wire::{Activation, Solution};
+use gemmsmith_text::count;
 use gemmsmith_xtask_problems::type_name;
 use serde_json::{Value, json};
 
 use super::source::Source;
 use super::{Args, explain};
-use crate::wording::count;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {

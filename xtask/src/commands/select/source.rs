@@ -10,9 +10,9 @@ use gemmsmith_library::is_library;
 use gemmsmith_library::select::Selector;
 use gemmsmith_lint_driver::Settings;
 use gemmsmith_schema::Format;
+use gemmsmith_text::count;
 
 use crate::commands::codegen::libraries;
-use crate::wording::count;
 
 pub struct Source {
     pub selector: Selector,
