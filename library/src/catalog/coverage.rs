@@ -120,7 +120,7 @@ impl<'c> Coverage<'c> {
         let mut first = None;
         for &number in &family.parts {
             let found = match number.checked_sub(1).map(|at| &self.catalog.children()[at]) {
-                Some(child) => family.gather(&child.catalog(child.read()?)?, &mut drawing.rows),
+                Some(child) => family.gather(&child.catalog()?, &mut drawing.rows),
                 None => family.gather(self.catalog, &mut drawing.rows),
             };
             first = first.or(found?);

@@ -1,6 +1,5 @@
 //! The catalog of a `.dat`. It is made from the bytes, so it has the keys that the model lacks too.
 
-use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -29,43 +28,46 @@ struct Origin {
 }
 
 /// A lazy child that has not been read.
-#[derive(Clone)]
 pub(crate) struct Child {
     pub stem: String,
     pub place: String,
     /// Its number among its master's, from 1.
     pub number: usize,
-    master: Arc<(Installation, PathBuf)>,
+    master: Arc<Master>,
+}
+
+struct Master {
+    installation: Installation,
+    path: PathBuf,
 }
 
 impl Child {
-    pub fn read(&self) -> Result<Stored, Error> {
-        let (installation, master) = &*self.master;
-        let path = installation.child(master, &self.stem)?;
-        let bytes = installation.read(&path)?;
-        Ok(Stored { path, bytes })
+    fn path(&self) -> Result<PathBuf, Error> {
+        self.master
+            .installation
+            .child(&self.master.path, &self.stem)
+    }
+
+    pub fn has_same_bytes(&self, other: &Self) -> Result<bool, Error> {
+        let installation = &self.master.installation;
+        installation.has_same_bytes(&self.path()?, &other.master.installation, &other.path()?)
     }
 
     /// The catalog of this child alone.
-    pub fn catalog(&self, stored: Stored) -> Result<Catalog<'static>, Error> {
+    pub fn catalog(&self) -> Result<Catalog<'static>, Error> {
         let mut catalog = Catalog::empty(Kind::Library);
-        self.add_to(&mut catalog, stored)?;
+        self.add_to(&mut catalog)?;
         Ok(catalog)
     }
 
-    pub fn add_to(&self, catalog: &mut Catalog<'_>, stored: Stored) -> Result<(), Error> {
-        let file = File::parse(&stored.path, stored.bytes)?;
+    pub fn add_to(&self, catalog: &mut Catalog<'_>) -> Result<(), Error> {
+        let path = self.path()?;
+        let file = File::parse(&path, self.master.installation.read(&path)?)?;
         if file.kind() != installed::Kind::Library {
-            return Err(Error::about(&stored.path, "this lazy child is no library"));
+            return Err(Error::about(&path, "this lazy child is no library"));
         }
         catalog.add_file(file, Some(self)).map(drop)
     }
-}
-
-/// A file as it is stored.
-pub(crate) struct Stored {
-    path: PathBuf,
-    pub bytes: Cow<'static, [u8]>,
 }
 
 impl Files<'_> {
@@ -93,7 +95,10 @@ pub(super) fn catalog<'s>(
     let path = file.path().to_owned();
     let placeholders = catalog.add_file(file, None)?;
     if let (Some(installation), Source::Library(files)) = (installation, &mut catalog.source) {
-        let master = Arc::new((installation.clone(), path));
+        let master = Arc::new(Master {
+            installation: installation.clone(),
+            path,
+        });
         let mut seen = HashSet::new();
         for Placeholder { stem, place } in placeholders {
             if seen.insert(stem.clone()) {

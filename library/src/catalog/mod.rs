@@ -19,7 +19,7 @@ use serde_json::{Map, Value};
 
 pub(crate) use library::Files;
 
-pub(crate) use solution::to_json as bounded_json;
+pub(crate) use solution::{MAX_KEY_BYTES, to_json as bounded_json};
 pub use summary::{Count, Summary, TableSummary};
 pub(crate) use tree::Site;
 
@@ -175,7 +175,7 @@ impl<'s> Catalog<'s> {
     pub fn for_each_part(&self, mut visit: impl FnMut(&Catalog<'_>)) -> Result<(), Error> {
         visit(self);
         for child in self.children() {
-            visit(&child.catalog(child.read()?)?);
+            visit(&child.catalog()?);
         }
         Ok(())
     }

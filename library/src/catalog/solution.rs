@@ -13,6 +13,9 @@ use crate::logic::json::plain;
 /// has 4 kB.
 const MAX_JSON_BYTES: usize = 1 << 20;
 
+/// Below a longer key a map stays one value, since each of its entries would repeat the key.
+pub(crate) const MAX_KEY_BYTES: usize = 200;
+
 fn check_size(value: installed::Value<'_>) -> Result<(), String> {
     if value.bytes().len() > MAX_JSON_BYTES {
         return Err("a solution or a predicate is larger than the limit of 1 MiB".into());
@@ -127,7 +130,8 @@ pub(super) fn parameters(solution: installed::Value<'_>) -> Parameters {
 fn flatten(key: &str, value: Value, parameters: &mut Vec<Parameter>) {
     match value {
         _ if matches!(key, "index" | "libraryLogicIndex") => {}
-        Value::Object(mut entries) => {
+        Value::Object(entries) if entries.is_empty() => {}
+        Value::Object(mut entries) if key.len() <= MAX_KEY_BYTES => {
             if key.ends_with("Predicate") {
                 flatten_members(key, &mut entries, parameters);
             }

@@ -73,23 +73,20 @@ pub(super) struct Tree {
     /// Each solution's position in the catalog, by its index.
     positions: HashMap<i64, usize>,
     pub counts: Counts,
+    bytes_of_places: usize,
 }
 
-/// Real ways have under 1,000 bytes. Each site below repeats them.
+/// Every node repeats the way to it. Real ways have under 1 kB, and all of one file a few MB.
 const MAX_PLACE_BYTES: usize = 1 << 13;
+const MAX_BYTES_OF_PLACES: usize = 1 << 26;
 
-fn below(place: &str, step: &str) -> Result<String, String> {
-    if place.len() + step.len() > MAX_PLACE_BYTES {
-        return Err(format!(
-            "the predicates that lead to a node are longer than the limit of {MAX_PLACE_BYTES} bytes"
-        ));
-    }
+fn below(place: &str, step: &str) -> String {
     let glue = if place.is_empty() || step.is_empty() {
         ""
     } else {
         " / "
     };
-    Ok([place, glue, step].concat())
+    [place, glue, step].concat()
 }
 
 impl Tree {
@@ -143,6 +140,10 @@ impl Tree {
     }
 
     fn node(&mut self, node: Value<'_>, place: &str) -> Result<(), String> {
+        self.bytes_of_places += place.len();
+        if place.len() > MAX_PLACE_BYTES || self.bytes_of_places > MAX_BYTES_OF_PLACES {
+            return Err("the ways through the tree take more words than the limit of 8 kB for one, or 64 MB for all".into());
+        }
         let mut node = Fields::of(node, "a node of the tree")?;
         if let Some(rows) = node.take_as("rows", Value::items) {
             self.keep(Some(place), "branch", &node);
@@ -151,7 +152,7 @@ impl Tree {
         if let Some(map) = node.take_as("map", Value::entries) {
             self.keep(Some(place), "map", &node);
             for (key, child) in map {
-                self.node(child, &below(place, &key.key_text())?)?;
+                self.node(child, &below(place, &key.key_text()))?;
             }
             return Ok(());
         }
@@ -180,7 +181,7 @@ impl Tree {
                 .ok_or("a row of the tree has no `library`")?;
             let predicate = row.get("predicate").map(solution::to_json).transpose()?;
             let step = solution::describe(&predicate.unwrap_or_default());
-            let place = below(place, &step)?;
+            let place = below(place, &step);
             self.keep(Some(&place), "row", &row);
             self.node(node, &place)?;
             steps.push(step);

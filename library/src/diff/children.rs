@@ -20,19 +20,15 @@ pub(super) fn compare(
         .map(|child| ((&child.stem, &child.place), child))
         .collect();
     for child in &old_children {
-        let before = child.read()?;
-        let Some(partner) = unpaired.remove(&(&child.stem, &child.place)) else {
-            child.add_to(old, before)?;
-            continue;
-        };
-        let after = partner.read()?;
-        if before.bytes != after.bytes {
-            diff.add(&child.catalog(before)?, &partner.catalog(after)?);
+        match unpaired.remove(&(&child.stem, &child.place)) {
+            None => child.add_to(old)?,
+            Some(partner) if child.has_same_bytes(partner)? => {}
+            Some(partner) => diff.add(&child.catalog()?, &partner.catalog()?),
         }
     }
     for child in &new_children {
         if unpaired.contains_key(&(&child.stem, &child.place)) {
-            child.add_to(new, child.read()?)?;
+            child.add_to(new)?;
         }
     }
     Ok(())

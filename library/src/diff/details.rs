@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use gemmsmith_schema::msgpack::Token;
 
 use super::Change;
-use crate::catalog::{Files, Site, bounded_json};
+use crate::catalog::{Files, MAX_KEY_BYTES, Site, bounded_json};
 use crate::installed::Value;
 
 /// A site that only one side has is told of by the tables or the children below it.
@@ -22,6 +22,7 @@ fn descend(site: &Site, key: &str, sides: [Option<Value<'_>>; 2], changes: &mut 
     if let [Some(old), Some(new)] = sides {
         match (old.token(), new.token()) {
             _ if old == new => return,
+            _ if key.len() > MAX_KEY_BYTES => {}
             (Token::Map(_), Token::Map(_)) => {
                 for (inner, sides) in by_key([old, new]) {
                     descend(site, &format!("{key}.{inner}"), sides, changes);

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
@@ -184,6 +185,20 @@ impl Installation {
         }
     }
 
+    /// Whether `file` has the bytes of `other_file` in `other`. On disk, neither is held in memory.
+    pub fn has_same_bytes(
+        &self,
+        file: &Path,
+        other: &Self,
+        other_file: &Path,
+    ) -> Result<bool, Error> {
+        if self.listed.is_some() || other.listed.is_some() {
+            return Ok(self.read(file)? == other.read(other_file)?);
+        }
+        // Reading a file that cannot be compared will tell what is wrong with it.
+        Ok(are_same_on_disk(file, other_file).unwrap_or(false))
+    }
+
     fn find_in(&self, folder: &Path, stem: &str) -> Option<PathBuf> {
         let mut paths = name::files(stem).into_iter().map(|name| folder.join(name));
         paths.find(|path| self.has(path))
@@ -195,5 +210,23 @@ impl Installation {
             None => file.exists() || masters::is_away(file),
             Some(listed) => listed.positions.contains_key(file),
         }
+    }
+}
+
+fn are_same_on_disk(first: &Path, second: &Path) -> io::Result<bool> {
+    const BUFFER_BYTES: usize = 1 << 16;
+    if !(first.is_file() && second.is_file()) {
+        return Ok(false);
+    }
+    let mut first = BufReader::with_capacity(BUFFER_BYTES, fs::File::open(first)?);
+    let mut second = BufReader::with_capacity(BUFFER_BYTES, fs::File::open(second)?);
+    loop {
+        let (own, other) = (first.fill_buf()?, second.fill_buf()?);
+        let length = own.len().min(other.len());
+        if length == 0 || own[..length] != other[..length] {
+            return Ok(own.is_empty() && other.is_empty());
+        }
+        first.consume(length);
+        second.consume(length);
     }
 }

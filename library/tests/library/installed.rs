@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use gemmsmith_library::catalog::Catalog;
 use gemmsmith_library::installed::{Draft, File, Installation, Kind, Part, name};
 use gemmsmith_library::select::Selector;
 use gemmsmith_library::wire::{MatchingRow, Wire};
@@ -194,6 +195,58 @@ fn damaged_files_are_refused_within_the_limits() {
 }
 
 #[test]
+fn a_small_file_cannot_make_a_catalog_huge() {
+    let map = |entries: Vec<(&str, Value)>| {
+        Value::Map(
+            entries
+                .into_iter()
+                .map(|(key, value)| (key.into(), value))
+                .collect(),
+        )
+    };
+    let below = |step: String, node| map(vec![("map", map(vec![(&step, node)]))]);
+    let leaves = Value::Map(vec![("".into(), map(Vec::new())); 10_000]);
+    let solution = |key: &str, value| vec![map(vec![("index", Value::Int(0)), (key, value)])];
+    let catalog = |solutions, tree| {
+        let bytes = map(vec![
+            ("solutions", Value::List(solutions)),
+            ("library", tree),
+        ])
+        .bytes();
+        Catalog::read(Path::new(NAME), &bytes, None, |catalog| {
+            catalog.parameters(0).to_json().len()
+        })
+    };
+    for (solutions, tree) in [
+        (
+            solution("a", Value::Binary(vec![0; 1 << 20])),
+            map(Vec::new()),
+        ),
+        (Vec::new(), below("a".repeat(9000), map(Vec::new()))),
+        (
+            Vec::new(),
+            below("a".repeat(8000), map(vec![("map", leaves)])),
+        ),
+    ] {
+        assert!(
+            catalog(solutions, tree)
+                .unwrap_err()
+                .message
+                .contains("the limit")
+        );
+    }
+    let inner = map(vec![("x", Value::Int(1)), ("y", Value::Int(2))]);
+    assert_eq!(
+        catalog(solution("a", inner.clone()), map(Vec::new())),
+        Ok(Some(2))
+    );
+    assert_eq!(
+        catalog(solution(&"a".repeat(1000), inner), map(Vec::new())),
+        Ok(Some(1))
+    );
+}
+
+#[test]
 fn a_compressed_library_tells_its_format_as_a_plain_one_does() {
     for format in [Format::OLDEST, Format::NEWEST] {
         let logic = Logic {
@@ -210,6 +263,27 @@ fn a_compressed_library_tells_its_format_as_a_plain_one_does() {
         let selector = selector.unwrap().unwrap();
         assert_eq!(selector.runtime(), format);
         assert_eq!(selector.solutions().unwrap().len(), 1);
+    }
+}
+
+#[test]
+fn files_have_the_same_bytes_only_to_their_ends() {
+    let folder = TempDir::new().unwrap();
+    let installation = Installation::at(folder.path());
+    let [first, second] = ["a", "b"].map(|name| folder.path().join(name));
+    let bytes = vec![1; 1 << 17];
+    fs::write(&first, &bytes).unwrap();
+    for (ending, is_same) in [
+        (&[1][..], true),
+        (&[], false),
+        (&[2], false),
+        (&[1, 1], false),
+    ] {
+        fs::write(&second, [&bytes[1..], ending].concat()).unwrap();
+        assert_eq!(
+            installation.has_same_bytes(&first, &installation, &second),
+            Ok(is_same)
+        );
     }
 }
 
