@@ -2,7 +2,7 @@
 
 use gemmsmith_tests::Sandbox;
 
-use crate::fixtures::{LOGIC, edited, logic_with};
+use crate::fixtures::{LOGIC, edited, kernel_with, logic_with};
 use crate::sandbox;
 
 const BUILD: &str = "codegen logic --out out --runtime 2024-10 --layout single";
@@ -58,4 +58,40 @@ fn both_hold_a_new_parameter_to_its_type() {
             .exits(1)
             .says("`PrefetchTwice` is a string");
     }
+}
+
+#[test]
+fn both_refuse_a_retyped_value_that_the_build_has_to_read() {
+    let cases = [
+        ("DepthU: 32", "DepthU: deep", "string", "2024-10"),
+        ("DepthU: 32", "DepthU: 32.5", "number", "2024-10"),
+        ("SourceSwap: true", "SourceSwap: [1]", "array", "2024-10"),
+        ("SourceSwap: true", "SourceSwap: 2", "integer", "2026"),
+    ];
+    for (old, new, type_name, runtime) in cases {
+        let (key, _) = new.split_once(':').unwrap();
+        let parameter = format!("{key} = {{ type = '{type_name}' }}");
+        let sandbox = with_parameter(&edited(LOGIC, old, new), &parameter);
+        for command in ["lint logic", "codegen logic --out out"] {
+            sandbox
+                .run(&format!("{command} --runtime {runtime}"))
+                .exits(1)
+                .says(&format!("`{key}` "));
+        }
+        assert!(!sandbox.path("out").exists());
+    }
+}
+
+#[test]
+fn a_custom_kernel_is_read_with_the_overlay() {
+    let sandbox = with_parameter(
+        &logic_with("CustomKernelName: tiny_kernel"),
+        "SourceSwap = { type = 'integer' }",
+    );
+    sandbox.write("kernels/tiny_kernel.s", kernel_with("SourceSwap: 2"));
+    let build = format!("{BUILD} --custom-kernels kernels");
+    sandbox.run("lint kernels").exits(0);
+    sandbox.run(&build).exits(0);
+    sandbox.write("gemmsmith.toml", "");
+    sandbox.run(&build).exits(1).says("`SourceSwap` is an int");
 }
