@@ -62,7 +62,7 @@ pub fn folder(folder: &Path, ignored: Ignored, wanted: fn(&Path) -> bool) -> Fou
 
 /// As [`folder`] for what git does not ignore. A folder that is ignored as a whole was still asked for
 /// by name, so its files count.
-pub fn named(folder: &Path, wanted: fn(&Path) -> bool) -> Found {
+pub(crate) fn named(folder: &Path, wanted: fn(&Path) -> bool) -> Found {
     let found = self::folder(folder, Ignored::Skip, wanted);
     if found.files.is_empty() && !folder.join(".git").exists() {
         return self::folder(folder, Ignored::Take, wanted);

@@ -51,13 +51,7 @@ impl<'d, 'o> Walk<'d, 'o> {
         let Some(shape) = self.kind.shape() else {
             return duplicate_key::check_below(root, self.kind, report);
         };
-        let overlay = self.overlay;
-        let mut rules = Rules {
-            walk: self,
-            report,
-            on_solution,
-        };
-        check::walk(root, shape, overlay, &mut rules);
+        self.with(report, on_solution).document(root, shape);
     }
 
     /// Checks a key of `scope`, whose field is at `index` if the model has it, and its value.
@@ -70,13 +64,22 @@ impl<'d, 'o> Walk<'d, 'o> {
         on_solution: &mut OnSolution<'_, 'd>,
     ) -> u64 {
         let entry = (key.text().unwrap_or_default(), key, value);
-        let overlay = self.overlay;
-        let mut rules = Rules {
-            walk: self,
-            report,
-            on_solution,
-        };
-        check::walk_entry(scope, index, entry, overlay, &mut rules)
+        self.with(report, on_solution).entry(scope, index, entry)
+    }
+
+    fn with<'a, 'l, 'f>(
+        &'a mut self,
+        report: &'a mut Report<'l>,
+        on_solution: &'a mut OnSolution<'f, 'd>,
+    ) -> check::Walk<'o, Rules<'a, 'd, 'o, 'l, 'f>> {
+        check::Walk {
+            overlay: self.overlay,
+            visitor: Rules {
+                walk: self,
+                report,
+                on_solution,
+            },
+        }
     }
 }
 

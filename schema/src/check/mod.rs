@@ -7,7 +7,7 @@ use std::fmt;
 use crate::overlay::Overlay;
 use crate::yaml::{Dialect, Node, Scalar};
 use crate::{Field, Literal, Scope, Shape, Type, WrongType};
-pub use walk::{Visitor, walk, walk_entry};
+pub use walk::{Visitor, Walk};
 
 /// A value whose type is not one that its place allows.
 #[derive(Clone, Copy)]
@@ -95,7 +95,8 @@ pub fn mismatches<'d>(
     overlay: &Overlay,
     report: &mut impl FnMut(Mismatch<'d>),
 ) {
-    walk(root, shape, overlay, &mut OnlyMismatches(report));
+    let visitor = OnlyMismatches(report);
+    Walk { overlay, visitor }.document(root, shape);
 }
 
 struct OnlyMismatches<F>(F);

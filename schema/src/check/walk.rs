@@ -38,7 +38,7 @@ pub trait Visitor<'d> {
     }
 
     /// As [`Self::list`] for a map. A visitor that goes through the entries itself, with
-    /// [`walk_entry`], breaks with the whole digest.
+    /// [`Walk::entry`], breaks with the whole digest.
     fn map(
         &mut self,
         map: Node<'d>,
@@ -65,130 +65,113 @@ pub trait Visitor<'d> {
     }
 }
 
-/// Walks the document at `root`.
-pub fn walk<'d, V: Visitor<'d>>(
-    root: Node<'d>,
-    shape: &'static Shape,
-    overlay: &Overlay,
-    visitor: &mut V,
-) -> V::Digest {
-    value(root, shape, || Place::ROOT, overlay, visitor)
+/// A walk that tells `visitor` what it meets.
+pub struct Walk<'w, V> {
+    /// What the user lays over the model.
+    pub overlay: &'w Overlay,
+    /// Who is told.
+    pub visitor: V,
 }
 
-/// Walks one key of `scope` and its value. `index` is that of its field, if the model has it.
-#[inline(always)]
-pub fn walk_entry<'d, V: Visitor<'d>>(
-    scope: &'static Scope,
-    index: Option<usize>,
-    (name, key, node): (&str, Node<'d>, Node<'d>),
-    overlay: &Overlay,
-    visitor: &mut V,
-) -> V::Digest {
-    let field = if let Some(parameter) = overlay.find(scope, name) {
-        visitor.overlaid(node, parameter, scope);
-        parameter.field_in(scope)
-    } else if let Some(index) = index {
-        &scope.fields[index]
-    } else {
-        visitor.unknown_key(key, scope);
-        return visitor.unshaped(node);
-    };
-    value(
-        node,
-        field.shape,
-        || Place::of(field, scope),
-        overlay,
-        visitor,
-    )
-}
-
-/// `place` is only worked out for a fault or a collection, since most values are neither.
-#[inline(always)]
-fn value<'d, V: Visitor<'d>>(
-    node: Node<'d>,
-    shape: &'static Shape,
-    place: impl Fn() -> Place,
-    overlay: &Overlay,
-    visitor: &mut V,
-) -> V::Digest {
-    let place = || place().shaped(shape);
-    match node.scalar() {
-        Some(scalar) if shape.types.contains(scalar.value_type()) => {
-            visitor.scalar(node, scalar, shape, place)
-        }
-        _ => collection_or_mismatch(node, shape, place(), overlay, visitor),
+impl<'d, V: Visitor<'d>> Walk<'_, V> {
+    /// Walks the document at `root`.
+    pub fn document(&mut self, root: Node<'d>, shape: &'static Shape) -> V::Digest {
+        self.value(root, shape, || Place::ROOT)
     }
-}
 
-fn collection_or_mismatch<'d, V: Visitor<'d>>(
-    node: Node<'d>,
-    shape: &'static Shape,
-    place: Place,
-    overlay: &Overlay,
-    visitor: &mut V,
-) -> V::Digest {
-    match node.value_type() {
-        Some(found) if !shape.types.contains(found) => {
-            visitor.mismatch(Mismatch {
-                node,
-                found,
-                shape,
-                place,
-            });
-            visitor.unshaped(node)
-        }
-        Some(Type::List) => list(node, shape, place, overlay, visitor),
-        Some(Type::Map) => map(node, shape, place, overlay, visitor),
-        _ => visitor.unshaped(node),
-    }
-}
-
-#[inline(always)]
-fn list<'d, V: Visitor<'d>>(
-    list: Node<'d>,
-    shape: &'static Shape,
-    place: Place,
-    overlay: &Overlay,
-    visitor: &mut V,
-) -> V::Digest {
-    let mut digest = visitor.list(list, shape, &place);
-    let Some(mut items) = list.items() else {
-        return digest;
-    };
-    for (&(name, leading), item) in shape.leading_items.iter().zip(&mut items) {
-        let of_item = value(item, leading, || place.named_item(name), overlay, visitor);
-        digest = V::with_item(digest, of_item);
-    }
-    for item in items {
-        let of_item = match shape.items {
-            Some(each) => value(item, each, || place.item(), overlay, visitor),
-            None => visitor.unshaped(item),
+    /// Walks one key of `scope` and its value. `index` is that of its field, if the model has it.
+    #[inline(always)]
+    pub fn entry(
+        &mut self,
+        scope: &'static Scope,
+        index: Option<usize>,
+        (name, key, node): (&str, Node<'d>, Node<'d>),
+    ) -> V::Digest {
+        let field = if let Some(parameter) = self.overlay.find(scope, name) {
+            self.visitor.overlaid(node, parameter, scope);
+            parameter.field_in(scope)
+        } else if let Some(index) = index {
+            &scope.fields[index]
+        } else {
+            self.visitor.unknown_key(key, scope);
+            return self.visitor.unshaped(node);
         };
-        digest = V::with_item(digest, of_item);
+        self.value(node, field.shape, || Place::of(field, scope))
     }
-    digest
-}
 
-fn map<'d, V: Visitor<'d>>(
-    map: Node<'d>,
-    shape: &'static Shape,
-    place: Place,
-    overlay: &Overlay,
-    visitor: &mut V,
-) -> V::Digest {
-    let mut digest = match visitor.map(map, shape, &place) {
-        ControlFlow::Continue(empty) => empty,
-        ControlFlow::Break(whole) => return whole,
-    };
-    map.for_each_entry(&mut |name, key, node| {
-        let of_value = match (shape.scope, shape.values) {
-            (Some(scope), _) => {
-                walk_entry(scope, scope.find(name), (name, key, node), overlay, visitor)
+    /// `place` is only worked out for a fault or a collection, since most values are neither.
+    #[inline(always)]
+    fn value(
+        &mut self,
+        node: Node<'d>,
+        shape: &'static Shape,
+        place: impl Fn() -> Place,
+    ) -> V::Digest {
+        let place = || place().shaped(shape);
+        match node.scalar() {
+            Some(scalar) if shape.types.contains(scalar.value_type()) => {
+                self.visitor.scalar(node, scalar, shape, place)
             }
-            (None, Some(each)) => value(node, each, || place.item(), overlay, visitor),
-            (None, None) => visitor.unshaped(node),
+            _ => self.collection_or_mismatch(node, shape, place()),
+        }
+    }
+
+    fn collection_or_mismatch(
+        &mut self,
+        node: Node<'d>,
+        shape: &'static Shape,
+        place: Place,
+    ) -> V::Digest {
+        match node.value_type() {
+            Some(found) if !shape.types.contains(found) => {
+                self.visitor.mismatch(Mismatch {
+                    node,
+                    found,
+                    shape,
+                    place,
+                });
+                self.visitor.unshaped(node)
+            }
+            Some(Type::List) => self.list(node, shape, place),
+            Some(Type::Map) => self.map(node, shape, place),
+            _ => self.visitor.unshaped(node),
+        }
+    }
+
+    #[inline(always)]
+    fn list(&mut self, list: Node<'d>, shape: &'static Shape, place: Place) -> V::Digest {
+        let mut digest = self.visitor.list(list, shape, &place);
+        let Some(mut items) = list.items() else {
+            return digest;
         };
-        digest = V::with_entry(std::mem::take(&mut digest), name, of_value);
-    });
-    digest
+        for (&(name, leading), item) in shape.leading_items.iter().zip(&mut items) {
+            let of_item = self.value(item, leading, || place.named_item(name));
+            digest = V::with_item(digest, of_item);
+        }
+        for item in items {
+            let of_item = match shape.items {
+                Some(each) => self.value(item, each, || place.item()),
+                None => self.visitor.unshaped(item),
+            };
+            digest = V::with_item(digest, of_item);
+        }
+        digest
+    }
+
+    #[inline(never)]
+    fn map(&mut self, map: Node<'d>, shape: &'static Shape, place: Place) -> V::Digest {
+        let mut digest = match self.visitor.map(map, shape, &place) {
+            ControlFlow::Continue(empty) => empty,
+            ControlFlow::Break(whole) => return whole,
+        };
+        map.for_each_entry(&mut |name, key, node| {
+            let of_value = match (shape.scope, shape.values) {
+                (Some(scope), _) => self.entry(scope, scope.find(name), (name, key, node)),
+                (None, Some(each)) => self.value(node, each, || place.item()),
+                (None, None) => self.visitor.unshaped(node),
+            };
+            digest = V::with_entry(std::mem::take(&mut digest), name, of_value);
+        });
+        digest
+    }
 }
