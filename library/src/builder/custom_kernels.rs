@@ -10,7 +10,7 @@ use gemmsmith_schema::keys;
 use gemmsmith_schema::overlay::Overlay;
 use gemmsmith_schema::yaml;
 
-use super::types::count_conversions;
+use super::types::TypeCheck;
 use crate::logic::{KernelConfig, kernel_config};
 use crate::{Error, is_own_kernel, read_source};
 
@@ -141,7 +141,8 @@ impl Metadata {
             let cause = "a solution names this kernel, but it has no `custom.config`";
             return Err(yaml::Error::new(yaml::Span::default(), cause));
         };
-        let conversions = count_conversions(root, keys::KERNEL_METADATA, overlay, None)?;
+        let conversions =
+            TypeCheck::new(overlay, None, &mut |_| {}).run(root, keys::KERNEL_METADATA)?;
         // Looked up in the file, so that an error has its place there.
         if let Some(in_file) = kernel_config::config(root)? {
             kernel_config::require_arguments_version(&in_file)?;

@@ -65,6 +65,8 @@ pub(super) struct Resolved<'p, 'r, 'd> {
     pub stagger_shift: i64,
     /// Numbers and bools that replace the written ones, by field.
     changed: Vec<(usize, i64)>,
+    /// A bit for each of those fields, modulo the bits, which spares most look-ups a search.
+    may_be_changed: u128,
 }
 
 impl<'p, 'r, 'd> Resolved<'p, 'r, 'd> {
@@ -98,7 +100,8 @@ impl<'p, 'r, 'd> Resolved<'p, 'r, 'd> {
             algorithm,
             accumulation: None,
             stagger_shift: 0,
-            changed: Vec::new(),
+            changed: Vec::with_capacity(24),
+            may_be_changed: 0,
         };
         resolved.split_k(context.problem)?;
         if !parameters.runtime.rederives_solutions {
@@ -120,7 +123,11 @@ impl<'p, 'r, 'd> Resolved<'p, 'r, 'd> {
         Ok(resolved)
     }
 
+    #[inline]
     pub fn changed(&self, index: usize) -> Option<i64> {
+        if self.may_be_changed & bit(index) == 0 {
+            return None;
+        }
         self.changed
             .iter()
             .rev()
@@ -145,6 +152,7 @@ impl<'p, 'r, 'd> Resolved<'p, 'r, 'd> {
 
     fn set<T: gemmsmith_schema::Readable + Into<i64>>(&mut self, key: Key<Solution, T>, value: T) {
         self.changed.push((key.index(), value.into()));
+        self.may_be_changed |= bit(key.index());
     }
 
     fn split_k(&mut self, problem: &Problem) -> Result<(), Error> {
@@ -337,6 +345,10 @@ impl<'p, 'r, 'd> Resolved<'p, 'r, 'd> {
         }
         Ok(())
     }
+}
+
+fn bit(field: usize) -> u128 {
+    1_u128.rotate_left(field as u32)
 }
 
 /// How often a pass of the main loop must double to reach the stride.

@@ -12,7 +12,7 @@ use super::hardware::Hardware;
 use super::resolve::Context;
 use super::solution::Compiled;
 use super::table::Table;
-use super::types::count_conversions;
+use super::types::TypeCheck;
 use super::{HipccVersion, Options};
 use crate::logic::problem::Problem;
 use crate::logic::{Header, View};
@@ -85,20 +85,41 @@ impl Unit {
         {
             return Ok(Input::OtherArchitecture);
         }
-        let conversions = count_conversions(root, keys::LOGIC, &options.overlay, Some(view.table))?;
+        Ok(Input::Logic(Box::new(Self::compile(path, &view, options)?)))
+    }
+
+    /// Of several faults, a wrong type is given first, and one in a solution last.
+    fn compile(path: &Path, view: &View<'_>, options: &Options) -> Result<Self, Fault> {
         let mut faults = view.faults();
-        let outline = Self::outline(path, &view, options.runtime, &mut faults);
-        let (Some(mut unit), []) = (outline, &faults[..]) else {
+        let outline = Self::outline(path, view, options.runtime, &mut faults);
+        let context = outline.as_ref().map(|unit| unit.context(options.hipcc));
+        let mut solutions = Ok(Vec::new());
+        // The check also walks a list that a repeated key overrides.
+        let mut wanted = view.logic.solutions().map(Node::span).peekable();
+        let mut on_solution = |own: &Record<'_, Solution>| {
+            let (Some(context), Ok(compiled)) = (&context, &mut solutions) else {
+                return;
+            };
+            if wanted.next_if_eq(&own.map().span()).is_some() {
+                match compile(own, view, context, options) {
+                    Ok(solution) => compiled.push(solution),
+                    Err(fault) => solutions = Err(fault),
+                }
+            }
+        };
+        let check = TypeCheck::new(&options.overlay, Some(view.table), &mut on_solution);
+        let conversions = check.run(view.logic.parts.map(), keys::LOGIC)?;
+        let (Some(outline), []) = (outline, &faults[..]) else {
             return Err(faults.remove(0).into());
         };
-        let context = unit.context(options.hipcc);
-        let solutions = view
-            .logic
-            .solutions()
-            .map(|node| compile(node, &view, &context, options));
-        unit.solutions = solutions.collect::<Result<_, _>>()?;
-        unit.conversions = conversions;
-        Ok(Input::Logic(Box::new(unit)))
+        let mut solutions = solutions?;
+        debug_assert_eq!(wanted.next(), None);
+        solutions.shrink_to_fit();
+        Ok(Self {
+            solutions,
+            conversions,
+            ..outline
+        })
     }
 
     /// All but the solutions. `None` only with a fault, which is added to `faults`.
@@ -181,13 +202,12 @@ fn metric(header: &Header, runtime: Format) -> Result<Predicate, yaml::Error> {
 }
 
 fn compile(
-    node: Node<'_>,
+    own: &Record<'_, Solution>,
     view: &View<'_>,
     context: &Context<'_>,
     options: &Options,
 ) -> Result<Compiled, Fault> {
-    let own = Record::read(node)?;
-    let mut parameters = view.layers(&own, options.runtime);
+    let mut parameters = view.layers(own, options.runtime);
     if let Some(name) = parameters.kernel_name() {
         match options
             .custom_kernels

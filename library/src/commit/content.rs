@@ -4,9 +4,10 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, IntoInnerError, Read, Seek, Write};
 use std::path::Path;
 
+use flate2::Compression;
 use flate2::read::ZlibDecoder;
 use flate2::write::ZlibEncoder;
-use flate2::{Compression, Crc, CrcWriter};
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use crate::installed::name::is_compressed;
 
@@ -16,23 +17,11 @@ const BUFFER_BYTES: usize = 1 << 18;
 pub(super) type Produce<'p> = &'p dyn Fn(&mut dyn Write) -> io::Result<()>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Checksum {
-    sum: u32,
-    length: u32,
-}
+pub(super) struct Checksum(u64);
 
 impl Checksum {
-    fn new(crc: &Crc) -> Self {
-        Self {
-            sum: crc.sum(),
-            length: crc.amount(),
-        }
-    }
-
     pub fn of(bytes: &[u8]) -> Self {
-        let mut crc = Crc::new();
-        crc.update(bytes);
-        Self::new(&crc)
+        Self(xxh3_64(bytes))
     }
 
     pub fn of_file(path: &Path) -> io::Result<Self> {
@@ -40,9 +29,24 @@ impl Checksum {
     }
 
     fn of_reader(mut reader: BufReader<impl Read>) -> io::Result<Self> {
-        let mut sink = CrcWriter::new(io::sink());
+        let mut sink = Summing(io::sink(), Xxh3Default::new());
         io::copy(&mut reader, &mut sink)?;
-        Ok(Self::new(sink.crc()))
+        Ok(Self(sink.1.digest()))
+    }
+}
+
+/// Sums what passes through it.
+struct Summing<W>(W, Xxh3Default);
+
+impl<W: Write> Write for Summing<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let length = self.0.write(bytes)?;
+        self.1.update(&bytes[..length]);
+        Ok(length)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
     }
 }
 
@@ -66,10 +70,10 @@ pub(super) fn fill(mut file: &File, path: &Path, produce: Produce<'_>) -> io::Re
 }
 
 fn write_through(sink: &mut dyn Write, produce: Produce<'_>) -> io::Result<Checksum> {
-    let mut sink = BufWriter::with_capacity(BUFFER_BYTES, CrcWriter::new(sink));
+    let mut sink = BufWriter::with_capacity(BUFFER_BYTES, Summing(sink, Xxh3Default::new()));
     produce(&mut sink)?;
     let sink = sink.into_inner().map_err(IntoInnerError::into_error)?;
-    Ok(Checksum::new(sink.crc()))
+    Ok(Checksum(sink.1.digest()))
 }
 
 fn unpacked<'f>(file: &'f File, path: &Path) -> BufReader<Box<dyn Read + 'f>> {

@@ -25,7 +25,7 @@
 //! - [[256, 256, 1, 64], [1, 0.0]]
 //! ```
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::facts::solution::{KernelUse, Summary};
 use crate::report::Report;
@@ -36,7 +36,7 @@ use crate::{Diagnosis, Role, Rule};
 pub(super) const ABOUT: About = About::new("kernel-name-clash", "Different kernels have one name");
 
 pub(crate) fn check_file(solutions: &[Summary<'_>], report: &mut Report<'_>) {
-    let mut first_of_name = HashMap::new();
+    let mut first_of_name = HashMap::default();
     for (position, solution) in solutions.iter().enumerate() {
         let Some(kernel) = solution.kernel else {
             continue;
@@ -55,7 +55,7 @@ pub(crate) fn check_file(solutions: &[Summary<'_>], report: &mut Report<'_>) {
 
 /// `members` share an architecture.
 pub(crate) fn check_tree(members: &[&Member], report: &mut TreeReport<'_>) {
-    let mut families: HashMap<u64, Vec<&Member>> = HashMap::new();
+    let mut families: HashMap<u64, Vec<&Member>> = HashMap::default();
     members.iter().for_each(|member| {
         families
             .entry(member.facts.header.family())
@@ -65,7 +65,7 @@ pub(crate) fn check_tree(members: &[&Member], report: &mut TreeReport<'_>) {
     for mut family in families.into_values() {
         // Files that are not being checked go first, so that a clash is found in one that is.
         family.sort_by_key(|member| member.role != Role::Context);
-        let mut variants: HashMap<_, Vec<(&KernelUse, &Member)>> = HashMap::new();
+        let mut variants: HashMap<_, Vec<(&KernelUse, &Member)>> = HashMap::default();
         for member in family {
             for kernel in &member.facts.kernels {
                 let known = variants

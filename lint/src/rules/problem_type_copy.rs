@@ -17,8 +17,7 @@
 //! Solutions: [{ProblemType: {OperationType: GEMM, DataType: 0, UseBias: 1}}]
 //! ```
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use gemmsmith_library::logic::digest;
 use gemmsmith_schema::Logic;
 use gemmsmith_schema::keys::{LogicDict, Solution};
@@ -43,7 +42,7 @@ pub(crate) struct Check<'d> {
 
 impl<'d> Check<'d> {
     pub fn new(logic: &Logic<'d>) -> Self {
-        let mut header = HashMap::new();
+        let mut header = HashMap::default();
         if let Some(problem) = logic.parts.node(LogicDict::ProblemType) {
             problem.for_each_entry(&mut |key, _, value| {
                 _ = header.insert(key, (value, digest::node(value)))

@@ -22,8 +22,7 @@
 //! - [[128, 128, 1, 64], [1, 0.0]]
 //! ```
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use gemmsmith_library::logic::digest;
 use gemmsmith_schema::keys::Solution;
 
@@ -35,7 +34,7 @@ use crate::{Diagnosis, Rule};
 pub(super) const ABOUT: About = About::new("repeated-name", "A solution's name or id is repeated");
 
 pub(crate) fn check(solutions: &[Summary<'_>], report: &mut Report<'_>) {
-    let mut first_of = HashMap::new();
+    let mut first_of = HashMap::default();
     for (position, solution) in solutions.iter().enumerate() {
         let labels = [
             (Solution::SolutionNameMin.field().name, solution.name),

@@ -18,8 +18,7 @@
 //! - [[128, 128, 1, 64], [0, 95.0]]
 //! ```
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use gemmsmith_library::logic::Table;
 
 use crate::facts::{int, items};
@@ -30,7 +29,7 @@ use crate::{Diagnosis, Rule};
 pub(super) const ABOUT: About = About::new("repeated-row", "A table has a size twice");
 
 pub(crate) fn check(table: &Table<'_>, report: &mut Report<'_>) {
-    let (mut seen, length) = (HashSet::new(), table.key_length());
+    let (mut seen, length) = (HashSet::default(), table.key_length());
     for row in table.rows() {
         let mut numbers = items(Some(row.size)).map(int);
         let mut key = [0; 8];

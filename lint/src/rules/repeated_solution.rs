@@ -20,7 +20,7 @@
 //! - {DepthU: 32, StaggerU: 0}
 //! ```
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::facts::solution::Summary;
 use crate::report::{Report, head};
@@ -31,7 +31,7 @@ pub(super) const ABOUT: About =
     About::new("repeated-solution", "A solution repeats an earlier one");
 
 pub(crate) fn check(solutions: &[Summary<'_>], report: &mut Report<'_>) {
-    let mut first_of = HashMap::new();
+    let mut first_of = HashMap::default();
     for (position, solution) in solutions.iter().enumerate() {
         let first = *first_of.entry(solution.identity).or_insert(position);
         if first != position {

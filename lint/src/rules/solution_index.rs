@@ -16,7 +16,7 @@
 //! Solutions: [{SolutionIndex: 0}]
 //! ```
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use crate::facts::solution::Summary;
 use crate::report::{Report, rewrite};
@@ -29,7 +29,7 @@ pub(super) const ABOUT: About = About::new(
 );
 
 pub(crate) fn check(solutions: &[Summary<'_>], report: &mut Report<'_>) {
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     for (position, solution) in solutions.iter().enumerate() {
         let Some((node, index)) = solution.index else {
             continue;

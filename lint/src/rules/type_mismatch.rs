@@ -21,9 +21,9 @@
 //! ```
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use gemmsmith_library::logic::Table;
 use gemmsmith_schema::check::Mismatch;
 use gemmsmith_schema::keys::{KernelArgument, KernelInfo, KernelMetadata, ProblemType};
@@ -50,7 +50,7 @@ impl<'d> Check<'d> {
         Self {
             kind,
             table: None,
-            known: HashMap::new(),
+            known: HashMap::default(),
         }
     }
 

@@ -7,10 +7,10 @@ use std::ops::ControlFlow;
 
 use gemmsmith_library::logic::digest;
 use gemmsmith_schema::check::{self, Mismatch, Place, Visitor};
-use gemmsmith_schema::keys::{LogicDict, Solution};
+
 use gemmsmith_schema::overlay::{Overlay, Parameter};
 use gemmsmith_schema::yaml::{Node, Scalar};
-use gemmsmith_schema::{FileKind, Keys, Scope, Shape};
+use gemmsmith_schema::{FileKind, Scope, Shape};
 
 use crate::report::Report;
 use crate::rules::{
@@ -132,7 +132,7 @@ impl<'d> Visitor<'d> for Rules<'_, 'd, '_, '_, '_> {
         shape: &'static Shape,
         place: &Place,
     ) -> ControlFlow<u64, u64> {
-        if is_solution(shape, place) {
+        if place.is_solution(shape) {
             return ControlFlow::Break(self.walk.solution(map, self.report, self.on_solution));
         }
         duplicate_key::check(map, self.walk.kind, self.report);
@@ -182,12 +182,4 @@ fn plainly_right(node: Node<'_>, shape: &Shape) -> Option<u64> {
     let value = node.scalar()?;
     let is_right = shape.types.contains(value.value_type()) && is_plain(node, value, shape);
     is_right.then(|| digest::scalar(value))
-}
-
-fn is_solution(shape: &Shape, place: &Place) -> bool {
-    place.is_item
-        && shape
-            .scope
-            .is_some_and(|scope| std::ptr::eq(scope, Solution::scope()))
-        && place.name == LogicDict::Solutions.field().name
 }

@@ -4,9 +4,10 @@ mod walk;
 
 use std::fmt;
 
+use crate::keys::{LogicDict, Solution};
 use crate::overlay::Overlay;
 use crate::yaml::{Dialect, Node, Scalar};
-use crate::{Field, Literal, Scope, Shape, Type, WrongType};
+use crate::{Field, Keys, Literal, Scope, Shape, Type, WrongType};
 pub use walk::{Visitor, Walk};
 
 /// A value whose type is not one that its place allows.
@@ -76,6 +77,15 @@ impl Place {
             is_item: false,
             ..self
         }
+    }
+
+    /// Whether a value of this shape here is one of a logic file's solutions.
+    pub fn is_solution(&self, shape: &Shape) -> bool {
+        self.is_item
+            && shape
+                .scope
+                .is_some_and(|scope| std::ptr::eq(scope, Solution::scope()))
+            && self.name == LogicDict::Solutions.field().name
     }
 
     /// This place, with what `shape` says of a wrong type.

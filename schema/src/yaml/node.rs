@@ -131,7 +131,9 @@ impl<'d> Node<'d> {
     /// Whether this is null.
     #[inline]
     pub fn is_null(self) -> bool {
-        self.scalar() == Some(Scalar::Null)
+        // The first byte rules most values out, without typing them.
+        let may_be = |text: &str| matches!(text.as_bytes(), [] | [b'n' | b'N' | b'~', ..]);
+        self.text().is_some_and(may_be) && self.scalar() == Some(Scalar::Null)
     }
 
     /// Whether this is a quoted or a block scalar.

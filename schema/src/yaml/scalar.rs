@@ -125,6 +125,9 @@ fn python_number(text: &str) -> Option<Scalar<'static>> {
     ) {
         return None;
     }
+    if !text.contains('_') {
+        return text.parse().ok().map(Scalar::Float);
+    }
     let between_digits = |at: usize| {
         at > 0
             && bytes[at - 1].is_ascii_digit()

@@ -21,6 +21,8 @@ pub(super) struct Candidate {
     pub field: usize,
     pub letters: String,
     pub listed: Listed,
+    /// Whether a name has its value as it is written, unless derivation changes that.
+    pub is_as_written: bool,
 }
 
 /// In the order in which a name has them.
@@ -66,6 +68,7 @@ fn collect(runtime: Format) -> Vec<Candidate> {
             field: index,
             letters: super::capitals(field.name).collect(),
             listed: listed(field, runtime)?,
+            is_as_written: !super::SPECIAL.contains(&index),
         })
     };
     Solution::scope()

@@ -61,7 +61,11 @@ impl NameParts {
         let candidates = candidates::of(runtime);
         let mut values = String::with_capacity(4 * candidates.len());
         for candidate in candidates {
-            if !(is_fixed && abbreviate_in_fixed_list(solution, candidate.field, &mut values)?) {
+            if let Some(digit) = written_digit(solution, candidate) {
+                values.push(digit);
+            } else if !(is_fixed
+                && abbreviate_in_fixed_list(solution, candidate.field, &mut values)?)
+            {
                 abbreviate_field(solution, candidate.field, architecture, &mut values)?;
             }
             values.push(END_OF_VALUE);
@@ -74,6 +78,38 @@ impl NameParts {
         })
     }
 }
+
+/// The abbreviation of a value that is written as one digit or as a bool, as most are.
+#[inline]
+fn written_digit(solution: &Resolved<'_, '_, '_>, candidate: &Candidate) -> Option<char> {
+    if !candidate.is_as_written || solution.changed(candidate.field).is_some() {
+        return None;
+    }
+    match solution.parameters.written(candidate.field)?.scalar()? {
+        Scalar::Bool(flag) => char::from_digit(flag.into(), 10),
+        Scalar::Int(int) => char::from_digit(int.try_into().ok()?, 10),
+        _ => None,
+    }
+}
+
+/// The fields whose abbreviation is not that of their own value, or is left out in some solutions.
+const SPECIAL: [usize; 15] = [
+    Solution::ClusterDim.index(),
+    Solution::GlobalSplitUAlgorithm.index(),
+    Solution::ISA.index(),
+    Solution::Kernel.index(),
+    Solution::MIWaveTile.index(),
+    Solution::PersistentXCCMapping.index(),
+    Solution::SpaceFillingAlgo.index(),
+    Solution::StreamKFixupTreeReduction.index(),
+    Solution::TDMFuse.index(),
+    Solution::ThreadTile.index(),
+    Solution::TileProcessingStrategy.index(),
+    Solution::WorkAssignment.index(),
+    Solution::WorkGroup.index(),
+    Solution::WorkGroupMappingXCC.index(),
+    Solution::WorkQueueStealing.index(),
+];
 
 /// Whether `field` is one that a fixed list treats in a way of its own. Such a field may be left out.
 fn abbreviate_in_fixed_list(

@@ -134,11 +134,9 @@ fn refuse_unknown_assertions(solution: &Resolved<'_, '_, '_>) -> Result<(), Erro
     let refusal = |name: &str| format!("`{name}` cannot be written for the {runtime} runtime");
     let is_written =
         |index| runtime.asserts_by_index && BY_INDEX.iter().any(|(key, _)| key.index() == index);
-    let assertions = Solution::scope()
-        .fields
-        .iter()
-        .enumerate()
-        .skip_while(|(_, field)| field.name < "Assert");
+    let fields = Solution::scope().fields;
+    let first = fields.partition_point(|field| field.name < "Assert");
+    let assertions = (first..).zip(&fields[first..]);
     for (index, field) in assertions.take_while(|(_, field)| field.name.starts_with("Assert")) {
         let is_empty = |node: Node<'_>| {
             node.entries()

@@ -24,7 +24,7 @@ pub(super) fn limits(
     arguments_version: i32,
 ) -> Result<Vec<Predicate>, Error> {
     let parameters = solution.parameters;
-    let mut predicates = Vec::new();
+    let mut predicates = Vec::with_capacity(12);
     if parameters.get(Solution::BatchSizeEqual)?.is_some() {
         predicates.push(Predicate::BatchSizeEqual {
             index: 0,
