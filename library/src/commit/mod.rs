@@ -11,6 +11,7 @@ mod libraries;
 pub(crate) mod masters;
 mod replace;
 mod stamp;
+mod sync;
 mod turn;
 
 use std::collections::{HashMap, HashSet};
@@ -27,6 +28,7 @@ use crate::{Error, read_source};
 use content::{Checksum, Produce};
 use replace::{Action, Step};
 use stamp::{Identity, Stamp, resolve};
+use sync::Timing;
 use turn::Turn;
 
 /// Changes to any set of files, made together. Threads may share it.
@@ -34,6 +36,7 @@ pub struct Commit {
     // Before the turn, so that what was written aside goes while the turn is still held.
     plan: Mutex<Plan>,
     turn: Mutex<Turn>,
+    timing: Timing,
 }
 
 #[derive(Default)]
@@ -86,6 +89,10 @@ impl Commit {
             let real = resolve(file.as_ref()).map_err(cannot_write(file.as_ref()))?;
             folders.push(folder_of(&real).to_owned());
         }
+        let timing = match folders.len() {
+            0 | 1 => Timing::AtOnce,
+            _ => Timing::AtTheEnd,
+        };
         folders.sort();
         folders.dedup();
         let mut turn = Turn::default();
@@ -96,6 +103,7 @@ impl Commit {
         Ok(Self {
             plan: Mutex::default(),
             turn: Mutex::new(turn),
+            timing,
         })
     }
 
@@ -157,6 +165,9 @@ impl Commit {
     /// Makes all the changes or none, and gives the number of files that changed.
     pub fn finish(self) -> Result<usize, Error> {
         let plan = std::mem::take(&mut *lock(&self.plan));
+        if self.timing == Timing::AtTheEnd {
+            sync::finish(&Vec::from_iter(plan.steps.iter().filter_map(Step::started)))?;
+        }
         for original in plan.originals.values() {
             original.check().map_err(cannot_write(&original.path))?;
         }
@@ -179,7 +190,7 @@ impl Commit {
                 }
                 inherit::check_writable(&target)?;
             }
-            action = Action::prepare(path, &target, produce)?;
+            action = Action::prepare(path, &target, produce, self.timing)?;
         }
         self.add(path, target, old, action);
         Ok(is_change)

@@ -9,7 +9,7 @@ use super::aside::{self, Aside};
 use super::content::{self, Checksum, Produce};
 use super::masters::withdrawn;
 use super::stamp::{Stamp, check_unchanged};
-use super::turn::sync_folder;
+use super::sync::{self, Started, Timing};
 use super::{cannot_write, folder_of, inherit};
 use crate::Error;
 
@@ -34,14 +34,31 @@ pub(super) enum Action {
     },
 }
 
+impl Step {
+    pub fn started(&self) -> Option<Started<'_>> {
+        let Action::Write { new, .. } = &self.action else {
+            return None;
+        };
+        Some(Started {
+            aside: new.path(),
+            path: &self.path,
+        })
+    }
+}
+
 impl Action {
     /// Writes the content for `path` beside `target`.
-    pub fn prepare(path: &Path, target: &Path, produce: Produce<'_>) -> io::Result<Self> {
+    pub fn prepare(
+        path: &Path,
+        target: &Path,
+        produce: Produce<'_>,
+        timing: Timing,
+    ) -> io::Result<Self> {
         let folder = folder_of(target);
         let (new, (checksum, can_stand_in)) = Aside::write(folder, |file| {
             let can_stand_in = !target.exists() || inherit::pass_on(target, file)?;
             let checksum = content::fill(file, path, produce)?;
-            file.sync_all()?;
+            sync::start(file, timing)?;
             Ok((checksum, can_stand_in))
         })?;
         let copy = |mut file: &File| {
@@ -88,7 +105,7 @@ pub(super) fn all(steps: Vec<Step>, masters: &HashSet<PathBuf>) -> Result<usize,
     let mut journal = Journal::default();
     let done = journal.run(&masters, &others, &folders);
     let done = done.map_err(|error| journal.undo(error));
-    folders.into_iter().for_each(sync_folder);
+    folders.into_iter().for_each(sync::folder);
     done.map(|()| changed)
 }
 
@@ -147,7 +164,7 @@ impl<'s> Journal<'s> {
         folders: &BTreeSet<&Path>,
     ) -> Result<(), Error> {
         // A power cut must not find these three phases in another order.
-        let end_phase = || folders.iter().copied().for_each(sync_folder);
+        let end_phase = || folders.iter().copied().for_each(sync::folder);
         if masters.is_empty() || others.is_empty() {
             for step in others.iter().chain(masters) {
                 self.take(step)?;
@@ -226,7 +243,7 @@ impl<'s> Journal<'s> {
         let Some(backup) = backup else {
             return Ok(());
         };
-        sync_folder(folder_of(place));
+        sync::folder(folder_of(place));
         self.undos.push(Undo::Refill {
             file: file.clone(),
             backup,

@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use super::aside::{self, NewFolder};
 use super::stamp::Identity;
+use super::{folder_of, sync};
 
 const LONG_WAIT: Duration = Duration::from_secs(1);
 static ON_LONG_WAIT: OnceLock<fn(&Path)> = OnceLock::new();
@@ -47,7 +48,7 @@ impl Turn {
 
     pub fn sync_new_folders(&self) {
         for folder in &self.new_folders {
-            sync_folder(super::folder_of(folder.path()));
+            sync::folder(folder_of(folder.path()));
         }
     }
 
@@ -105,7 +106,7 @@ impl Turn {
         }
         aside::clear_leftovers(folder);
         self.identities.insert(identity);
-        if (self.locks.len() as u64) < most_locks() {
+        if self.locks.len() < spare_descriptors() {
             self.locks.push(handle);
         }
         Ok(())
@@ -134,16 +135,12 @@ fn wait(handle: &File, folder: &Path) -> io::Result<()> {
     })
 }
 
-/// Each lock takes a descriptor. Folders beyond these are guarded by their files' stamps alone.
-fn most_locks() -> u64 {
+/// As many as the locks may take, and again the syncs. Folders beyond these are guarded by their
+/// files' stamps alone.
+pub(super) fn spare_descriptors() -> usize {
     #[cfg(unix)]
     if let Some(limit) = rustix::process::getrlimit(rustix::process::Resource::Nofile).current {
-        return limit / 4;
+        return usize::try_from(limit / 4).unwrap_or(usize::MAX);
     }
-    u64::MAX
-}
-
-/// Makes the names in a folder last. Some file systems cannot, and nothing more can be done there.
-pub(super) fn sync_folder(folder: &Path) {
-    let _ = File::open(folder).and_then(|folder| folder.sync_all());
+    usize::MAX
 }
