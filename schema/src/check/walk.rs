@@ -164,14 +164,34 @@ impl<'d, V: Visitor<'d>> Walk<'_, V> {
             ControlFlow::Continue(empty) => empty,
             ControlFlow::Break(whole) => return whole,
         };
-        map.for_each_entry(&mut |name, key, node| {
-            let of_value = match (shape.scope, shape.values) {
-                (Some(scope), _) => self.entry(scope, scope.find(name), (name, key, node)),
-                (None, Some(each)) => self.value(node, each, || place.item()),
-                (None, None) => self.visitor.unshaped(node),
-            };
-            digest = V::with_entry(std::mem::take(&mut digest), name, of_value);
-        });
+        // Spelt out for maps without merge keys, since a call for each entry is a tenth of the walk.
+        let Some(entries) = map.unmerged_entries() else {
+            map.for_each_entry(&mut |name, key, node| {
+                let of_value = self.in_map(shape, &place, (name, key, node));
+                digest = V::with_entry(std::mem::take(&mut digest), name, of_value);
+            });
+            return digest;
+        };
+        for (key, node) in entries {
+            if let Some(name) = key.text() {
+                let of_value = self.in_map(shape, &place, (name, key, node));
+                digest = V::with_entry(digest, name, of_value);
+            }
+        }
         digest
+    }
+
+    #[inline(always)]
+    fn in_map(
+        &mut self,
+        shape: &Shape,
+        place: &Place,
+        (name, key, node): (&str, Node<'d>, Node<'d>),
+    ) -> V::Digest {
+        match (shape.scope, shape.values) {
+            (Some(scope), _) => self.entry(scope, scope.find(name), (name, key, node)),
+            (None, Some(each)) => self.value(node, each, || place.item()),
+            (None, None) => self.visitor.unshaped(node),
+        }
     }
 }

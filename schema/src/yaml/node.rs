@@ -163,6 +163,12 @@ impl<'d> Node<'d> {
         (self.slot().kind == Kind::Map).then(|| Entries(self.children()))
     }
 
+    /// As [`Self::entries`], unless the map has a merge key.
+    #[inline]
+    pub(crate) fn unmerged_entries(self) -> Option<Entries<'d>> {
+        self.entries().filter(|_| !self.slot().merges)
+    }
+
     #[inline]
     fn children(self) -> Items<'d> {
         Items::between(
