@@ -119,6 +119,14 @@ fn new_hardware_needs_a_folder_of_its_own() {
 }
 
 #[test]
+fn one_file_goes_into_a_folder_that_is_named_with_a_slash() {
+    let sandbox = sandbox();
+    sandbox.write("a.yaml", LOGIC);
+    sandbox.run("merge a.yaml a.yaml --out made/").exits(0);
+    assert_eq!(sandbox.read("made/a.yaml"), LOGIC);
+}
+
+#[test]
 fn the_report_counts_what_really_changed() {
     let sandbox = sandbox();
     let merge = |old_speed, new: String, flags| {

@@ -127,20 +127,11 @@ pub(super) fn catalog<'d>(view: &'d View<'d>) -> Result<Catalog<'d>, yaml::Error
 }
 
 fn header(View { logic, table, .. }: &View<'_>) -> Parameters {
-    const ELSEWHERE: [usize; 6] = [
-        LogicDict::Solutions.index(),
-        LogicDict::DefaultSolution.index(),
-        LogicDict::ExactLogic.index(),
-        LogicDict::IndexOrder.index(),
-        LogicDict::LibraryType.index(),
-        LogicDict::Library.index(),
-    ];
-
     let mut header = Vec::new();
     add_layers(
         &mut header,
         &Layers::alone(&logic.parts, Format::NEWEST),
-        |index| !ELSEWHERE.contains(&index),
+        Header::has_part,
     );
     header.push(Parameter::stated(
         LogicDict::LibraryType.field().name,

@@ -14,6 +14,7 @@ use gemmsmith_schema::{Keys, Literal, Record};
 use super::rewrite::{Rewrite, built_in};
 use super::source::with_logic;
 use crate::Error;
+use crate::logic::Header;
 
 #[derive(PartialEq, Eq)]
 pub(super) struct Meaning {
@@ -83,16 +84,8 @@ impl Meaning {
 }
 
 fn header(rewrite: &Rewrite<'_>) -> u64 {
-    const ELSEWHERE: [usize; 6] = [
-        LogicDict::Solutions.index(),
-        LogicDict::DefaultSolution.index(),
-        LogicDict::ExactLogic.index(),
-        LogicDict::IndexOrder.index(),
-        LogicDict::LibraryType.index(),
-        LogicDict::Library.index(),
-    ];
     let (parts, table) = (&rewrite.base.logic.parts, &rewrite.base.table);
-    let own = (0..LogicDict::scope().fields.len()).filter(|index| !ELSEWHERE.contains(index));
+    let own = (0..LogicDict::scope().fields.len()).filter(|&index| Header::has_part(index));
     let mut hasher = DefaultHasher::new();
     table.kind_name().hash(&mut hasher);
     for part in own.map(|index| parts.node_at(index)).chain([table.order]) {

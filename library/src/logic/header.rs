@@ -41,6 +41,19 @@ impl Header {
     /// The metric of logic that names none.
     pub const USUAL_METRIC: &str = "DeviceEfficiency";
 
+    /// Whether the key of the dict layout at `index` is about neither the solutions nor the table.
+    pub(crate) fn has_part(index: usize) -> bool {
+        const OTHERS: [usize; 6] = [
+            LogicDict::Solutions.index(),
+            LogicDict::DefaultSolution.index(),
+            LogicDict::ExactLogic.index(),
+            LogicDict::IndexOrder.index(),
+            LogicDict::LibraryType.index(),
+            LogicDict::Library.index(),
+        ];
+        !OTHERS.contains(&index)
+    }
+
     pub(super) fn read(logic: &Logic<'_>, table: &Table<'_>) -> Self {
         let parts = &logic.parts;
         let version = parts

@@ -51,6 +51,11 @@ pub fn join(input: &Path, name: &Path) -> PathBuf {
     }
 }
 
+/// One that is yet to be made is known by its last slash.
+fn is_folder(out: &Path) -> bool {
+    out.is_dir() || out.to_string_lossy().ends_with(std::path::is_separator)
+}
+
 /// One file of the result.
 pub struct Made<'n> {
     pub name: &'n Path,
@@ -82,7 +87,7 @@ impl<'i> Output<'i> {
             target: None,
         };
         let target = match (&args.out, input.file_name()) {
-            (Some(out), Some(name)) if out.is_dir() && !input.is_dir() => out.join(name),
+            (Some(out), Some(name)) if is_folder(out) && !input.is_dir() => out.join(name),
             (Some(out), _) => out.clone(),
             (None, _) if args.in_place => input.to_owned(),
             (None, _) => {
