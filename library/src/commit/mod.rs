@@ -10,6 +10,7 @@ mod kind;
 mod libraries;
 pub(crate) mod masters;
 mod replace;
+mod series;
 mod stamp;
 mod sync;
 mod turn;
@@ -17,11 +18,12 @@ mod turn;
 use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use aside::abandon_all;
 pub use kind::Kind;
 pub use libraries::{Difference, differences, publish};
+pub use series::Series;
 pub use turn::on_long_wait;
 
 use crate::{Error, read_source};
@@ -35,7 +37,7 @@ use turn::Turn;
 pub struct Commit {
     // Before the turn, so that what was written aside goes while the turn is still held.
     plan: Mutex<Plan>,
-    turn: Mutex<Turn>,
+    turn: Arc<Mutex<Turn>>,
     timing: Timing,
 }
 
@@ -102,7 +104,7 @@ impl Commit {
         }
         Ok(Self {
             plan: Mutex::default(),
-            turn: Mutex::new(turn),
+            turn: Arc::new(Mutex::new(turn)),
             timing,
         })
     }
@@ -171,9 +173,10 @@ impl Commit {
         for original in plan.originals.values() {
             original.check().map_err(cannot_write(&original.path))?;
         }
-        let changed = replace::all(plan.steps, &plan.masters)?;
-        lock(&self.turn).sync_new_folders();
-        Ok(changed)
+        for step in plan.steps.iter().filter(|step| step.action.is_change()) {
+            lock(&self.turn).sync_at_end(folder_of(&step.target));
+        }
+        replace::all(plan.steps, &plan.masters)
     }
 
     fn stage(&self, path: &Path, kind: Kind, produce: Produce<'_>) -> io::Result<bool> {

@@ -77,7 +77,7 @@ impl Action {
         })
     }
 
-    fn is_change(&self) -> bool {
+    pub fn is_change(&self) -> bool {
         !matches!(self, Self::Keep)
     }
 
@@ -104,9 +104,8 @@ pub(super) fn all(steps: Vec<Step>, masters: &HashSet<PathBuf>) -> Result<usize,
     let _whole = aside::uninterrupted();
     let mut journal = Journal::default();
     let done = journal.run(&masters, &others, &folders);
-    let done = done.map_err(|error| journal.undo(error));
-    folders.into_iter().for_each(sync::folder);
-    done.map(|()| changed)
+    done.map_err(|error| journal.undo(error))?;
+    Ok(changed)
 }
 
 /// Links can give one file several of the names that are written. They must agree.

@@ -192,6 +192,20 @@ fn writers_take_turns() {
 }
 
 #[test]
+fn a_series_keeps_each_edit_whose_file_is_still_as_it_was() {
+    let folder = Folder::with(&["a", "b"]);
+    symlink("a", folder.path("soft")).unwrap();
+    let series = Series::begin([folder.path("a")]).unwrap();
+    let replace = |name, old| series.replace(&folder.path(name), old, b"new");
+    assert_eq!(
+        [replace("a", b"old"), replace("soft", b"old")],
+        [Ok(()), Ok(())]
+    );
+    assert_refused(replace("b", b"odd"), "changed since it was read");
+    assert_eq!(folder.listing(), "a=new b=old soft=new");
+}
+
+#[test]
 fn only_our_own_leftovers_are_cleared() {
     let folder = Folder::with(&[".gemmsmith-a1B2c3D4e5F6.tmp", ".gemmsmith-config"]);
     drop(folder.begin());

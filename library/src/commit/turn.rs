@@ -27,6 +27,7 @@ pub(super) struct Turn {
     identities: HashSet<Identity>,
     /// Each after the one that holds it.
     new_folders: Vec<NewFolder>,
+    changed: HashSet<PathBuf>,
     locks: Vec<File>,
 }
 
@@ -46,10 +47,8 @@ impl Turn {
         })
     }
 
-    pub fn sync_new_folders(&self) {
-        for folder in &self.new_folders {
-            sync::folder(folder_of(folder.path()));
-        }
+    pub fn sync_at_end(&mut self, folder: &Path) {
+        self.changed.insert(folder.to_owned());
     }
 
     fn take(
@@ -115,7 +114,10 @@ impl Turn {
 
 impl Drop for Turn {
     fn drop(&mut self) {
-        while self.new_folders.pop().is_some() {}
+        self.changed.iter().for_each(|folder| sync::folder(folder));
+        while let Some(folder) = self.new_folders.pop() {
+            sync::folder(folder_of(folder.path()));
+        }
     }
 }
 

@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
-use gemmsmith_library::commit::{Commit, Kind};
+use gemmsmith_library::commit::Series;
 use gemmsmith_lint::{Edits, Facts, Finding, History, Linter, Rule, locate};
 
 use crate::input::Input;
@@ -33,6 +32,8 @@ pub struct Checker<'c> {
     pub linter: &'c Linter,
     pub policy: &'c Policy,
     pub repairs: Repairs,
+    /// Holds the turn for the files, if repairs are to be written.
+    pub edits: &'c Series,
 }
 
 impl Checker<'_> {
@@ -57,31 +58,18 @@ impl Checker<'_> {
                     .edits(&repaired.bytes)
                     .patch(name.as_encoded_bytes(), &checked.bytes);
             }
-            (Some(repaired), None) => match self.write(&checked, repaired) {
-                Ok(written) => checked = written,
-                Err(error) => checked.write_failure = Some(error),
-            },
+            (Some(repaired), None) => {
+                match self.edits.replace(path, &checked.bytes, &repaired.bytes) {
+                    Ok(()) => checked = repaired,
+                    Err(error) => checked.write_failure = Some(error.into()),
+                }
+            }
             (None, _) => {}
         }
         if checked.findings.is_empty() || gemmsmith_library::is_library(path) {
             checked.bytes = Vec::new();
         }
         checked
-    }
-
-    /// Only a file with repairs waits for its turn. If it has changed by then, it is repaired anew.
-    fn write(&self, original: &Checked, mut repaired: Checked) -> anyhow::Result<Checked> {
-        let path = &original.path;
-        let commit = Commit::begin([path])?;
-        let current = commit.read(path)?;
-        let current = current.with_context(|| format!("{} is gone", path.display()))?;
-        if current != original.bytes {
-            let current = self.bytes(path, current);
-            repaired = self.repaired(&current, None).unwrap_or(current);
-        }
-        commit.write(path, Kind::ANY, &repaired.bytes)?;
-        commit.finish()?;
-        Ok(repaired)
     }
 
     fn bytes(&self, path: &Path, bytes: Vec<u8>) -> Checked {

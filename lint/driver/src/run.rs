@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use gemmsmith_library::commit::Series;
 use gemmsmith_lint::{Linter, Tree};
 use rayon::ThreadPool;
 
@@ -75,10 +76,13 @@ impl Run {
         progress: &dyn Fn(Progress),
     ) -> anyhow::Result<Summary> {
         let (linter, policy, inputs) = (&self.linter, &self.policy, &self.inputs);
+        let paths = inputs.checked.iter().map(|input| &input.path);
+        let edited = paths.filter(|path| self.repairs == Repairs::Write && path.is_file());
         let checker = Checker {
             linter,
             policy,
             repairs: self.repairs,
+            edits: &Series::begin(edited)?,
         };
         let mut results = Results {
             linter,
