@@ -71,7 +71,7 @@ pub(crate) fn logic<'d>(
             kernel_problem_type::check(&solution, report);
         }
         if let Some(build) = &mut build {
-            build.solution(&solution);
+            build.solution(&solution, kernels);
         }
         solutions.push(solution.summary());
     });
@@ -89,6 +89,7 @@ pub(crate) fn logic<'d>(
     chip_id::check(&header, &placement, report);
     file_name::check(path, logic, &header, report);
     if !is_own {
+        unbuildable::check_architecture(&header, report);
         schedule_name::check(&header, &placement, report);
         header_layout::check(text, logic, report);
     }

@@ -92,6 +92,63 @@ fn files_that_cannot_share_a_library_are_reported() {
 }
 
 #[test]
+fn what_depends_on_more_than_the_file_is_a_warning() {
+    let sandbox = sandbox();
+    sandbox.write("new.yaml", logic_for("gfx1151"));
+    let findings = sandbox
+        .run("lint new.yaml --runtime 2024-10 --select unbuildable --format json")
+        .exits(0)
+        .json();
+    assert!(
+        findings[0]["message"]
+            .as_str()
+            .unwrap()
+            .contains("does not know gfx1151")
+    );
+    sandbox
+        .run("codegen new.yaml --out out --runtime 2024-10")
+        .exits(0)
+        .says("does not know gfx1151");
+
+    // The kernel may state what the solution lacks.
+    sandbox.write(
+        "custom.yaml",
+        edited(LOGIC, "DepthU: 32", "CustomKernelName: elsewhere"),
+    );
+    let findings = sandbox
+        .run("lint custom.yaml --runtime 2026 --format json")
+        .exits(0)
+        .json();
+    assert!(
+        findings[0]["message"]
+            .as_str()
+            .unwrap()
+            .contains("--custom-kernels"),
+        "{findings}"
+    );
+}
+
+#[test]
+fn experimental_logic_is_tried_but_not_linked() {
+    let sandbox = sandbox();
+    let kind = LOGIC.trim_end().rsplit(' ').next().unwrap();
+    sandbox.write("Logic/a.yaml", edited(LOGIC, kind, "GridBased"));
+    sandbox.write(
+        "Logic/Experimental/b.yaml",
+        edited(LOGIC, kind, "Euclidean"),
+    );
+    sandbox.run("lint Logic --runtime 2026").exits(0);
+    sandbox.run("lint Logic --runtime 2024-10").exits(1);
+    sandbox.write(
+        "experimental/logic/c.yaml",
+        with_entry("DepthU:", "StreamK: 1"),
+    );
+    sandbox
+        .run("lint experimental/logic --runtime 2026 --select unbuildable")
+        .exits(1);
+}
+
+#[test]
 fn a_fault_that_another_rule_names_is_reported_once() {
     let sandbox = sandbox();
     sandbox.write("logic.yaml", with_entry("DepthU:", "StaggerU: many"));

@@ -1,9 +1,11 @@
 //! Joining units into library files.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use gemmsmith_schema::wire::Node;
 use gemmsmith_schema::yaml::Lines;
+use gemmsmith_target::Target;
 use gemmsmith_target::name::processor;
 
 use super::naming::Naming;
@@ -94,6 +96,24 @@ impl Build {
                 Lines::new(&bytes).position(offset).line,
             )
         })
+    }
+
+    /// The architectures of upstream's kernels that the loader does not know, so that it will refuse
+    /// their libraries.
+    pub fn unknown_to_loader(&self) -> BTreeSet<&str> {
+        let is_unknown = |unit: &&Unit| {
+            let target = Target::named(&unit.hardware.architecture);
+            target.is_some_and(|target| !unit.problem.runtime.knows(target.formats))
+                && unit
+                    .solutions
+                    .iter()
+                    .any(|solution| !solution.name.is_own_kernel())
+        };
+        self.units
+            .iter()
+            .filter(is_unknown)
+            .map(|unit| unit.hardware.architecture.as_str())
+            .collect()
     }
 
     /// How many logic files went in.

@@ -3,6 +3,13 @@
 //! a key, value or kind of table that its format cannot hold, and files that cannot be in one library.
 //! It runs the build's own code. A fault that another rule reports as an error is not repeated.
 //!
+//! Two things are warnings, since they depend on more than the file: an architecture that the runtime's
+//! loader does not know, and a custom kernel that is not at hand, whose solutions cannot be tried.
+//!
+//! Lint is not told which files make one build. It compares the checked logic of each tree, and misses
+//! an empty YAML file outside a library type's folder, two custom kernels of one name, and indices
+//! that only pass 2^31 once files are linked.
+//!
 //! ## Why
 //! Logic can be sound in itself and still not fit the loader that it is built for.
 //!
@@ -21,11 +28,11 @@ use gemmsmith_schema::Format;
 use gemmsmith_schema::yaml::{Error, Span};
 use gemmsmith_text::printable;
 
-use crate::facts::solution::SolutionView;
+use crate::facts::solution::{Origin, SolutionView};
 use crate::report::Report;
 use crate::rule::About;
 use crate::tree::{Member, TreeReport};
-use crate::{Diagnosis, Rule, Severity};
+use crate::{Diagnosis, Header, Kernels, Rule, Severity};
 
 pub(super) const ABOUT: About = About::new(
     "unbuildable",
@@ -36,6 +43,8 @@ pub(crate) struct Check {
     runtime: Format,
     rehearsal: Option<Rehearsal>,
     faults: Vec<Error>,
+    /// Where the first kernel is named that is neither at hand nor known to be missing.
+    unseen_kernel: Option<Span>,
 }
 
 fn diagnosis(runtime: Format, cause: &str) -> Diagnosis {
@@ -49,19 +58,27 @@ impl Check {
         let runtime = report
             .runtime()
             .filter(|_| report.wants(Rule::Unbuildable))?;
-        if builder::is_left_out(path, runtime) {
-            return None;
-        }
+
         let (rehearsal, faults) = Rehearsal::new(path, view, runtime);
         Some(Self {
             runtime,
             rehearsal,
             faults,
+            unseen_kernel: None,
         })
     }
 
-    pub fn solution(&mut self, solution: &SolutionView<'_, '_>) {
-        if let Some(rehearsal) = &self.rehearsal {
+    pub fn solution(&mut self, solution: &SolutionView<'_, '_>, kernels: &Kernels) {
+        if solution.origin == Origin::Custom && solution.layers.custom.is_none() {
+            let is_reported = solution.kernel.is_some()
+                || solution
+                    .kernel_name
+                    .is_some_and(|name| kernels.surely_lacks(name));
+            if !is_reported {
+                self.unseen_kernel
+                    .get_or_insert(solution.kernel_name_span());
+            }
+        } else if let Some(rehearsal) = &self.rehearsal {
             self.faults
                 .extend(rehearsal.solution(&solution.layers).err());
         }
@@ -69,6 +86,15 @@ impl Check {
 
     /// To be called after all other rules. Gives what [`check_tree`] needs.
     pub fn finish(mut self, text: &str, report: &mut Report<'_>) -> Option<Rehearsal> {
+        if let Some(span) = self.unseen_kernel {
+            let diagnosis = Diagnosis::warning(
+                Rule::Unbuildable,
+                "solutions name custom kernels that are not at hand",
+            )
+            .detail("give their folder with --custom-kernels")
+            .so("`codegen` needs it, and they cannot be tried without it");
+            report.add(span, diagnosis);
+        }
         if self.faults.is_empty() {
             return self.rehearsal;
         }
@@ -91,6 +117,21 @@ impl Check {
     }
 }
 
+/// Not for gemmsmith's own logic, which only gemmsmith loads.
+pub(crate) fn check_architecture(header: &Header, report: &mut Report<'_>) {
+    let (Some(runtime), Some(target), Some((_, span))) =
+        (report.runtime(), header.target, &header.architecture)
+    else {
+        return;
+    };
+    if !runtime.knows(target.formats) {
+        let headline = format!("the runtime {runtime} does not know {target}");
+        let diagnosis = Diagnosis::warning(Rule::Unbuildable, headline)
+            .so("the library builds, but that loader refuses it");
+        report.add(*span, diagnosis);
+    }
+}
+
 fn first_line(span: Span, text: &str) -> Span {
     let length = text[span.range()].find(['\n', '\r']);
     length.map_or(span, |length| {
@@ -101,6 +142,7 @@ fn first_line(span: Span, text: &str) -> Span {
 /// `members` share an architecture.
 pub(crate) fn check_tree(members: &[&Member], runtime: Format, report: &mut TreeReport<'_>) {
     let mut members = members.to_vec();
+    members.retain(|member| !builder::is_left_out(below_its_tree(member), runtime));
     members.sort_by_key(|member| member.path.as_os_str());
     let rehearsals = members
         .iter()
@@ -112,4 +154,17 @@ pub(crate) fn check_tree(members: &[&Member], runtime: Format, report: &mut Tree
             report.add(member, span, diagnosis(runtime, &clash.message));
         }
     }
+}
+
+/// The path from the folder that a build is likely given: the tree's, or else the one above its own.
+fn below_its_tree(member: &Member) -> &Path {
+    let root = member.placement.root.as_deref().and_then(Path::file_name);
+    let mut folders = member.path.ancestors();
+    let start = match root {
+        Some(root) => folders.find(|folder| folder.file_name() == Some(root)),
+        None => folders.nth(2),
+    };
+    start
+        .and_then(|start| member.path.strip_prefix(start).ok())
+        .unwrap_or(&member.path)
 }

@@ -13,7 +13,7 @@ pub fn without_features(name: &str) -> &str {
 }
 
 /// What follows the vendor's prefix, such as `90a`.
-pub fn model(name: &str) -> Option<&str> {
+fn model(name: &str) -> Option<&str> {
     name.strip_prefix(AMD).or(name.strip_prefix(NVIDIA))
 }
 
@@ -73,6 +73,11 @@ pub fn processor(target: &str) -> &str {
         .unwrap_or(architecture)
 }
 
+/// How kernels' names spell the ISA of `target`, such as `90a`.
+pub fn in_kernel_names(target: &str) -> &str {
+    processor(target).trim_start_matches(AMD)
+}
+
 /// The architecture in an LLVM triple such as `amdgcn-amd-amdhsa--gfx942:xnack-`.
 pub fn in_triple(triple: &str) -> Option<&str> {
     Some(without_features(&triple[triple.find(AMD)?..]))
@@ -110,7 +115,7 @@ pub fn parse_lists(lists: &[impl AsRef<str>]) -> Result<Vec<String>, String> {
         let marks = [":", "-xnack", "-sramecc"];
         let features = marks.iter().filter_map(|mark| target.find(mark)).min();
         let name = &target[..features.unwrap_or(target.len())];
-        let name = Target::named(name).map_or(name, |known| known.name);
+
         let is_numbered = |model: &str| model.starts_with(|first: char| first.is_ascii_digit());
         if name == "all" || model(name).is_some_and(is_numbered) {
             names.push(name.to_owned());
@@ -136,7 +141,7 @@ mod tests {
         assert_eq!(parse("gfx1201_gfx1200").unwrap(), "gfx1200 gfx1201");
         assert_eq!(
             parse("gfx942:xnack+;gfx950[id=75a0,id=75a3],gfx942-sramecc+, sm_90a").unwrap(),
-            "gfx942 gfx950 sm_90"
+            "gfx942 gfx950 sm_90a"
         );
         assert_eq!(parse("gfx1250-strict;").unwrap(), "gfx1250-strict");
         assert_eq!(parse("gfx942;all").unwrap(), "");

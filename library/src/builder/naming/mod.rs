@@ -39,6 +39,10 @@ pub(super) enum NameParts {
 }
 
 impl NameParts {
+    pub fn is_own_kernel(&self) -> bool {
+        matches!(self, Self::Custom(name) if crate::is_own_kernel(name))
+    }
+
     pub fn new(
         solution: &Resolved<'_, '_, '_>,
         custom_name: &str,
@@ -179,9 +183,7 @@ fn abbreviate_field(
         (_, None) if field == Solution::ThreadTile.index() => list(&geometry.thread_tile),
         _ if field == Solution::MIWaveTile.index() || field == Solution::ThreadTile.index() => {}
         _ if field == Solution::ISA.index() => match kernel_language(solution)? {
-            "Assembly" => {
-                out.push_str(name::model(name::processor(architecture)).unwrap_or_default())
-            }
+            "Assembly" => out.push_str(name::in_kernel_names(architecture)),
             _ => out.push_str("000"),
         },
         _ if field == Solution::GlobalSplitUAlgorithm.index()

@@ -42,6 +42,12 @@ pub fn run(logic: &Path, out: &Path, args: &Args) -> anyhow::Result<Outcome> {
         eprintln!("No library was written.");
         return Ok(Outcome::Failed);
     };
+    for architecture in build.unknown_to_loader() {
+        eprintln!(
+            "warning: the runtime {} does not know {architecture}, and will refuse its library",
+            options.runtime
+        );
+    }
     if let Some(absent) = options
         .architectures
         .iter()
