@@ -11,7 +11,8 @@ use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use crate::installed::name::is_compressed;
 
-const BUFFER_BYTES: usize = 1 << 16;
+/// The compressor's bytes depend on the size of the pieces that it is given.
+const BUFFER_BYTES: usize = 1 << 18;
 
 /// Writes the content, the same each time.
 pub(super) type Produce<'p> = &'p dyn Fn(&mut dyn Write) -> io::Result<()>;
