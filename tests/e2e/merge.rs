@@ -90,6 +90,43 @@ fn several_partners_are_named_and_a_path_chooses_among_them() {
 }
 
 #[test]
+fn experimental_logic_pairs_only_with_its_like() {
+    let sandbox = with_tree();
+    sandbox
+        .write("tree/942/Experimental/nt.yaml", transposed(LOGIC))
+        .write("tuned/nt.yaml", transposed(&results(11)))
+        .write("tuned/Experimental/tn.yaml", results(22))
+        .run(MERGE)
+        .exits(0);
+    assert_eq!(holders(&sandbox, 11), ["942/Grid/nt.yaml"]);
+    assert_eq!(holders(&sandbox, 22), ["942/Experimental/tn.yaml"]);
+}
+
+#[test]
+fn results_inside_the_tree_are_not_their_own_partners() {
+    for new in ["tree/tuned", "./tree/tuned/x.yaml"] {
+        let sandbox = with_tree();
+        sandbox.write("tree/tuned/x.yaml", results(11));
+        sandbox
+            .run(&format!("merge tree {new} --in-place"))
+            .exits(0);
+        assert_eq!(holders(&sandbox, 11), ["942/Grid/tn.yaml", "tuned/x.yaml"]);
+    }
+}
+
+#[test]
+fn an_unreadable_file_with_the_name_of_results_stops_the_merge() {
+    let sandbox = with_tree();
+    sandbox
+        .write("tree/942/Other/tn.yaml", format!("{LOGIC}- [1"))
+        .write("tuned/Other/tn.yaml", results(11))
+        .run(MERGE)
+        .exits(1)
+        .says("error: tree/942/Other/tn.yaml");
+    assert!(holders(&sandbox, 11).is_empty());
+}
+
+#[test]
 fn a_new_problem_type_joins_the_files_of_its_hardware() {
     let sandbox = with_tree();
     sandbox

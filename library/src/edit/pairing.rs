@@ -3,12 +3,32 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use gemmsmith_schema::Format;
+
+use crate::builder::is_left_out;
 use crate::logic::Purpose;
+
+/// Equal for files that belong in one folder. Results must not slip into logic that builds leave
+/// out, or out of it.
+#[derive(PartialEq, Eq, Hash)]
+struct Shelf {
+    purpose: String,
+    is_experimental: bool,
+}
+
+impl Shelf {
+    fn of(name: &Path, purpose: &Purpose) -> Self {
+        Self {
+            purpose: purpose.shelf(),
+            is_experimental: is_left_out(name, Format::NEWEST),
+        }
+    }
+}
 
 /// The logic files below one folder, by their paths from it.
 #[derive(Default)]
 pub struct Tree {
-    shelves: HashMap<String, Vec<(PathBuf, Purpose)>>,
+    shelves: HashMap<Shelf, Vec<(PathBuf, Purpose)>>,
     /// Whether it has files in folders, so that its root is no place for a new one.
     is_nested: bool,
 }
@@ -21,7 +41,7 @@ impl Tree {
     }
 
     fn shelve(&mut self, name: PathBuf, purpose: Purpose) {
-        let shelf = self.shelves.entry(purpose.shelf()).or_default();
+        let shelf = self.shelves.entry(Shelf::of(&name, &purpose)).or_default();
         shelf.push((name, purpose));
     }
 
@@ -30,7 +50,7 @@ impl Tree {
     pub fn place(&mut self, name: &Path, purpose: Purpose) -> Result<PathBuf, String> {
         let shelf = self
             .shelves
-            .get(&purpose.shelf())
+            .get(&Shelf::of(name, &purpose))
             .map_or(&[][..], Vec::as_slice);
         let partners = shelf
             .iter()

@@ -1,6 +1,6 @@
 //! `merge`: brings new tuning results into existing logic.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
@@ -65,11 +65,11 @@ fn pair(
     for_each_purpose(
         &args.jobs,
         &args.base,
-        existing,
+        &without_results(args, existing, incoming),
         |name, purpose| match purpose {
             Ok(Some(purpose)) => tree.add(name.to_owned(), purpose),
             Ok(None) => {}
-            Err(fault) => unreadable.push(fault),
+            Err(fault) => unreadable.push((name.to_owned(), fault)),
         },
     )?;
     for_each_purpose(&args.jobs, &args.new, incoming, |name, purpose| {
@@ -79,6 +79,8 @@ fn pair(
         } else {
             Path::new(args.new.file_name().unwrap_or_default())
         };
+        let namesakes = unreadable.extract_if(.., |(existing, _)| existing.ends_with(name));
+        faults.extend(namesakes.map(|(_, fault)| fault));
         let place = purpose.and_then(|purpose| {
             let purpose =
                 purpose.ok_or_else(|| Error::about(&path, "this is not library logic"))?;
@@ -91,13 +93,28 @@ fn pair(
         }
     })?;
     // Results that found no partner may belong in a file that could not be read.
-    if plan.len() > existing.len() {
-        faults.append(&mut unreadable);
+    for (_, fault) in unreadable {
+        if plan.len() > existing.len() {
+            faults.push(fault);
+        } else {
+            eprintln!("warning: {fault}");
+        }
     }
-    unreadable
-        .iter()
-        .for_each(|fault| eprintln!("warning: {fault}"));
     Ok(plan)
+}
+
+/// Results that lie inside the tree would be their own partners. That is meant only where a whole
+/// tree is merged with itself, to tidy it.
+fn without_results(args: &Args, existing: &[PathBuf], incoming: &[PathBuf]) -> Vec<PathBuf> {
+    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let mut names = existing.to_vec();
+    if let Ok(inside) = real(&args.new).strip_prefix(real(&args.base))
+        && !inside.as_os_str().is_empty()
+    {
+        let results: HashSet<_> = incoming.iter().map(|name| join(inside, name)).collect();
+        names.retain(|name| !results.contains(name));
+    }
+    names
 }
 
 fn for_each_purpose(
