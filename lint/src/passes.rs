@@ -97,7 +97,7 @@ pub(crate) fn logic<'d>(
     // A solution that is no mapping is reported already, and would shift the positions.
     let count = logic.solutions().count();
     let table = view.table;
-    dropped_part::check_table(logic, report);
+    dropped_part::check_parts(logic, report);
     malformed_row::check(&table, report);
     repeated_row::check(&table, report);
     dangling_row::check(&table, count, report);

@@ -88,6 +88,14 @@ impl<'d> Logic<'d> {
         self.parts.map().items().is_some()
     }
 
+    /// A 13th item that holds no defaults. Some upstream files repeat their library type there.
+    pub fn stray_last_item(&self) -> Option<Node<'d>> {
+        let last = self.parts.map().items()?.nth(LIST_ITEMS.len() - 1)?;
+        let library_type = self.parts.node(LogicDict::LibraryType).and_then(Node::text);
+        let is_repeat = last.text().is_some() && last.text() == library_type;
+        (!last.is_null() && last.entries().is_none() && !is_repeat).then_some(last)
+    }
+
     /// The size table.
     pub fn table(&self) -> SizeTable<'d> {
         let kind = self.parts.node(LogicDict::LibraryType);

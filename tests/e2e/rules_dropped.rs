@@ -48,6 +48,16 @@ fn items_after_the_13th_are_found_unless_they_are_null() {
 }
 
 #[test]
+fn a_13th_item_gets_a_warning_unless_it_holds_defaults_or_the_library_type() {
+    for (item, count) in [("{}", 0), ("GridBased", 0), ("Equality", 1), ("[1]", 1)] {
+        let text = format!("{LOGIC}- {item}\n");
+        let found = findings(sandbox().write("a.yaml", text), "a.yaml");
+        let dropped = found.iter().filter(|each| *each == "warning dropped-part");
+        assert_eq!(dropped.count(), count, "{item}");
+    }
+}
+
+#[test]
 fn an_entry_without_a_name_is_found() {
     let text = logic("");
     let line = text.lines().count() + 1;

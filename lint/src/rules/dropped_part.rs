@@ -2,7 +2,7 @@
 //! Reports a part of a logic file that no reader takes: a second logic file that was joined to the
 //! first, as `cat` does it; items of the list layout after the 13th; an entry whose key is a list or a
 //! mapping; and logic behind another YAML document. A table under `Library` gets a warning if the
-//! library type reads other rows, those of `ExactLogic`.
+//! library type reads other rows, those of `ExactLogic`, and so does a 13th item that holds no defaults.
 //!
 //! ## Why
 //! Upstream's builder takes one half of two joined files without a word, so the other's sizes are missing
@@ -103,7 +103,12 @@ pub(crate) fn check_other(file: &File<'_>, report: &mut Report<'_>) {
     }
 }
 
-pub(crate) fn check_table(logic: &Logic<'_>, report: &mut Report<'_>) {
+pub(crate) fn check_parts(logic: &Logic<'_>, report: &mut Report<'_>) {
+    if let Some(item) = logic.stray_last_item() {
+        let diagnosis = Diagnosis::warning(Rule::DroppedPart, "this 13th item is not read")
+            .so("only a mapping counts here, as the defaults of the solutions");
+        report.add(head(item), diagnosis);
+    }
     let library = logic.parts.node(LogicDict::Library);
     let table = library.and_then(|library| library.get(ExplicitTable::table.field().name));
     let (Some(table), Some(read)) = (table, logic.table().rows) else {
