@@ -245,7 +245,11 @@ fn a_build_that_was_killed_while_replacing_is_told_and_then_made_whole() {
     fs::rename(sandbox.path(format!("out/{MASTER}")), withdrawn).unwrap();
     sandbox.write("out/.gemmsmith-build/0/part", "");
     sandbox.write(".gemmsmith-build-out/part", "");
-    for line in ["select out --arch gfx942 --cus 304", "lint out"] {
+    for line in [
+        "select out --arch gfx942 --cus 304",
+        "lint out",
+        "diff out out",
+    ] {
         let run = sandbox.run(line).says("or was killed while it did");
         assert_ne!(run.status, Some(0));
     }

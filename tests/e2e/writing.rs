@@ -222,6 +222,42 @@ fn files_written_beside_a_running_build_stay() {
 }
 
 #[test]
+fn a_build_into_a_linked_copy_leaves_the_original_whole() {
+    let build = |out: &str| format!("codegen logic --out {out} --runtime 2024-10");
+    let sandbox = with_results();
+    sandbox.run(&build("original")).exits(0);
+    let originals = files_below(&sandbox.path("original"));
+    let read_all = || Vec::from_iter(originals.iter().map(|file| fs::read(file).unwrap()));
+    let before = read_all();
+    let (hard, soft) = (sandbox.path("hard"), sandbox.path("soft"));
+    fs::create_dir(&hard).unwrap();
+    fs::create_dir(&soft).unwrap();
+    for file in &originals {
+        fs::hard_link(file, hard.join(file.file_name().unwrap())).unwrap();
+        std::os::unix::fs::symlink(file, soft.join(file.file_name().unwrap())).unwrap();
+    }
+    sandbox.write(
+        "logic/b.yaml",
+        edited(LOGIC, "TransposeB: false", "TransposeB: true"),
+    );
+    sandbox.run(&build("hard")).exits(0);
+    sandbox.run(&format!("{} --check", build("hard"))).exits(0);
+    sandbox.run(&build("soft")).exits(2).says("symbolic links");
+    assert!(read_all() == before);
+    assert_eq!(fs::read_dir(soft).unwrap().count(), originals.len());
+}
+
+#[test]
+fn an_empty_file_becomes_a_baseline() {
+    let sandbox = with_results();
+    sandbox.write("made.json", "");
+    sandbox
+        .run("lint logic --write-baseline made.json")
+        .exits(0);
+    sandbox.run("lint logic --baseline made.json").exits(0);
+}
+
+#[test]
 fn no_command_writes_over_an_input_another_kind_or_a_read_only_file() {
     let sandbox = with_results();
     sandbox
@@ -239,7 +275,7 @@ fn no_command_writes_over_an_input_another_kind_or_a_read_only_file() {
             "merge logic/a.yaml new.yaml --out notes.md",
             "not library logic",
         ),
-        ("convert logic --to dict --out logic", "an input"),
+        ("convert logic --to dict --out logic", "use `--in-place`"),
         ("lint logic --write-baseline package.json", "the baseline"),
         (&format!("{bench} --out notes.md"), "not the table"),
         (&format!("{bench} --out package.json"), "not the JSON"),

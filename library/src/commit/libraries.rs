@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::masters::withdrawn;
 use super::stamp::resolve;
-use super::{Commit, content};
+use super::{Commit, HardLinks, cannot_write, content, folder_of};
 use crate::builder::{Build, LibraryFile};
 use crate::installed::name;
 use crate::wire::Node;
@@ -28,7 +28,9 @@ pub enum Difference {
 /// Makes `out` hold the libraries of `build`, and gives how many files changed.
 pub fn publish(build: &Build, out: &Path) -> Result<usize, Error> {
     let files = build.files();
-    let commit = Commit::begin(files.iter().map(|file| place(file, out)))?;
+    let mut commit = Commit::begin(files.iter().map(|file| place(file, out)))?;
+    // A linked copy of the folder would get the changed files but not the added ones.
+    commit.hard_links = HardLinks::OldContent;
     clear_swapped_folders(&files, out);
     let changes: Vec<bool> = files
         .par_iter()
@@ -41,10 +43,30 @@ pub fn publish(build: &Build, out: &Path) -> Result<usize, Error> {
         let stale = stale(library, out, &wanted);
         stale.iter().try_for_each(|path| commit.remove(path))?;
         if own_changes.contains(&true) || !stale.is_empty() {
+            check_one_real_folder(library, out)?;
             masters(library, out).for_each(|master| commit.mark_master(&master));
         }
     }
     commit.finish()
+}
+
+/// Symbolic links to some of a library's files would leave a mix of two builds where they lead.
+fn check_one_real_folder(library: &[LibraryFile<'_>], out: &Path) -> Result<(), Error> {
+    let mut first = None;
+    for path in library.iter().rev().map(|file| place(file, out)) {
+        let real = resolve(&path).map_err(cannot_write(&path))?;
+        let (folder, master) =
+            first.get_or_insert_with(|| (folder_of(&real).to_owned(), path.clone()));
+        if folder_of(&real) != folder {
+            let cause = format!(
+                "cannot write: symbolic links put it in another folder than {}; build into a \
+                 folder without such links",
+                master.display()
+            );
+            return Err(Error::about(&path, cause));
+        }
+    }
+    Ok(())
 }
 
 /// What [`publish`] would change.

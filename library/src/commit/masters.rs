@@ -33,6 +33,14 @@ pub(crate) fn is_withdrawn(name: &str) -> bool {
     name.starts_with(WITHDRAWN)
 }
 
+/// Refuses the file at `path` if it is a master that is away, and so a sign of an unfinished build.
+pub fn check_not_withdrawn(path: &Path) -> Result<(), Error> {
+    if is_withdrawn(&path.file_name().unwrap_or_default().to_string_lossy()) {
+        return Err(Error::about(path, UNFINISHED));
+    }
+    Ok(())
+}
+
 /// The masters that one reader has started from. Clones share them.
 #[derive(Clone, Default)]
 pub(crate) struct Watch(Arc<Mutex<BTreeMap<PathBuf, Option<Stamp>>>>);

@@ -23,6 +23,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 pub use aside::abandon_all;
 pub use kind::Kind;
 pub use libraries::{Difference, differences, publish};
+pub use masters::check_not_withdrawn;
 pub use series::Series;
 pub use turn::on_long_wait;
 
@@ -39,6 +40,14 @@ pub struct Commit {
     plan: Mutex<Plan>,
     turn: Arc<Mutex<Turn>>,
     timing: Timing,
+    hard_links: HardLinks,
+}
+
+/// What a file's other names hold once it is written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum HardLinks {
+    NewContent,
+    OldContent,
 }
 
 #[derive(Default)]
@@ -106,6 +115,7 @@ impl Commit {
             plan: Mutex::default(),
             turn: Arc::new(Mutex::new(turn)),
             timing,
+            hard_links: HardLinks::NewContent,
         })
     }
 
@@ -193,7 +203,8 @@ impl Commit {
                 }
                 inherit::check_writable(&target)?;
             }
-            action = Action::prepare(path, &target, produce, self.timing)?;
+            let parts_links = self.parts_links(old.as_ref());
+            action = Action::prepare(path, &target, produce, self.timing, parts_links)?;
         }
         self.add(path, target, old, action);
         Ok(is_change)
@@ -222,10 +233,15 @@ impl Commit {
         Ok(is_edit)
     }
 
+    fn parts_links(&self, old: Option<&Stamp>) -> bool {
+        self.hard_links == HardLinks::OldContent && old.is_some_and(|old| old.has_other_names)
+    }
+
     fn add(&self, path: &Path, target: PathBuf, old: Option<Stamp>, action: Action) {
         lock(&self.plan).steps.push(Step {
             path: path.to_owned(),
             target,
+            parts_links: self.parts_links(old.as_ref()),
             old,
             action,
         });

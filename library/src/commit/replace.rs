@@ -20,6 +20,8 @@ pub(super) struct Step {
     /// Where it really is.
     pub target: PathBuf,
     pub old: Option<Stamp>,
+    /// Whether the old file has other names, which are to keep its content.
+    pub parts_links: bool,
     pub action: Action,
 }
 
@@ -53,6 +55,7 @@ impl Action {
         target: &Path,
         produce: Produce<'_>,
         timing: Timing,
+        parts_links: bool,
     ) -> io::Result<Self> {
         let folder = folder_of(target);
         let (new, (checksum, can_stand_in)) = Aside::write(folder, |file| {
@@ -65,7 +68,7 @@ impl Action {
             inherit::pass_on(target, file)?;
             io::copy(&mut File::open(target)?, &mut file)
         };
-        let backup = if can_stand_in {
+        let backup = if can_stand_in || parts_links {
             None
         } else {
             Some(Aside::write(folder, copy)?.0)
@@ -114,7 +117,9 @@ fn one_for_each_file(mut steps: Vec<Step>) -> Result<Vec<Step>, Error> {
     let (mut distinct, mut positions) = (Vec::<Step>::new(), HashMap::new());
     for step in steps {
         let file = match &step.old {
-            Some(old) if !matches!(step.action, Action::Remove) => Ok(old.identity.clone()),
+            Some(old) if !matches!(step.action, Action::Remove) && !step.parts_links => {
+                Ok(old.identity.clone())
+            }
             _ => Err(step.target.clone()),
         };
         let position = *positions.entry(file).or_insert(distinct.len());
@@ -192,7 +197,9 @@ impl<'s> Journal<'s> {
     fn take(&mut self, step: &'s Step) -> Result<(), Error> {
         // Removing one name of a file changes the stamp of its others.
         let check = || match step.action {
-            Action::Write { .. } => check_unchanged(&step.target, step.old.as_ref()),
+            Action::Write { .. } if !step.parts_links => {
+                check_unchanged(&step.target, step.old.as_ref())
+            }
             _ => Ok(()),
         };
         check()

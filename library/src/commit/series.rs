@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use super::sync::Timing;
 use super::turn::Turn;
-use super::{Commit, Kind, cannot_write, stamp};
+use super::{Commit, HardLinks, Kind, cannot_write, stamp};
 use crate::Error;
 
 /// Edits that are each kept as soon as they are made. Threads may share it.
@@ -36,6 +36,7 @@ impl Series {
             plan: Mutex::default(),
             turn: Arc::clone(&self.turn),
             timing: Timing::AtOnce,
+            hard_links: HardLinks::NewContent,
         };
         match commit.read(path)? {
             Some(current) if current == new => return Ok(()),

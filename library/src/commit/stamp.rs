@@ -42,6 +42,7 @@ impl Identity {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Stamp {
     pub identity: Identity,
+    pub has_other_names: bool,
     length: u64,
     modified: Option<SystemTime>,
     #[cfg(unix)]
@@ -63,6 +64,10 @@ impl Stamp {
         }
         Ok(Some(Self {
             identity: Identity::of(path, &metadata)?,
+            #[cfg(unix)]
+            has_other_names: metadata.nlink() > 1,
+            #[cfg(not(unix))]
+            has_other_names: false,
             length: metadata.len(),
             modified: metadata.modified().ok(),
             #[cfg(unix)]

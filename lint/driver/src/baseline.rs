@@ -165,8 +165,8 @@ impl Recorder {
         // Reading it first also keeps a path that was meant to be checked from being written over.
         let commit = Commit::begin([path])?;
         let baseline = match commit.read(path)? {
-            Some(bytes) => Baseline::parse(path, &bytes)?,
-            None => Baseline::empty(path),
+            Some(bytes) if !bytes.trim_ascii().is_empty() => Baseline::parse(path, &bytes)?,
+            _ => Baseline::empty(path),
         };
         Ok(Self {
             path: path.to_owned(),

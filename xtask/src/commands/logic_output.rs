@@ -56,6 +56,11 @@ fn is_folder(out: &Path) -> bool {
     out.is_dir() || out.to_string_lossy().ends_with(std::path::is_separator)
 }
 
+fn is_same_place(first: &Path, second: &Path) -> bool {
+    let real = first.canonicalize();
+    real.is_ok_and(|real| second.canonicalize().is_ok_and(|other| other == real))
+}
+
 /// One file of the result.
 pub struct Made<'n> {
     pub name: &'n Path,
@@ -98,6 +103,11 @@ impl<'i> Output<'i> {
                 return Ok(output);
             }
         };
+        ensure!(
+            args.in_place || !is_same_place(&target, input),
+            "{} is an input of this command; to replace it, use `--in-place`",
+            target.display()
+        );
         let commit = Commit::begin(names.iter().map(|name| join(&target, name)))?;
         output.target = Some((target, commit));
         Ok(output)

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, bail, ensure};
 use gemmsmith_library::catalog::Catalog;
+use gemmsmith_library::commit::check_not_withdrawn;
 use gemmsmith_library::installed::{Installation, name};
 use gemmsmith_library::{Error, is_library};
 use gemmsmith_lint_driver::files::{Files, Snapshot, WorkTree};
@@ -83,6 +84,7 @@ impl Side {
                 bail!("cannot list {}: {cause}", path.display());
             }
             for path in found.files {
+                check_not_withdrawn(&path)?;
                 names.insert(path.strip_prefix(root)?.to_owned());
             }
         } else {
