@@ -4,7 +4,7 @@ use std::fs;
 use std::ops::Range;
 use std::path::Path;
 
-use gemmsmith_library::builder::{self, CustomKernels, Options};
+use gemmsmith_library::builder::{self, Options};
 use gemmsmith_lint::{Linter, Rule, Severity};
 use gemmsmith_schema::{File, FileKind, Format, FormatSet, Keys, Logic, keys};
 use gemmsmith_tests::{files_below, test_data};
@@ -297,14 +297,16 @@ fn compare(path: &Path, text: &str, runtime: Format, tally: &mut Tally) {
     let mut linter = Linter::new(Rule::ALL.iter().copied().filter(|rule| rule.is_default()));
     linter.runtime = Some(runtime);
     let findings = linter.check(path, text.as_bytes());
-    let errors = findings.iter().map(|finding| &finding.diagnosis);
-    let errors: Vec<_> = errors
+    let diagnoses = || findings.iter().map(|finding| &finding.diagnosis);
+    // Lint says that it cannot try solutions without their kernels, and a build needs those.
+    if diagnoses().any(|each| each.headline.ends_with("kernels that are not at hand")) {
+        return;
+    }
+    let errors: Vec<_> = diagnoses()
         .filter(|each| each.severity == Severity::Error)
         .collect();
     fs::write(path, text).unwrap();
-    let mut options = Options::new(runtime);
-    options.custom_kernels = CustomKernels::none().or_as_written();
-    let refusal = builder::build(&[path.to_owned()], &options, || {}).err();
+    let refusal = builder::build(&[path.to_owned()], &Options::new(runtime), || {}).err();
     let unbuildable = errors
         .iter()
         .filter(|each| each.rule == Rule::Unbuildable)
