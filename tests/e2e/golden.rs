@@ -22,12 +22,14 @@ fn digests(folder: &Path) -> Vec<String> {
     lines
 }
 
-fn assert_builds(logic: &Path, kernels: &Path, layout: &str, expected: &[String]) {
+fn assert_builds(logic: &Path, kernels: &Path, flags: &str, expected: &[String]) {
     let sandbox = sandbox();
     sandbox.copy_in(logic, "logic");
     sandbox.copy_in(kernels, "kernels");
     let build = |out: &str, jobs: u32| -> Run {
-        let run = sandbox.run(&format!("codegen logic --out {out} --runtime 2024-10 --layout {layout} --custom-kernels kernels --jobs {jobs}"));
+        let run = sandbox.run(&format!(
+            "codegen logic --out {out} {flags} --custom-kernels kernels --jobs {jobs}"
+        ));
         let run = run.exits(0);
         assert_eq!(
             digests(&sandbox.path(out)),
@@ -46,10 +48,19 @@ fn assert_builds(logic: &Path, kernels: &Path, layout: &str, expected: &[String]
 
 #[test]
 fn every_golden_case_is_matched_byte_for_byte() {
+    assert_cases("golden", "2024-10", 17);
+}
+
+#[test]
+fn every_golden_case_of_rocm_6_4_is_matched_byte_for_byte() {
+    assert_cases("golden-6.4", "rocm-6.4", 4);
+}
+
+fn assert_cases(folder: &str, runtime: &str, least: usize) {
     let Some(data) = test_data() else { return };
-    let mut descriptions = files_below(&data.join("golden"));
+    let mut descriptions = files_below(&data.join(folder));
     descriptions.retain(|file| file.ends_with("case.txt"));
-    assert!(descriptions.len() >= 17);
+    assert!(descriptions.len() >= least);
     for description in descriptions {
         let case = description.parent().unwrap();
         let text = fs::read_to_string(&description).unwrap();
@@ -64,7 +75,7 @@ fn every_golden_case_is_matched_byte_for_byte() {
         assert_builds(
             &case.join("logic"),
             &kernels,
-            layout,
+            &format!("--runtime {runtime} --layout {layout}"),
             &digests(&case.join("expected")),
         );
     }
@@ -79,7 +90,7 @@ fn a_whole_architecture_is_matched_byte_for_byte() {
     assert_builds(
         &data.join("corpus/logic/gfx1201"),
         &data.join("corpus/custom-kernels"),
-        "lazy",
+        "--runtime 2024-10",
         &expected,
     );
 }

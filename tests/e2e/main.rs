@@ -30,6 +30,7 @@ mod rules_input;
 mod rules_instructions;
 mod rules_kernels;
 mod rules_libraries;
+mod runtimes;
 mod select;
 mod tidy;
 mod tune;

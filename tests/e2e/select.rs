@@ -101,7 +101,9 @@ fn an_epilogue_needs_a_kernel_that_has_it() {
         ("--activation_type gelu --scaleA s", json!(2)),
         ("--bias_vector", json!(null)),
         ("--activation_type swish", json!(null)),
-        ("--scaleB 2", json!(null)),
+        ("--scaleA 2", json!(null)),
+        ("--scaleB 2", json!(2)),
+        ("--scaleA 1 --scaleB 2", json!(null)),
         ("--amaxD", json!(null)),
         ("--lda 2147483648", json!(null)),
     ] {
@@ -329,8 +331,15 @@ fn upstream_s_answers_come_from_command_lines_too() {
                 command
                     .arg("--custom-kernels")
                     .arg(data.join("corpus/custom-kernels"));
+                // The recorded answers are those of the tables, for 32 MiB.
+                command.args(["--workspace", "33554432"]);
+                let answers = Run::of(&mut command).exits(0).json();
+                let of_table = |answer: &Value| match &answer["solution"] {
+                    scanned if scanned["scan"] == true => Value::Null,
+                    solution => solution["index"].clone(),
+                };
                 assert_eq!(
-                    indices(&Run::of(&mut command).exits(0)),
+                    Value::from_iter(answers.as_array().unwrap().iter().map(of_table)),
                     expected,
                     "{} {source}",
                     table.display()

@@ -50,6 +50,11 @@ fn factors<const COUNT: usize>(
     })
 }
 
+/// `MIWaveTile` as the logic has it, which it may even without a matrix instruction.
+pub(super) fn stored_wave_tile(parameters: &Parameters<'_, '_>) -> Option<[i64; 2]> {
+    factors(parameters, Solution::MIWaveTile).ok()
+}
+
 pub(super) fn positive(
     parameters: &Parameters<'_, '_>,
     key: Key<Solution, i64>,

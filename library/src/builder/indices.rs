@@ -2,15 +2,16 @@
 
 use std::collections::{HashMap, HashSet};
 
+use gemmsmith_target::Mapping;
+
 use super::unit::Unit;
 use super::{Layout, Options, tree};
 use crate::Error;
 
 pub(super) fn assign(units: &mut [Unit], options: &Options) -> Result<(), Error> {
-    if options.runtime.writes_mapping {
-        by_file(units)
-    } else {
-        by_arrival(units, options.layout)
+    match options.runtime.mapping {
+        Mapping::None => by_arrival(units, options.layout),
+        Mapping::Shared | Mapping::ForEachArchitecture => by_file(units),
     }
 }
 

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use gemmsmith_schema::wire::Node;
+use gemmsmith_schema::wire::{DataType, Node};
 use gemmsmith_schema::yaml::Lines;
-use gemmsmith_target::Target;
 use gemmsmith_target::name::processor;
+use gemmsmith_target::{Float8, Mapping, Target};
 
 use super::naming::Naming;
 use super::output::LibraryFile;
@@ -116,6 +116,23 @@ impl Build {
             .collect()
     }
 
+    /// The logic files whose 8-bit floats the format reads in an encoding that their chip lacks, each
+    /// with its architecture. Their types are numbers, and formats number those floats differently.
+    pub fn with_foreign_floats(&self) -> Vec<(&Path, &str)> {
+        let is_foreign = |unit: &&Unit| {
+            let own = unit.hardware.like.and_then(|like| like.matrix.float8());
+            let problem = &unit.problem;
+            let types = problem.input_types().into_iter().chain([problem.dest]);
+            let mut encodings = types.filter_map(float8);
+            problem.runtime.splits_fp8_names
+                && own.is_some_and(|own| encodings.any(|each| each != own))
+        };
+        let foreign = self.units.iter().filter(is_foreign);
+        foreign
+            .map(|unit| (unit.path.as_path(), unit.hardware.architecture.as_str()))
+            .collect()
+    }
+
     /// How many logic files went in.
     pub fn logic_files(&self) -> usize {
         self.units.len()
@@ -134,6 +151,14 @@ impl Build {
     /// The files that were YAML of another kind.
     pub fn passed_over(&self) -> &[PathBuf] {
         &self.passed_over
+    }
+}
+
+fn float8(data_type: DataType) -> Option<Float8> {
+    match data_type {
+        DataType::Float8 | DataType::BFloat8 => Some(Float8::Ocp),
+        DataType::Float8Fnuz | DataType::BFloat8Fnuz => Some(Float8::Fnuz),
+        _ => None,
     }
 }
 
@@ -168,7 +193,7 @@ fn plan_files(units: &[Unit], options: &Options) -> Result<Vec<Plan>, Error> {
             content,
         )]);
     }
-    let mut plans = Vec::new();
+    let (mut plans, mut mapping) = (Vec::new(), Vec::new());
     for (target, members) in group(&all, |unit| &unit.hardware.target) {
         let architecture = &members[0].hardware.architecture;
         if options.layout == Layout::Separate {
@@ -181,7 +206,7 @@ fn plan_files(units: &[Unit], options: &Options) -> Result<Vec<Plan>, Error> {
             ));
             continue;
         }
-        let mut mapping = Vec::new();
+
         for (stem, child) in group(&members, tree::stem) {
             plans.push(plan(
                 target,
@@ -192,9 +217,12 @@ fn plan_files(units: &[Unit], options: &Options) -> Result<Vec<Plan>, Error> {
             let lowest = child.iter().flat_map(|unit| &unit.indices).min();
             mapping.extend(lowest.map(|&index| (index, stem)));
         }
-        if runtime.writes_mapping {
-            let stem = name::mapping(Some(architecture));
-            plans.push(plan(target, &stem, false, Content::Mapping(mapping)));
+        if runtime.mapping == Mapping::ForEachArchitecture {
+            let (stem, entries) = (
+                name::mapping(Some(architecture)),
+                std::mem::take(&mut mapping),
+            );
+            plans.push(plan(target, &stem, false, Content::Mapping(entries)));
         }
         let content = library(&[], tree::master(&members, Leaves::Placeholders)?);
         plans.push(plan(
@@ -203,6 +231,11 @@ fn plan_files(units: &[Unit], options: &Options) -> Result<Vec<Plan>, Error> {
             true,
             content,
         ));
+    }
+    if runtime.mapping == Mapping::Shared && !mapping.is_empty() {
+        // It counts as a file of the last master.
+        let shared = plan("", &name::mapping(None), false, Content::Mapping(mapping));
+        plans.insert(plans.len() - 1, shared);
     }
     Ok(plans)
 }

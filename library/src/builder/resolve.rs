@@ -118,6 +118,8 @@ impl<'p, 'r, 'd> Resolved<'p, 'r, 'd> {
         if resolved.stagger(context.problem)? {
             resolved.read_widths(context.problem)?;
             resolved.local_reads()?;
+            resolved.padding(context.problem)?;
+            resolved.direct_to_lds()?;
             resolved.epilogue(context)?;
         }
         Ok(resolved)
@@ -197,13 +199,8 @@ impl<'p, 'r, 'd> Resolved<'p, 'r, 'd> {
         } else {
             positive(parameters, Solution::DepthU)?;
         }
-        let direct = self.int(Solution::DirectToLds)?;
-        for (key, modes) in [
-            (Solution::DirectToLdsA, [1, 2]),
-            (Solution::DirectToLdsB, [1, 3]),
-        ] {
-            self.set(key, parameters.get(key)?.unwrap_or(modes.contains(&direct)));
-        }
+        self.direct_to_lds()?;
+
         for (newer, older) in [
             (Solution::PersistentXCCMapping, Solution::StreamKXCCMapping),
             (Solution::WorkQueueStealing, Solution::StreamKWorkStealing),
@@ -234,6 +231,61 @@ impl<'p, 'r, 'd> Resolved<'p, 'r, 'd> {
             None => shift(pass_bytes, self.int(Solution::StaggerUStride)?),
         };
         self.read_widths(context.problem)
+    }
+
+    fn direct_to_lds(&mut self) -> Result<(), Error> {
+        let direct = self.int(Solution::DirectToLds)?;
+        for (key, modes) in [
+            (Solution::DirectToLdsA, [1, 2]),
+            (Solution::DirectToLdsB, [1, 3]),
+        ] {
+            let stored = self.parameters.get(key)?;
+            self.set(key, stored.unwrap_or(modes.contains(&direct)));
+        }
+        Ok(())
+    }
+
+    /// Fills in the bytes of LDS between two paddings, where the logic leaves that open.
+    fn padding(&mut self, problem: &Problem) -> Result<(), Error> {
+        const LINE_BYTES: u64 = 128;
+        let tensors = [
+            (
+                Solution::LdsBlockSizePerPadA,
+                Solution::UnrollMajorLDSA,
+                Solution::VectorWidthA,
+            ),
+            (
+                Solution::LdsBlockSizePerPadB,
+                Solution::UnrollMajorLDSB,
+                Solution::VectorWidthB,
+            ),
+        ];
+        for (side, (key, k_major, width)) in tensors.into_iter().enumerate() {
+            // How a tensor lies in LDS is not derived here, so the logic must say.
+            let (-1, Some(is_k_major)) = (self.int(key)?, self.parameters.get(k_major)?) else {
+                continue;
+            };
+            let stored = match self.flag(Solution::ConvertAfterDS)? {
+                true => problem.input_types()[side],
+                false => problem.data,
+            };
+            let size = |key| self.number::<i32>(key).map(|value| value.max(1) as u64);
+            let block = match self.geometry.matrix.map(|matrix| matrix.instruction) {
+                Some(_) if is_k_major => {
+                    let row = size(Solution::DepthU)?.saturating_mul(size(width)?);
+                    row.min(i32::MAX as u64)
+                        .saturating_mul(stored.bytes())
+                        .next_multiple_of(LINE_BYTES)
+                }
+                Some([16, _, _, 1]) => {
+                    let tile = self.geometry.macro_tile[side].unsigned_abs();
+                    (tile * stored.bytes()).saturating_mul(size(Solution::LocalReadVectorWidth)?)
+                }
+                _ => 0,
+            };
+            self.set(key, block.try_into().unwrap_or(i64::MAX));
+        }
+        Ok(())
     }
 
     fn schedule(&mut self, context: &Context<'_>) -> Result<(), Error> {
@@ -273,6 +325,10 @@ impl<'p, 'r, 'd> Resolved<'p, 'r, 'd> {
             self.set(Solution::StaggerUStride, 0);
         } else if self.int(Solution::StaggerUStride)? == -1 {
             self.set(Solution::StaggerUStride, pass_bytes);
+        }
+        if self.parameters.runtime.raises_short_staggers {
+            let stride = self.int(Solution::StaggerUStride)?.max(pass_bytes);
+            self.set(Solution::StaggerUStride, stride);
         }
         let stride = self.int(Solution::StaggerUStride)?;
         if stride > 0 && 2 * stride <= pass_bytes {
@@ -319,13 +375,15 @@ impl<'p, 'r, 'd> Resolved<'p, 'r, 'd> {
                 && self.int(Solution::ScheduleIterAlg)? != 2
                 && self.int(Solution::PrefetchLocalRead)? >= steps)
         };
-        if self
-            .geometry
-            .matrix
-            .map_or(Ok(true), |matrix| prefetches_all(matrix.instruction[2]))?
-        {
+        let matrix = self.geometry.matrix;
+        if matrix.map_or(Ok(true), |matrix| prefetches_all(matrix.instruction[2]))? {
             self.set(Solution::ClusterLocalRead, 0);
-            self.set(Solution::PrefetchLocalRead, 0);
+            if matrix.is_some() || !self.parameters.runtime.keeps_prefetch_without_matrix {
+                self.set(Solution::PrefetchLocalRead, 0);
+            }
+        }
+        if matrix.is_none() {
+            self.set(Solution::TransposeLDS, 0);
         }
         Ok(())
     }

@@ -1,9 +1,10 @@
 //! What the runtime needs to launch a solution.
 
+use gemmsmith_schema::Key;
 use gemmsmith_schema::keys::Solution;
 use gemmsmith_schema::wire::SizeMapping;
 use gemmsmith_schema::yaml::Error;
-use gemmsmith_target::Matrix;
+use gemmsmith_target::{Matrix, Synchronizer};
 
 use super::predicates;
 use super::resolve::{Accumulation, Resolved};
@@ -68,12 +69,48 @@ pub(super) fn size_mapping(
         return Err(parameters.error(Solution::GlobalSplitU, &complaint));
     }
     if runtime.knows(SizeMapping::CU_OCCUPANCY) {
+        add_main_loop(&mut mapping, solution)?;
+    }
+    if runtime.knows(SizeMapping::WAVE_GROUP) {
         extend(&mut mapping, solution, matrix)?;
     }
     Ok(mapping.known_to(runtime))
 }
 
-/// The keys that describe the main loop, and those that came after them.
+/// The keys that describe the main loop.
+fn add_main_loop(mapping: &mut SizeMapping, solution: &Resolved<'_, '_, '_>) -> Result<(), Error> {
+    let (parameters, geometry) = (solution.parameters, &solution.geometry);
+    let [tiles, stores] =
+        predicates::stores(solution, |elements, batch| (elements + batch - 1) / batch)?;
+    let words = match parameters.runtime.synchronizer {
+        Synchronizer::Stores => tiles
+            .saturating_mul(stores)
+            .saturating_mul(geometry.waves()),
+        _ if geometry.matrix.is_some() => tiles,
+        _ if solution.int(Solution::NumElementsPerBatchStore)? == 0 => geometry.waves().max(1),
+        _ => tiles.saturating_mul(stores),
+    };
+    mapping.synchronizer_size_per_wg = Some(words.unsigned_abs());
+    // Upstream overwrites these two with what it learns by generating the kernel.
+    mapping.cu_occupancy = stored_or(solution, Solution::CUOccupancy, -1)?;
+    mapping.math_clocks_unrolled_loop = stored_or(solution, Solution::MathClocksUnrolledLoop, 0)?;
+    mapping.prefetch_global_read = Some(solution.number(Solution::PrefetchGlobalRead)?);
+    mapping.non_temporal_a = Some(solution.number(Solution::NonTemporalA)?);
+    mapping.non_temporal_b = Some(solution.number(Solution::NonTemporalB)?);
+    Ok(())
+}
+
+fn stored_or(
+    solution: &Resolved<'_, '_, '_>,
+    key: Key<Solution, i64>,
+    default: i64,
+) -> Result<Option<i32>, Error> {
+    let parameters = solution.parameters;
+    let value = parameters.get(key)?.unwrap_or(default);
+    parameters.fit(key, value).map(Some)
+}
+
+/// The keys that came after those.
 fn extend(
     mapping: &mut SizeMapping,
     solution: &Resolved<'_, '_, '_>,
@@ -82,11 +119,6 @@ fn extend(
     let (parameters, geometry, policy) = (solution.parameters, &solution.geometry, solution.policy);
     let int = |key| solution.number::<i32>(key).map(Some);
     let flag = |key| solution.flag(key).map(Some);
-    let stored_or = |key, default: i64| {
-        parameters
-            .fit::<i32, _>(key, parameters.get(key)?.unwrap_or(default))
-            .map(Some)
-    };
 
     if !parameters.require(Solution::SpaceFillingAlgo)?.is_empty() {
         // Each level of the curve gives two bytes.
@@ -96,11 +128,7 @@ fn extend(
             .fold(0, |packed, (side, shift)| packed | (side as u32) << shift);
         mapping.work_group_mapping = packed as i32;
     }
-    let [tiles, stores] =
-        predicates::stores(solution, |elements, batch| (elements + batch - 1) / batch)?;
-    let words = tiles
-        .saturating_mul(stores)
-        .saturating_mul(geometry.waves());
+
     let waves = match geometry.matrix.and_then(|matrix| matrix.waves) {
         Some(waves) => waves.map(|count| count as i32),
         None => parameters
@@ -117,13 +145,7 @@ fn extend(
         work_assignment: Some(policy.assignment().into()),
         prefetch_across_persistent: int(Solution::PrefetchAcrossPersistent)?,
         adaptive_gemm_gsua: int(Solution::AdaptiveGemmGSUA)?,
-        // Upstream overwrites these two with what it learns by generating the kernel.
-        cu_occupancy: stored_or(Solution::CUOccupancy, -1)?,
-        math_clocks_unrolled_loop: stored_or(Solution::MathClocksUnrolledLoop, 0)?,
-        prefetch_global_read: int(Solution::PrefetchGlobalRead)?,
-        synchronizer_size_per_wg: Some(words.unsigned_abs()),
-        non_temporal_a: int(Solution::NonTemporalA)?,
-        non_temporal_b: int(Solution::NonTemporalB)?,
+
         temporal_hint_a: int(Solution::TemporalHintA)?,
         temporal_hint_b: int(Solution::TemporalHintB)?,
         has_temporal_hint: Some(matrix.has_temporal_hints()),
@@ -141,7 +163,7 @@ fn extend(
         wave_group: Some(waves),
         vector_width_a: int(Solution::VectorWidthA)?,
         vector_width_b: int(Solution::VectorWidthB)?,
-        local_split_u: stored_or(Solution::LocalSplitU, geometry.work_group[2])?,
+        local_split_u: stored_or(solution, Solution::LocalSplitU, geometry.work_group[2])?,
         direct_to_lds_a: flag(Solution::DirectToLdsA)?,
         direct_to_lds_b: flag(Solution::DirectToLdsB)?,
         source_swap: flag(Solution::SourceSwap)?,

@@ -186,6 +186,7 @@ fn metric(header: &Header, runtime: Format) -> Result<Predicate, yaml::Error> {
     let metrics = [
         Predicate::CUEfficiency,
         Predicate::Experimental,
+        Predicate::ExperimentalDTree,
         Predicate::ExperimentalMLP,
         Predicate::ExperimentalStreamK,
     ];

@@ -10,7 +10,7 @@ use super::masters::withdrawn;
 use super::stamp::resolve;
 use super::{Commit, HardLinks, cannot_write, content, folder_of};
 use crate::builder::{Build, LibraryFile};
-use crate::installed::name;
+use crate::installed::{Installation, name};
 use crate::wire::Node;
 use crate::{Error, read_library};
 
@@ -31,6 +31,7 @@ pub fn publish(build: &Build, out: &Path) -> Result<usize, Error> {
     let mut commit = Commit::begin(files.iter().map(|file| place(file, out)))?;
     // A linked copy of the folder would get the changed files but not the added ones.
     commit.hard_links = HardLinks::OldContent;
+    check_shared_mapping(&files, out)?;
     clear_swapped_folders(&files, out);
     let changes: Vec<bool> = files
         .par_iter()
@@ -48,6 +49,35 @@ pub fn publish(build: &Build, out: &Path) -> Result<usize, Error> {
         }
     }
     commit.finish()
+}
+
+/// Indices run across all architectures of a shared Mapping, so a build of some would leave the
+/// others without theirs.
+fn check_shared_mapping(files: &[LibraryFile<'_>], out: &Path) -> Result<(), Error> {
+    let shared = name::mapping(None);
+    let Some(mapping) = files.iter().find(|file| stem(file) == shared) else {
+        return Ok(());
+    };
+    let built: HashSet<_> = files
+        .iter()
+        .filter(|file| file.is_master())
+        .map(stem)
+        .collect();
+    let path = place(mapping, out);
+    let beside = Installation::around(&path).files().into_iter();
+    let others: Vec<_> = beside
+        .filter(|file| path.exists() && name::is_library(file) && !built.contains(name::stem(file)))
+        .filter_map(|file| name::architecture_of_lazy_master(name::stem(&file)).map(str::to_owned))
+        .collect();
+    if others.is_empty() {
+        return Ok(());
+    }
+    let cause = format!(
+        "cannot write: it also serves {}; build all architectures of a folder together, or use \
+         another folder",
+        others.join(", ")
+    );
+    Err(Error::about(&path, cause))
 }
 
 /// Symbolic links to some of a library's files would leave a mix of two builds where they lead.

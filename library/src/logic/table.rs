@@ -4,7 +4,7 @@ use std::fmt;
 
 use gemmsmith_schema::check::Mismatch;
 use gemmsmith_schema::keys::{ExplicitTable, LogicDict};
-use gemmsmith_schema::wire::Predicate;
+use gemmsmith_schema::wire::{self, Predicate};
 use gemmsmith_schema::yaml::{Error, Node};
 use gemmsmith_schema::{Format, FormatSet, Logic, Record, SizeTable, TableRow};
 
@@ -102,20 +102,31 @@ impl TableKind {
 
     /// The formats that have such tables.
     pub fn formats(self) -> FormatSet {
-        FormatSet::of(|format| format.knows(self.marker(format).formats()))
+        match self {
+            Self::Prediction | Self::MlpClassification => {
+                wire::Node::Prediction { table: Vec::new() }.formats()
+            }
+            _ => FormatSet::of(|format| format.knows(self.marker(format).formats())),
+        }
     }
 
     /// The predicate of the tree's row that leads to such a table.
     pub fn marker(self, format: Format) -> Predicate {
+        let or_else = |own: Predicate, older| {
+            if format.knows(own.formats()) {
+                own
+            } else {
+                older
+            }
+        };
         match self {
             Self::Equality => Predicate::EqualityMatching,
             Self::Range => Predicate::RangeMatching,
             Self::FreeSize => Predicate::FreeSizeMatching,
-            Self::Prediction | Self::MlpClassification => Predicate::PredictionMatching,
-            _ if format.knows(Predicate::GridBasedMatching.formats()) => {
-                Predicate::GridBasedMatching
+            Self::Prediction | Self::MlpClassification => {
+                or_else(Predicate::PredictionMatching, Predicate::FreeSizeMatching)
             }
-            _ => Predicate::TruePred,
+            _ => or_else(Predicate::GridBasedMatching, Predicate::TruePred),
         }
     }
 }

@@ -50,6 +50,7 @@ impl Query {
             P::FalsePred
             | P::CUEfficiency
             | P::Experimental
+            | P::ExperimentalDTree
             | P::ExperimentalMLP
             | P::ExperimentalStreamK => false,
             P::And { value } => value.iter().all(|each| self.meets(each, device, launch)),

@@ -4,6 +4,7 @@ mod holds;
 mod limits;
 mod loaded;
 mod query;
+mod scan;
 mod search;
 mod served;
 mod tables;
@@ -65,12 +66,12 @@ impl Selector {
         })
     }
 
-    /// The solution that the runtime picks, if any.
+    /// The solution that the tables give, if any.
     pub fn best(&self, device: &Device<'_>, query: &Query) -> Result<Option<&Solution>, Error> {
         Ok(self.top(device, query, 1)?.pop())
     }
 
-    /// The first `count` solutions that the runtime offers, best first.
+    /// The first `count` solutions that the tables give, best first.
     pub fn top(
         &self,
         device: &Device<'_>,
@@ -90,7 +91,21 @@ impl Selector {
         self.search(device, query, count).run()
     }
 
-    /// As [`Self::answer`], with the steps that led to it.
+    /// What hipBLASLt's heuristic lists: [`Self::answer`], and then any others that take the problem.
+    pub fn heuristic(
+        &self,
+        device: &Device<'_>,
+        query: &Query,
+        count: usize,
+    ) -> Result<Answer<'_>, Error> {
+        Search {
+            scans: true,
+            ..self.search(device, query, count)
+        }
+        .run()
+    }
+
+    /// As [`Self::heuristic`], with the steps that led to it.
     pub fn explain(
         &self,
         device: &Device<'_>,
@@ -99,6 +114,7 @@ impl Selector {
     ) -> Result<Answer<'_>, Error> {
         Search {
             explains: true,
+            scans: true,
             ..self.search(device, query, count)
         }
         .run()
@@ -111,6 +127,7 @@ impl Selector {
             query,
             count,
             explains: false,
+            scans: false,
             answer: Answer::default(),
         }
     }

@@ -69,7 +69,7 @@ pub struct Query {
     pub auxiliary_type: Option<DataType>,
     /// Whether the epilogue computes gradients.
     pub gradient: bool,
-    /// How A and B are scaled: empty, `Scalar` or `Vector`.
+    /// How A and B are scaled: empty, `Scalar`, `Vector`, or `Mixed`, which no solution takes.
     pub scale_ab: &'static str,
     /// Whether C and D are scaled.
     pub scale_cd: bool,

@@ -16,6 +16,9 @@ pub struct Answer<'s> {
     /// How many of the first are certain. The runtime ranks the others with a model of the GPU that
     /// is not reproduced here, so their order is an estimate.
     pub certain: usize,
+    /// How many of the last come from no table, but from the scan of all solutions. They are not
+    /// tuned for the problem, and the runtime's order among them varies.
+    pub scanned: usize,
     /// The way to them, if it was asked for, each step with its depth.
     pub steps: Vec<(usize, Step<'s>)>,
 }
@@ -43,6 +46,8 @@ pub enum Step<'s> {
     },
     /// Nothing multiplies in XFloat32, so the search starts again for Float.
     Retry,
+    /// The tables gave too few, so all solutions are tried.
+    Scan,
 }
 
 pub(super) struct Search<'s, 'q> {
@@ -51,6 +56,7 @@ pub(super) struct Search<'s, 'q> {
     pub query: &'q Query,
     pub count: usize,
     pub explains: bool,
+    pub scans: bool,
     pub answer: Answer<'s>,
 }
 
@@ -66,16 +72,19 @@ impl<'s> Search<'s, '_> {
             };
             return Search { query, ..self }.run();
         }
+        if self.scans {
+            self.scan()?;
+        }
         Ok(self.answer)
     }
 
-    fn note(&mut self, depth: usize, step: Step<'s>) {
+    pub fn note(&mut self, depth: usize, step: Step<'s>) {
         if self.explains {
             self.answer.steps.push((depth, step));
         }
     }
 
-    fn wanted(&self) -> usize {
+    pub fn wanted(&self) -> usize {
         self.count - self.answer.solutions.len()
     }
 
@@ -196,13 +205,18 @@ impl<'s> Search<'s, '_> {
         Ok(())
     }
 
-    fn accepts(&mut self, solution: &'s Solution, key: &'s [i64], depth: usize) -> bool {
+    /// The first of its own predicates that keeps `solution` from taking the problem.
+    pub fn refusal(&self, solution: &'s Solution) -> Option<&'s Predicate> {
         let own = [&solution.hardware_predicate, &solution.problem_predicate];
         let mut predicates = own.into_iter().chain(&solution.task_predicate);
-        let failed = predicates.find_map(|each| {
+        predicates.find_map(|each| {
             self.query
                 .fails(each, self.device, Some(&solution.size_mapping))
-        });
+        })
+    }
+
+    fn accepts(&mut self, solution: &'s Solution, key: &'s [i64], depth: usize) -> bool {
+        let failed = self.refusal(solution);
         self.note(
             depth,
             Step::Candidate {

@@ -1,7 +1,9 @@
 //! Searching size tables as upstream's runtime does.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use gemmsmith_schema::Format;
 use gemmsmith_schema::wire::{MatchingRow, Number, Property};
@@ -34,6 +36,7 @@ pub(super) struct Table {
     /// The rows' keys side by side, since a search through the rows waits for memory at each step.
     keys: Vec<FlatKey>,
     pub distance: String,
+    indices: OnceLock<Vec<i32>>,
 }
 
 impl Table {
@@ -45,7 +48,16 @@ impl Table {
             rows,
             keys,
             distance,
+            indices: OnceLock::new(),
         }
+    }
+
+    /// Those of its solutions, each once.
+    pub fn indices(&self) -> &[i32] {
+        self.indices.get_or_init(|| {
+            let indices: BTreeSet<_> = self.rows.iter().map(|row| row.index).collect();
+            indices.into_iter().collect()
+        })
     }
 }
 
@@ -286,8 +298,13 @@ impl<'t, Usable: FnMut(&'t MatchingRow) -> Result<bool, Error>> TableSearch<'t, 
         range.start + first..range.start + first + length
     }
 
-    fn best_in(&mut self, cell: &'t [MatchingRow], last_of_equals: bool) -> Found<'t> {
+    fn best_in(&mut self, cell: &'t [MatchingRow], by_k_alone: bool) -> Found<'t> {
         let [m, n, batch, k] = sizes(self.key());
+        if by_k_alone {
+            return self.least(cell.iter().rev(), |row| {
+                [(sizes(&row.key)[3] - k).abs(), 0.0]
+            });
+        }
         let in_plane = cell
             .first()
             .map_or(0.0, |row| plane_distance([m, n], sizes(&row.key)));
@@ -299,11 +316,7 @@ impl<'t, Usable: FnMut(&'t MatchingRow) -> Result<bool, Error>> TableSearch<'t, 
                 0.0,
             ]
         };
-        if last_of_equals {
-            self.least(cell.iter().rev(), rank)
-        } else {
-            self.least(cell.iter(), rank)
-        }
+        self.least(cell.iter(), rank)
     }
 }
 

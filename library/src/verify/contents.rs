@@ -92,7 +92,7 @@ impl Walk<'_> {
                     .iter()
                     .find(|target| target.name == text && target.stepping_of.is_none());
                 let known = row.map_or(all_if(name::is_nvidia(text)), |target| target.formats);
-                self.evidence.note(known);
+                self.evidence.note_processor(known);
                 known
             }
             ("Matching", "distance") => {

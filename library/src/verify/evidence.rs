@@ -8,6 +8,8 @@ pub(super) struct Evidence {
     knowing_all: FormatSet,
     /// Those that know any of what not all formats know.
     knowing_some: FormatSet,
+    /// Those that know all its processors.
+    knowing_processors: FormatSet,
     /// Tensile's type predicate has no type for the multiplication.
     pub has_four_types: bool,
     /// Tensile has no epilogues, and TensileLite has had this predicate from its start.
@@ -19,6 +21,7 @@ impl Default for Evidence {
         Self {
             knowing_all: FormatSet::ALL,
             knowing_some: FormatSet::EMPTY,
+            knowing_processors: FormatSet::ALL,
             has_four_types: false,
             has_bias_predicate: false,
         }
@@ -35,6 +38,13 @@ impl Evidence {
         }
     }
 
+    /// A processor rules no format out: gemmsmith's own kernels for new chips come in an old one.
+    pub fn note_processor(&mut self, known: FormatSet) {
+        if !known.is_empty() {
+            self.knowing_processors = self.knowing_processors & known;
+        }
+    }
+
     /// The formats that the file may be in. One of a release between two formats has marks of both,
     /// and gives both. None if its family has no format.
     pub fn formats(&self) -> FormatSet {
@@ -43,13 +53,16 @@ impl Evidence {
         } else {
             Family::TensileLite
         };
-        let marked = if self.knowing_some.is_empty() {
+        let mut marked = if self.knowing_some.is_empty() {
             Format::OLDEST.into()
         } else if self.knowing_all.is_empty() {
             self.knowing_some
         } else {
             self.knowing_all
         };
+        if (marked & self.knowing_processors).is_empty() {
+            marked = marked | self.knowing_processors;
+        }
         marked & FormatSet::of(|format| format.family == family)
     }
 }

@@ -7,6 +7,8 @@ use gemmsmith_schema::msgpack::{MAX_DEPTH, Reader, Token};
 use gemmsmith_schema::wire::layouts;
 use gemmsmith_schema::{ByFormat, Format, FormatSet};
 
+use gemmsmith_target::Mapping;
+
 use super::contents::Contents;
 use super::evidence::Evidence;
 use super::faults::{Fault, Faults, Step, field, shortened};
@@ -41,8 +43,8 @@ pub(super) fn check(bytes: &[u8], runtime: Option<Format>, summary: &mut Summary
         return findings;
     }
     let loaders = runtime.map_or(own, FormatSet::from);
-    summary.needs_mapping =
-        !summary.children.is_empty() && loaders.iter().all(|format| format.writes_mapping);
+    summary.needs_mapping = !summary.children.is_empty()
+        && loaders.iter().all(|format| format.mapping != Mapping::None);
     walk.faults.findings(loaders, summary)
 }
 

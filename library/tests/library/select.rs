@@ -93,13 +93,17 @@ fn a_split_needs_its_workspace_in_both_formats() {
         assert!(selector.best(&GPU(), &query).unwrap().is_some());
         query.workspace -= 1;
         let answer = selector.explain(&GPU(), &query, 1).unwrap();
-        let Some((
-            _,
-            Step::Candidate {
-                failed: Some(failed),
-                ..
-            },
-        )) = answer.steps.last()
+        let [
+            ..,
+            (
+                _,
+                Step::Candidate {
+                    failed: Some(failed),
+                    ..
+                },
+            ),
+            (_, Step::Scan),
+        ] = answer.steps[..]
         else {
             panic!("{answer:?}")
         };

@@ -62,7 +62,7 @@ pub(crate) fn check(members: &[&Member], deleted: &[&Header], report: &mut TreeR
                 "only the listed sizes of this problem type have a solution",
             )
             .detail(detail)
-            .so("any other size is refused")
+            .so("any other size gets an untuned solution from a slow scan, or none")
         };
         // A file on its own says nothing about the tree that it will join.
         let is_in_tree = !present.0.is_empty()

@@ -194,12 +194,12 @@ pub(crate) struct ProblemType {
     #[schemars(extend("default" = true))]
     SupportUserArgs: bool,
     /// Whether A is stored pre-swizzled.
-    #[schemars(transform = WrongType::ThrowsSince("2026"), extend("default" = false))]
-    #[schemars(transform = Since("2026"))]
+    #[schemars(transform = WrongType::ThrowsSince("rocm-6.4"), extend("default" = false))]
+    #[schemars(transform = Since("rocm-6.4"))]
     SwizzleTensorA: bool,
     /// Whether B is stored pre-swizzled.
-    #[schemars(transform = WrongType::ThrowsSince("2026"), extend("default" = false))]
-    #[schemars(transform = Since("2026"))]
+    #[schemars(transform = WrongType::ThrowsSince("rocm-6.4"), extend("default" = false))]
+    #[schemars(transform = Since("rocm-6.4"))]
     SwizzleTensorB: bool,
     /// Enables selection by tile granularity.
     #[schemars(extend("default" = false))]

@@ -390,8 +390,8 @@ static CUSTOM_CONFIG_KEYS: Scope = Scope::new(
             .or(
                 ByFormat(
                     &[
-                        (FormatSet::until("2024-10"), Int(16)),
-                        (FormatSet::since("2026"), Int(-1)),
+                        (FormatSet::until("rocm-6.4"), Int(16)),
+                        (FormatSet::since("rocm-7.1"), Int(-1)),
                     ],
                 ),
             ),
@@ -521,7 +521,7 @@ static CUSTOM_CONFIG_KEYS: Scope = Scope::new(
             .or(
                 ByFormat(
                     &[
-                        (FormatSet::until("2024-10"), Int(0)),
+                        (FormatSet::until("rocm-7.1"), Int(0)),
                         (FormatSet::since("2026"), Int(-1)),
                     ],
                 ),
@@ -554,7 +554,7 @@ static CUSTOM_CONFIG_KEYS: Scope = Scope::new(
             .or(
                 ByFormat(
                     &[
-                        (FormatSet::until("2024-10"), Int(0)),
+                        (FormatSet::until("rocm-7.1"), Int(0)),
                         (FormatSet::since("2026"), Int(-1)),
                     ],
                 ),
@@ -628,7 +628,7 @@ static CUSTOM_CONFIG_KEYS: Scope = Scope::new(
             .or(
                 ByFormat(
                     &[
-                        (FormatSet::until("2024-10"), Int(40)),
+                        (FormatSet::until("rocm-7.1"), Int(40)),
                         (FormatSet::since("2026"), Int(64)),
                     ],
                 ),
@@ -827,7 +827,7 @@ static CUSTOM_CONFIG_KEYS: Scope = Scope::new(
         Field::new("StoreVectorWidth", &INT_B41CD294)
             .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
         Field::new("StreamK", &INT_081AD101)
-            .or(ByFormat(&[(FormatSet::until("2024-10"), Int(0))])),
+            .or(ByFormat(&[(FormatSet::until("rocm-7.1"), Int(0))])),
         Field::new("StreamKAtomic", &INT_7BDF7CA0)
             .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
         Field::new("StreamKFixupTreeReduction", &INT_7BDF7CA0)
@@ -836,7 +836,7 @@ static CUSTOM_CONFIG_KEYS: Scope = Scope::new(
         Field::new("StreamKForceDPOnly", &INT_7BDF7CA0),
         Field::new("StreamKWorkStealing", &INT_7BDF7CA0),
         Field::new("StreamKXCCMapping", &INT_88EA4CCD)
-            .or(ByFormat(&[(FormatSet::until("2024-10"), Int(0))])),
+            .or(ByFormat(&[(FormatSet::until("rocm-7.1"), Int(0))])),
         Field::new("SubGroup0", &MIXED_15D320C1).derived(),
         Field::new("SubGroup1", &MIXED_15D320C1).derived(),
         Field::new("SubGroupA", &MIXED_15D320C1).derived(),
@@ -977,7 +977,7 @@ static CUSTOM_CONFIG_KEYS: Scope = Scope::new(
             .or(
                 ByFormat(
                     &[
-                        (FormatSet::until("2024-10"), Int(64)),
+                        (FormatSet::until("rocm-7.1"), Int(64)),
                         (FormatSet::since("2026"), Int(-1)),
                     ],
                 ),
@@ -1965,7 +1965,7 @@ static INTERNAL_SUPPORT_PARAMS_KEYS: Scope = Scope::new(
             .or(
                 ByFormat(
                     &[
-                        (FormatSet::until("2024-10"), Int(2)),
+                        (FormatSet::until("rocm-7.1"), Int(2)),
                         (FormatSet::since("2026"), Int(3)),
                     ],
                 ),
@@ -2553,12 +2553,12 @@ static PROBLEM_TYPE_KEYS: Scope = Scope::new(
             .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
         Field::new("SupportUserArgs", &BOOL_1CA4DEC6)
             .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
-        Field::new("SwizzleTensorA", &BOOL_D7745A42)
-            .known_to(FormatSet::since("2026"))
-            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
-        Field::new("SwizzleTensorB", &BOOL_D7745A42)
-            .known_to(FormatSet::since("2026"))
-            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
+        Field::new("SwizzleTensorA", &BOOL_CFFFDD6E)
+            .known_to(FormatSet::since("rocm-6.4"))
+            .or(ByFormat(&[(FormatSet::since("rocm-6.4"), Bool(false))])),
+        Field::new("SwizzleTensorB", &BOOL_CFFFDD6E)
+            .known_to(FormatSet::since("rocm-6.4"))
+            .or(ByFormat(&[(FormatSet::since("rocm-6.4"), Bool(false))])),
         Field::new("TLUA", &MIXED_15D320C1).derived(),
         Field::new("TLUB", &MIXED_15D320C1).derived(),
         Field::new("Tensor0", &MIXED_15D320C1).derived(),
@@ -3460,8 +3460,8 @@ static SOLUTION_KEYS: Scope = Scope::new(
             .or(
                 ByFormat(
                     &[
-                        (FormatSet::until("2024-10"), Int(16)),
-                        (FormatSet::since("2026"), Int(-1)),
+                        (FormatSet::until("rocm-6.4"), Int(16)),
+                        (FormatSet::since("rocm-7.1"), Int(-1)),
                     ],
                 ),
             ),
@@ -3590,7 +3590,7 @@ static SOLUTION_KEYS: Scope = Scope::new(
             .or(
                 ByFormat(
                     &[
-                        (FormatSet::until("2024-10"), Int(0)),
+                        (FormatSet::until("rocm-7.1"), Int(0)),
                         (FormatSet::since("2026"), Int(-1)),
                     ],
                 ),
@@ -3623,7 +3623,7 @@ static SOLUTION_KEYS: Scope = Scope::new(
             .or(
                 ByFormat(
                     &[
-                        (FormatSet::until("2024-10"), Int(0)),
+                        (FormatSet::until("rocm-7.1"), Int(0)),
                         (FormatSet::since("2026"), Int(-1)),
                     ],
                 ),
@@ -3697,7 +3697,7 @@ static SOLUTION_KEYS: Scope = Scope::new(
             .or(
                 ByFormat(
                     &[
-                        (FormatSet::until("2024-10"), Int(40)),
+                        (FormatSet::until("rocm-7.1"), Int(40)),
                         (FormatSet::since("2026"), Int(64)),
                     ],
                 ),
@@ -3895,7 +3895,7 @@ static SOLUTION_KEYS: Scope = Scope::new(
         Field::new("StoreVectorWidth", &INT_B41CD294)
             .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
         Field::new("StreamK", &INT_081AD101)
-            .or(ByFormat(&[(FormatSet::until("2024-10"), Int(0))])),
+            .or(ByFormat(&[(FormatSet::until("rocm-7.1"), Int(0))])),
         Field::new("StreamKAtomic", &INT_7BDF7CA0)
             .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
         Field::new("StreamKFixupTreeReduction", &INT_7BDF7CA0)
@@ -3904,7 +3904,7 @@ static SOLUTION_KEYS: Scope = Scope::new(
         Field::new("StreamKForceDPOnly", &INT_7BDF7CA0),
         Field::new("StreamKWorkStealing", &INT_7BDF7CA0),
         Field::new("StreamKXCCMapping", &INT_88EA4CCD)
-            .or(ByFormat(&[(FormatSet::until("2024-10"), Int(0))])),
+            .or(ByFormat(&[(FormatSet::until("rocm-7.1"), Int(0))])),
         Field::new("SubGroup0", &MIXED_15D320C1).derived(),
         Field::new("SubGroup1", &MIXED_15D320C1).derived(),
         Field::new("SubGroupA", &MIXED_15D320C1).derived(),
@@ -4044,7 +4044,7 @@ static SOLUTION_KEYS: Scope = Scope::new(
             .or(
                 ByFormat(
                     &[
-                        (FormatSet::until("2024-10"), Int(64)),
+                        (FormatSet::until("rocm-7.1"), Int(64)),
                         (FormatSet::since("2026"), Int(-1)),
                     ],
                 ),
@@ -4111,6 +4111,8 @@ static BOOL_628BEB84: Shape = Shape::of(&[Type::Bool]);
 static BOOL_C9B51172: Shape = Shape::of(&[Type::Bool])
     .allowing(&[Is(Bool(true))])
     .if_wrong(WrongType::Throws);
+static BOOL_CFFFDD6E: Shape = Shape::of(&[Type::Bool])
+    .if_wrong(WrongType::ThrowsIn(FormatSet::since("rocm-6.4")));
 static BOOL_D5563123: Shape = Shape::of(&[Type::Bool]).allowing(&[Is(Bool(false))]);
 static BOOL_D7745A42: Shape = Shape::of(&[Type::Bool])
     .if_wrong(WrongType::ThrowsIn(FormatSet::since("2026")));

@@ -161,7 +161,7 @@ impl Wire for Solution {
 }
 impl Solution {
     /// The formats that have `taskPredicate`.
-    pub const TASK_PREDICATE: FormatSet = FormatSet::since("2026");
+    pub const TASK_PREDICATE: FormatSet = FormatSet::since("rocm-7.1");
     /// The formats that have `customKernel`.
     pub const CUSTOM_KERNEL: FormatSet = FormatSet::since("2026");
     /// Without the keys that `format` does not have.
@@ -554,7 +554,7 @@ impl Wire for ProblemType {
 }
 impl ProblemType {
     /// The formats that have `computeInputType`.
-    pub const COMPUTE_INPUT_TYPE: FormatSet = FormatSet::until("2024-10");
+    pub const COMPUTE_INPUT_TYPE: FormatSet = FormatSet::until("rocm-7.1");
     /// The formats that have `computeInputTypeA`.
     pub const COMPUTE_INPUT_TYPE_A: FormatSet = FormatSet::since("2026");
     /// The formats that have `computeInputTypeB`.
@@ -564,9 +564,9 @@ impl ProblemType {
     /// The formats that have `gateResidualDataTypeWhiteList`.
     pub const GATE_RESIDUAL_DATA_TYPE_WHITE_LIST: FormatSet = FormatSet::since("2026");
     /// The formats that have `swizzleTensorA`.
-    pub const SWIZZLE_TENSOR_A: FormatSet = FormatSet::since("2026");
+    pub const SWIZZLE_TENSOR_A: FormatSet = FormatSet::since("rocm-6.4");
     /// The formats that have `swizzleTensorB`.
-    pub const SWIZZLE_TENSOR_B: FormatSet = FormatSet::since("2026");
+    pub const SWIZZLE_TENSOR_B: FormatSet = FormatSet::since("rocm-6.4");
     /// The formats that have `metadataLayout`.
     pub const METADATA_LAYOUT: FormatSet = FormatSet::since("2026");
     /// The formats that have `mxBlockA`.
@@ -663,7 +663,7 @@ pub enum DataType {
     Float8BFloat8,
     /// BFloat8 for A and Float8 for B.
     BFloat8Float8,
-    /// Float8 as gfx942 has it, without negative zero. The 2024-10 format calls that Float8.
+    /// Float8 as gfx942 has it, without negative zero. Older formats call that Float8.
     Float8Fnuz,
     /// BFloat8 as gfx942 has it.
     BFloat8Fnuz,
@@ -783,10 +783,10 @@ impl DataType {
     /// The formats that have this.
     pub fn formats(&self) -> FormatSet {
         match self {
-            Self::Float8Fnuz => const { FormatSet::since("2026") }
-            Self::BFloat8Fnuz => const { FormatSet::since("2026") }
-            Self::Float8BFloat8Fnuz => const { FormatSet::since("2026") }
-            Self::BFloat8Float8Fnuz => const { FormatSet::since("2026") }
+            Self::Float8Fnuz => const { FormatSet::since("rocm-7.1") }
+            Self::BFloat8Fnuz => const { FormatSet::since("rocm-7.1") }
+            Self::Float8BFloat8Fnuz => const { FormatSet::since("rocm-7.1") }
+            Self::BFloat8Float8Fnuz => const { FormatSet::since("rocm-7.1") }
             Self::Float6 => const { FormatSet::since("2026") }
             Self::BFloat6 => const { FormatSet::since("2026") }
             Self::Float4 => const { FormatSet::since("2026") }
@@ -907,8 +907,8 @@ impl Activation {
     pub fn formats(&self) -> FormatSet {
         match self {
             Self::Drelu => const { FormatSet::since("2026") }
-            Self::Swish => const { FormatSet::since("2026") }
-            Self::Clamp => const { FormatSet::since("2026") }
+            Self::Swish => const { FormatSet::since("rocm-7.1") }
+            Self::Clamp => const { FormatSet::since("rocm-7.1") }
             _ => FormatSet::ALL,
         }
     }
@@ -968,6 +968,8 @@ pub enum Predicate {
     CUEfficiency,
     /// The caller asks for experimental solutions.
     Experimental,
+    /// The caller asks for selection by decision trees.
+    ExperimentalDTree,
     /// The caller asks for selection by a neural network.
     ExperimentalMLP,
     /// The caller asks for experimental Stream-K solutions.
@@ -1101,8 +1103,8 @@ pub enum Predicate {
         /// The `value` key.
         value: Number,
     },
-    /// The workspace suffices: bytes per element of C and of the bias, and the split-K factor. In
-    /// 2026 the runtime takes these from the solution.
+    /// The workspace suffices: bytes per element of C and of the bias, and the split-K factor. From
+    /// ROCm 7.1 on, the runtime takes these from the solution.
     WorkspaceCheck {
         /// The `index` key.
         index: Option<u64>,
@@ -1120,8 +1122,8 @@ pub enum Predicate {
     },
     /// The grid divides into clusters; the shape of one is not held here.
     ClusterDimCheck,
-    /// The synchroniser suffices: the tile's M and N, wave tiles, store batches and threads; in
-    /// 2026 waves instead of threads, and the split-K factor.
+    /// The synchroniser suffices: the tile's M and N, wave tiles, store batches and threads; from
+    /// ROCm 7.1 on, waves instead of threads, and the split-K factor.
     SynchronizerSizeCheck {
         /// The `index` key.
         index: u64,
@@ -1384,6 +1386,7 @@ impl Predicate {
             Self::FreeSizeMatching { .. } => "FreeSizeMatching",
             Self::CUEfficiency { .. } => "CUEfficiency",
             Self::Experimental { .. } => "Experimental",
+            Self::ExperimentalDTree { .. } => "ExperimentalDTree",
             Self::ExperimentalMLP { .. } => "ExperimentalMLP",
             Self::ExperimentalStreamK { .. } => "ExperimentalStreamK",
             Self::RangeMatching { .. } => "RangeMatching",
@@ -1538,6 +1541,10 @@ impl Wire for Predicate {
             Self::Experimental => {
                 out.map(1);
                 out.tag("Experimental");
+            }
+            Self::ExperimentalDTree => {
+                out.map(1);
+                out.tag("ExperimentalDTree");
             }
             Self::ExperimentalMLP => {
                 out.map(1);
@@ -2036,6 +2043,7 @@ impl Wire for Predicate {
             "FreeSizeMatching" => input.skip().map(|()| Self::FreeSizeMatching),
             "CUEfficiency" => input.skip().map(|()| Self::CUEfficiency),
             "Experimental" => input.skip().map(|()| Self::Experimental),
+            "ExperimentalDTree" => input.skip().map(|()| Self::ExperimentalDTree),
             "ExperimentalMLP" => input.skip().map(|()| Self::ExperimentalMLP),
             "ExperimentalStreamK" => input.skip().map(|()| Self::ExperimentalStreamK),
             "RangeMatching" => input.skip().map(|()| Self::RangeMatching),
@@ -2836,21 +2844,24 @@ impl Predicate {
         match self {
             Self::PciChipId { .. } => const { FormatSet::since("2026") }
             Self::Experimental => const { FormatSet::until("2024-10") }
-            Self::ExperimentalMLP => const { FormatSet::since("2026") }
-            Self::ExperimentalStreamK => const { FormatSet::since("2026") }
-            Self::RangeMatching => const { FormatSet::since("2026") }
+            Self::ExperimentalDTree => {
+                const { FormatSet::between("rocm-6.4", "rocm-6.4") }
+            }
+            Self::ExperimentalMLP => const { FormatSet::since("rocm-7.1") }
+            Self::ExperimentalStreamK => const { FormatSet::since("rocm-6.4") }
+            Self::RangeMatching => const { FormatSet::since("rocm-7.1") }
             Self::PredictionMatching => const { FormatSet::since("2026") }
             Self::GridBasedMatching => const { FormatSet::since("2026") }
             Self::LaunchLimits => const { FormatSet::since("2026") }
-            Self::WorkgroupNumberCheck { .. } => const { FormatSet::since("2026") }
+            Self::WorkgroupNumberCheck { .. } => const { FormatSet::since("rocm-6.4") }
             Self::ClusterDimCheck => const { FormatSet::since("2026") }
-            Self::DataTypeE { .. } => const { FormatSet::since("2026") }
+            Self::DataTypeE { .. } => const { FormatSet::since("rocm-7.1") }
             Self::UseGateResidual { .. } => const { FormatSet::since("2026") }
             Self::GateResidualDataTypeWhiteList { .. } => {
                 const { FormatSet::since("2026") }
             }
-            Self::SwizzleTensorA { .. } => const { FormatSet::since("2026") }
-            Self::SwizzleTensorB { .. } => const { FormatSet::since("2026") }
+            Self::SwizzleTensorA { .. } => const { FormatSet::since("rocm-6.4") }
+            Self::SwizzleTensorB { .. } => const { FormatSet::since("rocm-6.4") }
             Self::MXBlockA { .. } => const { FormatSet::since("2026") }
             Self::MXBlockB { .. } => const { FormatSet::since("2026") }
             Self::DataTypeMXSA { .. } => const { FormatSet::since("2026") }
@@ -3496,8 +3507,8 @@ impl SizeMapping {
     /// Each loader's type for `globalSplitU`.
     pub const GLOBAL_SPLIT_U_TYPES: ByFormat<'static, Int> = ByFormat(
         &[
-            (FormatSet::until("2024-10"), Int::UINT64),
-            (FormatSet::since("2026"), Int::INT16),
+            (FormatSet::until("rocm-6.4"), Int::UINT64),
+            (FormatSet::since("rocm-7.1"), Int::INT16),
         ],
     );
     /// The formats that have `streamKForceDPOnly`.
@@ -3511,17 +3522,17 @@ impl SizeMapping {
     /// The formats that have `adaptiveGemmGSUA`.
     pub const ADAPTIVE_GEMM_GSUA: FormatSet = FormatSet::since("2026");
     /// The formats that have `CUOccupancy`.
-    pub const CU_OCCUPANCY: FormatSet = FormatSet::since("2026");
+    pub const CU_OCCUPANCY: FormatSet = FormatSet::since("rocm-7.1");
     /// The formats that have `PrefetchGlobalRead`.
-    pub const PREFETCH_GLOBAL_READ: FormatSet = FormatSet::since("2026");
+    pub const PREFETCH_GLOBAL_READ: FormatSet = FormatSet::since("rocm-7.1");
     /// The formats that have `MathClocksUnrolledLoop`.
-    pub const MATH_CLOCKS_UNROLLED_LOOP: FormatSet = FormatSet::since("2026");
+    pub const MATH_CLOCKS_UNROLLED_LOOP: FormatSet = FormatSet::since("rocm-7.1");
     /// The formats that have `synchronizerSizePerWG`.
-    pub const SYNCHRONIZER_SIZE_PER_WG: FormatSet = FormatSet::since("2026");
+    pub const SYNCHRONIZER_SIZE_PER_WG: FormatSet = FormatSet::since("rocm-7.1");
     /// The formats that have `nonTemporalA`.
-    pub const NON_TEMPORAL_A: FormatSet = FormatSet::since("2026");
+    pub const NON_TEMPORAL_A: FormatSet = FormatSet::since("rocm-7.1");
     /// The formats that have `nonTemporalB`.
-    pub const NON_TEMPORAL_B: FormatSet = FormatSet::since("2026");
+    pub const NON_TEMPORAL_B: FormatSet = FormatSet::since("rocm-7.1");
     /// The formats that have `temporalHintA`.
     pub const TEMPORAL_HINT_A: FormatSet = FormatSet::since("2026");
     /// The formats that have `temporalHintB`.
@@ -4190,9 +4201,9 @@ impl Node {
     /// The formats that have this.
     pub fn formats(&self) -> FormatSet {
         match self {
-            Self::Prediction { .. } => const { FormatSet::since("2026") }
-            Self::MLPClassification { .. } => const { FormatSet::since("2026") }
-            Self::DecisionTree => const { FormatSet::until("2024-10") }
+            Self::Prediction { .. } => const { FormatSet::since("rocm-7.1") }
+            Self::MLPClassification { .. } => const { FormatSet::since("rocm-7.1") }
+            Self::DecisionTree => const { FormatSet::until("rocm-6.4") }
             _ => FormatSet::ALL,
         }
     }
@@ -4440,7 +4451,7 @@ pub mod layouts {
                 Key::required("problemType", &PROBLEM_TYPE, FormatSet::ALL),
                 Key::required("hardwarePredicate", &PREDICATE, FormatSet::ALL),
                 Key::required("problemPredicate", &PREDICATE, FormatSet::ALL),
-                Key::required("taskPredicate", &PREDICATE, FormatSet::since("2026")),
+                Key::required("taskPredicate", &PREDICATE, FormatSet::since("rocm-7.1")),
                 Key::required("sizeMapping", &SIZE_MAPPING, FormatSet::ALL),
                 Key::optional("customKernel", &CUSTOM_KERNEL, FormatSet::since("2026")),
                 Key::required(
@@ -4479,7 +4490,7 @@ pub mod layouts {
                 Key::required(
                     "computeInputType",
                     &DATA_TYPE,
-                    FormatSet::until("2024-10"),
+                    FormatSet::until("rocm-7.1"),
                 ),
                 Key::required("computeInputTypeA", &DATA_TYPE, FormatSet::since("2026")),
                 Key::required("computeInputTypeB", &DATA_TYPE, FormatSet::since("2026")),
@@ -4552,8 +4563,16 @@ pub mod layouts {
                     FormatSet::ALL,
                 ),
                 Key::optional("outputAmaxD", &Layout::Bool, FormatSet::ALL),
-                Key::optional("swizzleTensorA", &Layout::Bool, FormatSet::since("2026")),
-                Key::optional("swizzleTensorB", &Layout::Bool, FormatSet::since("2026")),
+                Key::optional(
+                    "swizzleTensorA",
+                    &Layout::Bool,
+                    FormatSet::since("rocm-6.4"),
+                ),
+                Key::optional(
+                    "swizzleTensorB",
+                    &Layout::Bool,
+                    FormatSet::since("rocm-6.4"),
+                ),
                 Key::optional(
                     "metadataLayout",
                     &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
@@ -4597,10 +4616,10 @@ pub mod layouts {
             Record::new("BFloat8", FormatSet::ALL, &[]),
             Record::new("Float8BFloat8", FormatSet::ALL, &[]),
             Record::new("BFloat8Float8", FormatSet::ALL, &[]),
-            Record::new("Float8_fnuz", FormatSet::since("2026"), &[]),
-            Record::new("BFloat8_fnuz", FormatSet::since("2026"), &[]),
-            Record::new("Float8BFloat8_fnuz", FormatSet::since("2026"), &[]),
-            Record::new("BFloat8Float8_fnuz", FormatSet::since("2026"), &[]),
+            Record::new("Float8_fnuz", FormatSet::since("rocm-7.1"), &[]),
+            Record::new("BFloat8_fnuz", FormatSet::since("rocm-7.1"), &[]),
+            Record::new("Float8BFloat8_fnuz", FormatSet::since("rocm-7.1"), &[]),
+            Record::new("BFloat8Float8_fnuz", FormatSet::since("rocm-7.1"), &[]),
             Record::new("Float6", FormatSet::since("2026"), &[]),
             Record::new("BFloat6", FormatSet::since("2026"), &[]),
             Record::new("Float4", FormatSet::since("2026"), &[]),
@@ -4623,8 +4642,8 @@ pub mod layouts {
             Record::new("Geluscaling", FormatSet::ALL, &[]),
             Record::new("Silu", FormatSet::ALL, &[]),
             Record::new("Drelu", FormatSet::since("2026"), &[]),
-            Record::new("Swish", FormatSet::since("2026"), &[]),
-            Record::new("Clamp", FormatSet::since("2026"), &[]),
+            Record::new("Swish", FormatSet::since("rocm-7.1"), &[]),
+            Record::new("Clamp", FormatSet::since("rocm-7.1"), &[]),
             Record::new("All", FormatSet::ALL, &[]),
             Record::new("Hipblaslt_all", FormatSet::ALL, &[]),
         ],
@@ -4701,9 +4720,14 @@ pub mod layouts {
             Record::new("FreeSizeMatching", FormatSet::ALL, &[]),
             Record::new("CUEfficiency", FormatSet::ALL, &[]),
             Record::new("Experimental", FormatSet::until("2024-10"), &[]),
-            Record::new("ExperimentalMLP", FormatSet::since("2026"), &[]),
-            Record::new("ExperimentalStreamK", FormatSet::since("2026"), &[]),
-            Record::new("RangeMatching", FormatSet::since("2026"), &[]),
+            Record::new(
+                "ExperimentalDTree",
+                FormatSet::between("rocm-6.4", "rocm-6.4"),
+                &[],
+            ),
+            Record::new("ExperimentalMLP", FormatSet::since("rocm-7.1"), &[]),
+            Record::new("ExperimentalStreamK", FormatSet::since("rocm-6.4"), &[]),
+            Record::new("RangeMatching", FormatSet::since("rocm-7.1"), &[]),
             Record::new("PredictionMatching", FormatSet::since("2026"), &[]),
             Record::new("GridBasedMatching", FormatSet::since("2026"), &[]),
             Record::new(
@@ -4976,7 +5000,7 @@ pub mod layouts {
                     Key::required(
                         "index",
                         &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
-                        FormatSet::until("2024-10"),
+                        FormatSet::until("rocm-6.4"),
                     ),
                     Key::required(
                         "value",
@@ -4984,14 +5008,14 @@ pub mod layouts {
                             &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
                             ByFormat(&[(FormatSet::ALL, 3)]),
                         ),
-                        FormatSet::until("2024-10"),
+                        FormatSet::until("rocm-6.4"),
                     ),
                 ],
             ),
             Record::new("LaunchLimits", FormatSet::since("2026"), &[]),
             Record::new(
                 "WorkgroupNumberCheck",
-                FormatSet::since("2026"),
+                FormatSet::since("rocm-6.4"),
                 &[
                     Key::required(
                         "index",
@@ -5024,8 +5048,8 @@ pub mod layouts {
                             &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
                             ByFormat(
                                 &[
-                                    (FormatSet::until("2024-10"), 5),
-                                    (FormatSet::since("2026"), 6),
+                                    (FormatSet::until("rocm-6.4"), 5),
+                                    (FormatSet::since("rocm-7.1"), 6),
                                 ],
                             ),
                         ),
@@ -5107,7 +5131,7 @@ pub mod layouts {
                             &DATA_TYPE,
                             ByFormat(
                                 &[
-                                    (FormatSet::until("2024-10"), 5),
+                                    (FormatSet::until("rocm-7.1"), 5),
                                     (FormatSet::since("2026"), 6),
                                 ],
                             ),
@@ -5274,7 +5298,7 @@ pub mod layouts {
             ),
             Record::new(
                 "DataTypeE",
-                FormatSet::since("2026"),
+                FormatSet::since("rocm-7.1"),
                 &[Key::required("value", &DATA_TYPE, FormatSet::ALL)],
             ),
             Record::new(
@@ -5295,12 +5319,12 @@ pub mod layouts {
             ),
             Record::new(
                 "SwizzleTensorA",
-                FormatSet::since("2026"),
+                FormatSet::since("rocm-6.4"),
                 &[Key::required("value", &Layout::Bool, FormatSet::ALL)],
             ),
             Record::new(
                 "SwizzleTensorB",
-                FormatSet::since("2026"),
+                FormatSet::since("rocm-6.4"),
                 &[Key::required("value", &Layout::Bool, FormatSet::ALL)],
             ),
             Record::new(
@@ -5512,8 +5536,8 @@ pub mod layouts {
                     &Layout::Int(
                         ByFormat(
                             &[
-                                (FormatSet::until("2024-10"), Int::UINT64),
-                                (FormatSet::since("2026"), Int::INT16),
+                                (FormatSet::until("rocm-6.4"), Int::UINT64),
+                                (FormatSet::since("rocm-7.1"), Int::INT16),
                             ],
                         ),
                     ),
@@ -5607,32 +5631,32 @@ pub mod layouts {
                 Key::required(
                     "CUOccupancy",
                     &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
-                    FormatSet::since("2026"),
+                    FormatSet::since("rocm-7.1"),
                 ),
                 Key::required(
                     "PrefetchGlobalRead",
                     &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
-                    FormatSet::since("2026"),
+                    FormatSet::since("rocm-7.1"),
                 ),
                 Key::required(
                     "MathClocksUnrolledLoop",
                     &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
-                    FormatSet::since("2026"),
+                    FormatSet::since("rocm-7.1"),
                 ),
                 Key::required(
                     "synchronizerSizePerWG",
                     &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
-                    FormatSet::since("2026"),
+                    FormatSet::since("rocm-7.1"),
                 ),
                 Key::required(
                     "nonTemporalA",
                     &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
-                    FormatSet::since("2026"),
+                    FormatSet::since("rocm-7.1"),
                 ),
                 Key::required(
                     "nonTemporalB",
                     &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
-                    FormatSet::since("2026"),
+                    FormatSet::since("rocm-7.1"),
                 ),
                 Key::optional(
                     "temporalHintA",
@@ -5909,7 +5933,7 @@ pub mod layouts {
             ),
             Record::new(
                 "Prediction",
-                FormatSet::since("2026"),
+                FormatSet::since("rocm-7.1"),
                 &[
                     Key::required(
                         "table",
@@ -5923,7 +5947,7 @@ pub mod layouts {
             ),
             Record::new(
                 "MLPClassification",
-                FormatSet::since("2026"),
+                FormatSet::since("rocm-7.1"),
                 &[
                     Key::required(
                         "table",
@@ -5936,7 +5960,7 @@ pub mod layouts {
                 ],
             ),
             Record::new("GranularitySelection", FormatSet::ALL, &[]),
-            Record::new("DecisionTree", FormatSet::until("2024-10"), &[]),
+            Record::new("DecisionTree", FormatSet::until("rocm-6.4"), &[]),
         ],
     );
     pub static ROW: Layout = Layout::Record(

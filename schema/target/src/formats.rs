@@ -18,6 +18,29 @@ pub enum Naming {
     Fixed(&'static str),
 }
 
+/// The file that leads from an index to its lazy file. With one, each lazy file holds one run of
+/// indices.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mapping {
+    /// There is none.
+    None,
+    /// One serves all architectures of a folder, so they must come from one build.
+    Shared,
+    /// Each architecture has its own.
+    ForEachArchitecture,
+}
+
+/// What the synchroniser of a split-K kernel is sized by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Synchronizer {
+    /// Threads.
+    Threads,
+    /// Waves and the split-K factor.
+    Waves,
+    /// As `Waves`, and each store counts even where stores are not batched.
+    Stores,
+}
+
 /// How one release's builder and loader behave.
 #[derive(Debug)]
 #[non_exhaustive]
@@ -35,8 +58,8 @@ pub struct Traits {
     pub has_target_folders: bool,
     /// The loader reads `.dat.zlib`.
     pub compresses: bool,
-    /// A Mapping leads from an index to its lazy file, so each file holds one run of indices.
-    pub writes_mapping: bool,
+    /// Its Mapping.
+    pub mapping: Mapping,
     /// The builder leaves out folders named `Experimental`.
     pub skips_experimental_folders: bool,
     /// Of two lazy files for one place in the tree, the builder drops the second in silence.
@@ -51,12 +74,18 @@ pub struct Traits {
 
     /// The builder derives each stored solution anew, instead of trusting what is stored.
     pub rederives_solutions: bool,
+    /// Deriving leaves `PrefetchLocalRead` alone in a kernel without a matrix instruction.
+    pub keeps_prefetch_without_matrix: bool,
+    /// Deriving raises a stagger's stride to one pass of the main loop, instead of giving up.
+    pub raises_short_staggers: bool,
     /// A custom kernel may give `MatrixInstruction` as nine numbers.
     pub expands_kernel_instructions: bool,
     /// Assertions that map the index of a size or of a stride to a value become predicates.
     pub asserts_by_index: bool,
-    /// The synchroniser is sized by waves and the split-K factor, not by threads.
-    pub sizes_synchronizer_by_waves: bool,
+    /// A kernel for a swizzled input takes only whole passes and tiles of it.
+    pub limits_swizzled_sizes: bool,
+    /// Its synchroniser.
+    pub synchronizer: Synchronizer,
     /// The values of `StreamK` that the loader can launch.
     pub stream_k_modes: &'static [i64],
 
@@ -68,6 +97,7 @@ pub struct Traits {
     pub names_grouped_kernels: bool,
 
     /// A grid's cells are divided by batch count, and a batch is only folded after a first search.
+    /// In a cell, the least difference in K wins, and the last of equals.
     pub grids_by_batch: bool,
 }
 
@@ -75,56 +105,95 @@ pub struct Traits {
 pub(crate) const OF_OWN_KERNELS: &str = "2024-10";
 
 /// Oldest first.
-pub(crate) const FORMATS: &[Traits] = &[
-    Traits {
-        name: "2024-10",
-        period: "October 2024",
-        family: Family::TensileLite,
-        logic_version: 4,
-        has_target_folders: false,
-        compresses: false,
-        writes_mapping: false,
-        skips_experimental_folders: false,
-        drops_shadowed_files: true,
-        splits_fp8_names: false,
-        has_fp8_biases: true,
-        offered_activations: &["None", "Gelu", "Relu", "Dgelu"],
-        rederives_solutions: true,
-        expands_kernel_instructions: true,
-        asserts_by_index: false,
-        sizes_synchronizer_by_waves: false,
-        stream_k_modes: &[0, 1, 2, 3],
-        naming: Naming::WhatVaries,
-        separates_name_parts: false,
-        names_grouped_kernels: false,
-        grids_by_batch: false,
-    },
-    Traits {
-        name: "2026",
-        period: "2026",
-        family: Family::TensileLite,
-        logic_version: 5,
-        has_target_folders: true,
-        compresses: true,
-        writes_mapping: true,
-        skips_experimental_folders: true,
-        drops_shadowed_files: false,
-        splits_fp8_names: true,
-        has_fp8_biases: false,
-        offered_activations: &[
-            "None", "Gelu", "Relu", "Sigmoid", "Silu", "Clamp", "Dgelu", "Drelu",
-        ],
-        rederives_solutions: false,
-        expands_kernel_instructions: false,
-        asserts_by_index: true,
-        sizes_synchronizer_by_waves: true,
-        stream_k_modes: &[0, 3, 4, 5],
-        naming: Naming::Fixed(NAMED_IN_2026),
-        separates_name_parts: true,
-        names_grouped_kernels: true,
-        grids_by_batch: true,
-    },
-];
+pub(crate) const FORMATS: &[Traits] = &[OCTOBER_2024, ROCM_6_4, ROCM_7_1, YEAR_2026];
+
+const OCTOBER_2024: Traits = Traits {
+    name: "2024-10",
+    period: "October 2024",
+    family: Family::TensileLite,
+    logic_version: 4,
+    has_target_folders: false,
+    compresses: false,
+    mapping: Mapping::None,
+    skips_experimental_folders: false,
+    drops_shadowed_files: true,
+    splits_fp8_names: false,
+    has_fp8_biases: true,
+    offered_activations: &["None", "Gelu", "Relu", "Dgelu"],
+    rederives_solutions: true,
+    keeps_prefetch_without_matrix: false,
+    raises_short_staggers: false,
+    expands_kernel_instructions: true,
+    asserts_by_index: false,
+    limits_swizzled_sizes: false,
+    synchronizer: Synchronizer::Threads,
+    stream_k_modes: &[0, 1, 2, 3],
+    naming: Naming::WhatVaries,
+    separates_name_parts: false,
+    names_grouped_kernels: false,
+    grids_by_batch: false,
+};
+
+const ROCM_6_4: Traits = Traits {
+    name: "rocm-6.4",
+    period: "ROCm 6.4",
+    skips_experimental_folders: true,
+    keeps_prefetch_without_matrix: true,
+    limits_swizzled_sizes: true,
+    grids_by_batch: true,
+
+    ..OCTOBER_2024
+};
+
+const ROCM_7_1: Traits = Traits {
+    name: "rocm-7.1",
+    period: "ROCm 7.1",
+    mapping: Mapping::Shared,
+    splits_fp8_names: true,
+    has_fp8_biases: false,
+    offered_activations: &["None", "Gelu", "Relu", "Silu", "Clamp", "Dgelu"],
+    raises_short_staggers: true,
+    limits_swizzled_sizes: false,
+    synchronizer: Synchronizer::Waves,
+    naming: Naming::Fixed(NAMED_IN_ROCM_7_1),
+    separates_name_parts: true,
+    ..ROCM_6_4
+};
+
+const YEAR_2026: Traits = Traits {
+    name: "2026",
+    period: "2026",
+    logic_version: 5,
+    has_target_folders: true,
+    compresses: true,
+    mapping: Mapping::ForEachArchitecture,
+    drops_shadowed_files: false,
+    offered_activations: &[
+        "None", "Gelu", "Relu", "Sigmoid", "Silu", "Clamp", "Dgelu", "Drelu",
+    ],
+    rederives_solutions: false,
+    expands_kernel_instructions: false,
+    asserts_by_index: true,
+    synchronizer: Synchronizer::Stores,
+    stream_k_modes: &[0, 3, 4, 5],
+    naming: Naming::Fixed(NAMED_IN_2026),
+    names_grouped_kernels: true,
+    ..ROCM_7_1
+};
+
+const NAMED_IN_ROCM_7_1: &str = "1LDSBuffer ActivationFuncCall AssertFree0ElementMultiple \
+    AssertFree1ElementMultiple AssertSummationElementMultiple ClusterLocalRead ConvertAfterDS \
+    DirectToLdsA DirectToLdsB DirectToVgprA DirectToVgprB ExpandPointerSwap ForceDisableShadowInit \
+    GlobalReadPerMfma GlobalReadVectorWidthA GlobalReadVectorWidthB GlobalSplitUAlgorithm \
+    GroupLoadStore ISA InnerUnroll Kernel LdsBlockSizePerPadA LdsBlockSizePerPadB \
+    LdsBlockSizePerPadMetadata LdsPadA LdsPadB LdsPadMetadata LocalReadVectorWidth \
+    LocalWritePerMfma MIArchVgpr MIWaveTile MaxOccupancy NonTemporal NonTemporalA NonTemporalB \
+    NonTemporalC NonTemporalD NonTemporalMetadata NumElementsPerBatchStore NumLoadsCoalescedA \
+    NumLoadsCoalescedB OptNoLoadLoop PrefetchGlobalRead PrefetchLocalRead PreloadKernArgs \
+    ScheduleIterAlg SourceSwap StorePriorityOpt StoreRemapVectorWidth StoreSyncOpt StoreVectorWidth \
+    StreamK StreamKXCCMapping ThreadTile TransposeLDS UnrollLoopSwapGlobalReadOrder \
+    Use64bShadowLimit UseInstOffsetForGRO UseSgprForGRO VectorStore VectorWidthA VectorWidthB \
+    WaveSeparateGlobalReadA WaveSeparateGlobalReadB WavefrontSize WorkGroup";
 
 const NAMED_IN_2026: &str = "1LDSBuffer ActivationFuncCall AdaptiveGemm* AssertFree0ElementMultiple \
     AssertFree1ElementMultiple AssertSummationElementMultiple BufferLoad BufferStore ClusterDim \

@@ -13,5 +13,5 @@ mod target;
 mod targets;
 
 pub use format::{Format, FormatSet};
-pub use formats::{Family, Naming, Traits};
+pub use formats::{Family, Mapping, Naming, Synchronizer, Traits};
 pub use target::{Chips, Float8, Kernels, Matrix, Target};

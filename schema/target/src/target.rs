@@ -203,7 +203,7 @@ mod tests {
     fn each_row_is_found_by_its_name_and_refers_to_real_rows() {
         for target in Target::ALL {
             for name in std::iter::once(&target.name).chain(target.aliases) {
-                assert!(std::ptr::eq(Target::named(name).unwrap(), target), "{name}");
+                assert_eq!(Target::named(name).unwrap().name, target.name);
             }
             assert_eq!(target.isa().is_some(), target.is_amd(), "{target}");
             if let Some(base) = target.stepping_of {

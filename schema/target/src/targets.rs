@@ -2,8 +2,6 @@
 
 use crate::{Chips, FormatSet, Kernels, Matrix, Target};
 
-const NEWER: FormatSet = FormatSet::since("2026");
-
 /// A row with nothing particular about it.
 const fn chip(name: &'static str, schedule: &'static str, matrix: Matrix) -> Target {
     Target {
@@ -21,10 +19,10 @@ const fn chip(name: &'static str, schedule: &'static str, matrix: Matrix) -> Tar
     }
 }
 
-/// A chip without a code name, which only the newer loaders know.
-const fn newer(name: &'static str, matrix: Matrix) -> Target {
+/// A chip without a code name, which loaders know from the format `since` on.
+const fn newer(name: &'static str, matrix: Matrix, since: &str) -> Target {
     Target {
-        formats: NEWER,
+        formats: FormatSet::since(since),
         ..chip(name, name, matrix)
     }
 }
@@ -66,7 +64,7 @@ pub(crate) const TARGETS: &[Target] = &[
             device_ids: &[0x75a0], shared_kibibytes: 160, compute_units: 256, chiplets: 8,
             memory_bytes: 3300.0, operations: [8192.0, 4096.0, 256.0, 128.0],
         }),
-        ..newer("gfx950", Matrix::Cdna4)
+        ..newer("gfx950", Matrix::Cdna4, "rocm-7.1")
     },
     chip("gfx1010", "navi10", Matrix::None),
     chip("gfx1011", "navi12", Matrix::None),
@@ -82,17 +80,17 @@ pub(crate) const TARGETS: &[Target] = &[
     },
     chip("gfx1101", "navi32", Matrix::Rdna3),
     chip("gfx1102", "navi33", Matrix::Rdna3),
-    newer("gfx1103", Matrix::Rdna3),
-    newer("gfx1150", Matrix::Rdna3),
+    newer("gfx1103", Matrix::Rdna3, "rocm-6.4"),
+    newer("gfx1150", Matrix::Rdna3, "rocm-6.4"),
     Target {
         kernels: Some(Kernels {
             device_ids: &[0x1586], shared_kibibytes: 64, compute_units: 20, chiplets: 1,
             memory_bytes: 90.0, operations: [1024.0, 1024.0, 256.0, 8.0],
         }),
-        ..newer("gfx1151", Matrix::Rdna3)
+        ..newer("gfx1151", Matrix::Rdna3, "rocm-6.4")
     },
-    newer("gfx1152", Matrix::Rdna3),
-    newer("gfx1153", Matrix::Rdna3),
+    newer("gfx1152", Matrix::Rdna3, "2026"),
+    newer("gfx1153", Matrix::Rdna3, "2026"),
     chip("gfx1200", "gfx1200", Matrix::Rdna4),
     Target {
         is_always_marked: true,
@@ -110,9 +108,9 @@ pub(crate) const TARGETS: &[Target] = &[
             device_ids: &[], shared_kibibytes: 320, compute_units: 256, chiplets: 8,
             memory_bytes: 3300.0, operations: [8192.0, 4096.0, 256.0, 128.0],
         }),
-        ..newer("gfx1250", Matrix::Gfx125)
+        ..newer("gfx1250", Matrix::Gfx125, "2026")
     },
-    Target { stepping_of: Some("gfx1250"), ..newer("gfx1250-strict", Matrix::Gfx125) },
+    Target { stepping_of: Some("gfx1250"), ..newer("gfx1250-strict", Matrix::Gfx125, "2026") },
     Target {
         aliases: &["sm_90a", "sm90"],
         kernels: Some(Kernels {

@@ -93,6 +93,8 @@ pub enum BiasSource {
 pub struct Bias {
     /// The type of its elements.
     pub data_type: DataType,
+    /// Whether a flag names that type.
+    pub is_typed: bool,
     /// The matrix that it belongs to.
     pub source: BiasSource,
 }
@@ -103,14 +105,18 @@ pub(crate) fn bias(flags: &ProblemFlags, output: DataType) -> anyhow::Result<Opt
     if !flags.bias_vector {
         return Ok(None);
     }
-    let data_type = parse_type(flags.bias_type.as_deref())?.unwrap_or(output);
+    let named = parse_type(flags.bias_type.as_deref())?;
     let source = match flags.bias_source.as_deref() {
         Some("a" | "A") => BiasSource::A,
         Some("b" | "B") => BiasSource::B,
         Some("d" | "D") | None => BiasSource::D,
         Some(other) => bail!("a bias belongs to a, b or d, not to `{other}`"),
     };
-    Ok(Some(Bias { data_type, source }))
+    Ok(Some(Bias {
+        data_type: named.unwrap_or(output),
+        is_typed: named.is_some(),
+        source,
+    }))
 }
 
 pub(crate) fn activation(flags: &ProblemFlags) -> anyhow::Result<Activation> {

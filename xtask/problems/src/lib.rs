@@ -17,5 +17,5 @@ pub use epilogue::{Bias, BiasSource, Features, Scale};
 pub use flags::{ProblemFlags, parse_transpose};
 pub use input::Input;
 pub use problem::{Compute, Defaults, Operand, Problem};
-pub use readers::{Entry, read};
+pub use readers::{Command, Entry, read};
 pub use run_flags::RunFlags;

@@ -11,13 +11,21 @@ pub struct Defaults {
     pub precision: DataType,
     /// Whether naming one of C and D names both even beside `-r`.
     pub pair_outputs: bool,
+    /// Whether naming one of A and B, or of C and D, names the other.
+    pub pairs: bool,
 }
 
 impl Defaults {
-    /// hipblaslt-bench's.
+    /// hipblaslt-bench's type, for the flags that gemmsmith takes.
     pub const UPSTREAM: Self = Self {
         precision: DataType::Half,
         pair_outputs: false,
+        pairs: true,
+    };
+    /// As hipblaslt-bench itself reads a command line.
+    pub const OF_COMMAND_LINES: Self = Self {
+        pairs: false,
+        ..Self::UPSTREAM
     };
 }
 
@@ -127,6 +135,7 @@ impl Problem {
 /// both unless `-r` is given.
 fn matrix_types(flags: &ProblemFlags, defaults: Defaults) -> Result<[DataType; 4], UnknownType> {
     let precision = parse_type(flags.precision.as_deref())?;
+    let precision = precision.or((!defaults.pairs).then_some(defaults.precision));
     let a = parse_type(flags.a_type.as_deref())?;
     let b = parse_type(flags.b_type.as_deref())?;
     let c = parse_type(flags.c_type.as_deref())?;

@@ -45,9 +45,17 @@ impl Problem {
         query.trans_b = self.trans_b;
         query.leading_dimensions = operands.map(|operand| Some(operand.leading_dimension as u64));
         query.batch_strides = operands.map(|operand| operand.stride.map(|stride| stride as u64));
-        query.beta_is_zero = self.beta == 0.0;
+        // The heuristic asks with alpha and beta 1, whatever the caller goes on to use.
+        query.beta_is_zero = false;
+
         if let Some(bias) = self.bias {
-            query.bias = Some(spelt(bias.data_type));
+            query.bias = Some(match d {
+                _ if bias.is_typed || !(a.is_narrow_float() || b.is_narrow_float()) => {
+                    spelt(bias.data_type)
+                }
+                DataType::Float | DataType::BFloat16 => DataType::BFloat16,
+                _ => DataType::Half,
+            });
             query.bias_source = match bias.source {
                 BiasSource::A => 0,
                 BiasSource::B => 1,
@@ -88,8 +96,10 @@ fn add_features(query: &mut Query, features: Features) -> anyhow::Result<()> {
         [Scale::Other(mode), _] | [_, Scale::Other(mode)] => {
             bail!("the scaling mode {mode} is not known; the choices are 0 to 3")
         }
-        [Scale::Vector, _] | [_, Scale::Vector] => "Vector",
-        [Scale::Scalar, _] | [_, Scale::Scalar] => "Scalar",
+        [Scale::Vector, Scale::Scalar] | [Scale::Scalar, Scale::Vector] => "Mixed",
+        // The runtime looks only at the kind of A's scale.
+        [Scale::Vector, _] => "Vector",
+        [Scale::Scalar, _] | [_, Scale::Scalar | Scale::Vector] => "Scalar",
         _ => "",
     };
     query.block_scales = scales.map(|scale| (scale == Scale::Blocks).then_some((32, DataType::E8)));

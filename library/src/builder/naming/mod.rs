@@ -17,6 +17,7 @@ pub(super) use problem::{file_stem, problem_names};
 
 use self::candidates::{Candidate, Listed};
 
+use super::geometry::stored_wave_tile;
 use super::predicates::kernel_language;
 use super::resolve::{Accumulation, Resolved};
 
@@ -53,7 +54,7 @@ impl NameParts {
         }
         let [tile_m, tile_n] = solution.geometry.macro_tile;
         let mut tile = format!("MT{tile_m}x{tile_n}x{}", solution.int(Solution::DepthU)?);
-        if let Some([m, n, _, blocks]) = solution.geometry.matrix.map(|matrix| matrix.instruction) {
+        if let Some(([m, n, blocks], _)) = named_matrix(solution)? {
             let _ = write!(tile, "_MI{m}x{n}x{blocks}");
         }
         let runtime = solution.parameters.runtime;
@@ -68,6 +69,7 @@ impl NameParts {
             if let Some(digit) = written_digit(solution, candidate) {
                 values.push(digit);
             } else if !(is_fixed
+                && candidate.listed == Listed::Always
                 && abbreviate_in_fixed_list(solution, candidate.field, &mut values)?)
             {
                 abbreviate_field(solution, candidate.field, architecture, &mut values)?;
@@ -81,6 +83,29 @@ impl NameParts {
             split_is_compiled_in,
         })
     }
+}
+
+/// An instruction's M, N and blocks, and a wave's tile.
+type NamedMatrix = ([i64; 3], [i64; 2]);
+
+/// A builder that derives solutions again also names an instruction that is only left in the logic.
+fn named_matrix(solution: &Resolved<'_, '_, '_>) -> Result<Option<NamedMatrix>, Error> {
+    let parameters = solution.parameters;
+    if let Some(matrix) = solution.geometry.matrix {
+        let [m, n, _, blocks] = matrix.instruction;
+        return Ok(Some(([m, n, blocks], matrix.wave_tile)));
+    }
+    if !parameters.runtime.rederives_solutions {
+        return Ok(None);
+    }
+    let keys = [
+        Solution::MatrixInstM,
+        Solution::MatrixInstN,
+        Solution::MatrixInstB,
+    ];
+    let [m, n, blocks] = keys.map(|key| parameters.get(key).ok().flatten());
+    let instruction = m.zip(n).zip(blocks).map(|((m, n), blocks)| [m, n, blocks]);
+    Ok(instruction.zip(stored_wave_tile(parameters)))
 }
 
 /// The abbreviation of a value that is written as one digit or as a bool, as most are.
@@ -176,12 +201,18 @@ fn abbreviate_field(
 ) -> Result<(), Error> {
     let (geometry, entry) = (&solution.geometry, &Solution::scope().fields[field]);
     let mut list = |values: &[i64]| abbreviate_list(values, out);
-    match (field, geometry.matrix) {
+    let is_tile = field == Solution::MIWaveTile.index() || field == Solution::ThreadTile.index();
+    let matrix = if is_tile {
+        named_matrix(solution)?
+    } else {
+        None
+    };
+    match (field, matrix) {
         _ if field == Solution::Kernel.index() => list(&[1]),
         _ if field == Solution::WorkGroup.index() => list(&geometry.work_group),
-        (_, Some(matrix)) if field == Solution::MIWaveTile.index() => list(&matrix.wave_tile),
+        (_, Some((_, wave_tile))) if field == Solution::MIWaveTile.index() => list(&wave_tile),
         (_, None) if field == Solution::ThreadTile.index() => list(&geometry.thread_tile),
-        _ if field == Solution::MIWaveTile.index() || field == Solution::ThreadTile.index() => {}
+        _ if is_tile => {}
         _ if field == Solution::ISA.index() => match kernel_language(solution)? {
             "Assembly" => out.push_str(name::in_kernel_names(architecture)),
             _ => out.push_str("000"),

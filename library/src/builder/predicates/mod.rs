@@ -7,6 +7,7 @@ use gemmsmith_schema::keys::Solution;
 use gemmsmith_schema::wire::{self, DataType, LoadExtent, Predicate};
 use gemmsmith_schema::yaml::Error;
 use gemmsmith_schema::{Key, Readable};
+use gemmsmith_target::Synchronizer;
 
 pub(super) use assertions::assertions;
 pub(super) use problem::{of_file, of_type};
@@ -34,7 +35,8 @@ pub(super) fn limits(
     let runtime = parameters.runtime;
     let stored_check = parameters.get(Solution::SynchronizerSizeCheck)?;
     if solution.accumulation == Some(Accumulation::SingleKernel)
-        || stored_check.is_some_and(|check| check != 0 || !runtime.sizes_synchronizer_by_waves)
+        || stored_check
+            .is_some_and(|check| check != 0 || runtime.synchronizer != Synchronizer::Stores)
     {
         predicates.push(synchronizer(solution)?);
     }
@@ -101,8 +103,7 @@ pub(super) fn limits(
     ];
     predicates.push(Predicate::WorkgroupMappingXCCCheck { value });
     let features = &problem.features;
-    predicates.extend(features.swizzled[0].then_some(Predicate::SwizzleTensorA { value: true }));
-    predicates.extend(features.swizzled[1].then_some(Predicate::SwizzleTensorB { value: true }));
+    predicates.extend(swizzles(solution, problem)?);
     predicates.extend(
         features
             .fused_exchange
@@ -114,6 +115,32 @@ pub(super) fn limits(
     }
     predicates.retain(|predicate| runtime.knows(predicate.formats()));
     predicates.shrink_to_fit();
+    Ok(predicates)
+}
+
+fn swizzles(solution: &Resolved<'_, '_, '_>, problem: &Problem) -> Result<Vec<Predicate>, Error> {
+    let ([a, b], limits_sizes) = (
+        problem.features.swizzled,
+        problem.runtime.limits_swizzled_sizes,
+    );
+    let mut predicates = Vec::new();
+    if !a && !b {
+        return Ok(predicates);
+    }
+    let whole_passes = Predicate::BoundSizeMultiple {
+        index: -1,
+        value: solution.number(Solution::DepthU)?,
+    };
+    let whole_tiles = Predicate::Free1SizeMultiple {
+        index: 0,
+        value: solution.geometry.macro_tile[1].unsigned_abs(),
+    };
+    predicates.extend(a.then_some(Predicate::SwizzleTensorA { value: true }));
+    predicates.extend((a && limits_sizes && problem.trans_b).then(|| whole_passes.clone()));
+    predicates.extend(b.then_some(Predicate::SwizzleTensorB { value: true }));
+    if b && limits_sizes {
+        predicates.extend([whole_tiles, whole_passes]);
+    }
     Ok(predicates)
 }
 
@@ -135,7 +162,7 @@ pub(super) fn stores(
     let (parameters, [tiles, elements]) = (solution.parameters, solution.geometry.per_thread());
     let key = Solution::NumElementsPerBatchStore;
     let batches = match i64::from(solution.number::<u32>(key)?) {
-        0 if parameters.runtime.sizes_synchronizer_by_waves => elements,
+        0 if parameters.runtime.synchronizer == Synchronizer::Stores => elements,
         0 => 1,
         batch => divide(elements, batch),
     };
@@ -149,7 +176,7 @@ fn synchronizer(solution: &Resolved<'_, '_, '_>) -> Result<Predicate, Error> {
         stores(solution, |elements, batch| elements / batch)?,
     ]
     .concat();
-    if solution.parameters.runtime.sizes_synchronizer_by_waves {
+    if solution.parameters.runtime.synchronizer != Synchronizer::Threads {
         value.extend([geometry.waves(), solution.int(Solution::GlobalSplitU)?]);
     } else {
         value.push(geometry.threads);

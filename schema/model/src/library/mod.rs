@@ -56,15 +56,15 @@ enum Node {
     /// Offers one solution.
     Single { index: i32 },
     /// Ranks these solutions with a model of their run time.
-    #[schemars(transform = Since("2026"))]
+    #[schemars(transform = Since("rocm-7.1"))]
     Prediction { table: Vec<i32> },
     /// Ranks these solutions with a neural network, which is not held here.
-    #[schemars(transform = Since("2026"))]
+    #[schemars(transform = Since("rocm-7.1"))]
     MLPClassification { table: Vec<i32> },
     /// Ranks solutions by how evenly they fill the device; its table is not held here.
     GranularitySelection,
     /// Asks decision trees, which are not held here.
-    #[schemars(transform = Until("2024-10"))]
+    #[schemars(transform = Until("rocm-6.4"))]
     DecisionTree,
 }
 

@@ -38,17 +38,17 @@ pub(super) enum DataType {
     Float8BFloat8,
     /// BFloat8 for A and Float8 for B.
     BFloat8Float8,
-    /// Float8 as gfx942 has it, without negative zero. The 2024-10 format calls that Float8.
-    #[schemars(transform = Since("2026"))]
+    /// Float8 as gfx942 has it, without negative zero. Older formats call that Float8.
+    #[schemars(transform = Since("rocm-7.1"))]
     Float8_fnuz,
     /// BFloat8 as gfx942 has it.
-    #[schemars(transform = Since("2026"))]
+    #[schemars(transform = Since("rocm-7.1"))]
     BFloat8_fnuz,
     /// Float8_fnuz for A and BFloat8_fnuz for B.
-    #[schemars(transform = Since("2026"))]
+    #[schemars(transform = Since("rocm-7.1"))]
     Float8BFloat8_fnuz,
     /// BFloat8_fnuz for A and Float8_fnuz for B.
-    #[schemars(transform = Since("2026"))]
+    #[schemars(transform = Since("rocm-7.1"))]
     BFloat8Float8_fnuz,
     /// A 6-bit float with two exponent bits.
     #[schemars(transform = Since("2026"))]
@@ -99,10 +99,10 @@ pub(super) enum Activation {
     #[schemars(transform = Since("2026"))]
     Drelu,
     /// SiLU with a factor in its exponent.
-    #[schemars(transform = Since("2026"))]
+    #[schemars(transform = Since("rocm-7.1"))]
     Swish,
     /// The nearest value between two bounds.
-    #[schemars(transform = Since("2026"))]
+    #[schemars(transform = Since("rocm-7.1"))]
     Clamp,
     /// Any, chosen at launch.
     All,

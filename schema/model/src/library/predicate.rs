@@ -42,14 +42,17 @@ pub(super) enum Predicate {
     /// The caller asks for experimental solutions.
     #[schemars(transform = Until("2024-10"))]
     Experimental,
+    /// The caller asks for selection by decision trees.
+    #[schemars(transform = Since("rocm-6.4"), transform = Until("rocm-6.4"))]
+    ExperimentalDTree,
     /// The caller asks for selection by a neural network.
-    #[schemars(transform = Since("2026"))]
+    #[schemars(transform = Since("rocm-7.1"))]
     ExperimentalMLP,
     /// The caller asks for experimental Stream-K solutions.
-    #[schemars(transform = Since("2026"))]
+    #[schemars(transform = Since("rocm-6.4"))]
     ExperimentalStreamK,
     /// Always holds; marks a table of ranges of sizes.
-    #[schemars(transform = Since("2026"))]
+    #[schemars(transform = Since("rocm-7.1"))]
     RangeMatching,
     /// Always holds; marks solutions that a model ranks.
     #[schemars(transform = Since("2026"))]
@@ -96,28 +99,28 @@ pub(super) enum Predicate {
     AIGreaterThanEqual { value: Number },
     /// The arithmetic intensity is at most this.
     AILessThanEqual { value: Number },
-    /// The workspace suffices: bytes per element of C and of the bias, and the split-K factor. In
-    /// 2026 the runtime takes these from the solution.
+    /// The workspace suffices: bytes per element of C and of the bias, and the split-K factor. From
+    /// ROCm 7.1 on, the runtime takes these from the solution.
     WorkspaceCheck {
-        #[schemars(transform = Until("2024-10"), transform = required_there)]
+        #[schemars(transform = Until("rocm-6.4"), transform = required_there)]
         index: Option<u64>,
-        #[schemars(transform = Until("2024-10"), transform = required_there)]
+        #[schemars(transform = Until("rocm-6.4"), transform = required_there)]
         value: Option<[i32; 3]>,
     },
     /// The grid has fewer than 2^32 threads.
     #[schemars(transform = Since("2026"))]
     LaunchLimits,
     /// The grid has at most 2^24 work groups: the tile's M and N, and the split-K factor.
-    #[schemars(transform = Since("2026"))]
+    #[schemars(transform = Since("rocm-6.4"))]
     WorkgroupNumberCheck { index: u64, value: [i32; 3] },
     /// The grid divides into clusters; the shape of one is not held here.
     #[schemars(transform = Since("2026"))]
     ClusterDimCheck,
-    /// The synchroniser suffices: the tile's M and N, wave tiles, store batches and threads; in
-    /// 2026 waves instead of threads, and the split-K factor.
+    /// The synchroniser suffices: the tile's M and N, wave tiles, store batches and threads; from
+    /// ROCm 7.1 on, waves instead of threads, and the split-K factor.
     SynchronizerSizeCheck {
         index: u64,
-        #[schemars(extend("x-length" = 6, "x-length-until" = {"2024-10": 5}))]
+        #[schemars(extend("x-length" = 6, "x-length-until" = {"rocm-6.4": 5}))]
         value: Vec<i32>,
     },
     /// K is long enough to split: the least K of a part, and the split-K factor.
@@ -144,7 +147,7 @@ pub(super) enum Predicate {
     OperationIdentifierEqual { value: String },
     /// A, B, C, D and the multiplication have these types; in 2026 the multiplication has two.
     TypesEqual {
-        #[schemars(extend("x-length" = 6, "x-length-until" = {"2024-10": 5}))]
+        #[schemars(extend("x-length" = 6, "x-length-until" = {"rocm-7.1": 5}))]
         value: Vec<DataType>,
     },
     /// Whether the problem accumulates in a wider type.
@@ -198,7 +201,7 @@ pub(super) enum Predicate {
     /// Whether the caller asks for repeatable results.
     DeterministicMode { value: bool },
     /// An auxiliary tensor has this type.
-    #[schemars(transform = Since("2026"))]
+    #[schemars(transform = Since("rocm-7.1"))]
     DataTypeE { value: DataType },
     /// Whether the epilogue gates the result and adds a residual.
     #[schemars(transform = Since("2026"))]
@@ -207,10 +210,10 @@ pub(super) enum Predicate {
     #[schemars(transform = Since("2026"))]
     GateResidualDataTypeWhiteList { value: Vec<DataType> },
     /// Whether A is stored in the order of the matrix instruction.
-    #[schemars(transform = Since("2026"))]
+    #[schemars(transform = Since("rocm-6.4"))]
     SwizzleTensorA { value: bool },
     /// Whether B is stored in that order.
-    #[schemars(transform = Since("2026"))]
+    #[schemars(transform = Since("rocm-6.4"))]
     SwizzleTensorB { value: bool },
     /// This many elements of A share a scale; 0 without block scales.
     #[schemars(transform = Since("2026"))]

@@ -37,7 +37,7 @@ pub(super) struct SizeMapping {
     /// Partial results that the split-K reduction reads at once.
     globalSplitUPGR: u64,
     /// The split-K factor; -1 where the runtime chooses it.
-    #[schemars(extend("x-int" = "int16", "x-int-until" = {"2024-10": "uint64"}))]
+    #[schemars(extend("x-int" = "int16", "x-int-until" = {"rocm-6.4": "uint64"}))]
     globalSplitU: i64,
     /// Log2 of the main-loop passes in one stagger stride.
     staggerStrideShift: u64,
@@ -87,22 +87,22 @@ pub(super) struct SizeMapping {
     /// Whether split-K work groups are dealt out in turn.
     globalSplitUWorkGroupMappingRoundRobin: bool,
     /// Work groups that fit a compute unit; -1 if unknown.
-    #[schemars(transform = Since("2026"), transform = required_there)]
+    #[schemars(transform = Since("rocm-7.1"), transform = required_there)]
     CUOccupancy: Option<i32>,
     /// Passes of the main loop that reads run ahead.
-    #[schemars(transform = Since("2026"), transform = required_there)]
+    #[schemars(transform = Since("rocm-7.1"), transform = required_there)]
     PrefetchGlobalRead: Option<i32>,
     /// Clocks of arithmetic in one pass of the main loop.
-    #[schemars(transform = Since("2026"), transform = required_there)]
+    #[schemars(transform = Since("rocm-7.1"), transform = required_there)]
     MathClocksUnrolledLoop: Option<i32>,
     /// Synchroniser words for each work group.
-    #[schemars(transform = Since("2026"), transform = required_there)]
+    #[schemars(transform = Since("rocm-7.1"), transform = required_there)]
     synchronizerSizePerWG: Option<u64>,
     /// Cache bits of the reads of A.
-    #[schemars(transform = Since("2026"), transform = required_there)]
+    #[schemars(transform = Since("rocm-7.1"), transform = required_there)]
     nonTemporalA: Option<i32>,
     /// Cache bits of the reads of B.
-    #[schemars(transform = Since("2026"), transform = required_there)]
+    #[schemars(transform = Since("rocm-7.1"), transform = required_there)]
     nonTemporalB: Option<i32>,
     /// The cache hint of the reads of A.
     #[schemars(transform = Since("2026"))]

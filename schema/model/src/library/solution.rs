@@ -24,7 +24,7 @@ pub(super) struct Solution {
     /// The problems that it solves.
     problemPredicate: Predicate,
     /// The launches that it can make.
-    #[schemars(transform = Since("2026"), transform = required_there)]
+    #[schemars(transform = Since("rocm-7.1"), transform = required_there)]
     taskPredicate: Option<Predicate>,
     /// How a problem maps to its grid.
     sizeMapping: SizeMapping,
@@ -55,7 +55,7 @@ struct ProblemType {
     /// Whether B is transposed.
     transB: bool,
     /// Type that the inputs are multiplied in.
-    #[schemars(transform = Until("2024-10"), transform = required_there)]
+    #[schemars(transform = Until("rocm-7.1"), transform = required_there)]
     computeInputType: Option<DataType>,
     /// Type that A is multiplied in.
     #[schemars(transform = Since("2026"), transform = required_there)]
@@ -126,10 +126,10 @@ struct ProblemType {
     /// Whether it writes the absolute maximum of D.
     outputAmaxD: Option<bool>,
     /// Whether A is stored in the order of the matrix instruction.
-    #[schemars(transform = Since("2026"))]
+    #[schemars(transform = Since("rocm-6.4"))]
     swizzleTensorA: Option<bool>,
     /// Whether B is stored in that order.
-    #[schemars(transform = Since("2026"))]
+    #[schemars(transform = Since("rocm-6.4"))]
     swizzleTensorB: Option<bool>,
     /// How the metadata of a sparse input is laid out.
     #[schemars(transform = Since("2026"))]

@@ -95,7 +95,7 @@ pub(crate) struct Memory {
     LdsBlockSizePerPadMXSB: i64,
     /// Bytes of the sparsity metadata in LDS between two pads; -1 picks it.
     #[schemars(transform = Allowed("-1, 0, 64, 128, 256, 512, 1024, 2048"))]
-    #[schemars(extend("default" = -1, "x-default-until" = {"2024-10": 0}))]
+    #[schemars(extend("default" = -1, "x-default-until" = {"rocm-7.1": 0}))]
     LdsBlockSizePerPadMetadata: i64,
     /// Elements of padding for A in LDS, against bank conflicts; -1 picks it.
     #[schemars(transform = Allowed("-1..4, 8, 16, 32, 48, 64"))]
@@ -115,7 +115,7 @@ pub(crate) struct Memory {
     LdsPadMXSB: i64,
     /// Elements of padding for the sparsity metadata in LDS, against bank conflicts; -1 picks it.
     #[schemars(transform = Allowed("-1..4, 8"))]
-    #[schemars(extend("default" = -1, "x-default-until" = {"2024-10": 0}))]
+    #[schemars(extend("default" = -1, "x-default-until" = {"rocm-7.1": 0}))]
     LdsPadMetadata: i64,
     /// Elements in one LDS read; -1 picks it.
     #[schemars(transform = Allowed("-1, 1, 2, 4, 8, 16, 32"))]

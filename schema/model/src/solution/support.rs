@@ -11,7 +11,7 @@ use crate::formats::Since;
 pub(crate) struct InternalSupportParams {
     /// Layout of the kernel's arguments.
     #[schemars(transform = WrongType::Throws)]
-    #[schemars(extend("default" = 3, "x-default-until" = {"2024-10": 2}))]
+    #[schemars(extend("default" = 3, "x-default-until" = {"rocm-7.1": 2}))]
     KernArgsVersion: i64,
     /// Layout of the persistent loop's arguments.
     #[schemars(extend("default" = 0), transform = Since("2026"))]

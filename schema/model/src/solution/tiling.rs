@@ -44,7 +44,7 @@ pub(crate) struct Tiling {
     /// Elements of K consumed by one pass of the main loop; -1 picks it.
     #[schemars(transform = Allowed("-1, 2..1024"))]
     #[schemars(transform = WrongType::FloatThrows)]
-    #[schemars(extend("default" = -1, "x-default-until" = {"2024-10": 16}))]
+    #[schemars(extend("default" = -1, "x-default-until" = {"rocm-6.4": 16}))]
     DepthU: i64,
     /// Work groups that share the K range of one tile (split-K).
     #[schemars(transform = Allowed("-1..1024"))]
@@ -75,7 +75,7 @@ pub(crate) struct Tiling {
     MatrixInstruction: Vec<i64>,
     /// Most work groups resident on one compute unit.
     #[schemars(transform = Allowed("1..64"))]
-    #[schemars(extend("default" = 64, "x-default-until" = {"2024-10": 40}))]
+    #[schemars(extend("default" = 64, "x-default-until" = {"rocm-7.1": 40}))]
     MaxOccupancy: i64,
     /// Order in which single-kernel split-K fetches partial results: 0 work groups first, 1
     /// elements first; -1 decides.
@@ -117,7 +117,7 @@ pub(crate) struct Tiling {
     /// The Stream-K variant; 0 is off. Later spelt TileProcessingStrategy and WorkAssignment.
     #[schemars(transform = Allowed("0, 3, 4, 5"))]
     #[schemars(transform = WrongType::Throws)]
-    #[schemars(extend("x-default-until" = {"2024-10": 0}))]
+    #[schemars(extend("x-default-until" = {"rocm-7.1": 0}))]
     StreamK: i64,
     /// Adds up partial Stream-K tiles with atomics instead of a workspace.
     #[schemars(transform = Allowed("0, 1"))]
@@ -134,7 +134,7 @@ pub(crate) struct Tiling {
     #[schemars(transform = Allowed("0, 1"))]
     StreamKWorkStealing: i64,
     /// Earlier spelling of PersistentXCCMapping.
-    #[schemars(transform = Allowed("0, 2..8"), extend("x-default-until" = {"2024-10": 0}))]
+    #[schemars(transform = Allowed("0, 2..8"), extend("x-default-until" = {"rocm-7.1": 0}))]
     StreamKXCCMapping: i64,
     /// Rows and columns of D that one thread computes.
     #[schemars(length(equal = 2))]
@@ -161,7 +161,7 @@ pub(crate) struct Tiling {
     /// Lanes in a wave; -1 takes the chip's.
     #[schemars(transform = Allowed("-1, 32, 64"))]
     #[schemars(transform = WrongType::FloatThrows)]
-    #[schemars(extend("default" = -1, "x-default-until" = {"2024-10": 64}))]
+    #[schemars(extend("default" = -1, "x-default-until" = {"rocm-7.1": 64}))]
     WavefrontSize: i64,
     /// How tiles are handed to the work groups of a persistent kernel.
     #[schemars(extend("enum" = ["StaticGrid", "DynamicWorkQueue", "Hybrid"]))]

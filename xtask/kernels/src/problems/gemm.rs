@@ -20,6 +20,7 @@ pub fn of_flags(flags: &ProblemFlags, precision: DataType) -> Result<GemmProblem
             .unwrap_or_default(),
         // No back end takes a C of another type than D.
         pair_outputs: true,
+        pairs: true,
     };
     let problem = Problem::resolve(flags, defaults).map_err(|error| match error.downcast() {
         Ok(unknown) => unknown_type(unknown),

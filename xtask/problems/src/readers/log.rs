@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::ensure;
 
-use super::{Entry, Evidence, Reader, Visit};
+use super::{Command, Entry, Evidence, Reader, Visit};
 use crate::flags::FlagParser;
 use crate::input::LONGEST_LINE;
 use crate::{Input, ProblemFlags, run_flags};
@@ -28,7 +28,7 @@ fn recognise(line: &str) -> Evidence {
 fn read(input: Input<'_>, visit: Visit<'_>) -> anyhow::Result<()> {
     let name = input.path.display();
     let mut parser = Parser::new();
-    let mut remembered = HashMap::<String, ProblemFlags>::new();
+    let mut remembered = HashMap::<String, (ProblemFlags, Command)>::new();
     let mut pending = String::new();
     let mut found = false;
     input.for_each_line(|line, text| {
@@ -48,13 +48,15 @@ fn read(input: Input<'_>, visit: Visit<'_>) -> anyhow::Result<()> {
             }
             let warn =
                 |flag: &str| eprintln!("warning: {name}:{line}: ignoring the unknown flag {flag}");
-            remembered.insert(text.to_owned(), parser.parse(text, warn)?);
+            remembered.insert(text.to_owned(), (parser.parse(text, warn)?, command(text)));
         }
         found = true;
+        let (flags, command) = &remembered[text];
         visit(Entry {
             line,
             text,
-            flags: &remembered[text],
+            flags,
+            command: whole.contains(PROGRAM).then_some(*command),
         })
     })?;
     ensure!(
@@ -63,6 +65,21 @@ fn read(input: Input<'_>, visit: Visit<'_>) -> anyhow::Result<()> {
     );
     ensure!(found, "{name} holds no {PROGRAM} command line");
     Ok(())
+}
+
+/// A value that is no such number counts as absent, since only `select` has a use for these.
+fn command(arguments: &str) -> Command {
+    let value = |flag: &str| {
+        let words = arguments
+            .split([' ', '\t', '=', '"', '\''])
+            .filter(|word| !word.is_empty());
+        words.skip_while(|word| *word != flag).nth(1)
+    };
+    let index = value("--solution_index").and_then(|text| text.parse().ok());
+    Command {
+        workspace: value("--workspace").and_then(|text| text.parse().ok()),
+        solution_index: index.filter(|&index| index >= 0),
+    }
 }
 
 struct Parser {

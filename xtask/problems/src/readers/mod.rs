@@ -35,6 +35,22 @@ pub struct Entry<'a> {
     pub text: &'a str,
     /// Its flags.
     pub flags: &'a ProblemFlags,
+    /// What else it says, if it is a command line that names hipblaslt-bench.
+    pub command: Option<Command>,
+}
+
+/// What a command line of hipblaslt-bench says beside its problem.
+#[derive(Clone, Copy, Default)]
+pub struct Command {
+    /// The bytes of workspace that it offers.
+    pub workspace: Option<u64>,
+    /// The solution that it runs; in a log, the one that ran.
+    pub solution_index: Option<i32>,
+}
+
+impl Command {
+    /// What hipblaslt-bench offers unless it is told.
+    pub const WORKSPACE: u64 = 128 << 20;
 }
 
 /// Calls `visit` with each problem of a file in order, repeats included, and puts the problem's place

@@ -76,6 +76,7 @@ fn visit_entry(
         line,
         text: &words.join(" "),
         flags: &flags,
+        command: None,
     })
 }
 

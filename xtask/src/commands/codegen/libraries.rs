@@ -141,18 +141,31 @@ fn search(folder: &Path, wanted: fn(&Path) -> bool) -> anyhow::Result<Vec<PathBu
     Ok(found.files)
 }
 
+fn warn(build: &Build, runtime: Format) {
+    for path in build.passed_over() {
+        eprintln!(
+            "warning: {}: left out, for it is not library logic",
+            path.display()
+        );
+    }
+    let foreign = build.with_foreign_floats();
+    for files in foreign.chunk_by(|a, b| a.1 == b.1) {
+        let (first, architecture) = files[0];
+        eprintln!(
+            "warning: in {} such as {}, the runtime {runtime} reads 8-bit floats in the encoding (FNUZ or OCP) that {architecture} lacks, so no problem on that chip gets their kernels; the logic may be for a runtime that numbers its types otherwise",
+            count(files.len(), "logic file"),
+            first.display()
+        );
+    }
+}
+
 /// Reads and links `paths`, or prints why not.
 pub fn build(paths: &[PathBuf], options: &Options) -> Option<Build> {
     let bar = jobs::progress("Reading", paths.len());
     let result = builder::build(paths, options, || bar.inc(1));
     drop(bar);
     match &result {
-        Ok(build) => build.passed_over().iter().for_each(|path| {
-            eprintln!(
-                "warning: {}: left out, for it is not library logic",
-                path.display()
-            )
-        }),
+        Ok(build) => warn(build, options.runtime),
         Err(errors) => {
             errors
                 .iter()

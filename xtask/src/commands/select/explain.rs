@@ -68,6 +68,7 @@ fn describe(step: Step<'_>) -> String {
                 None => format!("accept solution {}{row}", solution.index),
             }
         }
+        Step::Scan => "the tables give too few, so scan all solutions".into(),
         Step::Retry => "nothing multiplies in XFloat32, so search again for Float".into(),
     }
 }

@@ -11,7 +11,9 @@ use std::path::PathBuf;
 use anyhow::Context;
 use gemmsmith_library::select::Device;
 use gemmsmith_schema::Format;
-use gemmsmith_xtask_problems::{self as problems, Defaults, Problem, ProblemFlags, RunFlags};
+use gemmsmith_xtask_problems::{
+    self as problems, Command, Defaults, Entry, Problem, ProblemFlags, RunFlags,
+};
 
 use self::report::Report;
 use self::source::Source;
@@ -40,9 +42,10 @@ pub struct Args {
     /// How many solutions to give for each problem
     #[arg(long, value_name = "N", default_value = "1")]
     top: NonZeroUsize,
-    /// The workspace that the caller offers
-    #[arg(long, value_name = "BYTES", default_value_t = 32 << 20)]
-    workspace: u64,
+    /// The workspace that the caller offers, where a command line in --problems names none
+    /// [default: 32 MiB; for such a line, hipblaslt-bench's 128 MiB]
+    #[arg(long, value_name = "BYTES")]
+    workspace: Option<u64>,
     /// Show the way down the tree, and what rejected each better candidate
     #[arg(long)]
     explain: bool,
@@ -94,19 +97,27 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     device.chip_id = args.chip_id;
     let selector = &source.selector;
     let mut report = Report::new(BufWriter::new(io::stdout().lock()), &args, &source);
-    let mut ask = |line: Option<usize>, flags: &ProblemFlags| {
-        let mut query = Problem::resolve(flags, Defaults::UPSTREAM)?.query(selector.runtime())?;
-        query.workspace = args.workspace;
+    let mut ask = |entry: Option<&Entry<'_>>, flags: &ProblemFlags| {
+        let command = entry.and_then(|entry| entry.command);
+        let defaults = command.map_or(Defaults::UPSTREAM, |_| Defaults::OF_COMMAND_LINES);
+        let mut query = Problem::resolve(flags, defaults)?.query(selector.runtime())?;
+        query.workspace = match command {
+            Some(command) => command
+                .workspace
+                .or(args.workspace)
+                .unwrap_or(Command::WORKSPACE),
+            None => args.workspace.unwrap_or(query.workspace),
+        };
         let answer = match args.explain {
             true => selector.explain(&device, &query, args.top.get()),
-            false => selector.answer(&device, &query, args.top.get()),
+            false => selector.heuristic(&device, &query, args.top.get()),
         };
         report
-            .add(line, &query, &answer?)
+            .add(entry, &query, &answer?)
             .context("cannot print the answer")
     };
     match &args.problems {
-        Some(path) => problems::read(path, |entry| ask(Some(entry.line), entry.flags))?,
+        Some(path) => problems::read(path, |entry| ask(Some(&entry), entry.flags))?,
         None => ask(None, &args.flags)?,
     }
     report.finish()?;

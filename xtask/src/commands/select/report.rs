@@ -7,7 +7,7 @@ use std::path::Path;
 use gemmsmith_library::select::{Answer, Query};
 use gemmsmith_library::wire::{Activation, Solution};
 use gemmsmith_text::count;
-use gemmsmith_xtask_problems::type_name;
+use gemmsmith_xtask_problems::{Entry, type_name};
 use serde_json::{Value, json};
 
 use super::source::Source;
@@ -28,6 +28,7 @@ pub struct Report<'r, W> {
     asked: usize,
     unanswered: usize,
     estimated: usize,
+    scanned: usize,
 }
 
 impl<'r, W: Write> Report<'r, W> {
@@ -40,23 +41,25 @@ impl<'r, W: Write> Report<'r, W> {
             asked: 0,
             unanswered: 0,
             estimated: 0,
+            scanned: 0,
         }
     }
 
-    /// `line` is where the problem stands in its file.
+    /// `asked` is the problem in its file.
     pub fn add(
         &mut self,
-        line: Option<usize>,
+        asked: Option<&Entry<'_>>,
         query: &Query,
         answer: &Answer<'_>,
     ) -> io::Result<()> {
         match self.args.format {
-            Format::Text => self.text(query, answer)?,
-            Format::Json => self.json(line, query, answer)?,
+            Format::Text => self.text(asked, query, answer)?,
+            Format::Json => self.json(asked, query, answer)?,
         }
         self.asked += 1;
         self.unanswered += usize::from(answer.solutions.is_empty());
-        self.estimated += usize::from(answer.certain < answer.solutions.len());
+        self.estimated += usize::from(answer.certain + answer.scanned < answer.solutions.len());
+        self.scanned += usize::from(answer.scanned > 0);
         Ok(())
     }
 
@@ -70,6 +73,12 @@ impl<'r, W: Write> Report<'r, W> {
                 "{}, {} without a solution.",
                 count(self.asked, "problem"),
                 self.unanswered
+            );
+        }
+        if self.scanned > 0 {
+            eprintln!(
+                "warning: for {}, the tables gave too few solutions, so the runtime scans all others: that is slow, they are not tuned for the problem, and their order may change between runs",
+                count(self.scanned, "problem")
             );
         }
         if self.estimated > 0 {
@@ -89,7 +98,12 @@ impl<'r, W: Write> Report<'r, W> {
             .or_insert_with(|| build.origin(solution.index))
     }
 
-    fn text(&mut self, query: &Query, answer: &Answer<'_>) -> io::Result<()> {
+    fn text(
+        &mut self,
+        asked: Option<&Entry<'_>>,
+        query: &Query,
+        answer: &Answer<'_>,
+    ) -> io::Result<()> {
         writeln!(self.out, "{}", label(query))?;
         for line in explain::lines(&answer.steps) {
             writeln!(self.out, "  | {line}")?;
@@ -98,11 +112,7 @@ impl<'r, W: Write> Report<'r, W> {
             writeln!(self.out, "  no solution")?;
         }
         for (rank, solution) in answer.solutions.iter().enumerate() {
-            let doubt = if rank < answer.certain {
-                ""
-            } else {
-                " (estimate)"
-            };
+            let doubt = doubt(answer, rank).map_or(String::new(), |word| format!(" ({word})"));
             writeln!(
                 self.out,
                 "  {}{doubt} {}",
@@ -113,15 +123,23 @@ impl<'r, W: Write> Report<'r, W> {
                 writeln!(self.out, "    at {}:{line}", path.display())?;
             }
         }
+        if let Some(index) = other_logged(asked, answer) {
+            writeln!(self.out, "  the log says that {index} ran")?;
+        }
         Ok(())
     }
 
-    fn json(&mut self, line: Option<usize>, query: &Query, answer: &Answer<'_>) -> io::Result<()> {
+    fn json(
+        &mut self,
+        asked: Option<&Entry<'_>>,
+        query: &Query,
+        answer: &Answer<'_>,
+    ) -> io::Result<()> {
         let mut solutions = Vec::new();
         for (rank, solution) in answer.solutions.iter().enumerate() {
             let mut entry = json!({ "index": solution.index, "name": solution.name });
-            if rank >= answer.certain {
-                entry["estimate"] = true.into();
+            if let Some(word) = doubt(answer, rank) {
+                entry[word] = true.into();
             }
             if let Some((path, line)) = self.origin(solution) {
                 (entry["path"], entry["line"]) = (path.to_string_lossy().into(), line.into());
@@ -130,8 +148,11 @@ impl<'r, W: Write> Report<'r, W> {
         }
         let mut entry = json!({ "problem": null, "solution": solutions.first() });
         entry["problem"] = problem(query);
-        if let Some(line) = line {
-            entry["line"] = line.into();
+        if let Some(asked) = asked {
+            entry["line"] = asked.line.into();
+        }
+        if let Some(index) = other_logged(asked, answer) {
+            entry["logged_index"] = index.into();
         }
         if self.args.top.get() > 1 {
             entry["top"] = solutions.into();
@@ -143,6 +164,21 @@ impl<'r, W: Write> Report<'r, W> {
             .write_all(if self.asked == 0 { b"[\n" } else { b",\n" })?;
         Ok(serde_json::to_writer(&mut self.out, &entry)?)
     }
+}
+
+/// Why the runtime may put another solution at this rank.
+fn doubt(answer: &Answer<'_>, rank: usize) -> Option<&'static str> {
+    if rank >= answer.solutions.len() - answer.scanned {
+        return Some("scan");
+    }
+    (rank >= answer.certain).then_some("estimate")
+}
+
+/// The solution that a log says ran, unless that is the pick.
+fn other_logged(entry: Option<&Entry<'_>>, answer: &Answer<'_>) -> Option<i32> {
+    let pick = answer.solutions.first().map(|solution| solution.index);
+    let logged = entry?.command?.solution_index;
+    logged.filter(|_| logged != pick)
 }
 
 fn transposes(query: &Query) -> [&'static str; 2] {
@@ -159,6 +195,7 @@ fn features(query: &Query) -> Vec<String> {
         (query.auxiliary, "aux"),
         (query.scale_ab == "Scalar", "scaleAB"),
         (query.scale_ab == "Vector", "scaleAB:vector"),
+        (query.scale_ab == "Mixed", "scaleAB:mixed"),
         (query.block_scales != [None; 2], "scaleAB:block"),
         (query.scale_cd, "scaleCD"),
         (query.scale_alpha_vector, "scaleAlpha_vector"),
