@@ -3,6 +3,7 @@
 mod holds;
 mod limits;
 mod loaded;
+mod loader_sort;
 mod query;
 mod scan;
 mod search;

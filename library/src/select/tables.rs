@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use gemmsmith_schema::Format;
 use gemmsmith_schema::wire::{MatchingRow, Number, Property};
 
-use super::Query;
+use super::{Query, loader_sort};
 use crate::Error;
 use crate::logic::TableKind;
 
@@ -41,7 +41,9 @@ pub(super) struct Table {
 
 impl Table {
     pub fn new(properties: Vec<Property>, mut rows: Vec<MatchingRow>, distance: String) -> Self {
-        rows.sort_by(|a, b| a.key.cmp(&b.key).then(speed(b).total_cmp(&speed(a))));
+        loader_sort::sort(&mut rows, |a, b| {
+            a.key.cmp(&b.key).then(speed(b).total_cmp(&speed(a)))
+        });
         let keys = rows.iter().map(|row| flat(&row.key)).collect();
         Self {
             properties,
