@@ -54,10 +54,43 @@ fn a_shared_mapping_is_not_replaced_by_that_of_some_architectures() {
     sandbox
         .run(&format!("{build} --architecture gfx942"))
         .exits(2)
-        .says("it also serves gfx90a");
+        .says("it must also serve gfx90a");
     assert_eq!(fs::read(sandbox.path(MAPPING)).unwrap(), before);
     fs::remove_file(sandbox.path(MAPPING)).unwrap();
-    sandbox.run("lint out").exits(1).says("Mapping");
+    sandbox
+        .run("lint out")
+        .exits(1)
+        .says("no TensileLiteLibrary_lazy_Mapping.dat");
+}
+
+#[test]
+fn a_shared_mapping_goes_with_the_libraries_that_it_served() {
+    let sandbox = with_two_architectures();
+    for runtime in ["rocm-7.1", "rocm-6.4"] {
+        sandbox
+            .run(&format!("codegen logic --out out --runtime {runtime}"))
+            .exits(0);
+        assert_eq!(sandbox.path(MAPPING).exists(), runtime == "rocm-7.1");
+        sandbox.run("lint out").exits(0);
+    }
+}
+
+#[test]
+fn tables_that_share_a_row_of_the_tree_must_be_of_one_kind() {
+    let sandbox = sandbox();
+    for kind in ["FreeSize", "Prediction"] {
+        sandbox.write(
+            format!("logic/{kind}.yaml"),
+            edited(LOGIC, "GridBased", kind),
+        );
+    }
+    sandbox
+        .run("codegen logic --out out --runtime 2026")
+        .exits(0);
+    sandbox
+        .run("codegen logic --out out --runtime rocm-7.1")
+        .exits(1)
+        .says("has another type");
 }
 
 #[test]

@@ -181,6 +181,16 @@ fn merged_table(units: &[&Unit]) -> Result<Node, Error> {
     let Table {
         kind, properties, ..
     } = &units[0].table;
+    let is_other = |unit: &&&Unit| {
+        unit.table.kind != *kind || (kind.has_sizes() && unit.table.properties != *properties)
+    };
+    if let Some(unit) = units.iter().find(is_other) {
+        let other = units[0].path.display();
+        let cause = format!(
+            "its table must merge with that of {other}, but has another type or index order"
+        );
+        return Err(Error::about(&unit.path, cause));
+    }
     let indices = units.iter().flat_map(|unit| unit.indices.iter().copied());
     match kind {
         TableKind::Prediction => {
@@ -197,13 +207,6 @@ fn merged_table(units: &[&Unit]) -> Result<Node, Error> {
     }
     let mut table = Vec::new();
     for unit in units {
-        if unit.table.kind != *kind || unit.table.properties != *properties {
-            let other = units[0].path.display();
-            let cause = format!(
-                "its table must merge with that of {other}, but has another type or index order"
-            );
-            return Err(Error::about(&unit.path, cause));
-        }
         table.extend(unit.table.rows.iter().map(|row| MatchingRow {
             index: unit.indices[row.index as usize],
             ..row.clone()

@@ -66,14 +66,14 @@ fn check_shared_mapping(files: &[LibraryFile<'_>], out: &Path) -> Result<(), Err
     let path = place(mapping, out);
     let beside = Installation::around(&path).files().into_iter();
     let others: Vec<_> = beside
-        .filter(|file| path.exists() && name::is_library(file) && !built.contains(name::stem(file)))
+        .filter(|file| name::is_library(file) && !built.contains(name::stem(file)))
         .filter_map(|file| name::architecture_of_lazy_master(name::stem(&file)).map(str::to_owned))
         .collect();
     if others.is_empty() {
         return Ok(());
     }
     let cause = format!(
-        "cannot write: it also serves {}; build all architectures of a folder together, or use \
+        "cannot write: it must also serve {}; build all architectures of a folder together, or use \
          another folder",
         others.join(", ")
     );
@@ -165,12 +165,31 @@ fn stale(library: &[LibraryFile<'_>], out: &Path, wanted: &HashSet<PathBuf>) -> 
             add_children(&old.library, &mut stems);
         }
     }
+    if is_lazy && is_shared_mapping_replaced(library, out, wanted) {
+        stems.push(name::mapping(None));
+    }
     stems.sort();
     stems.dedup();
     let candidates = stems.iter().flat_map(|stem| twins(&library[0], stem, out));
     candidates
         .filter(|path| !wanted.contains(path) && path.is_file())
         .collect()
+}
+
+/// Whether `library` has the last master of its folder, and the build replaces all of those.
+fn is_shared_mapping_replaced(
+    library: &[LibraryFile<'_>],
+    out: &Path,
+    wanted: &HashSet<PathBuf>,
+) -> bool {
+    let Some(master) = library.last().map(|master| place(master, out)) else {
+        return false;
+    };
+    let mut masters = Installation::around(&master).files();
+    masters.retain(|file| {
+        name::is_library(file) && name::architecture_of_lazy_master(name::stem(file)).is_some()
+    });
+    masters.last() == Some(&master) && masters.iter().all(|each| wanted.contains(each))
 }
 
 fn add_children(node: &Node, stems: &mut Vec<String>) {

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use gemmsmith_target::Mapping;
+
 use super::faults::shortened;
 use super::{Effect, Finding, Kind, Summary};
 use crate::builder::Layout;
@@ -121,8 +123,9 @@ impl<'s> Check<'s> {
         let mapping = architecture
             .and_then(|architecture| Installation::around(&master.path).mapping(architecture))
             .map(|path| self.summary(path));
-        if let (Some(architecture), None, true) = (architecture, &mapping, master.needs_mapping) {
-            let wanted = name::file(&name::mapping(Some(architecture)), false);
+        if let (Some(_), None, Some(kind)) = (architecture, &mapping, master.wanted_mapping) {
+            let own = architecture.filter(|_| kind == Mapping::ForEachArchitecture);
+            let wanted = name::file(&name::mapping(own), false);
             let message = format!("there is no {wanted} beside this master");
             self.report(master, "", Kind::Mapping, message, Effect::MisreadsIndices);
         }

@@ -19,6 +19,7 @@ pub use walk::formats;
 
 use crate::installed::{name, packing};
 use gemmsmith_schema::Format;
+use gemmsmith_target::Mapping;
 
 /// The result of checking one file.
 #[derive(Clone, Debug)]
@@ -40,7 +41,8 @@ pub struct Summary {
     children: Vec<(String, String)>,
     /// For a Mapping, its lowest indices with their stems, sorted.
     mapping: Option<Vec<(i32, String)>>,
-    needs_mapping: bool,
+    /// The kind of Mapping that all its loaders want.
+    wanted_mapping: Option<Mapping>,
     /// Its first fault that stops a load.
     fatal: Option<String>,
 }

@@ -43,8 +43,10 @@ pub(super) fn check(bytes: &[u8], runtime: Option<Format>, summary: &mut Summary
         return findings;
     }
     let loaders = runtime.map_or(own, FormatSet::from);
-    summary.needs_mapping = !summary.children.is_empty()
-        && loaders.iter().all(|format| format.mapping != Mapping::None);
+    let mut mappings = loaders.iter().map(|format| format.mapping);
+    if !summary.children.is_empty() && mappings.clone().all(|each| each != Mapping::None) {
+        summary.wanted_mapping = mappings.next_back();
+    }
     walk.faults.findings(loaders, summary)
 }
 
