@@ -110,6 +110,23 @@ fn floats_that_a_runtime_reads_in_another_encoding_get_a_warning() {
     }
 }
 
+#[test]
+fn a_library_of_rocm_7_1_tells_the_two_encodings_of_floats_apart() {
+    let sandbox = sandbox();
+    sandbox.write(
+        "logic/a.yaml",
+        edited(LOGIC, "  DataType: 4", "  DataType: 15"),
+    );
+    sandbox
+        .run("codegen logic --out out --runtime rocm-7.1")
+        .exits(0);
+    for (input, is_served) in [("f8_r", true), ("f8_fnuz_r", false)] {
+        let select = format!("select out --arch gfx942 --cus 304 --transA T --a_type {input}");
+        let run = sandbox.run(&select).exits(0);
+        assert_eq!(!run.stdout.contains("no solution"), is_served, "{input}");
+    }
+}
+
 fn answers(logic: &str, flags: &str, lines: &[&str]) -> Vec<Value> {
     let log = lines
         .iter()
