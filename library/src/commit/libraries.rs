@@ -64,10 +64,11 @@ fn check_shared_mapping(files: &[LibraryFile<'_>], out: &Path) -> Result<(), Err
         .map(stem)
         .collect();
     let path = place(mapping, out);
-    let beside = Installation::around(&path).files().into_iter();
-    let others: Vec<_> = beside
-        .filter(|file| name::is_library(file) && !built.contains(name::stem(file)))
-        .filter_map(|file| name::architecture_of_lazy_master(name::stem(&file)).map(str::to_owned))
+    let beside = lazy_masters_beside(&path);
+    let stems = beside.iter().map(|file| name::stem(file));
+    let others: Vec<_> = stems
+        .filter(|stem| !built.contains(stem))
+        .filter_map(name::architecture_of_lazy_master)
         .collect();
     if others.is_empty() {
         return Ok(());
@@ -185,11 +186,16 @@ fn is_shared_mapping_replaced(
     let Some(master) = library.last().map(|master| place(master, out)) else {
         return false;
     };
-    let mut masters = Installation::around(&master).files();
-    masters.retain(|file| {
+    let masters = lazy_masters_beside(&master);
+    masters.last() == Some(&master) && masters.iter().all(|each| wanted.contains(each))
+}
+
+fn lazy_masters_beside(path: &Path) -> Vec<PathBuf> {
+    let mut files = Installation::around(path).files();
+    files.retain(|file| {
         name::is_library(file) && name::architecture_of_lazy_master(name::stem(file)).is_some()
     });
-    masters.last() == Some(&master) && masters.iter().all(|each| wanted.contains(each))
+    files
 }
 
 fn add_children(node: &Node, stems: &mut Vec<String>) {

@@ -15,7 +15,8 @@ const MIXED_TYPES: [DataType; 4] = [
 ];
 
 impl Problem {
-    /// What a library of this format is asked.
+    /// What a library of this format is asked. The heuristic asks with alpha and beta 1, whatever
+    /// the caller goes on to use.
     pub fn query(&self, runtime: Format) -> anyhow::Result<Query> {
         let spelt = |data_type| spelt_for(runtime, data_type);
         let operands = [self.a, self.b, self.c, self.d];
@@ -45,8 +46,6 @@ impl Problem {
         query.trans_b = self.trans_b;
         query.leading_dimensions = operands.map(|operand| Some(operand.leading_dimension as u64));
         query.batch_strides = operands.map(|operand| operand.stride.map(|stride| stride as u64));
-        // The heuristic asks with alpha and beta 1, whatever the caller goes on to use.
-        query.beta_is_zero = false;
 
         if let Some(bias) = self.bias {
             query.bias = Some(match d {

@@ -54,7 +54,7 @@ impl NameParts {
         }
         let [tile_m, tile_n] = solution.geometry.macro_tile;
         let mut tile = format!("MT{tile_m}x{tile_n}x{}", solution.int(Solution::DepthU)?);
-        if let Some(([m, n, blocks], _)) = named_matrix(solution)? {
+        if let Some(([m, n, blocks], _)) = named_matrix(solution) {
             let _ = write!(tile, "_MI{m}x{n}x{blocks}");
         }
         let runtime = solution.parameters.runtime;
@@ -89,14 +89,14 @@ impl NameParts {
 type NamedMatrix = ([i64; 3], [i64; 2]);
 
 /// A builder that derives solutions again also names an instruction that is only left in the logic.
-fn named_matrix(solution: &Resolved<'_, '_, '_>) -> Result<Option<NamedMatrix>, Error> {
+fn named_matrix(solution: &Resolved<'_, '_, '_>) -> Option<NamedMatrix> {
     let parameters = solution.parameters;
     if let Some(matrix) = solution.geometry.matrix {
         let [m, n, _, blocks] = matrix.instruction;
-        return Ok(Some(([m, n, blocks], matrix.wave_tile)));
+        return Some(([m, n, blocks], matrix.wave_tile));
     }
     if !parameters.runtime.rederives_solutions {
-        return Ok(None);
+        return None;
     }
     let keys = [
         Solution::MatrixInstM,
@@ -104,8 +104,7 @@ fn named_matrix(solution: &Resolved<'_, '_, '_>) -> Result<Option<NamedMatrix>, 
         Solution::MatrixInstB,
     ];
     let [m, n, blocks] = keys.map(|key| parameters.get(key).ok().flatten());
-    let instruction = m.zip(n).zip(blocks).map(|((m, n), blocks)| [m, n, blocks]);
-    Ok(instruction.zip(stored_wave_tile(parameters)))
+    Some(([m?, n?, blocks?], stored_wave_tile(parameters)?))
 }
 
 /// The abbreviation of a value that is written as one digit or as a bool, as most are.
@@ -202,11 +201,7 @@ fn abbreviate_field(
     let (geometry, entry) = (&solution.geometry, &Solution::scope().fields[field]);
     let mut list = |values: &[i64]| abbreviate_list(values, out);
     let is_tile = field == Solution::MIWaveTile.index() || field == Solution::ThreadTile.index();
-    let matrix = if is_tile {
-        named_matrix(solution)?
-    } else {
-        None
-    };
+    let matrix = is_tile.then(|| named_matrix(solution)).flatten();
     match (field, matrix) {
         _ if field == Solution::Kernel.index() => list(&[1]),
         _ if field == Solution::WorkGroup.index() => list(&geometry.work_group),
