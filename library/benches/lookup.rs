@@ -20,7 +20,7 @@ fn query(problem: &ProblemType, sizes: [u64; 3]) -> Query {
         sizes,
         problem.compute_input_type.unwrap_or(a),
         problem.d_type,
-        problem.compute_type,
+        problem.compute_type.unwrap_or(problem.d_type),
     );
     query.types = [
         problem.a_type,
@@ -29,7 +29,8 @@ fn query(problem: &ProblemType, sizes: [u64; 3]) -> Query {
         problem.d_type,
     ];
     query.compute_input_type_b = Some(b);
-    (query.trans_a, query.trans_b) = (problem.trans_a, problem.trans_b);
+    [query.trans_a, query.trans_b] =
+        [problem.trans_a, problem.trans_b].map(|flag| flag == Some(true));
     query
 }
 

@@ -1,6 +1,6 @@
 //! Data types as YAML writes them and as names spell them.
 
-use crate::wire::{DataType, ProblemType};
+use crate::wire::{DataType, ProblemType, Solution};
 use crate::yaml::{Node, Scalar};
 use crate::{Format, FormatSet, Literal, Readable};
 
@@ -171,5 +171,12 @@ impl ProblemType {
             self.compute_input_type_a.unwrap_or(a),
             self.compute_input_type_b.unwrap_or(b),
         ]
+    }
+}
+
+impl Solution {
+    /// The kernel's symbol in its code object, whichever the format.
+    pub fn kernel(&self) -> &str {
+        self.kernel_name.as_deref().unwrap_or(&self.name)
     }
 }

@@ -49,7 +49,7 @@ pub mod keys {
 pub mod wire {
     use crate::msgpack::layout::Int;
     use crate::msgpack::{DecodeError, Reader, Writer};
-    pub use crate::msgpack::{Map, Number, Wire};
+    pub use crate::msgpack::{Map, Number, OneOrList, Wire};
     use crate::{ByFormat, Format, FormatSet};
 
     include!(env!("GENERATED_WIRE"));

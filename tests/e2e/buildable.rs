@@ -340,7 +340,7 @@ fn agree_on_mutations(seeds: &[String]) {
         let text = mutations
             .into_iter()
             .fold(seed.get(seeds).clone(), |text, each| mutated(&text, each));
-        for runtime in FormatSet::ALL.iter() {
+        for runtime in FormatSet::since(Format::OLDEST.name).iter() {
             compare(
                 &folder.path().join("logic.yaml"),
                 &text,

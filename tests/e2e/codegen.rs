@@ -25,7 +25,7 @@ fn names_list_the_parameters_that_vary() {
     let names: Vec<_> = library(&build(LOGIC).0)
         .solutions
         .into_iter()
-        .map(|solution| solution.kernel_name)
+        .map(|solution| solution.kernel_name.unwrap())
         .collect();
     assert_eq!(
         names,
@@ -154,7 +154,7 @@ fn a_custom_kernel_overrides_its_solution() {
         (
             solution.name.as_str(),
             solution.size_mapping.stagger_u,
-            solution.internal_args_support.version
+            solution.internal_args_support.as_ref().unwrap().version
         ),
         ("tiny_kernel", 0, 0)
     );

@@ -194,7 +194,7 @@ fn unusable(error: gemmsmith_library::Error) -> Error {
 
 /// The format has no place for stages and clusters, so the kernel's name carries the whole tiling.
 fn solution_of(found: &wire::Solution, arch: Arch) -> Result<Solution> {
-    let (name, sizes) = (&found.kernel_name, &found.size_mapping);
+    let (name, sizes) = (found.kernel(), &found.size_mapping);
     let refuse = |cause: String| {
         Error::InvalidArgument(format!("solution {} of the library: {cause}", found.index))
     };
@@ -213,7 +213,7 @@ fn solution_of(found: &wire::Solution, arch: Arch) -> Result<Solution> {
     let mut solution = Solution::new(tiling);
     solution.splits = sizes.global_split_u.clamp(1, 1024) as u32;
     solution.band_width = sizes.work_group_mapping.unsigned_abs();
-    solution.chiplets = sizes.work_group_mapping_xcc.unsigned_abs();
+    solution.chiplets = sizes.work_group_mapping_xcc.unwrap_or(1).unsigned_abs();
     Ok(solution)
 }
 
@@ -225,7 +225,7 @@ mod tests {
     use gemmsmith_gemm_core::{GemmProblem, Transpose};
     use gemmsmith_kernels_sys::Breadth;
     use gemmsmith_library::builder::{Options, build};
-    use gemmsmith_target::FormatSet;
+    use gemmsmith_target::{Family, FormatSet};
 
     use super::*;
 
@@ -245,7 +245,7 @@ mod tests {
     #[test]
     fn the_shipped_logic_gives_the_same_choices_in_every_format() {
         let logic = logic_below(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../library/logic"));
-        for format in FormatSet::ALL.iter() {
+        for format in FormatSet::of_family(Family::TensileLite).iter() {
             let built = Arc::new(build(&logic, &Options::new(format), || ()).unwrap());
             for &arch in Arch::ALL {
                 let shipped = Dispatcher::new(arch, arch.figures().compute_units, None).unwrap();

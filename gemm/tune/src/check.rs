@@ -20,7 +20,8 @@ pub fn shipped_kernels(arch: Arch) -> Result<BTreeSet<Kernel>> {
             .iter()
             .filter(|&&output| raw::wire_type(output) == listed.d_type);
         for &output in outputs {
-            let transposes = [listed.trans_a, listed.trans_b].map(transpose);
+            let transposes =
+                [listed.trans_a, listed.trans_b].map(|flag| transpose(flag == Some(true)));
             let problem = GemmProblem::new([256, 256, 1 << 16], transposes, input, output);
             kernels.insert(solution.kernel(&RawGemm::of(&problem)?));
         }

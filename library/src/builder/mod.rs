@@ -28,6 +28,7 @@ mod unit;
 use std::path::{Path, PathBuf};
 
 use gemmsmith_schema::{Format, FormatSet};
+use gemmsmith_target::Family;
 use rayon::prelude::*;
 
 pub use custom_kernels::CustomKernels;
@@ -48,6 +49,12 @@ pub fn build(
     options: &Options,
     on_file: impl Fn() + Sync,
 ) -> Result<Build, Vec<Error>> {
+    if let (Family::Tensile, Some(path)) = (options.runtime.family, paths.first()) {
+        return Err(vec![Error::about(
+            path,
+            "rocBLAS's libraries cannot be built yet",
+        )]);
+    }
     let mut paths: Vec<_> = paths.iter().collect();
     paths.sort_by_key(|path| path.as_os_str().as_encoded_bytes());
     let read = |path: &&PathBuf| {

@@ -77,13 +77,13 @@ impl<'b> LibraryFile<'b> {
             ..wire::Solution::default()
         };
         for (solution, &index) in unit.solutions.iter().zip(&unit.indices) {
-            [record.name, record.kernel_name] =
-                self.build.naming.names(&solution.name, &problem_names);
+            let [name, kernel_name] = self.build.naming.names(&solution.name, &problem_names);
+            (record.name, record.kernel_name) = (name, Some(kernel_name));
             record.problem_predicate = Predicate::And {
                 value: [&solution.assertions[..], &shared, &solution.limits].concat(),
             };
             record.size_mapping.clone_from(&solution.size_mapping);
-            record.internal_args_support.clone_from(&solution.support);
+            record.internal_args_support = Some(solution.support.clone());
             record.task_predicate.clone_from(&solution.task);
             record.custom_kernel = solution.launch.as_deref().cloned();
             record.problem_type.mx_scale_format = solution.scale_format;

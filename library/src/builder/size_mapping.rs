@@ -28,19 +28,19 @@ pub(super) fn size_mapping(
     matrix_instruction.truncate(geometry.instruction.len());
     let store_width = solution.number(Solution::StoreVectorWidth)?;
     let mut mapping = SizeMapping {
-        wave_num: (geometry.threads / geometry.wavefront).unsigned_abs(),
+        wave_num: Some((geometry.threads / geometry.wavefront).unsigned_abs()),
         work_group: unsigned(&geometry.work_group),
         macro_tile: unsigned(&[geometry.macro_tile[0], geometry.macro_tile[1], 1]),
         thread_tile: unsigned(&geometry.thread_tile),
-        matrix_instruction,
-        grvw_a: solution.number(Solution::GlobalReadVectorWidthA)?,
-        grvw_b: solution.number(Solution::GlobalReadVectorWidthB)?,
-        gwvw_c: store_width,
-        gwvw_d: store_width,
+        matrix_instruction: Some(matrix_instruction),
+        grvw_a: Some(solution.number(Solution::GlobalReadVectorWidthA)?),
+        grvw_b: Some(solution.number(Solution::GlobalReadVectorWidthB)?),
+        gwvw_c: Some(store_width),
+        gwvw_d: Some(store_width),
         depth_u: solution.number(Solution::DepthU)?,
         stagger_u: solution.number(Solution::StaggerU)?,
-        stagger_u_mapping: solution.number(Solution::StaggerUMapping)?,
-        global_split_upgr: REDUCTION_PREFETCH,
+        stagger_u_mapping: Some(solution.number(Solution::StaggerUMapping)?),
+        global_split_upgr: Some(REDUCTION_PREFETCH),
         global_split_u: solution.number(Solution::GlobalSplitU)?,
         stagger_stride_shift: parameters
             .fit(Solution::_staggerStrideShift, solution.stagger_shift)?,
@@ -52,14 +52,15 @@ pub(super) fn size_mapping(
         source_kernel: predicates::kernel_language(solution)? == "Source",
         global_accumulation: accumulation as i32,
         workspace_size_per_elem_c: workspace[0],
-        workspace_size_per_elem_bias: workspace[1],
+        workspace_size_per_elem_bias: Some(workspace[1]),
         activation_fused: Some(solution.flag(Solution::ActivationFused)?),
         custom_kernel_name: Some(custom_name.to_owned()),
-        work_group_mapping_xcc: solution.number(Solution::WorkGroupMappingXCC)?,
-        work_group_mapping_xcc_group: solution.number(Solution::WorkGroupMappingXCCGroup)?,
-        global_split_u_coalesced: solution.flag(Solution::GlobalSplitUCoalesced)?,
-        global_split_u_work_group_mapping_round_robin: solution
-            .flag(Solution::GlobalSplitUWorkGroupMappingRoundRobin)?,
+        work_group_mapping_xcc: Some(solution.number(Solution::WorkGroupMappingXCC)?),
+        work_group_mapping_xcc_group: Some(solution.number(Solution::WorkGroupMappingXCCGroup)?),
+        global_split_u_coalesced: Some(solution.flag(Solution::GlobalSplitUCoalesced)?),
+        global_split_u_work_group_mapping_round_robin: Some(
+            solution.flag(Solution::GlobalSplitUWorkGroupMappingRoundRobin)?,
+        ),
         ..SizeMapping::default()
     };
     let (runtime, split) = (parameters.runtime, mapping.global_split_u);

@@ -179,8 +179,8 @@ impl Problem {
         let features = &self.features;
         wire::ProblemType {
             operation_identifier: self.operation(),
-            trans_a: self.trans_a,
-            trans_b: self.trans_b,
+            trans_a: Some(self.trans_a),
+            trans_b: Some(self.trans_b),
             compute_input_type: Some(self.data),
             compute_input_type_a: Some(self.factors[0]),
             compute_input_type_b: Some(self.factors[1]),
@@ -189,7 +189,7 @@ impl Problem {
             c_type: self.dest,
             d_type: self.dest,
             e_type: Some(self.aux),
-            compute_type: self.compute,
+            compute_type: Some(self.compute),
             use_beta: self.use_beta,
             use_bias: Some(self.use_bias),
             bias_src_white_list: Some(self.bias_sources()),
@@ -228,6 +228,7 @@ impl Problem {
             // Each solution has its own.
             mx_scale_format: None,
             fused_gemm_a2a: Some(features.fused_exchange),
+            ..wire::ProblemType::default()
         }
         .known_to(self.runtime)
     }

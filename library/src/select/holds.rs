@@ -1,6 +1,6 @@
 //! Evaluating predicates as upstream's runtime does.
 
-use gemmsmith_schema::wire::{Activation, DataType, Predicate, SizeMapping};
+use gemmsmith_schema::wire::{Activation, DataType, OneOrList, Predicate, SizeMapping};
 use gemmsmith_target::Target;
 
 use super::limits::product;
@@ -51,6 +51,9 @@ impl Query {
             | P::CUEfficiency
             | P::Experimental
             | P::ExperimentalDTree
+            | P::ExperimentalGrid
+            | P::Fp16AltImpl
+            | P::Fp16AltImplRound
             | P::ExperimentalMLP
             | P::ExperimentalStreamK => false,
             P::And { value } => value.iter().all(|each| self.meets(each, device, launch)),
@@ -102,8 +105,11 @@ impl Query {
             P::WorkgroupNumberCheck { value, .. } => self.work_groups_fit(*value),
             P::SynchronizerSizeCheck { value, .. } => self.synchronizer_suffices(value),
             P::GlobalSplitUCheckMinK {
-                value: [least, split],
+                value: OneOrList::List([least, split]),
             } => *split == 1 || i128::from(self.k) >= i128::from(*least) * i128::from(*split),
+            P::GlobalSplitUCheckMinK {
+                value: OneOrList::One(least),
+            } => self.k >= *least,
             P::WorkgroupMappingXCCCheck {
                 value: [chiplets, group],
             } => {
@@ -172,6 +178,7 @@ impl Query {
 
             // What a query cannot ask for.
             P::ActivationNoGuard { value }
+            | P::StochasticRounding { value }
             | P::DeterministicMode { value }
             | P::UseGateResidual { value }
             | P::ScaleZeroPointA { value }
@@ -182,7 +189,9 @@ impl Query {
             | P::ScaleBlockSizeA { .. }
             | P::Int4EncodingA { .. }
             | P::FusedA2ATileDivisible { .. } => false,
+            P::IsAPU { value } => *value == 0,
             P::KernelLanguageCompatible { .. }
+            | P::ArithmeticUnitCompatible { .. }
             | P::GateResidualDataTypeWhiteList { .. }
             | P::PersistentKernelCheck
             | P::ClusterDimCheck => true,

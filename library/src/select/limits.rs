@@ -51,7 +51,8 @@ impl Query {
         };
         let parts = if split > 1 { split } else { 0 };
         let per_element = product(&[launch.workspace_size_per_elem_c, parts]);
-        let reduction = self.bias_reduction(launch.workspace_size_per_elem_bias, parts);
+        let reduction =
+            self.bias_reduction(launch.workspace_size_per_elem_bias.unwrap_or(0), parts);
         product(&[self.m, self.n, self.batch, per_element]) <= MAX_SPLIT_WORKSPACE
             && product(&[tiles, m, n, per_element]).saturating_add(reduction) <= self.workspace
     }

@@ -13,10 +13,15 @@ impl Query {
         let block_scale = |block: Option<i32>, scale: Option<DataType>| {
             block.filter(|&block| block != 0).zip(scale)
         };
-        let plain = Self::new([1; 3], problem.a_type, problem.d_type, problem.compute_type);
+        let plain = Self::new(
+            [1; 3],
+            problem.a_type,
+            problem.d_type,
+            problem.compute_type.unwrap_or(problem.d_type),
+        );
         Self {
-            trans_a: problem.trans_a,
-            trans_b: problem.trans_b,
+            trans_a: is_on(problem.trans_a),
+            trans_b: is_on(problem.trans_b),
             types: [
                 problem.a_type,
                 problem.b_type,

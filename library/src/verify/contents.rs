@@ -58,6 +58,7 @@ impl Walk<'_> {
             (("Solution", "index"), [_, Step::Item(position), _]) => {
                 contents.indices.push((index, *position))
             }
+            (("Single", "index"), [.., Step::Key("nullValue"), _]) if index == -1 => {}
             (
                 ("MatchingRow" | "FreeSizeRow" | "Single", "index")
                 | ("Prediction" | "MLPClassification", "table"),
@@ -178,7 +179,9 @@ impl Walk<'_> {
         let fits = match tag {
             "TruePred" | "FalsePred" | "And" | "Or" | "Not" => FormatSet::ALL,
             "AMDGPU" => only_for(Subject::Hardware),
-            "Processor" | "TargetProcessor" | "CUCount" | "PciChipId" => only_for(Subject::Gpu),
+            "Processor" | "TargetProcessor" | "CUCount" | "IsAPU" | "PciChipId" => {
+                only_for(Subject::Gpu)
+            }
             "WorkspaceCheck" => {
                 (only_for(Subject::Problem) & !with_tasks) | (only_for(Subject::Task) & with_tasks)
             }

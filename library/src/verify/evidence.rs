@@ -1,12 +1,17 @@
 //! Telling a library's format from what it holds.
 
-use gemmsmith_schema::{Format, FormatSet};
+use gemmsmith_schema::FormatSet;
 use gemmsmith_target::Family;
+
+pub(super) const FAMILIES: [FormatSet; 2] = [
+    FormatSet::of_family(Family::Tensile),
+    FormatSet::of_family(Family::TensileLite),
+];
 
 pub(super) struct Evidence {
     /// The formats that know all that was seen.
     knowing_all: FormatSet,
-    /// Those that know any of what not all formats know.
+    /// Those that know any of what not all formats of their family know.
     knowing_some: FormatSet,
     /// Those that know all its processors.
     knowing_processors: FormatSet,
@@ -32,9 +37,12 @@ impl Evidence {
     /// Notes something that only these formats have.
     #[inline]
     pub fn note(&mut self, known: FormatSet) {
-        if known != FormatSet::ALL && !known.is_empty() {
-            self.knowing_all = self.knowing_all & known;
-            self.knowing_some = self.knowing_some | known;
+        for family in FAMILIES {
+            let own = known & family;
+            if own != family && !own.is_empty() {
+                self.knowing_all = self.knowing_all & (own | !family);
+                self.knowing_some = self.knowing_some | own;
+            }
         }
     }
 
@@ -46,23 +54,24 @@ impl Evidence {
     }
 
     /// The formats that the file may be in. One of a release between two formats has marks of both,
-    /// and gives both. None if its family has no format.
+    /// and gives both.
     pub fn formats(&self) -> FormatSet {
         let family = if self.has_four_types && !self.has_bias_predicate {
             Family::Tensile
         } else {
             Family::TensileLite
         };
-        let mut marked = if self.knowing_some.is_empty() {
-            Format::OLDEST.into()
-        } else if self.knowing_all.is_empty() {
-            self.knowing_some
+        let family = FormatSet::of_family(family);
+        let mut marked = if (self.knowing_some & family).is_empty() {
+            family.oldest().into_iter().collect()
+        } else if (self.knowing_all & family).is_empty() {
+            self.knowing_some & family
         } else {
-            self.knowing_all
+            self.knowing_all & family
         };
         if (marked & self.knowing_processors).is_empty() {
             marked = marked | self.knowing_processors;
         }
-        marked & FormatSet::of(|format| format.family == family)
+        marked & family
     }
 }

@@ -10,7 +10,7 @@ use gemmsmith_schema::{ByFormat, Format, FormatSet};
 use gemmsmith_target::Mapping;
 
 use super::contents::Contents;
-use super::evidence::Evidence;
+use super::evidence::{Evidence, FAMILIES};
 use super::faults::{Fault, Faults, Step, field, shortened};
 use super::{Effect, Finding, Kind, Summary};
 
@@ -36,12 +36,6 @@ pub(super) fn check(bytes: &[u8], runtime: Option<Format>, summary: &mut Summary
     }
     let own = walk.evidence.formats();
     walk.contents.conclude(&mut walk.faults, summary);
-    if own.is_empty() {
-        // The keys and types of another family's loader are not known.
-        let mut findings = walk.faults.findings(FormatSet::ALL, summary);
-        findings.retain(|finding| finding.kind == Kind::DanglingIndex);
-        return findings;
-    }
     let loaders = runtime.map_or(own, FormatSet::from);
     let mut mappings = loaders.iter().map(|format| format.mapping);
     if !summary.children.is_empty() && mappings.clone().all(|each| each != Mapping::None) {
@@ -52,7 +46,7 @@ pub(super) fn check(bytes: &[u8], runtime: Option<Format>, summary: &mut Summary
 
 /// The formats that a library's msgpack may be in, by its first solution or else by its tree.
 ///
-/// One of a release between two formats gives both, and one of a family without a format none.
+/// One of a release between two formats gives both.
 pub fn formats(bytes: &[u8]) -> FormatSet {
     let mut walk = Walk {
         takes_one_solution: true,
@@ -176,6 +170,20 @@ impl<'b> Walk<'b> {
                     token.name()
                 ));
             }
+            (
+                &Layout::OneOrList {
+                    with_one,
+                    one,
+                    list,
+                },
+                _,
+            ) => {
+                let readers = [(one, with_one), (list, !with_one)];
+                return readers.into_iter().try_for_each(|(layout, formats)| {
+                    self.input = start.clone();
+                    self.value(layout, at.within(formats))
+                });
+            }
             (Layout::Bool, Token::Bool(_)) | (Layout::Number, Token::Int(_) | Token::Float(_)) => {
                 return Ok(());
             }
@@ -280,15 +288,20 @@ impl<'b> Walk<'b> {
         if let Some((formats, _)) = older.iter().find(|(_, length)| *length == count) {
             self.evidence.note(*formats);
         }
-        for order in [Ordering::Greater, Ordering::Less] {
+        let orders = [Ordering::Greater, Ordering::Less];
+        for (family, order) in FAMILIES
+            .iter()
+            .flat_map(|&family| orders.map(|order| (family, order)))
+        {
             let mut wrong = lengths
                 .0
                 .iter()
-                .filter(|(_, length)| count.cmp(length) == order);
-            let Some(&(first, wanted)) = wrong.next() else {
+                .map(|&(formats, length)| (formats & family, length))
+                .filter(|(formats, length)| !formats.is_empty() && count.cmp(length) == order);
+            let Some((first, wanted)) = wrong.next() else {
                 continue;
             };
-            let at = at.within(wrong.fold(first, |loaders, (formats, _)| loaders | *formats));
+            let at = at.within(wrong.fold(first, |loaders, (formats, _)| loaders | formats));
             let message = || format!("{count} items where {wanted} are wanted");
             if order == Ordering::Greater {
                 self.refuse(at, Kind::WrongLength, message);

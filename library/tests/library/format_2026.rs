@@ -112,23 +112,23 @@ fn a_name_does_not_depend_on_the_rest_of_the_build() {
     assert_eq!(alone.name, in_company.name);
     assert!(
         alone
-            .kernel_name
+            .kernel()
             .starts_with("Cijk_Alik_Bljk_HHS_BH_UserArgs_MT64x64x32_MI16x16x1_SN_LDSB0_AFC0_AG0_"),
         "{}",
-        alone.kernel_name
+        alone.kernel()
     );
-    assert!(alone.kernel_name.ends_with("_WS64_WG32_8_1_WGMXCC1"));
+    assert!(alone.kernel().ends_with("_WS64_WG32_8_1_WGMXCC1"));
     assert!(
         alone
             .name
             .ends_with("_WS64_WG32_8_1_WGM8_WGMXCC1_WGMXCCGn1")
     );
-    assert!(alone.name.contains("_GSU1_") && !alone.kernel_name.contains("_GSU1_"));
+    assert!(alone.name.contains("_GSU1_") && !alone.kernel().contains("_GSU1_"));
 }
 
 #[test]
 fn names_spell_what_changes_the_code() {
-    let kernel = |entries| solution(Logic::with_solution(entries)).kernel_name;
+    let kernel = |entries| solution(Logic::with_solution(entries)).kernel().to_owned();
     assert_eq!(
         kernel("WorkGroupMappingXCC: 8, StaggerU: 0, GlobalSplitU: -1"),
         kernel("")
@@ -236,7 +236,7 @@ fn the_generator_s_results_are_the_stored_ones() {
 #[test]
 fn a_hand_written_kernel_brings_its_launch_and_its_assertions() {
     let kernel = solution(Logic::with_solution(HAND_WRITTEN));
-    assert_eq!([&kernel.name, &kernel.kernel_name], ["two_columns"; 2]);
+    assert_eq!([&kernel.name, kernel.kernel()], ["two_columns"; 2]);
     assert_eq!(
         (
             &kernel.size_mapping.macro_tile[..],
@@ -275,7 +275,7 @@ fn a_hand_written_kernel_brings_its_launch_and_its_assertions() {
 fn a_block_that_only_names_its_kernel_describes_no_launch() {
     let kernel = solution(Logic::with_solution("CustomKernel: {name: bare}"));
     assert_eq!(
-        (kernel.kernel_name.as_str(), kernel.custom_kernel),
+        (kernel.kernel(), kernel.custom_kernel.clone()),
         ("bare", None)
     );
 }

@@ -3,6 +3,7 @@
 mod corpus;
 mod fixture;
 mod format_2026;
+mod format_rocblas;
 mod fuzz;
 mod golden_selections;
 mod installed;

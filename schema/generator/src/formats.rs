@@ -10,8 +10,9 @@ use crate::json::entries;
 /// The formats that have a key or a name.
 pub fn known(schema: &Value) -> FormatSet {
     let bound = |keyword: &str| schema[keyword].as_str();
-    bound("x-since").map_or(FormatSet::ALL, FormatSet::since)
-        & bound("x-until").map_or(FormatSet::ALL, FormatSet::until)
+    let run = bound("x-since").map_or(FormatSet::ALL, FormatSet::since)
+        & bound("x-until").map_or(FormatSet::ALL, FormatSet::until);
+    bound("x-also-in").map_or(run, |name| run | FormatSet::between(name, name))
 }
 
 /// The values of a keyword such as `default`, each with its formats, oldest first.
@@ -32,13 +33,31 @@ pub fn values<'s>(schema: &'s Value, keyword: &str) -> Vec<(FormatSet, &'s Value
     values
 }
 
-/// An expression for formats that follow one another.
+/// An expression for some formats.
 pub fn set(formats: FormatSet) -> TokenStream {
-    let (Some(first), Some(last)) = (formats.oldest(), formats.iter().next_back()) else {
-        panic!("`Since` names a later format than `Until`");
-    };
+    let first = formats
+        .oldest()
+        .expect("`Since` names a later format than `Until`");
+    let last = FormatSet::since(first.name)
+        .iter()
+        .take_while(|format| format.knows(formats))
+        .last()
+        .unwrap_or(first);
+    let run = run(first, last);
+    let rest = formats & !FormatSet::until(last.name);
+    if rest.is_empty() {
+        return run;
+    }
+    let rest = set(rest);
+    quote!(#run.union(#rest))
+}
+
+fn run(first: Format, last: Format) -> TokenStream {
     let (since, until) = (first.name, last.name);
-    match (first == Format::OLDEST, last == Format::NEWEST) {
+    match (
+        Some(first) == FormatSet::ALL.oldest(),
+        last == Format::NEWEST,
+    ) {
         (true, true) => quote!(FormatSet::ALL),
         (true, false) => quote!(FormatSet::until(#until)),
         (false, true) => quote!(FormatSet::since(#since)),

@@ -24,7 +24,21 @@ impl Transform for Until {
     }
 }
 
+/// A format before that of [`Since`] that has this key or name too.
+pub(crate) struct AlsoIn(pub &'static str);
+
+impl Transform for AlsoIn {
+    fn transform(&mut self, schema: &mut Schema) {
+        schema.insert("x-also-in".into(), self.0.into());
+    }
+}
+
 /// The loaders that know this key require it.
 pub(crate) fn required_there(schema: &mut Schema) {
     schema.insert("x-required-there".into(), true.into());
+}
+
+/// The `type` key is written in the order of the alphabet, as in the logic that it is copied from.
+pub(crate) fn sorted_tag(schema: &mut Schema) {
+    schema.insert("x-sorted-tag".into(), true.into());
 }

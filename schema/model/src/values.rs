@@ -10,6 +10,8 @@ use schemars::transform::{RecursiveTransform, Transform};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::json;
 
+use crate::formats::{Since, Until};
+
 macro_rules! value {
     ($(#[$doc:meta])* $name:ident $(<$inner:ident>)?, |$generator:pat_param| $schema:expr) => {
         $(#[$doc])*
@@ -56,6 +58,16 @@ value! {
     OneOrMany<T>, |generator| {
         let one = generator.subschema_for::<T>();
         json_schema!({ "anyOf": [one, { "type": "array", "items": one }] })
+    }
+}
+
+value! {
+    /// One size in Tensile's libraries, and a list in TensileLite's.
+    SizeOrList<T>, |generator| {
+        let (mut one, mut list) = (generator.subschema_for::<u64>(), generator.subschema_for::<T>());
+        Until("rocblas").transform(&mut one);
+        Since("2024-10").transform(&mut list);
+        json_schema!({ "anyOf": [one, list] })
     }
 }
 

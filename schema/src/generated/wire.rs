@@ -39,10 +39,10 @@ impl Wire for Library {
 /// A kernel, when it may run, and how to launch it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Solution {
-    /// The kernel's name with its launch settings.
+    /// The kernel's name with its launch settings. In Tensile's libraries it is the symbol too.
     pub name: String,
     /// The kernel's symbol in its code object.
-    pub kernel_name: String,
+    pub kernel_name: Option<String>,
     /// What it computes.
     pub problem_type: ProblemType,
     /// The devices that it runs on.
@@ -56,7 +56,7 @@ pub struct Solution {
     /// How to launch it, if it was not generated.
     pub custom_kernel: Option<CustomKernel>,
     /// The arguments that it understands.
-    pub internal_args_support: InternalArgsSupport,
+    pub internal_args_support: Option<InternalArgsSupport>,
     /// Whether it writes debugging output.
     pub debug_kernel: bool,
     /// Its SolutionIndex in the logic file, or -1.
@@ -66,7 +66,7 @@ pub struct Solution {
     /// Speeds by K, for selection by granularity.
     pub ideals: Option<Map<f64>>,
     /// A model of its run time.
-    pub linear_model: Option<Map<f64>>,
+    pub linear_model: Option<Map<Number>>,
 }
 impl Wire for Solution {
     fn encode(&self, out: &mut Writer) {
@@ -87,20 +87,22 @@ impl Wire for Solution {
             linear_model,
         } = self;
         out.map(
-            9 + usize::from(task_predicate.is_some())
+            7 + usize::from(kernel_name.is_some())
+                + usize::from(task_predicate.is_some())
                 + usize::from(custom_kernel.is_some())
+                + usize::from(internal_args_support.is_some())
                 + usize::from(library_logic_index.is_some())
                 + usize::from(ideals.is_some()) + usize::from(linear_model.is_some()),
         );
         out.entry("name", name);
-        out.entry("kernelName", kernel_name);
+        out.optional("kernelName", kernel_name);
         out.entry("problemType", problem_type);
         out.entry("hardwarePredicate", hardware_predicate);
         out.entry("problemPredicate", problem_predicate);
         out.optional("taskPredicate", task_predicate);
         out.entry("sizeMapping", size_mapping);
         out.optional("customKernel", custom_kernel);
-        out.entry("internalArgsSupport", internal_args_support);
+        out.optional("internalArgsSupport", internal_args_support);
         out.entry("debugKernel", debug_kernel);
         out.optional("libraryLogicIndex", library_logic_index);
         out.entry("index", index);
@@ -142,15 +144,14 @@ impl Wire for Solution {
             })?;
         Ok(Self {
             name: input.required(name, "name")?,
-            kernel_name: input.required(kernel_name, "kernelName")?,
+            kernel_name,
             problem_type: input.required(problem_type, "problemType")?,
             hardware_predicate: input.required(hardware_predicate, "hardwarePredicate")?,
             problem_predicate: input.required(problem_predicate, "problemPredicate")?,
             task_predicate,
             size_mapping: input.required(size_mapping, "sizeMapping")?,
             custom_kernel,
-            internal_args_support: input
-                .required(internal_args_support, "internalArgsSupport")?,
+            internal_args_support,
             debug_kernel: input.required(debug_kernel, "debugKernel")?,
             library_logic_index,
             index: input.required(index, "index")?,
@@ -160,18 +161,29 @@ impl Wire for Solution {
     }
 }
 impl Solution {
+    /// The formats that have `kernelName`.
+    pub const KERNEL_NAME: FormatSet = FormatSet::since("2024-10");
     /// The formats that have `taskPredicate`.
-    pub const TASK_PREDICATE: FormatSet = FormatSet::since("rocm-7.1");
+    pub const TASK_PREDICATE: FormatSet = FormatSet::until("rocblas")
+        .union(FormatSet::since("rocm-7.1"));
     /// The formats that have `customKernel`.
     pub const CUSTOM_KERNEL: FormatSet = FormatSet::since("2026");
+    /// The formats that have `internalArgsSupport`.
+    pub const INTERNAL_ARGS_SUPPORT: FormatSet = FormatSet::since("2024-10");
     /// Without the keys that `format` does not have.
     #[must_use]
     pub fn known_to(mut self, format: Format) -> Self {
+        if !format.knows(Self::KERNEL_NAME) {
+            self.kernel_name = None;
+        }
         if !format.knows(Self::TASK_PREDICATE) {
             self.task_predicate = None;
         }
         if !format.knows(Self::CUSTOM_KERNEL) {
             self.custom_kernel = None;
+        }
+        if !format.knows(Self::INTERNAL_ARGS_SUPPORT) {
+            self.internal_args_support = None;
         }
         self
     }
@@ -182,9 +194,9 @@ pub struct ProblemType {
     /// The index pattern.
     pub operation_identifier: String,
     /// Whether A is transposed.
-    pub trans_a: bool,
+    pub trans_a: Option<bool>,
     /// Whether B is transposed.
-    pub trans_b: bool,
+    pub trans_b: Option<bool>,
     /// Type that the inputs are multiplied in.
     pub compute_input_type: Option<DataType>,
     /// Type that A is multiplied in.
@@ -202,7 +214,7 @@ pub struct ProblemType {
     /// Type of the auxiliary tensor.
     pub e_type: Option<DataType>,
     /// Type of alpha, beta and the accumulators.
-    pub compute_type: DataType,
+    pub compute_type: Option<DataType>,
     /// Whether beta may be other than 0.
     pub use_beta: bool,
     /// Dimensions along which a bias may run.
@@ -247,6 +259,12 @@ pub struct ProblemType {
     pub sparse: Option<i32>,
     /// Type in which f32 inputs are multiplied.
     pub f32_xdl_math_op: Option<DataType>,
+    /// Whether results are rounded to 8-bit floats at random.
+    pub stochastic_rounding: Option<bool>,
+    /// Whether it keeps halves in the range of bfloat16. No builder writes this.
+    pub fp16_alt_impl: Option<bool>,
+    /// Whether it rounds when it does. No builder writes this.
+    pub fp16_alt_impl_round: Option<bool>,
     /// Whether a group's arguments may lie in device memory.
     pub support_device_user_arguments: Option<bool>,
     /// Whether it writes the absolute maximum of D.
@@ -307,6 +325,9 @@ impl Wire for ProblemType {
             activation_no_guard,
             sparse,
             f32_xdl_math_op,
+            stochastic_rounding,
+            fp16_alt_impl,
+            fp16_alt_impl_round,
             support_device_user_arguments,
             output_amax_d,
             swizzle_tensor_a,
@@ -320,10 +341,12 @@ impl Wire for ProblemType {
             fused_gemm_a2a,
         } = self;
         out.map(
-            10 + usize::from(compute_input_type.is_some())
+            7 + usize::from(trans_a.is_some()) + usize::from(trans_b.is_some())
+                + usize::from(compute_input_type.is_some())
                 + usize::from(compute_input_type_a.is_some())
                 + usize::from(compute_input_type_b.is_some())
-                + usize::from(e_type.is_some()) + usize::from(use_bias.is_some())
+                + usize::from(e_type.is_some()) + usize::from(compute_type.is_some())
+                + usize::from(use_bias.is_some())
                 + usize::from(bias_src_white_list.is_some())
                 + usize::from(use_e.is_some()) + usize::from(use_gate_residual.is_some())
                 + usize::from(gate_residual_data_type_white_list.is_some())
@@ -341,6 +364,9 @@ impl Wire for ProblemType {
                 + usize::from(activation_compute_data_type.is_some())
                 + usize::from(activation_no_guard.is_some())
                 + usize::from(sparse.is_some()) + usize::from(f32_xdl_math_op.is_some())
+                + usize::from(stochastic_rounding.is_some())
+                + usize::from(fp16_alt_impl.is_some())
+                + usize::from(fp16_alt_impl_round.is_some())
                 + usize::from(support_device_user_arguments.is_some())
                 + usize::from(output_amax_d.is_some())
                 + usize::from(swizzle_tensor_a.is_some())
@@ -352,8 +378,8 @@ impl Wire for ProblemType {
                 + usize::from(fused_gemm_a2a.is_some()),
         );
         out.entry("operationIdentifier", operation_identifier);
-        out.entry("transA", trans_a);
-        out.entry("transB", trans_b);
+        out.optional("transA", trans_a);
+        out.optional("transB", trans_b);
         out.optional("computeInputType", compute_input_type);
         out.optional("computeInputTypeA", compute_input_type_a);
         out.optional("computeInputTypeB", compute_input_type_b);
@@ -362,7 +388,7 @@ impl Wire for ProblemType {
         out.entry("cType", c_type);
         out.entry("dType", d_type);
         out.optional("eType", e_type);
-        out.entry("computeType", compute_type);
+        out.optional("computeType", compute_type);
         out.entry("useBeta", use_beta);
         out.optional("useBias", use_bias);
         out.optional("biasSrcWhiteList", bias_src_white_list);
@@ -388,6 +414,9 @@ impl Wire for ProblemType {
         out.optional("activationNoGuard", activation_no_guard);
         out.optional("sparse", sparse);
         out.optional("f32XdlMathOp", f32_xdl_math_op);
+        out.optional("stochasticRounding", stochastic_rounding);
+        out.optional("fp16AltImpl", fp16_alt_impl);
+        out.optional("fp16AltImplRound", fp16_alt_impl_round);
         out.optional("supportDeviceUserArguments", support_device_user_arguments);
         out.optional("outputAmaxD", output_amax_d);
         out.optional("swizzleTensorA", swizzle_tensor_a);
@@ -435,6 +464,9 @@ impl Wire for ProblemType {
         let mut activation_no_guard = None;
         let mut sparse = None;
         let mut f32_xdl_math_op = None;
+        let mut stochastic_rounding = None;
+        let mut fp16_alt_impl = None;
+        let mut fp16_alt_impl_round = None;
         let mut support_device_user_arguments = None;
         let mut output_amax_d = None;
         let mut swizzle_tensor_a = None;
@@ -486,6 +518,9 @@ impl Wire for ProblemType {
                 "activationNoGuard" => input.fill(&mut activation_no_guard),
                 "sparse" => input.fill(&mut sparse),
                 "f32XdlMathOp" => input.fill(&mut f32_xdl_math_op),
+                "stochasticRounding" => input.fill(&mut stochastic_rounding),
+                "fp16AltImpl" => input.fill(&mut fp16_alt_impl),
+                "fp16AltImplRound" => input.fill(&mut fp16_alt_impl_round),
                 "supportDeviceUserArguments" => {
                     input.fill(&mut support_device_user_arguments)
                 }
@@ -504,8 +539,8 @@ impl Wire for ProblemType {
         Ok(Self {
             operation_identifier: input
                 .required(operation_identifier, "operationIdentifier")?,
-            trans_a: input.required(trans_a, "transA")?,
-            trans_b: input.required(trans_b, "transB")?,
+            trans_a,
+            trans_b,
             compute_input_type,
             compute_input_type_a,
             compute_input_type_b,
@@ -514,7 +549,7 @@ impl Wire for ProblemType {
             c_type: input.required(c_type, "cType")?,
             d_type: input.required(d_type, "dType")?,
             e_type,
-            compute_type: input.required(compute_type, "computeType")?,
+            compute_type,
             use_beta: input.required(use_beta, "useBeta")?,
             use_bias,
             bias_src_white_list,
@@ -538,6 +573,9 @@ impl Wire for ProblemType {
             activation_no_guard,
             sparse,
             f32_xdl_math_op,
+            stochastic_rounding,
+            fp16_alt_impl,
+            fp16_alt_impl_round,
             support_device_user_arguments,
             output_amax_d,
             swizzle_tensor_a,
@@ -553,16 +591,62 @@ impl Wire for ProblemType {
     }
 }
 impl ProblemType {
+    /// The formats that have `transA`.
+    pub const TRANS_A: FormatSet = FormatSet::since("2024-10");
+    /// The formats that have `transB`.
+    pub const TRANS_B: FormatSet = FormatSet::since("2024-10");
     /// The formats that have `computeInputType`.
-    pub const COMPUTE_INPUT_TYPE: FormatSet = FormatSet::until("rocm-7.1");
+    pub const COMPUTE_INPUT_TYPE: FormatSet = FormatSet::between("2024-10", "rocm-7.1");
     /// The formats that have `computeInputTypeA`.
     pub const COMPUTE_INPUT_TYPE_A: FormatSet = FormatSet::since("2026");
     /// The formats that have `computeInputTypeB`.
     pub const COMPUTE_INPUT_TYPE_B: FormatSet = FormatSet::since("2026");
+    /// The formats that have `eType`.
+    pub const E_TYPE: FormatSet = FormatSet::since("2024-10");
+    /// The formats that have `computeType`.
+    pub const COMPUTE_TYPE: FormatSet = FormatSet::since("2024-10");
+    /// The formats that have `useBias`.
+    pub const USE_BIAS: FormatSet = FormatSet::since("2024-10");
+    /// The formats that have `biasSrcWhiteList`.
+    pub const BIAS_SRC_WHITE_LIST: FormatSet = FormatSet::since("2024-10");
+    /// The formats that have `useE`.
+    pub const USE_E: FormatSet = FormatSet::since("2024-10");
     /// The formats that have `useGateResidual`.
     pub const USE_GATE_RESIDUAL: FormatSet = FormatSet::since("2026");
     /// The formats that have `gateResidualDataTypeWhiteList`.
     pub const GATE_RESIDUAL_DATA_TYPE_WHITE_LIST: FormatSet = FormatSet::since("2026");
+    /// The formats that have `useScaleAB`.
+    pub const USE_SCALE_AB: FormatSet = FormatSet::since("2024-10");
+    /// The formats that have `useScaleCD`.
+    pub const USE_SCALE_CD: FormatSet = FormatSet::since("2024-10");
+    /// The formats that have `useScaleAlphaVec`.
+    pub const USE_SCALE_ALPHA_VEC: FormatSet = FormatSet::since("2024-10");
+    /// The formats that have `biasDataTypeWhiteList`.
+    pub const BIAS_DATA_TYPE_WHITE_LIST: FormatSet = FormatSet::since("2024-10");
+    /// The formats that have `groupedGemm`.
+    pub const GROUPED_GEMM: FormatSet = FormatSet::since("2024-10");
+    /// The formats that have `useGradient`.
+    pub const USE_GRADIENT: FormatSet = FormatSet::since("2024-10");
+    /// The formats that have `activationType`.
+    pub const ACTIVATION_TYPE: FormatSet = FormatSet::since("2024-10");
+    /// The formats that have `activationArgLength`.
+    pub const ACTIVATION_ARG_LENGTH: FormatSet = FormatSet::since("2024-10");
+    /// The formats that have `activationComputeDataType`.
+    pub const ACTIVATION_COMPUTE_DATA_TYPE: FormatSet = FormatSet::since("2024-10");
+    /// The formats that have `activationNoGuard`.
+    pub const ACTIVATION_NO_GUARD: FormatSet = FormatSet::since("2024-10");
+    /// The formats that have `sparse`.
+    pub const SPARSE: FormatSet = FormatSet::since("2024-10");
+    /// The formats that have `stochasticRounding`.
+    pub const STOCHASTIC_ROUNDING: FormatSet = FormatSet::until("rocblas");
+    /// The formats that have `fp16AltImpl`.
+    pub const FP16_ALT_IMPL: FormatSet = FormatSet::until("rocblas");
+    /// The formats that have `fp16AltImplRound`.
+    pub const FP16_ALT_IMPL_ROUND: FormatSet = FormatSet::until("rocblas");
+    /// The formats that have `supportDeviceUserArguments`.
+    pub const SUPPORT_DEVICE_USER_ARGUMENTS: FormatSet = FormatSet::since("2024-10");
+    /// The formats that have `outputAmaxD`.
+    pub const OUTPUT_AMAX_D: FormatSet = FormatSet::since("2024-10");
     /// The formats that have `swizzleTensorA`.
     pub const SWIZZLE_TENSOR_A: FormatSet = FormatSet::since("rocm-6.4");
     /// The formats that have `swizzleTensorB`.
@@ -584,6 +668,12 @@ impl ProblemType {
     /// Without the keys that `format` does not have.
     #[must_use]
     pub fn known_to(mut self, format: Format) -> Self {
+        if !format.knows(Self::TRANS_A) {
+            self.trans_a = None;
+        }
+        if !format.knows(Self::TRANS_B) {
+            self.trans_b = None;
+        }
         if !format.knows(Self::COMPUTE_INPUT_TYPE) {
             self.compute_input_type = None;
         }
@@ -593,11 +683,74 @@ impl ProblemType {
         if !format.knows(Self::COMPUTE_INPUT_TYPE_B) {
             self.compute_input_type_b = None;
         }
+        if !format.knows(Self::E_TYPE) {
+            self.e_type = None;
+        }
+        if !format.knows(Self::COMPUTE_TYPE) {
+            self.compute_type = None;
+        }
+        if !format.knows(Self::USE_BIAS) {
+            self.use_bias = None;
+        }
+        if !format.knows(Self::BIAS_SRC_WHITE_LIST) {
+            self.bias_src_white_list = None;
+        }
+        if !format.knows(Self::USE_E) {
+            self.use_e = None;
+        }
         if !format.knows(Self::USE_GATE_RESIDUAL) {
             self.use_gate_residual = None;
         }
         if !format.knows(Self::GATE_RESIDUAL_DATA_TYPE_WHITE_LIST) {
             self.gate_residual_data_type_white_list = None;
+        }
+        if !format.knows(Self::USE_SCALE_AB) {
+            self.use_scale_ab = None;
+        }
+        if !format.knows(Self::USE_SCALE_CD) {
+            self.use_scale_cd = None;
+        }
+        if !format.knows(Self::USE_SCALE_ALPHA_VEC) {
+            self.use_scale_alpha_vec = None;
+        }
+        if !format.knows(Self::BIAS_DATA_TYPE_WHITE_LIST) {
+            self.bias_data_type_white_list = None;
+        }
+        if !format.knows(Self::GROUPED_GEMM) {
+            self.grouped_gemm = None;
+        }
+        if !format.knows(Self::USE_GRADIENT) {
+            self.use_gradient = None;
+        }
+        if !format.knows(Self::ACTIVATION_TYPE) {
+            self.activation_type = None;
+        }
+        if !format.knows(Self::ACTIVATION_ARG_LENGTH) {
+            self.activation_arg_length = None;
+        }
+        if !format.knows(Self::ACTIVATION_COMPUTE_DATA_TYPE) {
+            self.activation_compute_data_type = None;
+        }
+        if !format.knows(Self::ACTIVATION_NO_GUARD) {
+            self.activation_no_guard = None;
+        }
+        if !format.knows(Self::SPARSE) {
+            self.sparse = None;
+        }
+        if !format.knows(Self::STOCHASTIC_ROUNDING) {
+            self.stochastic_rounding = None;
+        }
+        if !format.knows(Self::FP16_ALT_IMPL) {
+            self.fp16_alt_impl = None;
+        }
+        if !format.knows(Self::FP16_ALT_IMPL_ROUND) {
+            self.fp16_alt_impl_round = None;
+        }
+        if !format.knows(Self::SUPPORT_DEVICE_USER_ARGUMENTS) {
+            self.support_device_user_arguments = None;
+        }
+        if !format.knows(Self::OUTPUT_AMAX_D) {
+            self.output_amax_d = None;
         }
         if !format.knows(Self::SWIZZLE_TENSOR_A) {
             self.swizzle_tensor_a = None;
@@ -783,6 +936,9 @@ impl DataType {
     /// The formats that have this.
     pub fn formats(&self) -> FormatSet {
         match self {
+            Self::Int64 => const { FormatSet::since("2024-10") }
+            Self::Float8BFloat8 => const { FormatSet::since("2024-10") }
+            Self::BFloat8Float8 => const { FormatSet::since("2024-10") }
             Self::Float8Fnuz => const { FormatSet::since("rocm-7.1") }
             Self::BFloat8Fnuz => const { FormatSet::since("rocm-7.1") }
             Self::Float8BFloat8Fnuz => const { FormatSet::since("rocm-7.1") }
@@ -950,6 +1106,11 @@ pub enum Predicate {
         /// The `value` key.
         value: i32,
     },
+    /// The GPU shares its memory with the CPU (1), or does not (0).
+    IsAPU {
+        /// The `value` key.
+        value: i32,
+    },
     /// The GPU has this PCI id, or one that falls back to it.
     PciChipId {
         /// The `value` key.
@@ -970,6 +1131,8 @@ pub enum Predicate {
     Experimental,
     /// The caller asks for selection by decision trees.
     ExperimentalDTree,
+    /// The caller asks for selection on a grid of sizes.
+    ExperimentalGrid,
     /// The caller asks for selection by a neural network.
     ExperimentalMLP,
     /// The caller asks for experimental Stream-K solutions.
@@ -1103,8 +1266,8 @@ pub enum Predicate {
         /// The `value` key.
         value: Number,
     },
-    /// The workspace suffices: bytes per element of C and of the bias, and the split-K factor. From
-    /// ROCm 7.1 on, the runtime takes these from the solution.
+    /// The workspace suffices: bytes per element of C and of the bias, and the split-K factor. In
+    /// rocBLAS and from ROCm 7.1 on, the runtime takes these from the solution.
     WorkspaceCheck {
         /// The `index` key.
         index: Option<u64>,
@@ -1130,10 +1293,10 @@ pub enum Predicate {
         /// The `value` key.
         value: Vec<i32>,
     },
-    /// K is long enough to split: the least K of a part, and the split-K factor.
+    /// K is long enough to split: the least K of a part, and the split-K factor; or their product.
     GlobalSplitUCheckMinK {
         /// The `value` key.
-        value: [i32; 2],
+        value: OneOrList<u64, [i32; 2]>,
     },
     /// The chiplet count is a power of two that divides the group.
     WorkgroupMappingXCCCheck {
@@ -1168,7 +1331,8 @@ pub enum Predicate {
         /// The `value` key.
         value: String,
     },
-    /// A, B, C, D and the multiplication have these types; in 2026 the multiplication has two.
+    /// A, B, C, D and the multiplication have these types; in 2026 the multiplication has two, and in
+    /// rocBLAS none.
     TypesEqual {
         /// The `value` key.
         value: Vec<DataType>,
@@ -1182,6 +1346,20 @@ pub enum Predicate {
     F32XdlMathOp {
         /// The `value` key.
         value: DataType,
+    },
+    /// The caller asks that halves be multiplied with the range of bfloat16.
+    Fp16AltImpl,
+    /// The caller asks that they be rounded for that, and not cut.
+    Fp16AltImplRound,
+    /// Whether the caller asks for rounding at random.
+    StochasticRounding {
+        /// The `value` key.
+        value: bool,
+    },
+    /// The caller accepts kernels for this unit: `VALU` or `MFMA`.
+    ArithmeticUnitCompatible {
+        /// The `value` key.
+        value: String,
     },
     /// Beta is 0.
     BetaZero,
@@ -1380,6 +1558,7 @@ impl Predicate {
             Self::AMDGPU { .. } => "AMDGPU",
             Self::Processor { .. } => "Processor",
             Self::CUCount { .. } => "CUCount",
+            Self::IsAPU { .. } => "IsAPU",
             Self::PciChipId { .. } => "PciChipId",
             Self::TargetProcessor { .. } => "TargetProcessor",
             Self::EqualityMatching { .. } => "EqualityMatching",
@@ -1387,6 +1566,7 @@ impl Predicate {
             Self::CUEfficiency { .. } => "CUEfficiency",
             Self::Experimental { .. } => "Experimental",
             Self::ExperimentalDTree { .. } => "ExperimentalDTree",
+            Self::ExperimentalGrid { .. } => "ExperimentalGrid",
             Self::ExperimentalMLP { .. } => "ExperimentalMLP",
             Self::ExperimentalStreamK { .. } => "ExperimentalStreamK",
             Self::RangeMatching { .. } => "RangeMatching",
@@ -1435,6 +1615,10 @@ impl Predicate {
             Self::TypesEqual { .. } => "TypesEqual",
             Self::HighPrecisionAccumulate { .. } => "HighPrecisionAccumulate",
             Self::F32XdlMathOp { .. } => "F32XdlMathOp",
+            Self::Fp16AltImpl { .. } => "Fp16AltImpl",
+            Self::Fp16AltImplRound { .. } => "Fp16AltImplRound",
+            Self::StochasticRounding { .. } => "StochasticRounding",
+            Self::ArithmeticUnitCompatible { .. } => "ArithmeticUnitCompatible",
             Self::BetaZero { .. } => "BetaZero",
             Self::BetaOne { .. } => "BetaOne",
             Self::AlphaValue { .. } => "AlphaValue",
@@ -1516,6 +1700,11 @@ impl Wire for Predicate {
                 out.tag("CUCount");
                 out.entry("value", value);
             }
+            Self::IsAPU { value } => {
+                out.map(2);
+                out.tag("IsAPU");
+                out.entry("value", value);
+            }
             Self::PciChipId { value } => {
                 out.map(2);
                 out.tag("PciChipId");
@@ -1545,6 +1734,10 @@ impl Wire for Predicate {
             Self::ExperimentalDTree => {
                 out.map(1);
                 out.tag("ExperimentalDTree");
+            }
+            Self::ExperimentalGrid => {
+                out.map(1);
+                out.tag("ExperimentalGrid");
             }
             Self::ExperimentalMLP => {
                 out.map(1);
@@ -1760,6 +1953,24 @@ impl Wire for Predicate {
             Self::F32XdlMathOp { value } => {
                 out.map(2);
                 out.tag("F32XdlMathOp");
+                out.entry("value", value);
+            }
+            Self::Fp16AltImpl => {
+                out.map(1);
+                out.tag("Fp16AltImpl");
+            }
+            Self::Fp16AltImplRound => {
+                out.map(1);
+                out.tag("Fp16AltImplRound");
+            }
+            Self::StochasticRounding { value } => {
+                out.map(2);
+                out.tag("StochasticRounding");
+                out.entry("value", value);
+            }
+            Self::ArithmeticUnitCompatible { value } => {
+                out.map(2);
+                out.tag("ArithmeticUnitCompatible");
                 out.entry("value", value);
             }
             Self::BetaZero => {
@@ -2017,6 +2228,17 @@ impl Wire for Predicate {
                     value: input.required(value, "value")?,
                 })
             }
+            "IsAPU" => {
+                let mut value = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "value" => input.fill(&mut value),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::IsAPU {
+                    value: input.required(value, "value")?,
+                })
+            }
             "PciChipId" => {
                 let mut value = None;
                 input
@@ -2044,6 +2266,7 @@ impl Wire for Predicate {
             "CUEfficiency" => input.skip().map(|()| Self::CUEfficiency),
             "Experimental" => input.skip().map(|()| Self::Experimental),
             "ExperimentalDTree" => input.skip().map(|()| Self::ExperimentalDTree),
+            "ExperimentalGrid" => input.skip().map(|()| Self::ExperimentalGrid),
             "ExperimentalMLP" => input.skip().map(|()| Self::ExperimentalMLP),
             "ExperimentalStreamK" => input.skip().map(|()| Self::ExperimentalStreamK),
             "RangeMatching" => input.skip().map(|()| Self::RangeMatching),
@@ -2447,6 +2670,30 @@ impl Wire for Predicate {
                     value: input.required(value, "value")?,
                 })
             }
+            "Fp16AltImpl" => input.skip().map(|()| Self::Fp16AltImpl),
+            "Fp16AltImplRound" => input.skip().map(|()| Self::Fp16AltImplRound),
+            "StochasticRounding" => {
+                let mut value = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "value" => input.fill(&mut value),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::StochasticRounding {
+                    value: input.required(value, "value")?,
+                })
+            }
+            "ArithmeticUnitCompatible" => {
+                let mut value = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "value" => input.fill(&mut value),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::ArithmeticUnitCompatible {
+                    value: input.required(value, "value")?,
+                })
+            }
             "BetaZero" => input.skip().map(|()| Self::BetaZero),
             "BetaOne" => input.skip().map(|()| Self::BetaOne),
             "AlphaValue" => {
@@ -2842,11 +3089,17 @@ impl Predicate {
     /// The formats that have this.
     pub fn formats(&self) -> FormatSet {
         match self {
+            Self::IsAPU { .. } => const { FormatSet::until("rocblas") }
             Self::PciChipId { .. } => const { FormatSet::since("2026") }
-            Self::Experimental => const { FormatSet::until("2024-10") }
+            Self::FreeSizeMatching => const { FormatSet::since("2024-10") }
+            Self::Experimental => const { FormatSet::between("2024-10", "2024-10") }
             Self::ExperimentalDTree => {
-                const { FormatSet::between("rocm-6.4", "rocm-6.4") }
+                const {
+                    FormatSet::until("rocblas")
+                        .union(FormatSet::between("rocm-6.4", "rocm-6.4"))
+                }
             }
+            Self::ExperimentalGrid => const { FormatSet::until("rocblas") }
             Self::ExperimentalMLP => const { FormatSet::since("rocm-7.1") }
             Self::ExperimentalStreamK => const { FormatSet::since("rocm-6.4") }
             Self::RangeMatching => const { FormatSet::since("rocm-7.1") }
@@ -2855,6 +3108,37 @@ impl Predicate {
             Self::LaunchLimits => const { FormatSet::since("2026") }
             Self::WorkgroupNumberCheck { .. } => const { FormatSet::since("rocm-6.4") }
             Self::ClusterDimCheck => const { FormatSet::since("2026") }
+            Self::SynchronizerSizeCheck { .. } => const { FormatSet::since("2024-10") }
+            Self::WorkgroupMappingXCCCheck { .. } => {
+                const { FormatSet::since("2024-10") }
+            }
+            Self::BufferLoadOffsetLimitCheckBeta { .. } => {
+                const { FormatSet::since("2024-10") }
+            }
+            Self::Fp16AltImpl => const { FormatSet::until("rocblas") }
+            Self::Fp16AltImplRound => const { FormatSet::until("rocblas") }
+            Self::StochasticRounding { .. } => const { FormatSet::until("rocblas") }
+            Self::ArithmeticUnitCompatible { .. } => {
+                const { FormatSet::until("rocblas") }
+            }
+            Self::Activation { .. } => const { FormatSet::since("2024-10") }
+            Self::ActivationEnumWhiteList { .. } => const { FormatSet::since("2024-10") }
+            Self::ActivationComputeType { .. } => const { FormatSet::since("2024-10") }
+            Self::ActivationNoGuard { .. } => const { FormatSet::since("2024-10") }
+            Self::UseGradient { .. } => const { FormatSet::since("2024-10") }
+            Self::UseBias { .. } => const { FormatSet::since("2024-10") }
+            Self::BiasDataTypeWhiteList { .. } => const { FormatSet::since("2024-10") }
+            Self::BiasSrcWhiteList { .. } => const { FormatSet::since("2024-10") }
+            Self::UseE { .. } => const { FormatSet::since("2024-10") }
+            Self::AmaxDCheck { .. } => const { FormatSet::since("2024-10") }
+            Self::UseScaleAB { .. } => const { FormatSet::since("2024-10") }
+            Self::UseScaleCD { .. } => const { FormatSet::since("2024-10") }
+            Self::UseScaleAlphaVec { .. } => const { FormatSet::since("2024-10") }
+            Self::GroupedGemm { .. } => const { FormatSet::since("2024-10") }
+            Self::Sparse { .. } => const { FormatSet::since("2024-10") }
+            Self::SupportDeviceUserArguments { .. } => {
+                const { FormatSet::since("2024-10") }
+            }
             Self::DataTypeE { .. } => const { FormatSet::since("rocm-7.1") }
             Self::UseGateResidual { .. } => const { FormatSet::since("2026") }
             Self::GateResidualDataTypeWhiteList { .. } => {
@@ -2878,28 +3162,28 @@ impl Predicate {
 /// A range of sizes.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SizeRange {
-    /// The least size.
-    pub min: Option<u64>,
     /// The first size above the range.
     pub max: Option<u64>,
+    /// The least size.
+    pub min: Option<u64>,
 }
 impl Wire for SizeRange {
     fn encode(&self, out: &mut Writer) {
-        let Self { min, max } = self;
-        out.map(usize::from(min.is_some()) + usize::from(max.is_some()));
-        out.optional("min", min);
+        let Self { max, min } = self;
+        out.map(usize::from(max.is_some()) + usize::from(min.is_some()));
         out.optional("max", max);
+        out.optional("min", min);
     }
     fn decode(input: &mut Reader<'_>) -> Result<Self, DecodeError> {
-        let mut min = None;
         let mut max = None;
+        let mut min = None;
         input
             .entries(|input, name_of_key| match name_of_key {
-                "min" => input.fill(&mut min),
                 "max" => input.fill(&mut max),
+                "min" => input.fill(&mut min),
                 _ => input.skip(),
             })?;
-        Ok(Self { min, max })
+        Ok(Self { max, min })
     }
 }
 /// How far one work group reads into A and B.
@@ -2948,7 +3232,7 @@ impl Wire for LoadExtent {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SizeMapping {
     /// Waves in a work group.
-    pub wave_num: u64,
+    pub wave_num: Option<u64>,
     /// Threads in a wave.
     pub wavefront_size: Option<i32>,
     /// Threads along M, N and K.
@@ -2958,29 +3242,31 @@ pub struct SizeMapping {
     /// A thread's tile.
     pub thread_tile: Vec<u64>,
     /// M, N, K and blocks of the matrix instruction; empty without one.
-    pub matrix_instruction: Vec<i32>,
+    pub matrix_instruction: Option<Vec<i32>>,
     /// Elements in one read of A.
-    pub grvw_a: u64,
+    pub grvw_a: Option<u64>,
     /// Elements in one read of B.
-    pub grvw_b: u64,
+    pub grvw_b: Option<u64>,
     /// Elements in one read of C.
-    pub gwvw_c: u64,
+    pub gwvw_c: Option<u64>,
     /// Elements in one write of D.
-    pub gwvw_d: u64,
+    pub gwvw_d: Option<u64>,
     /// Elements of K in one pass of the main loop.
     pub depth_u: u64,
     /// Most strides by which work groups offset their start in K.
     pub stagger_u: u64,
     /// Which work-group coordinate sets the stagger.
-    pub stagger_u_mapping: u64,
+    pub stagger_u_mapping: Option<u64>,
     /// Partial results that the split-K reduction reads at once.
-    pub global_split_upgr: u64,
+    pub global_split_upgr: Option<u64>,
     /// The split-K factor; -1 where the runtime chooses it.
     pub global_split_u: i64,
     /// Log2 of the main-loop passes in one stagger stride.
     pub stagger_stride_shift: u64,
     /// Height of the bands in which tiles are visited.
     pub work_group_mapping: i32,
+    /// Whether several summed dimensions are walked as one.
+    pub pack_summation_dims: Option<i32>,
     /// Batch dimensions packed into free ones.
     pub pack_batch_dims: Option<u64>,
     /// The algorithm for division by multiplication.
@@ -2997,28 +3283,35 @@ pub struct SizeMapping {
     pub stream_k_atomic: Option<i32>,
     /// Whether a persistent kernel prefetches its next tile.
     pub prefetch_across_persistent: Option<i32>,
+    /// Work groups for each compute unit that loop over the tiles; -1 picks it, 0 is one for each tile.
+    pub persistent_kernel: Option<i32>,
+    /// Whether they loop over the batch too.
+    pub persistent_kernel_along_batch: Option<bool>,
     /// Whether the kernel was compiled from source.
     pub source_kernel: bool,
     /// How partial results are added: 1 one buffer, 2 several, 3 several in one kernel, 4 Stream-K.
+    /// Tensile's 3 is Stream-K.
     pub global_accumulation: i32,
     /// Whether the runtime chooses how they are added.
     pub adaptive_gemm_gsua: Option<i32>,
     /// Workspace bytes for each element of C.
     pub workspace_size_per_elem_c: u64,
+    /// Whether the arguments are loaded into registers before the kernel starts.
+    pub preload_kernargs: Option<i32>,
     /// Workspace bytes for each element of the bias gradient.
-    pub workspace_size_per_elem_bias: u64,
+    pub workspace_size_per_elem_bias: Option<u64>,
     /// Whether the activation is inside the kernel.
     pub activation_fused: Option<bool>,
     /// The hand-written kernel, or empty.
     pub custom_kernel_name: Option<String>,
     /// Chiplets over which work groups are regrouped.
-    pub work_group_mapping_xcc: i32,
+    pub work_group_mapping_xcc: Option<i32>,
     /// Work groups in one regrouping.
-    pub work_group_mapping_xcc_group: i32,
+    pub work_group_mapping_xcc_group: Option<i32>,
     /// Whether split-K parts are contiguous.
-    pub global_split_u_coalesced: bool,
+    pub global_split_u_coalesced: Option<bool>,
     /// Whether split-K work groups are dealt out in turn.
-    pub global_split_u_work_group_mapping_round_robin: bool,
+    pub global_split_u_work_group_mapping_round_robin: Option<bool>,
     /// Work groups that fit a compute unit; -1 if unknown.
     pub cu_occupancy: Option<i32>,
     /// Passes of the main loop that reads run ahead.
@@ -3102,6 +3395,7 @@ impl Wire for SizeMapping {
             global_split_u,
             stagger_stride_shift,
             work_group_mapping,
+            pack_summation_dims,
             pack_batch_dims,
             magic_div_alg,
             stream_k,
@@ -3110,10 +3404,13 @@ impl Wire for SizeMapping {
             work_assignment,
             stream_k_atomic,
             prefetch_across_persistent,
+            persistent_kernel,
+            persistent_kernel_along_batch,
             source_kernel,
             global_accumulation,
             adaptive_gemm_gsua,
             workspace_size_per_elem_c,
+            preload_kernargs,
             workspace_size_per_elem_bias,
             activation_fused,
             custom_kernel_name,
@@ -3154,7 +3451,13 @@ impl Wire for SizeMapping {
             buffer_store,
         } = self;
         out.map(
-            24 + usize::from(wavefront_size.is_some())
+            11 + usize::from(wave_num.is_some()) + usize::from(wavefront_size.is_some())
+                + usize::from(matrix_instruction.is_some())
+                + usize::from(grvw_a.is_some()) + usize::from(grvw_b.is_some())
+                + usize::from(gwvw_c.is_some()) + usize::from(gwvw_d.is_some())
+                + usize::from(stagger_u_mapping.is_some())
+                + usize::from(global_split_upgr.is_some())
+                + usize::from(pack_summation_dims.is_some())
                 + usize::from(pack_batch_dims.is_some())
                 + usize::from(magic_div_alg.is_some()) + usize::from(stream_k.is_some())
                 + usize::from(stream_k_force_dp_only.is_some())
@@ -3162,9 +3465,17 @@ impl Wire for SizeMapping {
                 + usize::from(work_assignment.is_some())
                 + usize::from(stream_k_atomic.is_some())
                 + usize::from(prefetch_across_persistent.is_some())
+                + usize::from(persistent_kernel.is_some())
+                + usize::from(persistent_kernel_along_batch.is_some())
                 + usize::from(adaptive_gemm_gsua.is_some())
+                + usize::from(preload_kernargs.is_some())
+                + usize::from(workspace_size_per_elem_bias.is_some())
                 + usize::from(activation_fused.is_some())
                 + usize::from(custom_kernel_name.is_some())
+                + usize::from(work_group_mapping_xcc.is_some())
+                + usize::from(work_group_mapping_xcc_group.is_some())
+                + usize::from(global_split_u_coalesced.is_some())
+                + usize::from(global_split_u_work_group_mapping_round_robin.is_some())
                 + usize::from(cu_occupancy.is_some())
                 + usize::from(prefetch_global_read.is_some())
                 + usize::from(math_clocks_unrolled_loop.is_some())
@@ -3196,23 +3507,24 @@ impl Wire for SizeMapping {
                 + usize::from(cluster_dim.is_some()) + usize::from(buffer_load.is_some())
                 + usize::from(buffer_store.is_some()),
         );
-        out.entry("waveNum", wave_num);
+        out.optional("waveNum", wave_num);
         out.optional("WavefrontSize", wavefront_size);
         out.entry("workGroup", work_group);
         out.entry("macroTile", macro_tile);
         out.entry("threadTile", thread_tile);
-        out.entry("matrixInstruction", matrix_instruction);
-        out.entry("grvwA", grvw_a);
-        out.entry("grvwB", grvw_b);
-        out.entry("gwvwC", gwvw_c);
-        out.entry("gwvwD", gwvw_d);
+        out.optional("matrixInstruction", matrix_instruction);
+        out.optional("grvwA", grvw_a);
+        out.optional("grvwB", grvw_b);
+        out.optional("gwvwC", gwvw_c);
+        out.optional("gwvwD", gwvw_d);
         out.entry("depthU", depth_u);
         out.entry("staggerU", stagger_u);
-        out.entry("staggerUMapping", stagger_u_mapping);
-        out.entry("globalSplitUPGR", global_split_upgr);
+        out.optional("staggerUMapping", stagger_u_mapping);
+        out.optional("globalSplitUPGR", global_split_upgr);
         out.entry("globalSplitU", global_split_u);
         out.entry("staggerStrideShift", stagger_stride_shift);
         out.entry("workGroupMapping", work_group_mapping);
+        out.optional("packSummationDims", pack_summation_dims);
         out.optional("packBatchDims", pack_batch_dims);
         out.optional("magicDivAlg", magic_div_alg);
         out.optional("streamK", stream_k);
@@ -3221,17 +3533,20 @@ impl Wire for SizeMapping {
         out.optional("workAssignment", work_assignment);
         out.optional("streamKAtomic", stream_k_atomic);
         out.optional("prefetchAcrossPersistent", prefetch_across_persistent);
+        out.optional("persistentKernel", persistent_kernel);
+        out.optional("persistentKernelAlongBatch", persistent_kernel_along_batch);
         out.entry("sourceKernel", source_kernel);
         out.entry("globalAccumulation", global_accumulation);
         out.optional("adaptiveGemmGSUA", adaptive_gemm_gsua);
         out.entry("workspaceSizePerElemC", workspace_size_per_elem_c);
-        out.entry("workspaceSizePerElemBias", workspace_size_per_elem_bias);
+        out.optional("preloadKernargs", preload_kernargs);
+        out.optional("workspaceSizePerElemBias", workspace_size_per_elem_bias);
         out.optional("activationFused", activation_fused);
         out.optional("CustomKernelName", custom_kernel_name);
-        out.entry("workGroupMappingXCC", work_group_mapping_xcc);
-        out.entry("workGroupMappingXCCGroup", work_group_mapping_xcc_group);
-        out.entry("globalSplitUCoalesced", global_split_u_coalesced);
-        out.entry(
+        out.optional("workGroupMappingXCC", work_group_mapping_xcc);
+        out.optional("workGroupMappingXCCGroup", work_group_mapping_xcc_group);
+        out.optional("globalSplitUCoalesced", global_split_u_coalesced);
+        out.optional(
             "globalSplitUWorkGroupMappingRoundRobin",
             global_split_u_work_group_mapping_round_robin,
         );
@@ -3288,6 +3603,7 @@ impl Wire for SizeMapping {
         let mut global_split_u = None;
         let mut stagger_stride_shift = None;
         let mut work_group_mapping = None;
+        let mut pack_summation_dims = None;
         let mut pack_batch_dims = None;
         let mut magic_div_alg = None;
         let mut stream_k = None;
@@ -3296,10 +3612,13 @@ impl Wire for SizeMapping {
         let mut work_assignment = None;
         let mut stream_k_atomic = None;
         let mut prefetch_across_persistent = None;
+        let mut persistent_kernel = None;
+        let mut persistent_kernel_along_batch = None;
         let mut source_kernel = None;
         let mut global_accumulation = None;
         let mut adaptive_gemm_gsua = None;
         let mut workspace_size_per_elem_c = None;
+        let mut preload_kernargs = None;
         let mut workspace_size_per_elem_bias = None;
         let mut activation_fused = None;
         let mut custom_kernel_name = None;
@@ -3357,6 +3676,7 @@ impl Wire for SizeMapping {
                 "globalSplitU" => input.fill(&mut global_split_u),
                 "staggerStrideShift" => input.fill(&mut stagger_stride_shift),
                 "workGroupMapping" => input.fill(&mut work_group_mapping),
+                "packSummationDims" => input.fill(&mut pack_summation_dims),
                 "packBatchDims" => input.fill(&mut pack_batch_dims),
                 "magicDivAlg" => input.fill(&mut magic_div_alg),
                 "streamK" => input.fill(&mut stream_k),
@@ -3365,10 +3685,15 @@ impl Wire for SizeMapping {
                 "workAssignment" => input.fill(&mut work_assignment),
                 "streamKAtomic" => input.fill(&mut stream_k_atomic),
                 "prefetchAcrossPersistent" => input.fill(&mut prefetch_across_persistent),
+                "persistentKernel" => input.fill(&mut persistent_kernel),
+                "persistentKernelAlongBatch" => {
+                    input.fill(&mut persistent_kernel_along_batch)
+                }
                 "sourceKernel" => input.fill(&mut source_kernel),
                 "globalAccumulation" => input.fill(&mut global_accumulation),
                 "adaptiveGemmGSUA" => input.fill(&mut adaptive_gemm_gsua),
                 "workspaceSizePerElemC" => input.fill(&mut workspace_size_per_elem_c),
+                "preloadKernargs" => input.fill(&mut preload_kernargs),
                 "workspaceSizePerElemBias" => {
                     input.fill(&mut workspace_size_per_elem_bias)
                 }
@@ -3420,24 +3745,25 @@ impl Wire for SizeMapping {
                 _ => input.skip(),
             })?;
         Ok(Self {
-            wave_num: input.required(wave_num, "waveNum")?,
+            wave_num,
             wavefront_size,
             work_group: input.required(work_group, "workGroup")?,
             macro_tile: input.required(macro_tile, "macroTile")?,
             thread_tile: input.required(thread_tile, "threadTile")?,
-            matrix_instruction: input.required(matrix_instruction, "matrixInstruction")?,
-            grvw_a: input.required(grvw_a, "grvwA")?,
-            grvw_b: input.required(grvw_b, "grvwB")?,
-            gwvw_c: input.required(gwvw_c, "gwvwC")?,
-            gwvw_d: input.required(gwvw_d, "gwvwD")?,
+            matrix_instruction,
+            grvw_a,
+            grvw_b,
+            gwvw_c,
+            gwvw_d,
             depth_u: input.required(depth_u, "depthU")?,
             stagger_u: input.required(stagger_u, "staggerU")?,
-            stagger_u_mapping: input.required(stagger_u_mapping, "staggerUMapping")?,
-            global_split_upgr: input.required(global_split_upgr, "globalSplitUPGR")?,
+            stagger_u_mapping,
+            global_split_upgr,
             global_split_u: input.required(global_split_u, "globalSplitU")?,
             stagger_stride_shift: input
                 .required(stagger_stride_shift, "staggerStrideShift")?,
             work_group_mapping: input.required(work_group_mapping, "workGroupMapping")?,
+            pack_summation_dims,
             pack_batch_dims,
             magic_div_alg,
             stream_k,
@@ -3446,27 +3772,22 @@ impl Wire for SizeMapping {
             work_assignment,
             stream_k_atomic,
             prefetch_across_persistent,
+            persistent_kernel,
+            persistent_kernel_along_batch,
             source_kernel: input.required(source_kernel, "sourceKernel")?,
             global_accumulation: input
                 .required(global_accumulation, "globalAccumulation")?,
             adaptive_gemm_gsua,
             workspace_size_per_elem_c: input
                 .required(workspace_size_per_elem_c, "workspaceSizePerElemC")?,
-            workspace_size_per_elem_bias: input
-                .required(workspace_size_per_elem_bias, "workspaceSizePerElemBias")?,
+            preload_kernargs,
+            workspace_size_per_elem_bias,
             activation_fused,
             custom_kernel_name,
-            work_group_mapping_xcc: input
-                .required(work_group_mapping_xcc, "workGroupMappingXCC")?,
-            work_group_mapping_xcc_group: input
-                .required(work_group_mapping_xcc_group, "workGroupMappingXCCGroup")?,
-            global_split_u_coalesced: input
-                .required(global_split_u_coalesced, "globalSplitUCoalesced")?,
-            global_split_u_work_group_mapping_round_robin: input
-                .required(
-                    global_split_u_work_group_mapping_round_robin,
-                    "globalSplitUWorkGroupMappingRoundRobin",
-                )?,
+            work_group_mapping_xcc,
+            work_group_mapping_xcc_group,
+            global_split_u_coalesced,
+            global_split_u_work_group_mapping_round_robin,
             cu_occupancy,
             prefetch_global_read,
             math_clocks_unrolled_loop,
@@ -3502,8 +3823,24 @@ impl Wire for SizeMapping {
     }
 }
 impl SizeMapping {
+    /// The formats that have `waveNum`.
+    pub const WAVE_NUM: FormatSet = FormatSet::since("2024-10");
     /// The formats that have `WavefrontSize`.
     pub const WAVEFRONT_SIZE: FormatSet = FormatSet::since("2026");
+    /// The formats that have `matrixInstruction`.
+    pub const MATRIX_INSTRUCTION: FormatSet = FormatSet::since("2024-10");
+    /// The formats that have `grvwA`.
+    pub const GRVW_A: FormatSet = FormatSet::since("2024-10");
+    /// The formats that have `grvwB`.
+    pub const GRVW_B: FormatSet = FormatSet::since("2024-10");
+    /// The formats that have `gwvwC`.
+    pub const GWVW_C: FormatSet = FormatSet::since("2024-10");
+    /// The formats that have `gwvwD`.
+    pub const GWVW_D: FormatSet = FormatSet::since("2024-10");
+    /// The formats that have `staggerUMapping`.
+    pub const STAGGER_U_MAPPING: FormatSet = FormatSet::since("2024-10");
+    /// The formats that have `globalSplitUPGR`.
+    pub const GLOBAL_SPLIT_UPGR: FormatSet = FormatSet::since("2024-10");
     /// Each loader's type for `globalSplitU`.
     pub const GLOBAL_SPLIT_U_TYPES: ByFormat<'static, Int> = ByFormat(
         &[
@@ -3511,6 +3848,8 @@ impl SizeMapping {
             (FormatSet::since("rocm-7.1"), Int::INT16),
         ],
     );
+    /// The formats that have `packSummationDims`.
+    pub const PACK_SUMMATION_DIMS: FormatSet = FormatSet::until("rocblas");
     /// The formats that have `streamKForceDPOnly`.
     pub const STREAM_K_FORCE_DP_ONLY: FormatSet = FormatSet::since("2026");
     /// The formats that have `tileProcessingStrategy`.
@@ -3519,8 +3858,30 @@ impl SizeMapping {
     pub const WORK_ASSIGNMENT: FormatSet = FormatSet::since("2026");
     /// The formats that have `prefetchAcrossPersistent`.
     pub const PREFETCH_ACROSS_PERSISTENT: FormatSet = FormatSet::since("2026");
+    /// The formats that have `persistentKernel`.
+    pub const PERSISTENT_KERNEL: FormatSet = FormatSet::until("rocblas");
+    /// The formats that have `persistentKernelAlongBatch`.
+    pub const PERSISTENT_KERNEL_ALONG_BATCH: FormatSet = FormatSet::until("rocblas");
     /// The formats that have `adaptiveGemmGSUA`.
     pub const ADAPTIVE_GEMM_GSUA: FormatSet = FormatSet::since("2026");
+    /// The formats that have `preloadKernargs`.
+    pub const PRELOAD_KERNARGS: FormatSet = FormatSet::until("rocblas");
+    /// The formats that have `workspaceSizePerElemBias`.
+    pub const WORKSPACE_SIZE_PER_ELEM_BIAS: FormatSet = FormatSet::since("2024-10");
+    /// The formats that have `activationFused`.
+    pub const ACTIVATION_FUSED: FormatSet = FormatSet::since("2024-10");
+    /// The formats that have `CustomKernelName`.
+    pub const CUSTOM_KERNEL_NAME: FormatSet = FormatSet::since("2024-10");
+    /// The formats that have `workGroupMappingXCC`.
+    pub const WORK_GROUP_MAPPING_XCC: FormatSet = FormatSet::since("2024-10");
+    /// The formats that have `workGroupMappingXCCGroup`.
+    pub const WORK_GROUP_MAPPING_XCC_GROUP: FormatSet = FormatSet::since("2024-10");
+    /// The formats that have `globalSplitUCoalesced`.
+    pub const GLOBAL_SPLIT_U_COALESCED: FormatSet = FormatSet::since("2024-10");
+    /// The formats that have `globalSplitUWorkGroupMappingRoundRobin`.
+    pub const GLOBAL_SPLIT_U_WORK_GROUP_MAPPING_ROUND_ROBIN: FormatSet = FormatSet::since(
+        "2024-10",
+    );
     /// The formats that have `CUOccupancy`.
     pub const CU_OCCUPANCY: FormatSet = FormatSet::since("rocm-7.1");
     /// The formats that have `PrefetchGlobalRead`.
@@ -3586,8 +3947,35 @@ impl SizeMapping {
     /// Without the keys that `format` does not have.
     #[must_use]
     pub fn known_to(mut self, format: Format) -> Self {
+        if !format.knows(Self::WAVE_NUM) {
+            self.wave_num = None;
+        }
         if !format.knows(Self::WAVEFRONT_SIZE) {
             self.wavefront_size = None;
+        }
+        if !format.knows(Self::MATRIX_INSTRUCTION) {
+            self.matrix_instruction = None;
+        }
+        if !format.knows(Self::GRVW_A) {
+            self.grvw_a = None;
+        }
+        if !format.knows(Self::GRVW_B) {
+            self.grvw_b = None;
+        }
+        if !format.knows(Self::GWVW_C) {
+            self.gwvw_c = None;
+        }
+        if !format.knows(Self::GWVW_D) {
+            self.gwvw_d = None;
+        }
+        if !format.knows(Self::STAGGER_U_MAPPING) {
+            self.stagger_u_mapping = None;
+        }
+        if !format.knows(Self::GLOBAL_SPLIT_UPGR) {
+            self.global_split_upgr = None;
+        }
+        if !format.knows(Self::PACK_SUMMATION_DIMS) {
+            self.pack_summation_dims = None;
         }
         if !format.knows(Self::STREAM_K_FORCE_DP_ONLY) {
             self.stream_k_force_dp_only = None;
@@ -3601,8 +3989,38 @@ impl SizeMapping {
         if !format.knows(Self::PREFETCH_ACROSS_PERSISTENT) {
             self.prefetch_across_persistent = None;
         }
+        if !format.knows(Self::PERSISTENT_KERNEL) {
+            self.persistent_kernel = None;
+        }
+        if !format.knows(Self::PERSISTENT_KERNEL_ALONG_BATCH) {
+            self.persistent_kernel_along_batch = None;
+        }
         if !format.knows(Self::ADAPTIVE_GEMM_GSUA) {
             self.adaptive_gemm_gsua = None;
+        }
+        if !format.knows(Self::PRELOAD_KERNARGS) {
+            self.preload_kernargs = None;
+        }
+        if !format.knows(Self::WORKSPACE_SIZE_PER_ELEM_BIAS) {
+            self.workspace_size_per_elem_bias = None;
+        }
+        if !format.knows(Self::ACTIVATION_FUSED) {
+            self.activation_fused = None;
+        }
+        if !format.knows(Self::CUSTOM_KERNEL_NAME) {
+            self.custom_kernel_name = None;
+        }
+        if !format.knows(Self::WORK_GROUP_MAPPING_XCC) {
+            self.work_group_mapping_xcc = None;
+        }
+        if !format.knows(Self::WORK_GROUP_MAPPING_XCC_GROUP) {
+            self.work_group_mapping_xcc_group = None;
+        }
+        if !format.knows(Self::GLOBAL_SPLIT_U_COALESCED) {
+            self.global_split_u_coalesced = None;
+        }
+        if !format.knows(Self::GLOBAL_SPLIT_U_WORK_GROUP_MAPPING_ROUND_ROBIN) {
+            self.global_split_u_work_group_mapping_round_robin = None;
         }
         if !format.knows(Self::CU_OCCUPANCY) {
             self.cu_occupancy = None;
@@ -3975,7 +4393,7 @@ pub enum Node {
         /// The `table` key.
         table: Vec<FreeSizeRow>,
     },
-    /// Offers one solution.
+    /// Offers one solution; in Tensile's libraries -1 offers none.
     Single {
         /// The `index` key.
         index: i32,
@@ -3992,8 +4410,15 @@ pub enum Node {
     },
     /// Ranks solutions by how evenly they fill the device; its table is not held here.
     GranularitySelection,
-    /// Asks decision trees, which are not held here.
-    DecisionTree,
+    /// Takes the solution of the first tree that says yes. TensileLite's trees are not held here.
+    DecisionTree {
+        /// The `features` key.
+        features: Option<Vec<Feature>>,
+        /// The `trees` key.
+        trees: Option<Vec<Tree>>,
+        /// What is taken if none does.
+        null_value: Option<Box<Node>>,
+    },
 }
 impl Default for Node {
     fn default() -> Self {
@@ -4075,9 +4500,15 @@ impl Wire for Node {
                 out.map(1);
                 out.tag("GranularitySelection");
             }
-            Self::DecisionTree => {
-                out.map(1);
+            Self::DecisionTree { features, trees, null_value } => {
+                out.map(
+                    1 + usize::from(features.is_some()) + usize::from(trees.is_some())
+                        + usize::from(null_value.is_some()),
+                );
                 out.tag("DecisionTree");
+                out.optional("features", features);
+                out.optional("trees", trees);
+                out.optional("nullValue", null_value);
             }
         }
     }
@@ -4192,7 +4623,23 @@ impl Wire for Node {
                 })
             }
             "GranularitySelection" => input.skip().map(|()| Self::GranularitySelection),
-            "DecisionTree" => input.skip().map(|()| Self::DecisionTree),
+            "DecisionTree" => {
+                let mut features = None;
+                let mut trees = None;
+                let mut null_value = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "features" => input.fill(&mut features),
+                        "trees" => input.fill(&mut trees),
+                        "nullValue" => input.fill(&mut null_value),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::DecisionTree {
+                    features,
+                    trees,
+                    null_value,
+                })
+            }
             other => Err(input.unknown_name(other).under_key("type")),
         }
     }
@@ -4201,9 +4648,10 @@ impl Node {
     /// The formats that have this.
     pub fn formats(&self) -> FormatSet {
         match self {
+            Self::FreeSize { .. } => const { FormatSet::since("2024-10") }
             Self::Prediction { .. } => const { FormatSet::since("rocm-7.1") }
             Self::MLPClassification { .. } => const { FormatSet::since("rocm-7.1") }
-            Self::DecisionTree => const { FormatSet::until("rocm-6.4") }
+            Self::DecisionTree { .. } => const { FormatSet::until("rocm-6.4") }
             _ => FormatSet::ALL,
         }
     }
@@ -4421,6 +4869,369 @@ impl Wire for FreeSizeRow {
         })
     }
 }
+/// A number that trees ask about a problem.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Feature {
+    /// M.
+    FreeSizeA {
+        /// The `index` key.
+        index: u64,
+    },
+    /// N.
+    FreeSizeB {
+        /// The `index` key.
+        index: u64,
+    },
+    /// The batch count.
+    BatchSize {
+        /// The `index` key.
+        index: u64,
+    },
+    /// K.
+    BoundSize {
+        /// The `index` key.
+        index: u64,
+    },
+    /// The share of the tiles along M that is used; the value is 1 over a tile's M.
+    Tile0Granularity {
+        /// The `value` key.
+        value: Number,
+    },
+    /// The same along N.
+    Tile1Granularity {
+        /// The `value` key.
+        value: Number,
+    },
+    /// The share of the compute units' rounds that is used.
+    CUGranularity {
+        /// The `value` key.
+        value: TileScales,
+    },
+    /// The waves that each SIMD unit runs.
+    WavesPerSIMD {
+        /// The `value` key.
+        value: WaveScales,
+    },
+    /// N times N times the batch count.
+    ProblemScaleMeasure,
+}
+impl Default for Feature {
+    fn default() -> Self {
+        Self::FreeSizeA {
+            index: Default::default(),
+        }
+    }
+}
+impl Feature {
+    /// The value of the `type` key.
+    pub fn tag(&self) -> &'static str {
+        match self {
+            Self::FreeSizeA { .. } => "FreeSizeA",
+            Self::FreeSizeB { .. } => "FreeSizeB",
+            Self::BatchSize { .. } => "BatchSize",
+            Self::BoundSize { .. } => "BoundSize",
+            Self::Tile0Granularity { .. } => "Tile0Granularity",
+            Self::Tile1Granularity { .. } => "Tile1Granularity",
+            Self::CUGranularity { .. } => "CUGranularity",
+            Self::WavesPerSIMD { .. } => "WavesPerSIMD",
+            Self::ProblemScaleMeasure { .. } => "ProblemScaleMeasure",
+        }
+    }
+}
+impl Wire for Feature {
+    fn encode(&self, out: &mut Writer) {
+        match self {
+            Self::FreeSizeA { index } => {
+                out.map(2);
+                out.entry("index", index);
+                out.tag("FreeSizeA");
+            }
+            Self::FreeSizeB { index } => {
+                out.map(2);
+                out.entry("index", index);
+                out.tag("FreeSizeB");
+            }
+            Self::BatchSize { index } => {
+                out.map(2);
+                out.entry("index", index);
+                out.tag("BatchSize");
+            }
+            Self::BoundSize { index } => {
+                out.map(2);
+                out.entry("index", index);
+                out.tag("BoundSize");
+            }
+            Self::Tile0Granularity { value } => {
+                out.map(2);
+                out.tag("Tile0Granularity");
+                out.entry("value", value);
+            }
+            Self::Tile1Granularity { value } => {
+                out.map(2);
+                out.tag("Tile1Granularity");
+                out.entry("value", value);
+            }
+            Self::CUGranularity { value } => {
+                out.map(2);
+                out.tag("CUGranularity");
+                out.entry("value", value);
+            }
+            Self::WavesPerSIMD { value } => {
+                out.map(2);
+                out.tag("WavesPerSIMD");
+                out.entry("value", value);
+            }
+            Self::ProblemScaleMeasure => {
+                out.map(1);
+                out.tag("ProblemScaleMeasure");
+            }
+        }
+    }
+    fn decode(input: &mut Reader<'_>) -> Result<Self, DecodeError> {
+        match input.peek_tag()? {
+            "FreeSizeA" => {
+                let mut index = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "index" => input.fill(&mut index),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::FreeSizeA {
+                    index: input.required(index, "index")?,
+                })
+            }
+            "FreeSizeB" => {
+                let mut index = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "index" => input.fill(&mut index),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::FreeSizeB {
+                    index: input.required(index, "index")?,
+                })
+            }
+            "BatchSize" => {
+                let mut index = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "index" => input.fill(&mut index),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::BatchSize {
+                    index: input.required(index, "index")?,
+                })
+            }
+            "BoundSize" => {
+                let mut index = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "index" => input.fill(&mut index),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::BoundSize {
+                    index: input.required(index, "index")?,
+                })
+            }
+            "Tile0Granularity" => {
+                let mut value = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "value" => input.fill(&mut value),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::Tile0Granularity {
+                    value: input.required(value, "value")?,
+                })
+            }
+            "Tile1Granularity" => {
+                let mut value = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "value" => input.fill(&mut value),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::Tile1Granularity {
+                    value: input.required(value, "value")?,
+                })
+            }
+            "CUGranularity" => {
+                let mut value = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "value" => input.fill(&mut value),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::CUGranularity {
+                    value: input.required(value, "value")?,
+                })
+            }
+            "WavesPerSIMD" => {
+                let mut value = None;
+                input
+                    .entries(|input, name_of_key| match name_of_key {
+                        "value" => input.fill(&mut value),
+                        _ => input.skip(),
+                    })?;
+                Ok(Self::WavesPerSIMD {
+                    value: input.required(value, "value")?,
+                })
+            }
+            "ProblemScaleMeasure" => input.skip().map(|()| Self::ProblemScaleMeasure),
+            other => Err(input.unknown_name(other).under_key("type")),
+        }
+    }
+}
+/// The factors that turn a size into tiles for each compute unit.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TileScales {
+    /// 1 over the compute units, times the parts of K.
+    pub cus: Number,
+    /// 1 over a tile's M.
+    pub mt0: Number,
+    /// 1 over a tile's N.
+    pub mt1: Number,
+}
+impl Wire for TileScales {
+    fn encode(&self, out: &mut Writer) {
+        let Self { cus, mt0, mt1 } = self;
+        out.map(3);
+        out.entry("cus", cus);
+        out.entry("mt0", mt0);
+        out.entry("mt1", mt1);
+    }
+    fn decode(input: &mut Reader<'_>) -> Result<Self, DecodeError> {
+        let mut cus = None;
+        let mut mt0 = None;
+        let mut mt1 = None;
+        input
+            .entries(|input, name_of_key| match name_of_key {
+                "cus" => input.fill(&mut cus),
+                "mt0" => input.fill(&mut mt0),
+                "mt1" => input.fill(&mut mt1),
+                _ => input.skip(),
+            })?;
+        Ok(Self {
+            cus: input.required(cus, "cus")?,
+            mt0: input.required(mt0, "mt0")?,
+            mt1: input.required(mt1, "mt1")?,
+        })
+    }
+}
+/// The factors that turn a size into waves for each SIMD unit.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct WaveScales {
+    /// 1 over the compute units, times the parts of K.
+    pub cus: Number,
+    /// 1 over a tile's M.
+    pub mt0: Number,
+    /// 1 over a tile's N.
+    pub mt1: Number,
+    /// The waves of a work group for each SIMD unit.
+    pub ws: Number,
+}
+impl Wire for WaveScales {
+    fn encode(&self, out: &mut Writer) {
+        let Self { cus, mt0, mt1, ws } = self;
+        out.map(4);
+        out.entry("cus", cus);
+        out.entry("mt0", mt0);
+        out.entry("mt1", mt1);
+        out.entry("ws", ws);
+    }
+    fn decode(input: &mut Reader<'_>) -> Result<Self, DecodeError> {
+        let mut cus = None;
+        let mut mt0 = None;
+        let mut mt1 = None;
+        let mut ws = None;
+        input
+            .entries(|input, name_of_key| match name_of_key {
+                "cus" => input.fill(&mut cus),
+                "mt0" => input.fill(&mut mt0),
+                "mt1" => input.fill(&mut mt1),
+                "ws" => input.fill(&mut ws),
+                _ => input.skip(),
+            })?;
+        Ok(Self {
+            cus: input.required(cus, "cus")?,
+            mt0: input.required(mt0, "mt0")?,
+            mt1: input.required(mt1, "mt1")?,
+            ws: input.required(ws, "ws")?,
+        })
+    }
+}
+/// Says whether one solution suits a problem.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Tree {
+    /// Its questions; the first is the root.
+    pub tree: Vec<Question>,
+    /// The solution.
+    pub value: Node,
+}
+impl Wire for Tree {
+    fn encode(&self, out: &mut Writer) {
+        let Self { tree, value } = self;
+        out.map(2);
+        out.entry("tree", tree);
+        out.entry("value", value);
+    }
+    fn decode(input: &mut Reader<'_>) -> Result<Self, DecodeError> {
+        let mut tree = None;
+        let mut value = None;
+        input
+            .entries(|input, name_of_key| match name_of_key {
+                "tree" => input.fill(&mut tree),
+                "value" => input.fill(&mut value),
+                _ => input.skip(),
+            })?;
+        Ok(Self {
+            tree: input.required(tree, "tree")?,
+            value: input.required(value, "value")?,
+        })
+    }
+}
+/// Compares a feature, and names the next question by position: -1 is no, and -2 yes.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Question {
+    /// The feature's position.
+    pub feature_idx: i32,
+    /// Where a feature above the threshold leads.
+    pub next_idx_gt: i32,
+    /// Where any other leads.
+    pub next_idx_lte: i32,
+    /// What the feature is compared with.
+    pub threshold: Number,
+}
+impl Wire for Question {
+    fn encode(&self, out: &mut Writer) {
+        let Self { feature_idx, next_idx_gt, next_idx_lte, threshold } = self;
+        out.map(4);
+        out.entry("featureIdx", feature_idx);
+        out.entry("nextIdxGT", next_idx_gt);
+        out.entry("nextIdxLTE", next_idx_lte);
+        out.entry("threshold", threshold);
+    }
+    fn decode(input: &mut Reader<'_>) -> Result<Self, DecodeError> {
+        let mut feature_idx = None;
+        let mut next_idx_gt = None;
+        let mut next_idx_lte = None;
+        let mut threshold = None;
+        input
+            .entries(|input, name_of_key| match name_of_key {
+                "featureIdx" => input.fill(&mut feature_idx),
+                "nextIdxGT" => input.fill(&mut next_idx_gt),
+                "nextIdxLTE" => input.fill(&mut next_idx_lte),
+                "threshold" => input.fill(&mut threshold),
+                _ => input.skip(),
+            })?;
+        Ok(Self {
+            feature_idx: input.required(feature_idx, "featureIdx")?,
+            next_idx_gt: input.required(next_idx_gt, "nextIdxGT")?,
+            next_idx_lte: input.required(next_idx_lte, "nextIdxLTE")?,
+            threshold: input.required(threshold, "threshold")?,
+        })
+    }
+}
 /// What each loader expects of each record.
 #[allow(missing_docs)]
 pub mod layouts {
@@ -4447,17 +5258,21 @@ pub mod layouts {
             FormatSet::ALL,
             &[
                 Key::required("name", &Layout::Str, FormatSet::ALL),
-                Key::required("kernelName", &Layout::Str, FormatSet::ALL),
+                Key::required("kernelName", &Layout::Str, FormatSet::since("2024-10")),
                 Key::required("problemType", &PROBLEM_TYPE, FormatSet::ALL),
                 Key::required("hardwarePredicate", &PREDICATE, FormatSet::ALL),
                 Key::required("problemPredicate", &PREDICATE, FormatSet::ALL),
-                Key::required("taskPredicate", &PREDICATE, FormatSet::since("rocm-7.1")),
+                Key::required(
+                    "taskPredicate",
+                    &PREDICATE,
+                    FormatSet::until("rocblas").union(FormatSet::since("rocm-7.1")),
+                ),
                 Key::required("sizeMapping", &SIZE_MAPPING, FormatSet::ALL),
                 Key::optional("customKernel", &CUSTOM_KERNEL, FormatSet::since("2026")),
                 Key::required(
                     "internalArgsSupport",
                     &INTERNAL_ARGS_SUPPORT,
-                    FormatSet::ALL,
+                    FormatSet::since("2024-10"),
                 ),
                 Key::required("debugKernel", &Layout::Bool, FormatSet::ALL),
                 Key::optional(
@@ -4485,12 +5300,12 @@ pub mod layouts {
             FormatSet::ALL,
             &[
                 Key::required("operationIdentifier", &Layout::Str, FormatSet::ALL),
-                Key::required("transA", &Layout::Bool, FormatSet::ALL),
-                Key::required("transB", &Layout::Bool, FormatSet::ALL),
+                Key::required("transA", &Layout::Bool, FormatSet::since("2024-10")),
+                Key::required("transB", &Layout::Bool, FormatSet::since("2024-10")),
                 Key::required(
                     "computeInputType",
                     &DATA_TYPE,
-                    FormatSet::until("rocm-7.1"),
+                    FormatSet::between("2024-10", "rocm-7.1"),
                 ),
                 Key::required("computeInputTypeA", &DATA_TYPE, FormatSet::since("2026")),
                 Key::required("computeInputTypeB", &DATA_TYPE, FormatSet::since("2026")),
@@ -4498,13 +5313,13 @@ pub mod layouts {
                 Key::required("bType", &DATA_TYPE, FormatSet::ALL),
                 Key::required("cType", &DATA_TYPE, FormatSet::ALL),
                 Key::required("dType", &DATA_TYPE, FormatSet::ALL),
-                Key::optional("eType", &DATA_TYPE, FormatSet::ALL),
-                Key::required("computeType", &DATA_TYPE, FormatSet::ALL),
+                Key::optional("eType", &DATA_TYPE, FormatSet::since("2024-10")),
+                Key::required("computeType", &DATA_TYPE, FormatSet::since("2024-10")),
                 Key::required("useBeta", &Layout::Bool, FormatSet::ALL),
                 Key::optional(
                     "useBias",
                     &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
-                    FormatSet::ALL,
+                    FormatSet::since("2024-10"),
                 ),
                 Key::optional(
                     "biasSrcWhiteList",
@@ -4512,9 +5327,9 @@ pub mod layouts {
                         &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
                         ByFormat(&[]),
                     ),
-                    FormatSet::ALL,
+                    FormatSet::since("2024-10"),
                 ),
-                Key::optional("useE", &Layout::Bool, FormatSet::ALL),
+                Key::optional("useE", &Layout::Bool, FormatSet::since("2024-10")),
                 Key::optional(
                     "useGateResidual",
                     &Layout::Bool,
@@ -4525,44 +5340,67 @@ pub mod layouts {
                     &Layout::List(&DATA_TYPE, ByFormat(&[])),
                     FormatSet::since("2026"),
                 ),
-                Key::optional("useScaleAB", &Layout::Str, FormatSet::ALL),
-                Key::optional("useScaleCD", &Layout::Bool, FormatSet::ALL),
+                Key::optional("useScaleAB", &Layout::Str, FormatSet::since("2024-10")),
+                Key::optional("useScaleCD", &Layout::Bool, FormatSet::since("2024-10")),
                 Key::optional(
                     "useScaleAlphaVec",
                     &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
-                    FormatSet::ALL,
+                    FormatSet::since("2024-10"),
                 ),
                 Key::optional(
                     "biasDataTypeWhiteList",
                     &Layout::List(&DATA_TYPE, ByFormat(&[])),
-                    FormatSet::ALL,
+                    FormatSet::since("2024-10"),
                 ),
                 Key::required("highPrecisionAccumulate", &Layout::Bool, FormatSet::ALL),
                 Key::optional("useInitialStridesAB", &Layout::Bool, FormatSet::ALL),
                 Key::optional("useInitialStridesCD", &Layout::Bool, FormatSet::ALL),
                 Key::optional("stridedBatched", &Layout::Bool, FormatSet::ALL),
-                Key::optional("groupedGemm", &Layout::Bool, FormatSet::ALL),
-                Key::optional("useGradient", &Layout::Bool, FormatSet::ALL),
-                Key::optional("activationType", &ACTIVATION, FormatSet::ALL),
+                Key::optional("groupedGemm", &Layout::Bool, FormatSet::since("2024-10")),
+                Key::optional("useGradient", &Layout::Bool, FormatSet::since("2024-10")),
+                Key::optional(
+                    "activationType",
+                    &ACTIVATION,
+                    FormatSet::since("2024-10"),
+                ),
                 Key::optional(
                     "activationArgLength",
                     &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
-                    FormatSet::ALL,
+                    FormatSet::since("2024-10"),
                 ),
-                Key::optional("activationComputeDataType", &DATA_TYPE, FormatSet::ALL),
-                Key::optional("activationNoGuard", &Layout::Bool, FormatSet::ALL),
+                Key::optional(
+                    "activationComputeDataType",
+                    &DATA_TYPE,
+                    FormatSet::since("2024-10"),
+                ),
+                Key::optional(
+                    "activationNoGuard",
+                    &Layout::Bool,
+                    FormatSet::since("2024-10"),
+                ),
                 Key::optional(
                     "sparse",
                     &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
-                    FormatSet::ALL,
+                    FormatSet::since("2024-10"),
                 ),
                 Key::optional("f32XdlMathOp", &DATA_TYPE, FormatSet::ALL),
                 Key::optional(
+                    "stochasticRounding",
+                    &Layout::Bool,
+                    FormatSet::until("rocblas"),
+                ),
+                Key::optional("fp16AltImpl", &Layout::Bool, FormatSet::until("rocblas")),
+                Key::optional(
+                    "fp16AltImplRound",
+                    &Layout::Bool,
+                    FormatSet::until("rocblas"),
+                ),
+                Key::optional(
                     "supportDeviceUserArguments",
                     &Layout::Bool,
-                    FormatSet::ALL,
+                    FormatSet::since("2024-10"),
                 ),
-                Key::optional("outputAmaxD", &Layout::Bool, FormatSet::ALL),
+                Key::optional("outputAmaxD", &Layout::Bool, FormatSet::since("2024-10")),
                 Key::optional(
                     "swizzleTensorA",
                     &Layout::Bool,
@@ -4610,12 +5448,12 @@ pub mod layouts {
             Record::new("Int32", FormatSet::ALL, &[]),
             Record::new("BFloat16", FormatSet::ALL, &[]),
             Record::new("Int8", FormatSet::ALL, &[]),
-            Record::new("Int64", FormatSet::ALL, &[]),
+            Record::new("Int64", FormatSet::since("2024-10"), &[]),
             Record::new("XFloat32", FormatSet::ALL, &[]),
             Record::new("Float8", FormatSet::ALL, &[]),
             Record::new("BFloat8", FormatSet::ALL, &[]),
-            Record::new("Float8BFloat8", FormatSet::ALL, &[]),
-            Record::new("BFloat8Float8", FormatSet::ALL, &[]),
+            Record::new("Float8BFloat8", FormatSet::since("2024-10"), &[]),
+            Record::new("BFloat8Float8", FormatSet::since("2024-10"), &[]),
             Record::new("Float8_fnuz", FormatSet::since("rocm-7.1"), &[]),
             Record::new("BFloat8_fnuz", FormatSet::since("rocm-7.1"), &[]),
             Record::new("Float8BFloat8_fnuz", FormatSet::since("rocm-7.1"), &[]),
@@ -4701,6 +5539,17 @@ pub mod layouts {
                 ],
             ),
             Record::new(
+                "IsAPU",
+                FormatSet::until("rocblas"),
+                &[
+                    Key::required(
+                        "value",
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                        FormatSet::ALL,
+                    ),
+                ],
+            ),
+            Record::new(
                 "PciChipId",
                 FormatSet::since("2026"),
                 &[
@@ -4717,14 +5566,16 @@ pub mod layouts {
                 &[Key::required("value", &Layout::Str, FormatSet::ALL)],
             ),
             Record::new("EqualityMatching", FormatSet::ALL, &[]),
-            Record::new("FreeSizeMatching", FormatSet::ALL, &[]),
+            Record::new("FreeSizeMatching", FormatSet::since("2024-10"), &[]),
             Record::new("CUEfficiency", FormatSet::ALL, &[]),
-            Record::new("Experimental", FormatSet::until("2024-10"), &[]),
+            Record::new("Experimental", FormatSet::between("2024-10", "2024-10"), &[]),
             Record::new(
                 "ExperimentalDTree",
-                FormatSet::between("rocm-6.4", "rocm-6.4"),
+                FormatSet::until("rocblas")
+                    .union(FormatSet::between("rocm-6.4", "rocm-6.4")),
                 &[],
             ),
+            Record::new("ExperimentalGrid", FormatSet::until("rocblas"), &[]),
             Record::new("ExperimentalMLP", FormatSet::since("rocm-7.1"), &[]),
             Record::new("ExperimentalStreamK", FormatSet::since("rocm-6.4"), &[]),
             Record::new("RangeMatching", FormatSet::since("rocm-7.1"), &[]),
@@ -5000,7 +5851,7 @@ pub mod layouts {
                     Key::required(
                         "index",
                         &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
-                        FormatSet::until("rocm-6.4"),
+                        FormatSet::between("2024-10", "rocm-6.4"),
                     ),
                     Key::required(
                         "value",
@@ -5008,7 +5859,7 @@ pub mod layouts {
                             &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
                             ByFormat(&[(FormatSet::ALL, 3)]),
                         ),
-                        FormatSet::until("rocm-6.4"),
+                        FormatSet::between("2024-10", "rocm-6.4"),
                     ),
                 ],
             ),
@@ -5035,7 +5886,7 @@ pub mod layouts {
             Record::new("ClusterDimCheck", FormatSet::since("2026"), &[]),
             Record::new(
                 "SynchronizerSizeCheck",
-                FormatSet::ALL,
+                FormatSet::since("2024-10"),
                 &[
                     Key::required(
                         "index",
@@ -5063,17 +5914,23 @@ pub mod layouts {
                 &[
                     Key::required(
                         "value",
-                        &Layout::List(
-                            &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
-                            ByFormat(&[(FormatSet::ALL, 2)]),
-                        ),
+                        &Layout::OneOrList {
+                            with_one: FormatSet::until("rocblas"),
+                            one: &Layout::Int(
+                                ByFormat(&[(FormatSet::ALL, Int::UINT64)]),
+                            ),
+                            list: &Layout::List(
+                                &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                                ByFormat(&[(FormatSet::ALL, 2)]),
+                            ),
+                        },
                         FormatSet::ALL,
                     ),
                 ],
             ),
             Record::new(
                 "WorkgroupMappingXCCCheck",
-                FormatSet::ALL,
+                FormatSet::since("2024-10"),
                 &[
                     Key::required(
                         "value",
@@ -5092,7 +5949,7 @@ pub mod layouts {
             ),
             Record::new(
                 "BufferLoadOffsetLimitCheck_Beta",
-                FormatSet::ALL,
+                FormatSet::since("2024-10"),
                 &[
                     Key::required(
                         "value",
@@ -5131,7 +5988,8 @@ pub mod layouts {
                             &DATA_TYPE,
                             ByFormat(
                                 &[
-                                    (FormatSet::until("rocm-7.1"), 5),
+                                    (FormatSet::until("rocblas"), 4),
+                                    (FormatSet::between("2024-10", "rocm-7.1"), 5),
                                     (FormatSet::since("2026"), 6),
                                 ],
                             ),
@@ -5150,6 +6008,18 @@ pub mod layouts {
                 FormatSet::ALL,
                 &[Key::required("value", &DATA_TYPE, FormatSet::ALL)],
             ),
+            Record::new("Fp16AltImpl", FormatSet::until("rocblas"), &[]),
+            Record::new("Fp16AltImplRound", FormatSet::until("rocblas"), &[]),
+            Record::new(
+                "StochasticRounding",
+                FormatSet::until("rocblas"),
+                &[Key::required("value", &Layout::Bool, FormatSet::ALL)],
+            ),
+            Record::new(
+                "ArithmeticUnitCompatible",
+                FormatSet::until("rocblas"),
+                &[Key::required("value", &Layout::Str, FormatSet::ALL)],
+            ),
             Record::new("BetaZero", FormatSet::ALL, &[]),
             Record::new("BetaOne", FormatSet::ALL, &[]),
             Record::new(
@@ -5164,12 +6034,12 @@ pub mod layouts {
             ),
             Record::new(
                 "Activation",
-                FormatSet::ALL,
+                FormatSet::since("2024-10"),
                 &[Key::required("value", &ACTIVATION, FormatSet::ALL)],
             ),
             Record::new(
                 "ActivationEnumWhiteList",
-                FormatSet::ALL,
+                FormatSet::since("2024-10"),
                 &[
                     Key::required(
                         "value",
@@ -5180,22 +6050,22 @@ pub mod layouts {
             ),
             Record::new(
                 "ActivationComputeType",
-                FormatSet::ALL,
+                FormatSet::since("2024-10"),
                 &[Key::required("value", &DATA_TYPE, FormatSet::ALL)],
             ),
             Record::new(
                 "ActivationNoGuard",
-                FormatSet::ALL,
+                FormatSet::since("2024-10"),
                 &[Key::required("value", &Layout::Bool, FormatSet::ALL)],
             ),
             Record::new(
                 "UseGradient",
-                FormatSet::ALL,
+                FormatSet::since("2024-10"),
                 &[Key::required("value", &Layout::Bool, FormatSet::ALL)],
             ),
             Record::new(
                 "UseBias",
-                FormatSet::ALL,
+                FormatSet::since("2024-10"),
                 &[
                     Key::required(
                         "value",
@@ -5206,7 +6076,7 @@ pub mod layouts {
             ),
             Record::new(
                 "BiasDataTypeWhiteList",
-                FormatSet::ALL,
+                FormatSet::since("2024-10"),
                 &[
                     Key::required(
                         "value",
@@ -5217,7 +6087,7 @@ pub mod layouts {
             ),
             Record::new(
                 "BiasSrcWhiteList",
-                FormatSet::ALL,
+                FormatSet::since("2024-10"),
                 &[
                     Key::required(
                         "value",
@@ -5231,27 +6101,27 @@ pub mod layouts {
             ),
             Record::new(
                 "UseE",
-                FormatSet::ALL,
+                FormatSet::since("2024-10"),
                 &[Key::required("value", &Layout::Bool, FormatSet::ALL)],
             ),
             Record::new(
                 "AmaxDCheck",
-                FormatSet::ALL,
+                FormatSet::since("2024-10"),
                 &[Key::required("value", &Layout::Bool, FormatSet::ALL)],
             ),
             Record::new(
                 "UseScaleAB",
-                FormatSet::ALL,
+                FormatSet::since("2024-10"),
                 &[Key::required("value", &Layout::Str, FormatSet::ALL)],
             ),
             Record::new(
                 "UseScaleCD",
-                FormatSet::ALL,
+                FormatSet::since("2024-10"),
                 &[Key::required("value", &Layout::Bool, FormatSet::ALL)],
             ),
             Record::new(
                 "UseScaleAlphaVec",
-                FormatSet::ALL,
+                FormatSet::since("2024-10"),
                 &[
                     Key::required(
                         "value",
@@ -5267,12 +6137,12 @@ pub mod layouts {
             ),
             Record::new(
                 "GroupedGemm",
-                FormatSet::ALL,
+                FormatSet::since("2024-10"),
                 &[Key::required("value", &Layout::Bool, FormatSet::ALL)],
             ),
             Record::new(
                 "Sparse",
-                FormatSet::ALL,
+                FormatSet::since("2024-10"),
                 &[
                     Key::required(
                         "value",
@@ -5283,7 +6153,7 @@ pub mod layouts {
             ),
             Record::new(
                 "SupportDeviceUserArguments",
-                FormatSet::ALL,
+                FormatSet::since("2024-10"),
                 &[Key::required("value", &Layout::Bool, FormatSet::ALL)],
             ),
             Record::new(
@@ -5404,12 +6274,12 @@ pub mod layouts {
             FormatSet::ALL,
             &[
                 Key::optional(
-                    "min",
+                    "max",
                     &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
                     FormatSet::ALL,
                 ),
                 Key::optional(
-                    "max",
+                    "min",
                     &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
                     FormatSet::ALL,
                 ),
@@ -5452,7 +6322,7 @@ pub mod layouts {
                 Key::required(
                     "waveNum",
                     &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
-                    FormatSet::ALL,
+                    FormatSet::since("2024-10"),
                 ),
                 Key::optional(
                     "WavefrontSize",
@@ -5489,27 +6359,27 @@ pub mod layouts {
                         &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
                         ByFormat(&[]),
                     ),
-                    FormatSet::ALL,
+                    FormatSet::since("2024-10"),
                 ),
                 Key::required(
                     "grvwA",
                     &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
-                    FormatSet::ALL,
+                    FormatSet::since("2024-10"),
                 ),
                 Key::required(
                     "grvwB",
                     &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
-                    FormatSet::ALL,
+                    FormatSet::since("2024-10"),
                 ),
                 Key::required(
                     "gwvwC",
                     &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
-                    FormatSet::ALL,
+                    FormatSet::since("2024-10"),
                 ),
                 Key::required(
                     "gwvwD",
                     &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
-                    FormatSet::ALL,
+                    FormatSet::since("2024-10"),
                 ),
                 Key::required(
                     "depthU",
@@ -5524,12 +6394,12 @@ pub mod layouts {
                 Key::required(
                     "staggerUMapping",
                     &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
-                    FormatSet::ALL,
+                    FormatSet::since("2024-10"),
                 ),
                 Key::required(
                     "globalSplitUPGR",
                     &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
-                    FormatSet::ALL,
+                    FormatSet::since("2024-10"),
                 ),
                 Key::required(
                     "globalSplitU",
@@ -5552,6 +6422,11 @@ pub mod layouts {
                     "workGroupMapping",
                     &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
                     FormatSet::ALL,
+                ),
+                Key::optional(
+                    "packSummationDims",
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::until("rocblas"),
                 ),
                 Key::optional(
                     "packBatchDims",
@@ -5589,6 +6464,16 @@ pub mod layouts {
                     &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
                     FormatSet::since("2026"),
                 ),
+                Key::required(
+                    "persistentKernel",
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::until("rocblas"),
+                ),
+                Key::required(
+                    "persistentKernelAlongBatch",
+                    &Layout::Bool,
+                    FormatSet::until("rocblas"),
+                ),
                 Key::required("sourceKernel", &Layout::Bool, FormatSet::ALL),
                 Key::required(
                     "globalAccumulation",
@@ -5605,28 +6490,45 @@ pub mod layouts {
                     &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
                     FormatSet::ALL,
                 ),
+                Key::optional(
+                    "preloadKernargs",
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::until("rocblas"),
+                ),
                 Key::required(
                     "workspaceSizePerElemBias",
                     &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
-                    FormatSet::ALL,
+                    FormatSet::since("2024-10"),
                 ),
-                Key::optional("activationFused", &Layout::Bool, FormatSet::ALL),
-                Key::optional("CustomKernelName", &Layout::Str, FormatSet::ALL),
+                Key::optional(
+                    "activationFused",
+                    &Layout::Bool,
+                    FormatSet::since("2024-10"),
+                ),
+                Key::optional(
+                    "CustomKernelName",
+                    &Layout::Str,
+                    FormatSet::since("2024-10"),
+                ),
                 Key::required(
                     "workGroupMappingXCC",
                     &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
-                    FormatSet::ALL,
+                    FormatSet::since("2024-10"),
                 ),
                 Key::required(
                     "workGroupMappingXCCGroup",
                     &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
-                    FormatSet::ALL,
+                    FormatSet::since("2024-10"),
                 ),
-                Key::required("globalSplitUCoalesced", &Layout::Bool, FormatSet::ALL),
+                Key::required(
+                    "globalSplitUCoalesced",
+                    &Layout::Bool,
+                    FormatSet::since("2024-10"),
+                ),
                 Key::required(
                     "globalSplitUWorkGroupMappingRoundRobin",
                     &Layout::Bool,
-                    FormatSet::ALL,
+                    FormatSet::since("2024-10"),
                 ),
                 Key::required(
                     "CUOccupancy",
@@ -5911,7 +6813,7 @@ pub mod layouts {
             ),
             Record::new(
                 "FreeSize",
-                FormatSet::ALL,
+                FormatSet::since("2024-10"),
                 &[
                     Key::required(
                         "table",
@@ -5960,7 +6862,23 @@ pub mod layouts {
                 ],
             ),
             Record::new("GranularitySelection", FormatSet::ALL, &[]),
-            Record::new("DecisionTree", FormatSet::until("rocm-6.4"), &[]),
+            Record::new(
+                "DecisionTree",
+                FormatSet::until("rocm-6.4"),
+                &[
+                    Key::required(
+                        "features",
+                        &Layout::List(&FEATURE, ByFormat(&[])),
+                        FormatSet::until("rocblas"),
+                    ),
+                    Key::required(
+                        "trees",
+                        &Layout::List(&TREE, ByFormat(&[])),
+                        FormatSet::until("rocblas"),
+                    ),
+                    Key::required("nullValue", &NODE, FormatSet::until("rocblas")),
+                ],
+            ),
         ],
     );
     pub static ROW: Layout = Layout::Record(
@@ -6054,6 +6972,136 @@ pub mod layouts {
                     &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
                     FormatSet::ALL,
                 ),
+            ],
+        ),
+    );
+    pub static FEATURE: Layout = Layout::Tagged(
+        &[
+            Record::new(
+                "FreeSizeA",
+                FormatSet::ALL,
+                &[
+                    Key::required(
+                        "index",
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
+                    ),
+                ],
+            ),
+            Record::new(
+                "FreeSizeB",
+                FormatSet::ALL,
+                &[
+                    Key::required(
+                        "index",
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
+                    ),
+                ],
+            ),
+            Record::new(
+                "BatchSize",
+                FormatSet::ALL,
+                &[
+                    Key::required(
+                        "index",
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
+                    ),
+                ],
+            ),
+            Record::new(
+                "BoundSize",
+                FormatSet::ALL,
+                &[
+                    Key::required(
+                        "index",
+                        &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::UINT64)])),
+                        FormatSet::ALL,
+                    ),
+                ],
+            ),
+            Record::new(
+                "Tile0Granularity",
+                FormatSet::ALL,
+                &[Key::required("value", &Layout::Number, FormatSet::ALL)],
+            ),
+            Record::new(
+                "Tile1Granularity",
+                FormatSet::ALL,
+                &[Key::required("value", &Layout::Number, FormatSet::ALL)],
+            ),
+            Record::new(
+                "CUGranularity",
+                FormatSet::ALL,
+                &[Key::required("value", &TILE_SCALES, FormatSet::ALL)],
+            ),
+            Record::new(
+                "WavesPerSIMD",
+                FormatSet::ALL,
+                &[Key::required("value", &WAVE_SCALES, FormatSet::ALL)],
+            ),
+            Record::new("ProblemScaleMeasure", FormatSet::ALL, &[]),
+        ],
+    );
+    pub static TILE_SCALES: Layout = Layout::Record(
+        Record::new(
+            "TileScales",
+            FormatSet::ALL,
+            &[
+                Key::required("cus", &Layout::Number, FormatSet::ALL),
+                Key::required("mt0", &Layout::Number, FormatSet::ALL),
+                Key::required("mt1", &Layout::Number, FormatSet::ALL),
+            ],
+        ),
+    );
+    pub static WAVE_SCALES: Layout = Layout::Record(
+        Record::new(
+            "WaveScales",
+            FormatSet::ALL,
+            &[
+                Key::required("cus", &Layout::Number, FormatSet::ALL),
+                Key::required("mt0", &Layout::Number, FormatSet::ALL),
+                Key::required("mt1", &Layout::Number, FormatSet::ALL),
+                Key::required("ws", &Layout::Number, FormatSet::ALL),
+            ],
+        ),
+    );
+    pub static TREE: Layout = Layout::Record(
+        Record::new(
+            "Tree",
+            FormatSet::ALL,
+            &[
+                Key::required(
+                    "tree",
+                    &Layout::List(&QUESTION, ByFormat(&[])),
+                    FormatSet::ALL,
+                ),
+                Key::required("value", &NODE, FormatSet::ALL),
+            ],
+        ),
+    );
+    pub static QUESTION: Layout = Layout::Record(
+        Record::new(
+            "Question",
+            FormatSet::ALL,
+            &[
+                Key::required(
+                    "featureIdx",
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::ALL,
+                ),
+                Key::required(
+                    "nextIdxGT",
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::ALL,
+                ),
+                Key::required(
+                    "nextIdxLTE",
+                    &Layout::Int(ByFormat(&[(FormatSet::ALL, Int::INT32)])),
+                    FormatSet::ALL,
+                ),
+                Key::required("threshold", &Layout::Number, FormatSet::ALL),
             ],
         ),
     );

@@ -16,6 +16,13 @@ pub enum Layout {
     Str,
     /// A list, perhaps of a fixed length.
     List(&'static Layout, ByFormat<'static, usize>),
+    /// One value in some formats, and a list in the others.
+    #[allow(missing_docs)]
+    OneOrList {
+        with_one: FormatSet,
+        one: &'static Layout,
+        list: &'static Layout,
+    },
     /// A map with any keys.
     Map(&'static Layout),
     /// A map with fixed keys.

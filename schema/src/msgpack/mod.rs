@@ -63,6 +63,30 @@ impl Default for Number {
     }
 }
 
+/// One value in some formats, and a list in the others.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(missing_docs)]
+pub enum OneOrList<One, List> {
+    One(One),
+    List(List),
+}
+
+impl<One: Wire, List: Wire> Wire for OneOrList<One, List> {
+    fn encode(&self, out: &mut Writer) {
+        match self {
+            Self::One(one) => one.encode(out),
+            Self::List(list) => list.encode(out),
+        }
+    }
+
+    fn decode(input: &mut Reader<'_>) -> Result<Self, DecodeError> {
+        match input.clone().token()? {
+            Token::List(_) => List::decode(input).map(Self::List),
+            _ => One::decode(input).map(Self::One),
+        }
+    }
+}
+
 impl Wire for bool {
     fn encode(&self, out: &mut Writer) {
         out.bool(*self);

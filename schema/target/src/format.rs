@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::{BitAnd, BitOr, Deref, Not};
 use std::str::FromStr;
 
-use crate::formats::{FORMATS, OF_OWN_KERNELS, Traits};
+use crate::formats::{FORMATS, Family, OF_OWN_KERNELS, Traits};
 
 /// A release's library format, with the builder that writes it and the loader that reads it. Users
 /// call it a runtime. An older one is less than a newer one.
@@ -16,9 +16,9 @@ pub struct Format(u8);
 pub struct FormatSet(u16);
 
 impl Format {
-    /// The first.
-    pub const OLDEST: Self = Self(0);
-    /// The last.
+    /// The first of TensileLite.
+    pub const OLDEST: Self = FormatSet::of_family(Family::TensileLite).oldest().unwrap();
+    /// The last of TensileLite.
     pub const NEWEST: Self = Self(FORMATS.len() as u8 - 1);
     /// That of the library of gemmsmith's own kernels.
     pub const OF_OWN_KERNELS: Self = Self::named(OF_OWN_KERNELS).unwrap();
@@ -97,15 +97,34 @@ impl FormatSet {
         Self(Self::since(first).0 & Self::until(last).0)
     }
 
+    /// The formats of one family.
+    pub const fn of_family(family: Family) -> Self {
+        let (mut set, mut row) = (0, 0);
+        while row < FORMATS.len() {
+            if FORMATS[row].family as u8 == family as u8 {
+                set |= 1 << row;
+            }
+            row += 1;
+        }
+        Self(set)
+    }
+
+    /// As `|`, for tables.
+    #[must_use]
+    pub const fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
     /// The formats of which `holds` is true.
     pub fn of(holds: impl Fn(Format) -> bool) -> Self {
         Self::ALL.iter().filter(|&each| holds(each)).collect()
     }
 
-    /// The formats whose logic has this major version. One out of range counts as the nearest.
+    /// TensileLite's formats whose logic has this major version. One out of range counts as the
+    /// nearest.
     pub fn with_logic_version(major: u32) -> Self {
         let major = major.clamp(Format::OLDEST.logic_version, Format::NEWEST.logic_version);
-        Self::of(|format| format.logic_version == major)
+        Self::of(|format| format.family == Family::TensileLite && format.logic_version == major)
     }
 
     /// Whether it has no format.
@@ -129,8 +148,11 @@ impl FormatSet {
 
     /// Its first format.
     #[inline]
-    pub fn oldest(self) -> Option<Format> {
-        (!self.is_empty()).then(|| Format(self.0.trailing_zeros() as u8))
+    pub const fn oldest(self) -> Option<Format> {
+        if self.0 == 0 {
+            return None;
+        }
+        Some(Format(self.0.trailing_zeros() as u8))
     }
 
     /// Its formats in words, as in `a, b or c`.
@@ -170,7 +192,7 @@ impl BitOr for FormatSet {
 
     #[inline]
     fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
+        self.union(other)
     }
 }
 

@@ -104,8 +104,18 @@ pub struct Traits {
 /// The format of the library of gemmsmith's own kernels.
 pub(crate) const OF_OWN_KERNELS: &str = "2024-10";
 
-/// Oldest first.
-pub(crate) const FORMATS: &[Traits] = &[OCTOBER_2024, ROCM_6_4, ROCM_7_1, YEAR_2026];
+/// Oldest first. TensileLite is a fork of Tensile, so that counts as older than all its releases.
+pub(crate) const FORMATS: &[Traits] = &[ROCBLAS, OCTOBER_2024, ROCM_6_4, ROCM_7_1, YEAR_2026];
+
+const ROCBLAS: Traits = Traits {
+    name: "rocblas",
+    period: "rocBLAS",
+    family: Family::Tensile,
+    has_fp8_biases: false,
+    offered_activations: &["None"],
+    asserts_by_index: true,
+    ..OCTOBER_2024
+};
 
 const OCTOBER_2024: Traits = Traits {
     name: "2024-10",

@@ -1,6 +1,6 @@
 //! The table of architectures.
 
-use crate::{Chips, FormatSet, Kernels, Matrix, Target};
+use crate::{Chips, Family, FormatSet, Kernels, Matrix, Target};
 
 /// A row with nothing particular about it.
 const fn chip(name: &'static str, schedule: &'static str, matrix: Matrix) -> Target {
@@ -19,10 +19,11 @@ const fn chip(name: &'static str, schedule: &'static str, matrix: Matrix) -> Tar
     }
 }
 
-/// A chip without a code name, which loaders know from the format `since` on.
+/// A chip without a code name, which TensileLite's loaders know from the format `since` on. Tensile
+/// has one format for all its releases.
 const fn newer(name: &'static str, matrix: Matrix, since: &str) -> Target {
     Target {
-        formats: FormatSet::since(since),
+        formats: FormatSet::since(since).union(FormatSet::of_family(Family::Tensile)),
         ..chip(name, name, matrix)
     }
 }

@@ -4,7 +4,7 @@ mod assertions;
 mod problem;
 
 use gemmsmith_schema::keys::Solution;
-use gemmsmith_schema::wire::{self, DataType, LoadExtent, Predicate};
+use gemmsmith_schema::wire::{self, DataType, LoadExtent, OneOrList, Predicate};
 use gemmsmith_schema::yaml::Error;
 use gemmsmith_schema::{Key, Readable};
 use gemmsmith_target::Synchronizer;
@@ -94,7 +94,7 @@ pub(super) fn limits(
     }
     if solution.accumulation.is_some() && stream_k == 0 {
         predicates.push(Predicate::GlobalSplitUCheckMinK {
-            value: [MIN_K_PER_SPLIT, split],
+            value: OneOrList::List([MIN_K_PER_SPLIT, split]),
         });
     }
     let value = [

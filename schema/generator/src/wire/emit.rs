@@ -80,7 +80,7 @@ fn tagged(name: &Ident, variants: &[Variant]) -> TokenStream {
     });
     let encoders = variants.iter().map(|variant| {
         let (ident, bindings) = (variant.ident(), variant.braced(Field::binding));
-        let body = encode(Some(&variant.tag), &variant.fields);
+        let body = encode(Some(variant), &variant.fields);
         quote!(Self::#ident #bindings => { #body })
     });
     let decoders = variants.iter().map(|variant| {
@@ -121,9 +121,9 @@ fn tagged(name: &Ident, variants: &[Variant]) -> TokenStream {
     }
 }
 
-fn encode(tag: Option<&str>, fields: &[Field]) -> TokenStream {
+fn encode(variant: Option<&Variant>, fields: &[Field]) -> TokenStream {
     let (required, optional): (Vec<_>, Vec<_>) = fields.iter().partition(|field| field.required);
-    let always = Some(required.len() + usize::from(tag.is_some())).filter(|&count| count > 0);
+    let always = Some(required.len() + usize::from(variant.is_some())).filter(|&count| count > 0);
     let always = always
         .map(Literal::usize_unsuffixed)
         .map(|count| quote!(#count));
@@ -131,7 +131,6 @@ fn encode(tag: Option<&str>, fields: &[Field]) -> TokenStream {
     let counts = always
         .into_iter()
         .chain(optional.map(|ident| quote!(usize::from(#ident.is_some()))));
-    let tag = tag.map(|tag| quote!(out.tag(#tag);));
     let entries = fields.iter().map(|field| {
         let (key, ident) = (&field.key, field.ident());
         if field.required {
@@ -140,9 +139,13 @@ fn encode(tag: Option<&str>, fields: &[Field]) -> TokenStream {
             quote!(out.optional(#key, #ident);)
         }
     });
+    let mut entries: Vec<_> = entries.collect();
+    if let Some(variant) = variant {
+        let tag = &variant.tag;
+        entries.insert(variant.tag_position, quote!(out.tag(#tag);));
+    }
     quote! {
         out.map(#(#counts)+*);
-        #tag
         #(#entries)*
     }
 }

@@ -20,6 +20,10 @@ pub fn of(schema: &Value) -> TokenStream {
         let name = ident(name);
         return quote!(&#name);
     }
+    if let [one, list] = one_or_many(&schema["anyOf"]) {
+        let (with_one, one, list) = (formats::set(formats::known(one)), of(one), of(list));
+        return quote!(&Layout::OneOrList { with_one: #with_one, one: #one, list: #list });
+    }
     match one_or_many(&schema["type"]).last().and_then(Value::as_str) {
         Some("boolean") => quote!(&Layout::Bool),
         Some("number") => quote!(&Layout::Number),

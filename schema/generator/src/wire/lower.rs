@@ -30,7 +30,9 @@ fn definition(name: &str, schema: &Value) -> Definition {
             .unwrap_or_else(|| panic!("a variant of {name} has no doc comment or no tag"));
         let mut fields = fields(name, schema);
         fields.retain(|field| field.key != "type");
+        let before_tag = |field: &&Field| schema["x-sorted-tag"] == true && *field.key < *"type";
         Variant {
+            tag_position: fields.iter().take_while(before_tag).count(),
             tag: tag.to_owned(),
             doc: description(schema).unwrap_or_default(),
             fields,
@@ -77,6 +79,10 @@ fn rust_type(schema: &Value) -> Type {
     if let Some(name) = reference(schema) {
         let name = format_ident!("{name}");
         return parse_quote!(#name);
+    }
+    if let [one, list] = one_or_many(&schema["anyOf"]) {
+        let (one, list) = (rust_type(one), rust_type(list));
+        return parse_quote!(OneOrList<#one, #list>);
     }
     let types: Vec<_> = one_or_many(&schema["type"])
         .iter()

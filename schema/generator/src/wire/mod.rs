@@ -29,7 +29,8 @@ struct Variant {
     tag: String,
     doc: String,
     fields: Vec<Field>,
-
+    /// How many of them are written before the tag.
+    tag_position: usize,
     known: FormatSet,
 }
 

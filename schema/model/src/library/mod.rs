@@ -4,7 +4,7 @@
 //! that some loader does not require. Integer types are the loader's own, so a value that it would refuse cannot be held.
 
 mod custom_kernel;
-
+mod decision_tree;
 mod names;
 mod predicate;
 mod size_mapping;
@@ -14,8 +14,9 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 
-use crate::formats::{Since, Until};
+use crate::formats::{Since, Until, required_there};
 use crate::values::Number;
+use decision_tree::{Feature, Tree};
 use predicate::Predicate;
 use solution::Solution;
 
@@ -52,8 +53,9 @@ enum Node {
         distance: String,
     },
     /// Holds solutions that are only reached by index.
+    #[schemars(transform = Since("2024-10"))]
     FreeSize { table: Vec<FreeSizeRow> },
-    /// Offers one solution.
+    /// Offers one solution; in Tensile's libraries -1 offers none.
     Single { index: i32 },
     /// Ranks these solutions with a model of their run time.
     #[schemars(transform = Since("rocm-7.1"))]
@@ -63,9 +65,17 @@ enum Node {
     MLPClassification { table: Vec<i32> },
     /// Ranks solutions by how evenly they fill the device; its table is not held here.
     GranularitySelection,
-    /// Asks decision trees, which are not held here.
+    /// Takes the solution of the first tree that says yes. TensileLite's trees are not held here.
     #[schemars(transform = Until("rocm-6.4"))]
-    DecisionTree,
+    DecisionTree {
+        #[schemars(transform = Until("rocblas"), transform = required_there)]
+        features: Option<Vec<Feature>>,
+        #[schemars(transform = Until("rocblas"), transform = required_there)]
+        trees: Option<Vec<Tree>>,
+        /// What is taken if none does.
+        #[schemars(transform = Until("rocblas"), transform = required_there)]
+        nullValue: Option<Box<Node>>,
+    },
 }
 
 /// A branch of the tree.

@@ -27,6 +27,7 @@ pub(super) enum DataType {
     /// An 8-bit integer.
     Int8,
     /// A 64-bit integer.
+    #[schemars(transform = Since("2024-10"))]
     Int64,
     /// binary32 multiplied with a 10-bit mantissa.
     XFloat32,
@@ -35,8 +36,10 @@ pub(super) enum DataType {
     /// An 8-bit float with five exponent bits.
     BFloat8,
     /// Float8 for A and BFloat8 for B.
+    #[schemars(transform = Since("2024-10"))]
     Float8BFloat8,
     /// BFloat8 for A and Float8 for B.
+    #[schemars(transform = Since("2024-10"))]
     BFloat8Float8,
     /// Float8 as gfx942 has it, without negative zero. Older formats call that Float8.
     #[schemars(transform = Since("rocm-7.1"))]

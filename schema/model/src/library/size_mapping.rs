@@ -2,13 +2,14 @@
 
 use schemars::JsonSchema;
 
-use crate::formats::{Since, required_there};
+use crate::formats::{Since, Until, required_there};
 
 /// How a problem maps to a solution's grid.
 #[derive(JsonSchema)]
 pub(super) struct SizeMapping {
     /// Waves in a work group.
-    waveNum: u64,
+    #[schemars(transform = Since("2024-10"), transform = required_there)]
+    waveNum: Option<u64>,
     /// Threads in a wave.
     #[schemars(transform = Since("2026"))]
     WavefrontSize: Option<i32>,
@@ -19,23 +20,30 @@ pub(super) struct SizeMapping {
     /// A thread's tile.
     threadTile: Vec<u64>,
     /// M, N, K and blocks of the matrix instruction; empty without one.
-    matrixInstruction: Vec<i32>,
+    #[schemars(transform = Since("2024-10"), transform = required_there)]
+    matrixInstruction: Option<Vec<i32>>,
     /// Elements in one read of A.
-    grvwA: u64,
+    #[schemars(transform = Since("2024-10"), transform = required_there)]
+    grvwA: Option<u64>,
     /// Elements in one read of B.
-    grvwB: u64,
+    #[schemars(transform = Since("2024-10"), transform = required_there)]
+    grvwB: Option<u64>,
     /// Elements in one read of C.
-    gwvwC: u64,
+    #[schemars(transform = Since("2024-10"), transform = required_there)]
+    gwvwC: Option<u64>,
     /// Elements in one write of D.
-    gwvwD: u64,
+    #[schemars(transform = Since("2024-10"), transform = required_there)]
+    gwvwD: Option<u64>,
     /// Elements of K in one pass of the main loop.
     depthU: u64,
     /// Most strides by which work groups offset their start in K.
     staggerU: u64,
     /// Which work-group coordinate sets the stagger.
-    staggerUMapping: u64,
+    #[schemars(transform = Since("2024-10"), transform = required_there)]
+    staggerUMapping: Option<u64>,
     /// Partial results that the split-K reduction reads at once.
-    globalSplitUPGR: u64,
+    #[schemars(transform = Since("2024-10"), transform = required_there)]
+    globalSplitUPGR: Option<u64>,
     /// The split-K factor; -1 where the runtime chooses it.
     #[schemars(extend("x-int" = "int16", "x-int-until" = {"rocm-6.4": "uint64"}))]
     globalSplitU: i64,
@@ -43,6 +51,9 @@ pub(super) struct SizeMapping {
     staggerStrideShift: u64,
     /// Height of the bands in which tiles are visited.
     workGroupMapping: i32,
+    /// Whether several summed dimensions are walked as one.
+    #[schemars(transform = Until("rocblas"))]
+    packSummationDims: Option<i32>,
     /// Batch dimensions packed into free ones.
     packBatchDims: Option<u64>,
     /// The algorithm for division by multiplication.
@@ -63,29 +74,46 @@ pub(super) struct SizeMapping {
     /// Whether a persistent kernel prefetches its next tile.
     #[schemars(transform = Since("2026"))]
     prefetchAcrossPersistent: Option<i32>,
+    /// Work groups for each compute unit that loop over the tiles; -1 picks it, 0 is one for each tile.
+    #[schemars(transform = Until("rocblas"), transform = required_there)]
+    persistentKernel: Option<i32>,
+    /// Whether they loop over the batch too.
+    #[schemars(transform = Until("rocblas"), transform = required_there)]
+    persistentKernelAlongBatch: Option<bool>,
     /// Whether the kernel was compiled from source.
     sourceKernel: bool,
     /// How partial results are added: 1 one buffer, 2 several, 3 several in one kernel, 4 Stream-K.
+    /// Tensile's 3 is Stream-K.
     globalAccumulation: i32,
     /// Whether the runtime chooses how they are added.
     #[schemars(transform = Since("2026"))]
     adaptiveGemmGSUA: Option<i32>,
     /// Workspace bytes for each element of C.
     workspaceSizePerElemC: u64,
+    /// Whether the arguments are loaded into registers before the kernel starts.
+    #[schemars(transform = Until("rocblas"))]
+    preloadKernargs: Option<i32>,
     /// Workspace bytes for each element of the bias gradient.
-    workspaceSizePerElemBias: u64,
+    #[schemars(transform = Since("2024-10"), transform = required_there)]
+    workspaceSizePerElemBias: Option<u64>,
     /// Whether the activation is inside the kernel.
+    #[schemars(transform = Since("2024-10"))]
     activationFused: Option<bool>,
     /// The hand-written kernel, or empty.
+    #[schemars(transform = Since("2024-10"))]
     CustomKernelName: Option<String>,
     /// Chiplets over which work groups are regrouped.
-    workGroupMappingXCC: i32,
+    #[schemars(transform = Since("2024-10"), transform = required_there)]
+    workGroupMappingXCC: Option<i32>,
     /// Work groups in one regrouping.
-    workGroupMappingXCCGroup: i32,
+    #[schemars(transform = Since("2024-10"), transform = required_there)]
+    workGroupMappingXCCGroup: Option<i32>,
     /// Whether split-K parts are contiguous.
-    globalSplitUCoalesced: bool,
+    #[schemars(transform = Since("2024-10"), transform = required_there)]
+    globalSplitUCoalesced: Option<bool>,
     /// Whether split-K work groups are dealt out in turn.
-    globalSplitUWorkGroupMappingRoundRobin: bool,
+    #[schemars(transform = Since("2024-10"), transform = required_there)]
+    globalSplitUWorkGroupMappingRoundRobin: Option<bool>,
     /// Work groups that fit a compute unit; -1 if unknown.
     #[schemars(transform = Since("rocm-7.1"), transform = required_there)]
     CUOccupancy: Option<i32>,

@@ -8,15 +8,17 @@ use super::custom_kernel::CustomKernel;
 use super::names::{Activation, DataType};
 use super::predicate::Predicate;
 use super::size_mapping::SizeMapping;
-use crate::formats::{Since, Until, required_there};
+use crate::formats::{AlsoIn, Since, Until, required_there};
+use crate::values::Number;
 
 /// A kernel, when it may run, and how to launch it.
 #[derive(JsonSchema)]
 pub(super) struct Solution {
-    /// The kernel's name with its launch settings.
+    /// The kernel's name with its launch settings. In Tensile's libraries it is the symbol too.
     name: String,
     /// The kernel's symbol in its code object.
-    kernelName: String,
+    #[schemars(transform = Since("2024-10"), transform = required_there)]
+    kernelName: Option<String>,
     /// What it computes.
     problemType: ProblemType,
     /// The devices that it runs on.
@@ -25,6 +27,7 @@ pub(super) struct Solution {
     problemPredicate: Predicate,
     /// The launches that it can make.
     #[schemars(transform = Since("rocm-7.1"), transform = required_there)]
+    #[schemars(transform = AlsoIn("rocblas"))]
     taskPredicate: Option<Predicate>,
     /// How a problem maps to its grid.
     sizeMapping: SizeMapping,
@@ -32,7 +35,8 @@ pub(super) struct Solution {
     #[schemars(transform = Since("2026"))]
     customKernel: Option<CustomKernel>,
     /// The arguments that it understands.
-    internalArgsSupport: InternalArgsSupport,
+    #[schemars(transform = Since("2024-10"), transform = required_there)]
+    internalArgsSupport: Option<InternalArgsSupport>,
     /// Whether it writes debugging output.
     debugKernel: bool,
     /// Its SolutionIndex in the logic file, or -1.
@@ -42,7 +46,7 @@ pub(super) struct Solution {
     /// Speeds by K, for selection by granularity.
     ideals: Option<BTreeMap<String, f64>>,
     /// A model of its run time.
-    linearModel: Option<BTreeMap<String, f64>>,
+    linearModel: Option<BTreeMap<String, Number>>,
 }
 
 /// What a solution computes.
@@ -51,11 +55,13 @@ struct ProblemType {
     /// The index pattern.
     operationIdentifier: String,
     /// Whether A is transposed.
-    transA: bool,
+    #[schemars(transform = Since("2024-10"), transform = required_there)]
+    transA: Option<bool>,
     /// Whether B is transposed.
-    transB: bool,
+    #[schemars(transform = Since("2024-10"), transform = required_there)]
+    transB: Option<bool>,
     /// Type that the inputs are multiplied in.
-    #[schemars(transform = Until("rocm-7.1"), transform = required_there)]
+    #[schemars(transform = Since("2024-10"), transform = Until("rocm-7.1"), transform = required_there)]
     computeInputType: Option<DataType>,
     /// Type that A is multiplied in.
     #[schemars(transform = Since("2026"), transform = required_there)]
@@ -72,16 +78,21 @@ struct ProblemType {
     /// Type of D.
     dType: DataType,
     /// Type of the auxiliary tensor.
+    #[schemars(transform = Since("2024-10"))]
     eType: Option<DataType>,
     /// Type of alpha, beta and the accumulators.
-    computeType: DataType,
+    #[schemars(transform = Since("2024-10"), transform = required_there)]
+    computeType: Option<DataType>,
     /// Whether beta may be other than 0.
     useBeta: bool,
     /// Dimensions along which a bias may run.
+    #[schemars(transform = Since("2024-10"))]
     useBias: Option<i32>,
     /// Tensors that a bias may belong to.
+    #[schemars(transform = Since("2024-10"))]
     biasSrcWhiteList: Option<Vec<i32>>,
     /// Whether there is an auxiliary tensor.
+    #[schemars(transform = Since("2024-10"))]
     useE: Option<bool>,
     /// Whether it gates the result and adds a residual.
     #[schemars(transform = Since("2026"))]
@@ -90,12 +101,16 @@ struct ProblemType {
     #[schemars(transform = Since("2026"))]
     gateResidualDataTypeWhiteList: Option<Vec<DataType>>,
     /// How A and B are scaled.
+    #[schemars(transform = Since("2024-10"))]
     useScaleAB: Option<String>,
     /// Whether C and D are scaled.
+    #[schemars(transform = Since("2024-10"))]
     useScaleCD: Option<bool>,
     /// Dimensions along which a vector of alphas may run.
+    #[schemars(transform = Since("2024-10"))]
     useScaleAlphaVec: Option<i32>,
     /// Types that a bias may have.
+    #[schemars(transform = Since("2024-10"))]
     biasDataTypeWhiteList: Option<Vec<DataType>>,
     /// Whether it accumulates in a wider type.
     highPrecisionAccumulate: bool,
@@ -106,24 +121,42 @@ struct ProblemType {
     /// Whether a batch is one strided buffer.
     stridedBatched: Option<bool>,
     /// Whether it solves groups.
+    #[schemars(transform = Since("2024-10"))]
     groupedGemm: Option<bool>,
     /// Whether it computes gradients.
+    #[schemars(transform = Since("2024-10"))]
     useGradient: Option<bool>,
     /// The activations compiled in.
+    #[schemars(transform = Since("2024-10"))]
     activationType: Option<Activation>,
     /// Arguments of the activation.
+    #[schemars(transform = Since("2024-10"))]
     activationArgLength: Option<i32>,
     /// Type that the activation is computed in.
+    #[schemars(transform = Since("2024-10"))]
     activationComputeDataType: Option<DataType>,
     /// Whether the activation's gradient goes unguarded.
+    #[schemars(transform = Since("2024-10"))]
     activationNoGuard: Option<bool>,
     /// Which input is sparse.
+    #[schemars(transform = Since("2024-10"))]
     sparse: Option<i32>,
     /// Type in which f32 inputs are multiplied.
     f32XdlMathOp: Option<DataType>,
+    /// Whether results are rounded to 8-bit floats at random.
+    #[schemars(transform = Until("rocblas"))]
+    stochasticRounding: Option<bool>,
+    /// Whether it keeps halves in the range of bfloat16. No builder writes this.
+    #[schemars(transform = Until("rocblas"))]
+    fp16AltImpl: Option<bool>,
+    /// Whether it rounds when it does. No builder writes this.
+    #[schemars(transform = Until("rocblas"))]
+    fp16AltImplRound: Option<bool>,
     /// Whether a group's arguments may lie in device memory.
+    #[schemars(transform = Since("2024-10"))]
     supportDeviceUserArguments: Option<bool>,
     /// Whether it writes the absolute maximum of D.
+    #[schemars(transform = Since("2024-10"))]
     outputAmaxD: Option<bool>,
     /// Whether A is stored in the order of the matrix instruction.
     #[schemars(transform = Since("rocm-6.4"))]
