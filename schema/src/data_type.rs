@@ -2,7 +2,7 @@
 
 use crate::wire::{DataType, ProblemType, Solution};
 use crate::yaml::{Node, Scalar};
-use crate::{Format, FormatSet, Literal, Readable};
+use crate::{Family, Format, FormatSet, Literal, Readable};
 
 /// A data type in YAML. What a number means depends on the version of the format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,9 +46,38 @@ const NUMBERED_WITH_FNUZ: [DataType; 25] = {
     ]
 };
 
+/// The types of classic Tensile by their numbers. It has no `Int64`.
+const NUMBERED_IN_TENSILE: [DataType; 14] = {
+    use DataType::*;
+    [
+        Float,
+        Double,
+        ComplexFloat,
+        ComplexDouble,
+        Half,
+        Int8x4,
+        Int32,
+        BFloat16,
+        Int8,
+        XFloat32,
+        Float8,
+        BFloat8,
+        Float8BFloat8,
+        BFloat8Float8,
+    ]
+};
+
 impl DataTypeCode<'_> {
+    /// The type that classic Tensile means by this.
+    pub fn in_tensile(self) -> Option<DataType> {
+        self.among(&NUMBERED_IN_TENSILE)
+    }
+
     /// The type that the builder of `format` means by this.
     pub fn in_format(self, format: Format) -> Option<DataType> {
+        if format.family == Family::Tensile {
+            return self.in_tensile();
+        }
         let numbered = if format.splits_fp8_names {
             &NUMBERED_WITH_FNUZ
         } else {
@@ -58,11 +87,12 @@ impl DataTypeCode<'_> {
             .filter(|known| format.knows(known.formats()))
     }
 
-    /// The type that the oldest builder that knows this means by it. Formats only disagree on the
+    /// The type that the oldest TensileLite that knows this means by it. Those only disagree on the
     /// encoding of 8-bit floats.
     pub fn in_any_format(self) -> Option<DataType> {
         FormatSet::ALL
             .iter()
+            .filter(|format| format.family == Family::TensileLite)
             .find_map(|format| self.in_format(format))
     }
 

@@ -2,13 +2,15 @@
 
 use crate::keys::{self, Config, LogicDict};
 use crate::yaml::{Dialect, Document, Error, Node, Span};
-use crate::{Shape, metadata_blocks};
+use crate::{Family, Shape, family, metadata_blocks};
 
 /// What a file is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FileKind {
-    /// Library logic, in either layout.
+    /// TensileLite's library logic, in either layout.
     Logic,
+    /// Classic Tensile's, which rocBLAS is built from.
+    TensileLogic,
     /// A tuning or benchmark config.
     Config,
     /// A kernel's assembly, or its metadata alone.
@@ -22,9 +24,22 @@ impl FileKind {
     pub fn shape(self) -> Option<&'static Shape> {
         match self {
             Self::Logic => Some(keys::LOGIC),
+            Self::TensileLogic => Some(keys::TENSILE_LOGIC),
             Self::Config => Some(keys::CONFIG),
             Self::Kernel => Some(keys::KERNEL_METADATA),
             Self::Other => None,
+        }
+    }
+
+    /// Whether it is logic, of either family.
+    pub fn is_logic(self) -> bool {
+        matches!(self, Self::Logic | Self::TensileLogic)
+    }
+
+    fn of_logic(root: Node<'_>) -> Self {
+        match family::of_logic(root) {
+            Family::TensileLite => Self::Logic,
+            Family::Tensile => Self::TensileLogic,
         }
     }
 
@@ -32,7 +47,7 @@ impl FileKind {
         match self {
             Self::Logic => Dialect::Build,
             Self::Config => Dialect::Strict,
-            Self::Kernel | Self::Other => Dialect::PyYaml,
+            Self::TensileLogic | Self::Kernel | Self::Other => Dialect::PyYaml,
         }
     }
 
@@ -53,7 +68,7 @@ impl FileKind {
             Config::GlobalParameters.field().name,
         ];
         if is_logic_list(root) {
-            Self::Logic
+            Self::of_logic(root)
         } else if count(&config_keys) > 0
             || root
                 .get("LibraryLogic")
@@ -63,7 +78,7 @@ impl FileKind {
         } else if count(&logic_keys) >= 3
             || (count(&logic_keys) == 2 && has("MinimumRequiredVersion"))
         {
-            Self::Logic
+            Self::of_logic(root)
         } else if has("custom.config") || has("amdhsa.kernels") {
             Self::Kernel
         } else {

@@ -1,8 +1,16 @@
 //! One view of a logic file, whichever its layout.
 
-use crate::keys::{ChipVariant, ExplicitTable, LogicDict, Version};
+use crate::keys::{ChipVariant, ExplicitTable, LogicDict, TensileLogicDict, Version};
 use crate::yaml::{Error, Node};
-use crate::{Readable, Record};
+use crate::{Family, Readable, Record, family};
+
+/// The architecture of classic Tensile's source kernels, which serve every target.
+pub const FALLBACK: &str = "fallback";
+/// The library type of classic logic that has decision trees in place of a table.
+pub const DECISION_TREE: &str = "DecisionTree";
+
+/// The items that both families' lists begin with.
+const COMMON_ITEMS: usize = 11;
 
 /// The keys that the items of the list layout stand for. Items 0 and 2 may wrap theirs in a map.
 pub(crate) const LIST_ITEMS: [usize; 13] = [
@@ -26,6 +34,9 @@ pub(crate) const LIST_ITEMS: [usize; 13] = [
 pub struct Logic<'d> {
     /// The file's parts. Those that a short list lacks are absent.
     pub parts: Record<'d, LogicDict>,
+    /// In classic Tensile's logic, the parts that only it has. Its list has no library type, so
+    /// the distance stands for that among the other parts.
+    pub tensile: Option<Record<'d, TensileLogicDict>>,
 }
 
 /// The size table, which the library type `Matching` keeps under `Library`. A null part is absent.
@@ -52,19 +63,27 @@ pub struct TableRow<'d> {
 impl<'d> Logic<'d> {
     /// Finds the parts of the logic at `root`.
     pub fn read(root: Node<'d>) -> Result<Self, Error> {
+        let is_classic = family::of_logic(root) == Family::Tensile;
         let Some(items) = root.items() else {
             return Ok(Self {
                 parts: Record::read(root)?,
+                tensile: is_classic.then(|| Record::read(root)).transpose()?,
             });
         };
         let mut parts = Record::empty(root);
         LIST_ITEMS
             .into_iter()
             .zip(items)
+            .take(if is_classic {
+                COMMON_ITEMS
+            } else {
+                LIST_ITEMS.len()
+            })
             .filter(|(index, item)| {
                 *index != LogicDict::DefaultSolution.index() || item.entries().is_some()
             })
             .for_each(|(index, item)| parts.set(index, item));
+        let tensile = is_classic.then(|| tensile_items(&mut parts));
         if let Ok(Some(version)) = parts.nested::<Version, _>(LogicDict::MinimumRequiredVersion)
             && let Some(version) = version.node(Version::MinimumRequiredVersion)
         {
@@ -80,7 +99,20 @@ impl<'d> Logic<'d> {
                 parts.set(LogicDict::CUCount.index(), count);
             }
         }
-        Ok(Self { parts })
+        Ok(Self { parts, tensile })
+    }
+
+    /// The program whose logic it is.
+    pub fn family(&self) -> Family {
+        match self.tensile {
+            Some(_) => Family::Tensile,
+            None => Family::TensileLite,
+        }
+    }
+
+    /// The most items that its list may have.
+    pub fn most_items(&self) -> usize {
+        most_items(self.family())
     }
 
     /// Whether the file has the list layout.
@@ -90,6 +122,9 @@ impl<'d> Logic<'d> {
 
     /// A 13th item that holds no defaults. Some upstream files repeat their library type there.
     pub fn stray_last_item(&self) -> Option<Node<'d>> {
+        if self.tensile.is_some() {
+            return None;
+        }
         let last = self.parts.map().items()?.nth(LIST_ITEMS.len() - 1)?;
         let library_type = self.parts.node(LogicDict::LibraryType).and_then(Node::text);
         let is_repeat = last.text().is_some() && last.text() == library_type;
@@ -128,6 +163,34 @@ impl<'d> Logic<'d> {
             .into_iter()
             .flatten()
     }
+}
+
+pub(crate) fn most_items(family: Family) -> usize {
+    match family {
+        Family::TensileLite => LIST_ITEMS.len(),
+        Family::Tensile => crate::keys::TENSILE_LOGIC.leading_items.len(),
+    }
+}
+
+/// Reads what a classic list has beyond the common items.
+fn tensile_items<'d>(parts: &mut Record<'d, LogicDict>) -> Record<'d, TensileLogicDict> {
+    let mut own = Record::empty(parts.map());
+    let variant = parts.node(LogicDict::ArchitectureName);
+    let is_apu = TensileLogicDict::IsAPU;
+    if let Some(value) = variant.and_then(|variant| variant.get(is_apu.field().name)) {
+        own.set(is_apu.index(), value);
+    }
+    let mut last = parts.map().items().into_iter().flatten().skip(COMMON_ITEMS);
+    if let Some(item) = last.next() {
+        own.set(TensileLogicDict::Fp16AltImpl.index(), item);
+    }
+    if let Some(distance) = last.next().filter(|item| item.is_truthy()) {
+        parts.set(LogicDict::LibraryType.index(), distance);
+    }
+    if let Some(item) = last.next() {
+        own.set(TensileLogicDict::Fp16AltImplRound.index(), item);
+    }
+    own
 }
 
 impl<'d> TableRow<'d> {

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use crate::File;
 use crate::keys::LogicDict;
-use crate::logic_file::LIST_ITEMS;
+use crate::logic_file::most_items;
 use crate::yaml::{Document, Error, Node, Span};
+use crate::{File, family};
 
 /// A part of a logic file that is no part of its logic.
 #[derive(Clone, Copy)]
@@ -16,8 +16,8 @@ pub enum Surplus<'d> {
     JoinedList(Node<'d>),
     /// The key of a dict at which another logic file begins.
     JoinedDict(Node<'d>),
-    /// The first item after the 13th.
-    Items(Node<'d>),
+    /// The first item after the last that has a meaning, whose number comes with it.
+    Items(Node<'d>, usize),
     /// A list or a mapping that stands as a key, which makes its entry nameless.
     CollectionKey(Span),
 }
@@ -29,7 +29,7 @@ impl Surplus<'_> {
             Self::JoinedList(start) | Self::JoinedDict(start) => start.error(
                 "a second logic file begins here; split the two, and join them with `gemmsmith merge`",
             ),
-            Self::Items(first) => first.error("a logic list has no items after the 13th"),
+            Self::Items(first, last) => first.error(format!("a logic list has no items after the {last}th")),
             Self::CollectionKey(span) => Error::new(span, "a key of logic must be a name"),
         }
     }
@@ -64,10 +64,11 @@ fn in_list(root: Node<'_>) -> Option<Surplus<'_>> {
         .clone()
         .skip(1)
         .find(|item| item.get(version).is_some());
-    let extra = || items.skip(LIST_ITEMS.len()).find(|item| !item.is_null());
+    let last = most_items(family::of_logic(root));
+    let extra = || items.skip(last).find(|item| !item.is_null());
     start
         .map(Surplus::JoinedList)
-        .or_else(|| extra().map(Surplus::Items))
+        .or_else(|| extra().map(|first| Surplus::Items(first, last)))
 }
 
 /// Any key may be repeated by a slip, but two lists of solutions are two files.

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use gemmsmith_schema::{File, FileKind, yaml};
+use gemmsmith_schema::{File, yaml};
 
 use crate::read_source;
 
@@ -25,7 +25,7 @@ impl Kind {
     /// Library logic, in either layout.
     pub const LOGIC: Self = Self::new("library logic", |bytes| {
         let file = yaml::decode(bytes).and_then(File::yaml);
-        file.is_ok_and(|file| file.kind == FileKind::Logic)
+        file.is_ok_and(|file| file.kind.is_logic())
     });
 
     /// `name` completes "it is not ...".

@@ -1,8 +1,8 @@
 //! What logic says of itself, apart from its problem type, solutions and rows.
 
-use gemmsmith_schema::keys::LogicDict;
+use gemmsmith_schema::keys::{LogicDict, TensileLogicDict};
 use gemmsmith_schema::yaml::{Node, Span};
-use gemmsmith_schema::{Format, FormatSet, Logic};
+use gemmsmith_schema::{FALLBACK, Family, Format, FormatSet, Key, Logic, Untyped};
 use gemmsmith_target::Target;
 use gemmsmith_target::name::without_features;
 
@@ -12,6 +12,8 @@ use super::{Table, TableKind};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Header {
+    /// The program whose logic it is.
+    pub family: Family,
     /// The formats whose builders write logic of its version; the newest if it states none.
     pub formats: FormatSet,
     /// The oldest of those, whose defaults apply unless a runtime is named.
@@ -24,6 +26,12 @@ pub struct Header {
     pub schedule: Option<(String, Span)>,
     /// `CUCount`.
     pub cu_count: Option<(i64, Span)>,
+    /// `IsAPU` of classic logic.
+    pub is_apu: Option<(i64, Span)>,
+    /// Whether classic logic is only for calls that ask for `Fp16AltImpl`.
+    pub fp16_alt: bool,
+    /// The same for `Fp16AltImplRound`.
+    pub fp16_alt_round: bool,
     /// `DeviceNames`, as written.
     pub device_names: Vec<(String, Span)>,
     /// `PerfMetric`, unless it is the usual one.
@@ -35,6 +43,15 @@ pub struct Header {
 fn word(node: Node<'_>) -> Option<(String, Span)> {
     let text = node.text().filter(|_| !node.is_null())?;
     Some((text.to_owned(), node.span()))
+}
+
+/// A list sets such a flag by spelling its name.
+fn is_marked(logic: &Logic<'_>, key: Key<TensileLogicDict, Untyped>) -> bool {
+    let value = logic.tensile.as_ref().and_then(|own| own.node(key));
+    if logic.is_list() {
+        return value.and_then(Node::text) == Some(key.field().name);
+    }
+    value.is_some_and(Node::is_truthy)
 }
 
 impl Header {
@@ -60,19 +77,41 @@ impl Header {
             .node(LogicDict::MinimumRequiredVersion)
             .and_then(Node::text);
         let major = version.and_then(|version| version.split('.').next()?.parse().ok());
-        let formats = major.map_or(Format::NEWEST.into(), FormatSet::with_logic_version);
+        let family = logic.family();
+        let of_family = FormatSet::of(|format| format.family == family);
+        let formats = match family {
+            Family::TensileLite => {
+                of_family & major.map_or(Format::NEWEST.into(), FormatSet::with_logic_version)
+            }
+            Family::Tensile => of_family,
+        };
+        let is_apu = logic
+            .tensile
+            .as_ref()
+            .and_then(|own| own.node(TensileLogicDict::IsAPU));
+        let implied_type = || {
+            let place = table.order.unwrap_or(parts.map());
+            Some((table.kind?.to_string(), place.span()))
+        };
         let names = parts.node(LogicDict::DeviceNames);
         let listed = names.and_then(Node::items).into_iter().flatten();
         let count = |node: Node<'_>| Some((node.scalar()?.to_int()?, node.span()));
-        let metric = parts.node(LogicDict::PerfMetric).and_then(word);
+        let metric = parts.node(LogicDict::PerfMetric);
+        let metric = metric
+            .filter(|node| family == Family::TensileLite || node.is_truthy())
+            .and_then(word);
         Self {
+            family,
+            is_apu: is_apu.and_then(count),
+            fp16_alt: is_marked(logic, TensileLogicDict::Fp16AltImpl),
+            fp16_alt_round: is_marked(logic, TensileLogicDict::Fp16AltImplRound),
             formats,
             format: formats.oldest().unwrap_or(Format::NEWEST),
             schedule: parts.node(LogicDict::ScheduleName).and_then(word),
             cu_count: parts.node(LogicDict::CUCount).and_then(count),
             device_names: listed.chain(names).filter_map(word).collect(),
             metric: metric.filter(|(name, _)| !["", Self::USUAL_METRIC].contains(&name.as_str())),
-            library_type: table.name.and_then(word),
+            library_type: table.name.and_then(word).or_else(implied_type),
             ..Self::for_architecture(parts.node(LogicDict::ArchitectureName).and_then(word))
         }
     }
@@ -80,6 +119,10 @@ impl Header {
     /// A header that says nothing else, as a custom kernel's.
     pub fn for_architecture(architecture: Option<(String, Span)>) -> Self {
         Self {
+            family: Family::TensileLite,
+            is_apu: None,
+            fp16_alt: false,
+            fp16_alt_round: false,
             formats: Format::NEWEST.into(),
             format: Format::NEWEST,
             target: architecture
@@ -98,6 +141,11 @@ impl Header {
     pub fn architecture_name(&self) -> Option<&str> {
         let (name, _) = self.architecture.as_ref()?;
         Some(without_features(name))
+    }
+
+    /// Whether it is classic logic whose source kernels serve every architecture.
+    pub fn is_fallback(&self) -> bool {
+        self.family == Family::Tensile && self.architecture_name() == Some(FALLBACK)
     }
 
     /// The schedule.

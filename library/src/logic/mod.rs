@@ -7,6 +7,7 @@ pub mod digest;
 pub(crate) mod features;
 mod header;
 mod identity;
+mod indices;
 pub(crate) mod json;
 pub(crate) mod kernel_config;
 mod layers;
@@ -14,20 +15,23 @@ pub(crate) mod problem;
 mod purpose;
 mod stated_problem;
 mod table;
+mod tensile_problem;
 
 use std::path::Path;
 
 use gemmsmith_schema::keys::{LogicDict, Solution};
 use gemmsmith_schema::yaml::{self, Error};
-use gemmsmith_schema::{File, FileKind, Format, Logic, Record};
+use gemmsmith_schema::{File, Format, Logic, Record};
 
 pub use header::Header;
 pub use identity::{Digests, Identity};
+pub use indices::Indices;
 pub use kernel_config::KernelConfig;
 pub use layers::{Layers, Parameters};
 pub use purpose::Purpose;
 pub use stated_problem::StatedProblem;
 pub use table::{Table, TableKind};
+pub use tensile_problem::TensileProblem;
 
 use crate::installed::describe_code_object;
 use crate::is_library;
@@ -54,7 +58,8 @@ impl<'d> View<'d> {
                 .parts
                 .nested(LogicDict::DefaultSolution)
                 .ok()
-                .flatten(),
+                .flatten()
+                .filter(|_| logic.tensile.is_none()),
             table,
             logic,
         }
@@ -71,7 +76,10 @@ impl<'d> View<'d> {
             self.table.check(&self.logic),
             solutions.map(drop),
             parts.require(LogicDict::ArchitectureName).map(drop),
-            self.problem(self.header.format).map(drop),
+            match self.logic.tensile {
+                Some(_) => self.tensile_problem().map(drop),
+                None => self.problem(self.header.format).map(drop),
+            },
             parts
                 .nested::<Solution, _>(LogicDict::DefaultSolution)
                 .map(drop),
@@ -96,6 +104,11 @@ impl<'d> View<'d> {
     /// Its problem type, as the builder of `format` reads it.
     pub fn problem(&self, format: Format) -> Result<StatedProblem<'d>, Error> {
         StatedProblem::read(self.logic.parts.require(LogicDict::ProblemType)?, format)
+    }
+
+    /// Its problem type, if it is classic Tensile's logic.
+    pub fn tensile_problem(&self) -> Result<TensileProblem, Error> {
+        TensileProblem::read(self.logic.parts.require(LogicDict::ProblemType)?)
     }
 
     /// One of its solutions over its defaults and those of `runtime`, without a custom kernel's values.
@@ -143,7 +156,7 @@ pub(crate) fn read_as_written<T>(
     }
     let read = || {
         let file = File::yaml(yaml::decode(bytes)?)?;
-        let Some(root) = file.roots().next().filter(|_| file.kind == FileKind::Logic) else {
+        let Some(root) = file.roots().next().filter(|_| file.kind.is_logic()) else {
             return Ok(None);
         };
         file.require_one_whole_document()?;

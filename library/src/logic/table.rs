@@ -6,7 +6,7 @@ use gemmsmith_schema::check::Mismatch;
 use gemmsmith_schema::keys::{ExplicitTable, LogicDict};
 use gemmsmith_schema::wire::{self, Predicate};
 use gemmsmith_schema::yaml::{Error, Node};
-use gemmsmith_schema::{Format, FormatSet, Logic, Record, SizeTable, TableRow};
+use gemmsmith_schema::{DECISION_TREE, Format, FormatSet, Logic, Record, SizeTable, TableRow};
 
 /// How a table leads from a size to a solution.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -150,6 +150,8 @@ pub struct Table<'d> {
     pub list: Option<Node<'d>>,
     /// Whether it lies under `Library`.
     pub is_explicit: bool,
+    /// The list of regions, where classic logic has decision trees in place of rows.
+    pub regions: Option<Node<'d>>,
 }
 
 impl<'d> Table<'d> {
@@ -166,17 +168,32 @@ impl<'d> Table<'d> {
             .parts
             .node(LogicDict::LibraryType)
             .and_then(Node::text);
+        let is_classic = logic.tensile.is_some();
+        let has_trees = is_classic && stated == Some(DECISION_TREE);
         Self {
-            kind: search.and_then(Node::text).and_then(TableKind::named),
+            kind: match search {
+                None if is_classic && logic.is_list() => Some(TableKind::Euclidean),
+                _ => search.and_then(Node::text).and_then(TableKind::named),
+            },
+            regions: logic.parts.node(LogicDict::Library).filter(|_| has_trees),
             name: search,
             order,
-            list: rows,
+            list: rows.filter(|_| !has_trees),
             is_explicit: stated == Some(TableKind::EXPLICIT),
         }
     }
 
     pub(super) fn check(&self, logic: &Logic<'d>) -> Result<(), Error> {
-        logic.parts.require(LogicDict::LibraryType)?;
+        if self.kind.is_none() {
+            logic.parts.require(LogicDict::LibraryType)?;
+        }
+        if logic.tensile.is_some() && !logic.is_list() && !self.is_explicit {
+            let library = logic.parts.require(LogicDict::Library)?;
+            let regions = self.regions.and_then(Node::items).map(drop);
+            return regions.ok_or_else(|| {
+                library.error("`Library` must be a table of the type `Matching`, or a list for `DecisionTree`")
+            });
+        }
         let explicit: Option<Record<ExplicitTable>> = logic.parts.nested(LogicDict::Library)?;
         if let Some(explicit) = explicit.filter(|_| self.is_explicit) {
             explicit.require(ExplicitTable::distance)?;
@@ -191,7 +208,10 @@ impl<'d> Table<'d> {
 
     /// The name of its kind, known or not.
     pub fn kind_name(&self) -> &'d str {
-        self.name.and_then(Node::text).unwrap_or_default()
+        let stated = self.name.and_then(Node::text);
+        stated
+            .or(self.kind.map(TableKind::name))
+            .unwrap_or_default()
     }
 
     /// Whether each size is a pair of bounds for each dimension.

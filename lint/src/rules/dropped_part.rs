@@ -78,9 +78,9 @@ pub(crate) fn check(file: &File<'_>, report: &mut Report<'_>) {
                     .detail("of a repeated key, only the last value counts")
                     .so("upstream's builder drops the first file; split the two, and join them with `gemmsmith merge`"),
             ),
-            Surplus::Items(item) => report.add(
+            Surplus::Items(item, last) => report.add(
                 head(item),
-                error("the list has items after the 13th")
+                error(&format!("the list has items after the {last}th"))
                     .so("upstream's builder drops them; to join logic, use `gemmsmith merge`"),
             ),
             Surplus::CollectionKey(span) => report.add(
@@ -93,10 +93,7 @@ pub(crate) fn check(file: &File<'_>, report: &mut Report<'_>) {
 
 /// The first document decides a file's kind, so no other rule sees logic in a later one.
 pub(crate) fn check_other(file: &File<'_>, report: &mut Report<'_>) {
-    for root in file
-        .roots()
-        .filter(|&root| FileKind::of(root) == FileKind::Logic)
-    {
+    for root in file.roots().filter(|&root| FileKind::of(root).is_logic()) {
         let diagnosis = error("logic stands behind another YAML document")
             .so("upstream reads one document from each file");
         report.add(head(root), diagnosis);

@@ -27,10 +27,12 @@ pub struct GeneratedFile {
 /// If the model uses a construct that has no Rust counterpart here; the message names it.
 pub fn generate() -> Vec<GeneratedFile> {
     let (logic, config, kernel) = (model::logic(), model::config(), model::kernel());
+    let tensile = model::tensile_logic();
     let library = model::library();
-    let keys = keys::emit(&keys::lower(&[&logic, &config, &kernel]));
+    let keys = keys::emit(&keys::lower(&[&logic, &config, &kernel, &tensile]));
     vec![
         schema_file("json/logic.schema.json", &logic),
+        schema_file("json/tensile-logic.schema.json", &tensile),
         schema_file("json/config.schema.json", &config),
         schema_file("json/kernel.schema.json", &kernel),
         schema_file("json/library.schema.json", &library),

@@ -13,6 +13,7 @@ mod library;
 mod logic;
 mod problem_type;
 mod solution;
+mod tensile;
 mod values;
 
 use schemars::JsonSchema;
@@ -23,6 +24,11 @@ use serde_json::Value;
 /// The schema of a library logic file, in either layout.
 pub fn logic() -> Value {
     schema_of::<logic::Logic>().to_value()
+}
+
+/// The schema of a logic file of classic Tensile, in either layout.
+pub fn tensile_logic() -> Value {
+    schema_of::<tensile::TensileLogic>().to_value()
 }
 
 /// The schema of a tuning config.

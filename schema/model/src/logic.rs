@@ -75,7 +75,7 @@ pub(crate) struct LogicDict {
 /// The first item of the list layout.
 #[derive(JsonSchema)]
 pub(crate) struct Version {
-    /// The oldest TensileLite that reads this file.
+    /// The oldest builder that reads this file.
     MinimumRequiredVersion: Anything,
 }
 

@@ -6,6 +6,8 @@ pub static LOGIC: &Shape = &MIXED_D74C83DD;
 pub static CONFIG: &Shape = &MAP_0E301B86;
 /// The shape of a whole `KernelMetadata` document.
 pub static KERNEL_METADATA: &Shape = &MAP_954C0E23;
+/// The shape of a whole `TensileLogic` document.
+pub static TENSILE_LOGIC: &Shape = &MIXED_BC3906B9;
 /// Candidate solutions, and the sizes to time them on.
 #[derive(Clone, Copy, Debug)]
 pub enum BenchmarkGroup {}
@@ -1051,6 +1053,87 @@ static CUSTOM_KERNEL_KEYS: Scope = Scope::new(
         Field::new("macrotile", &LIST_6081E740),
         Field::new("name", &MIXED_6FA4FB17),
         Field::new("threads", &LIST_6081E740),
+    ],
+);
+/// One comparison. As a next node, -1 refuses the problem and -2 accepts it.
+#[derive(Clone, Copy, Debug)]
+pub enum DecisionNode {}
+impl Keys for DecisionNode {
+    type Slots = [u32; 4];
+    const EMPTY: Self::Slots = [0; 4];
+    fn scope() -> &'static Scope {
+        &DECISION_NODE_KEYS
+    }
+}
+impl DecisionNode {
+    /// The position of the feature that is compared.
+    pub const featureIdx: Key<Self, i64> = Key::new(0);
+    /// The next node if it is greater.
+    pub const nextIdxGT: Key<Self, i64> = Key::new(1);
+    /// The next node if the feature is no greater.
+    pub const nextIdxLTE: Key<Self, i64> = Key::new(2);
+    /// What it is compared with.
+    pub const threshold: Key<Self, f64> = Key::new(3);
+}
+static DECISION_NODE_KEYS: Scope = Scope::new(
+    "DecisionNode",
+    &[
+        Field::new("featureIdx", &INT_F773C215).required(),
+        Field::new("nextIdxGT", &INT_F773C215).required(),
+        Field::new("nextIdxLTE", &INT_F773C215).required(),
+        Field::new("threshold", &MIXED_6C829B37).required(),
+    ],
+);
+/// The trees for some problems. The first tree that accepts a problem gives its solution.
+#[derive(Clone, Copy, Debug)]
+pub enum DecisionRegion {}
+impl Keys for DecisionRegion {
+    type Slots = [u32; 4];
+    const EMPTY: Self::Slots = [0; 4];
+    fn scope() -> &'static Scope {
+        &DECISION_REGION_KEYS
+    }
+}
+impl DecisionRegion {
+    /// The position of the solution for problems that no tree accepts.
+    pub const fallback: Key<Self, i64> = Key::new(0);
+    /// What the trees look at, such as a size or how well a tile fits.
+    pub const features: Key<Self, Vec<Untyped>> = Key::new(1);
+    /// The predicates that those problems meet.
+    pub const region: Key<Self, Vec<Untyped>> = Key::new(2);
+    /// One tree for each candidate.
+    pub const trees: Key<Self, Untyped> = Key::new(3);
+}
+static DECISION_REGION_KEYS: Scope = Scope::new(
+    "DecisionRegion",
+    &[
+        Field::new("fallback", &MIXED_B209C7BA),
+        Field::new("features", &LIST_3D223AD3).required(),
+        Field::new("region", &LIST_3D223AD3).required(),
+        Field::new("trees", &LIST_BBEDC64E).required(),
+    ],
+);
+/// Whether a problem gets one solution.
+#[derive(Clone, Copy, Debug)]
+pub enum DecisionTree {}
+impl Keys for DecisionTree {
+    type Slots = [u32; 2];
+    const EMPTY: Self::Slots = [0; 2];
+    fn scope() -> &'static Scope {
+        &DECISION_TREE_KEYS
+    }
+}
+impl DecisionTree {
+    /// That solution's position.
+    pub const solution: Key<Self, i64> = Key::new(0);
+    /// The nodes, the root first.
+    pub const tree: Key<Self, Untyped> = Key::new(1);
+}
+static DECISION_TREE_KEYS: Scope = Scope::new(
+    "DecisionTree",
+    &[
+        Field::new("solution", &INT_F773C215).required(),
+        Field::new("tree", &LIST_4A86E595).required(),
     ],
 );
 /// A table that names its own search.
@@ -4088,6 +4171,1319 @@ static SOLUTION_KEYS: Scope = Scope::new(
         Field::new("allowLRVWforTLUandMI", &MIXED_15D320C1).derived(),
     ],
 );
+/// Some of the devices of a target.
+#[derive(Clone, Copy, Debug)]
+pub enum TensileChipVariant {}
+impl Keys for TensileChipVariant {
+    type Slots = [u32; 3];
+    const EMPTY: Self::Slots = [0; 3];
+    fn scope() -> &'static Scope {
+        &TENSILE_CHIP_VARIANT_KEYS
+    }
+}
+impl TensileChipVariant {
+    /// The target.
+    pub const Architecture: Key<Self, Text> = Key::new(0);
+    /// Their compute units.
+    pub const CUCount: Key<Self, i64> = Key::new(1);
+    /// Whether they are APUs: 1 or 0.
+    pub const IsAPU: Key<Self, i64> = Key::new(2);
+}
+static TENSILE_CHIP_VARIANT_KEYS: Scope = Scope::new(
+    "TensileChipVariant",
+    &[
+        Field::new("Architecture", &STR_27E13FFF).required(),
+        Field::new("CUCount", &MIXED_158BCDC0),
+        Field::new("IsAPU", &MIXED_158BCDC0),
+    ],
+);
+/// The dict layout of classic Tensile.
+#[derive(Clone, Copy, Debug)]
+pub enum TensileLogicDict {}
+impl Keys for TensileLogicDict {
+    type Slots = [u32; 14];
+    const EMPTY: Self::Slots = [0; 14];
+    fn scope() -> &'static Scope {
+        &TENSILE_LOGIC_DICT_KEYS
+    }
+}
+impl TensileLogicDict {
+    /// The target, or `fallback` for source kernels that serve every target.
+    pub const ArchitectureName: Key<Self, Text> = Key::new(0);
+    /// Limits the logic to devices with so many compute units.
+    pub const CUCount: Key<Self, i64> = Key::new(1);
+    /// The devices that it was tuned on; the build does not read them.
+    pub const DeviceNames: Key<Self, Untyped> = Key::new(2);
+    /// A copy of the table's rows, for tools that retune them.
+    pub const ExactLogic: Key<Self, Untyped> = Key::new(3);
+    /// Limits the logic to calls that ask for f16 to be multiplied as bf16.
+    pub const Fp16AltImpl: Key<Self, Untyped> = Key::new(4);
+    /// Limits it to those that also ask for rounding.
+    pub const Fp16AltImplRound: Key<Self, Untyped> = Key::new(5);
+    /// Limits the logic to APUs (1) or to the others (0).
+    pub const IsAPU: Key<Self, i64> = Key::new(6);
+    /// The size table, or the regions of the decision trees.
+    pub const Library: Key<Self, Untyped> = Key::new(7);
+    /// `Matching` or `DecisionTree`.
+    pub const LibraryType: Key<Self, Text> = Key::new(8);
+    /// The version of Tensile that wrote the file.
+    pub const MinimumRequiredVersion: Key<Self, Text> = Key::new(9);
+    /// The metric that a caller must ask for, unless it is `DeviceEfficiency`.
+    pub const PerfMetric: Key<Self, Text> = Key::new(10);
+    /// The contraction.
+    pub const ProblemType: Key<Self, Untyped> = Key::new(11);
+    /// The chip's code name, or `hip`.
+    pub const ScheduleName: Key<Self, Untyped> = Key::new(12);
+    /// The kernels.
+    pub const Solutions: Key<Self, Untyped> = Key::new(13);
+}
+static TENSILE_LOGIC_DICT_KEYS: Scope = Scope::new(
+    "TensileLogicDict",
+    &[
+        Field::new("ArchitectureName", &STR_473ED6FF).required(),
+        Field::new("CUCount", &MIXED_158BCDC0),
+        Field::new("DeviceNames", &MIXED_64E5FCFD),
+        Field::new("ExactLogic", &MIXED_64E5FCFD),
+        Field::new("Fp16AltImpl", &MIXED_64E5FCFD),
+        Field::new("Fp16AltImplRound", &MIXED_64E5FCFD),
+        Field::new("IsAPU", &MIXED_158BCDC0),
+        Field::new("Library", &MIXED_EC53DF8B).required(),
+        Field::new("LibraryType", &STR_473ED6FF).required(),
+        Field::new("MinimumRequiredVersion", &STR_473ED6FF).required(),
+        Field::new("PerfMetric", &STR_F6280B5D),
+        Field::new("ProblemType", &MAP_BDAFADFD).required(),
+        Field::new("ScheduleName", &MIXED_64E5FCFD).required(),
+        Field::new("Solutions", &LIST_F902EF73).required(),
+    ],
+);
+/// Indices and data types of a contraction.
+#[derive(Clone, Copy, Debug)]
+pub enum TensileProblemType {}
+impl Keys for TensileProblemType {
+    type Slots = [u32; 60];
+    const EMPTY: Self::Slots = [0; 60];
+    fn scope() -> &'static Scope {
+        &TENSILE_PROBLEM_TYPE_KEYS
+    }
+}
+impl TensileProblemType {
+    /// Lets a batch index stand in for an input's free one.
+    pub const AllowNoFreeDims: Key<Self, bool> = Key::new(0);
+    /// Whether the writer had derived the other keys.
+    pub const AssignedDerivedParameters: Key<Self, bool> = Key::new(1);
+    /// Whether a GEMM has a third index for the batch.
+    pub const Batched: Key<Self, bool> = Key::new(2);
+    /// Takes the conjugate of A.
+    pub const ComplexConjugateA: Key<Self, bool> = Key::new(3);
+    /// Takes the conjugate of B.
+    pub const ComplexConjugateB: Key<Self, bool> = Key::new(4);
+    /// Type of alpha, beta and the sums; without it, that of D.
+    pub const ComputeDataType: Key<Self, DataTypeCode<'static>> = Key::new(5);
+    /// The shape of a convolution.
+    pub const ConvolutionConfig: Key<Self, Untyped> = Key::new(6);
+    /// Type of A and B.
+    pub const DataType: Key<Self, DataTypeCode<'static>> = Key::new(7);
+    /// Type of C and D; without it, that of A and B.
+    pub const DestDataType: Key<Self, DataTypeCode<'static>> = Key::new(8);
+    /// The narrower type in which f32 inputs may be multiplied.
+    pub const F32XdlMathOp: Key<Self, DataTypeCode<'static>> = Key::new(9);
+    /// Whether f16 inputs are multiplied as bf16.
+    pub const Fp16AltImpl: Key<Self, bool> = Key::new(10);
+    /// Whether they are rounded on the way.
+    pub const Fp16AltImplRound: Key<Self, bool> = Key::new(11);
+    /// Clamps results before they are narrowed to 8 bits.
+    pub const Fp32toFp8SWClip: Key<Self, bool> = Key::new(12);
+    /// Widens floats of 8 bits one at a time.
+    pub const Fp8NoPackUpConversion: Key<Self, bool> = Key::new(13);
+    /// Whether sums are kept in a wider type than A and B have.
+    pub const HighPrecisionAccumulate: Key<Self, bool> = Key::new(14);
+    /// The index that runs along side 0 of the tile.
+    pub const Index0: Key<Self, i64> = Key::new(15);
+    /// The index of A that runs along the tile.
+    pub const Index01A: Key<Self, i64> = Key::new(16);
+    /// The index of B that runs along the tile.
+    pub const Index01B: Key<Self, i64> = Key::new(17);
+    /// The index that runs along side 1 of the tile.
+    pub const Index1: Key<Self, i64> = Key::new(18);
+    /// No longer read.
+    pub const IndexAssignmentLDA: Key<Self, i64> = Key::new(19);
+    /// No longer read.
+    pub const IndexAssignmentLDB: Key<Self, i64> = Key::new(20);
+    /// No longer read.
+    pub const IndexAssignmentLDC: Key<Self, i64> = Key::new(21);
+    /// The indices of A, the contiguous one first. A GEMM's follow from its transposes.
+    pub const IndexAssignmentsA: Key<Self, Vec<i64>> = Key::new(22);
+    /// The indices of B, the contiguous one first. A GEMM's follow from its transposes.
+    pub const IndexAssignmentsB: Key<Self, Vec<i64>> = Key::new(23);
+    /// Where in a size the leading dimensions of D, C, A and B stand.
+    pub const IndexAssignmentsLD: Key<Self, Vec<i64>> = Key::new(24);
+    /// The last summed index, which the main loop takes.
+    pub const IndexUnroll: Key<Self, i64> = Key::new(25);
+    /// The dimension of A that has that index.
+    pub const IndexUnrollA: Key<Self, i64> = Key::new(26);
+    /// The dimension of B that has that index.
+    pub const IndexUnrollB: Key<Self, i64> = Key::new(27);
+    /// The indices of C that both inputs have.
+    pub const IndicesBatch: Key<Self, Vec<i64>> = Key::new(28);
+    /// The indices of C that one input has.
+    pub const IndicesFree: Key<Self, Vec<i64>> = Key::new(29);
+    /// The indices that C lacks.
+    pub const IndicesSummation: Key<Self, Vec<i64>> = Key::new(30);
+    /// Summed indices along which A is walked from its end.
+    pub const MirrorDimsA: Key<Self, Vec<i64>> = Key::new(31);
+    /// Summed indices along which B is walked from its end.
+    pub const MirrorDimsB: Key<Self, Vec<i64>> = Key::new(32);
+    /// How many indices of C both inputs have.
+    pub const NumIndicesBatch: Key<Self, i64> = Key::new(33);
+    /// The dimensions of C, which take the first indices.
+    pub const NumIndicesC: Key<Self, i64> = Key::new(34);
+    /// How many one input has.
+    pub const NumIndicesFree: Key<Self, i64> = Key::new(35);
+    /// How many leading dimensions may follow a size.
+    pub const NumIndicesLD: Key<Self, i64> = Key::new(36);
+    /// How many C lacks.
+    pub const NumIndicesSummation: Key<Self, i64> = Key::new(37);
+    /// `GEMM`, `TensorContraction` or a kind of convolution.
+    pub const OperationType: Key<Self, Text> = Key::new(38);
+    /// Pairs of an index of A and the stride that tuning gives it.
+    pub const SetConstStrideA: Key<Self, Vec<Vec<i64>>> = Key::new(39);
+    /// Pairs of an index of B and the stride that tuning gives it.
+    pub const SetConstStrideB: Key<Self, Vec<Vec<i64>>> = Key::new(40);
+    /// Leaves the wider sums out of names.
+    pub const SilentHighPrecisionAccumulate: Key<Self, bool> = Key::new(41);
+    /// Rounds results of 8 bits at random.
+    pub const StochasticRounding: Key<Self, bool> = Key::new(42);
+    /// Whether a batch is one buffer, instead of a list of pointers.
+    pub const StridedBatched: Key<Self, bool> = Key::new(43);
+    /// Whether the tile's index comes before the main loop's in A.
+    pub const TLUA: Key<Self, bool> = Key::new(44);
+    /// Whether the tile's index comes before the main loop's in B.
+    pub const TLUB: Key<Self, bool> = Key::new(45);
+    /// The input that runs along side 0 of the tile: 0 for A, 1 for B.
+    pub const Tensor0: Key<Self, i64> = Key::new(46);
+    /// The input that runs along side 1 of the tile: 0 for A, 1 for B.
+    pub const Tensor1: Key<Self, i64> = Key::new(47);
+    /// The side of the tile that A runs along.
+    pub const TileA: Key<Self, i64> = Key::new(48);
+    /// Whether tuning also measures each tile's best speed.
+    pub const TileAwareSelection: Key<Self, bool> = Key::new(49);
+    /// The side of the tile that B runs along.
+    pub const TileB: Key<Self, i64> = Key::new(50);
+    /// How many indices there are.
+    pub const TotalIndices: Key<Self, i64> = Key::new(51);
+    /// Whether a GEMM reads A transposed.
+    pub const TransposeA: Key<Self, bool> = Key::new(52);
+    /// Whether a GEMM reads B transposed.
+    pub const TransposeB: Key<Self, bool> = Key::new(53);
+    /// Whether C is read at all.
+    pub const UseBeta: Key<Self, bool> = Key::new(54);
+    /// No longer read.
+    pub const UseInitialStrides: Key<Self, bool> = Key::new(55);
+    /// Whether A and B may have a first stride other than 1.
+    pub const UseInitialStridesAB: Key<Self, bool> = Key::new(56);
+    /// Whether C and D may have a first stride other than 1.
+    pub const UseInitialStridesCD: Key<Self, bool> = Key::new(57);
+    /// Padding of A: lists of a free index, a summed index, and the zeros before and after.
+    pub const ZeroPadA: Key<Self, Vec<Vec<i64>>> = Key::new(58);
+    /// Padding of B: lists of a free index, a summed index, and the zeros before and after.
+    pub const ZeroPadB: Key<Self, Vec<Vec<i64>>> = Key::new(59);
+}
+static TENSILE_PROBLEM_TYPE_KEYS: Scope = Scope::new(
+    "TensileProblemType",
+    &[
+        Field::new("AllowNoFreeDims", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("AssignedDerivedParameters", &MIXED_15D320C1).derived(),
+        Field::new("Batched", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("ComplexConjugateA", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("ComplexConjugateB", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("ComputeDataType", &MIXED_52AAAF5E)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("ConvolutionConfig", &MIXED_64E5FCFD)
+            .or(ByFormat(&[(FormatSet::ALL, List(&[]))])),
+        Field::new("DataType", &MIXED_52AAAF5E)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("DestDataType", &MIXED_52AAAF5E)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("F32XdlMathOp", &MIXED_52AAAF5E)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("Fp16AltImpl", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("Fp16AltImplRound", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("Fp32toFp8SWClip", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("Fp8NoPackUpConversion", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("HighPrecisionAccumulate", &BOOL_1CA4DEC6)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("Index0", &MIXED_15D320C1).derived(),
+        Field::new("Index01A", &MIXED_15D320C1).derived(),
+        Field::new("Index01B", &MIXED_15D320C1).derived(),
+        Field::new("Index1", &MIXED_15D320C1).derived(),
+        Field::new("IndexAssignmentLDA", &MIXED_15D320C1).derived(),
+        Field::new("IndexAssignmentLDB", &MIXED_15D320C1).derived(),
+        Field::new("IndexAssignmentLDC", &MIXED_15D320C1).derived(),
+        Field::new("IndexAssignmentsA", &LIST_AAD1EB6C)
+            .or(ByFormat(&[(FormatSet::ALL, List(&[Int(0), Int(2)]))])),
+        Field::new("IndexAssignmentsB", &LIST_AAD1EB6C)
+            .or(ByFormat(&[(FormatSet::ALL, List(&[Int(1), Int(2)]))])),
+        Field::new("IndexAssignmentsLD", &MIXED_10272407)
+            .or(ByFormat(&[(FormatSet::ALL, List(&[Int(3), Int(4), Int(5), Int(6)]))])),
+        Field::new("IndexUnroll", &MIXED_15D320C1).derived(),
+        Field::new("IndexUnrollA", &MIXED_15D320C1).derived(),
+        Field::new("IndexUnrollB", &MIXED_15D320C1).derived(),
+        Field::new("IndicesBatch", &LIST_AAD1EB6C).derived(),
+        Field::new("IndicesFree", &LIST_AAD1EB6C).derived(),
+        Field::new("IndicesSummation", &LIST_AAD1EB6C).derived(),
+        Field::new("MirrorDimsA", &MIXED_10272407)
+            .or(ByFormat(&[(FormatSet::ALL, List(&[]))])),
+        Field::new("MirrorDimsB", &MIXED_10272407)
+            .or(ByFormat(&[(FormatSet::ALL, List(&[]))])),
+        Field::new("NumIndicesBatch", &MIXED_15D320C1).derived(),
+        Field::new("NumIndicesC", &INT_9C67C539)
+            .or(ByFormat(&[(FormatSet::ALL, Int(2))])),
+        Field::new("NumIndicesFree", &MIXED_15D320C1).derived(),
+        Field::new("NumIndicesLD", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Int(4))])),
+        Field::new("NumIndicesSummation", &MIXED_15D320C1).derived(),
+        Field::new("OperationType", &STR_473ED6FF)
+            .or(ByFormat(&[(FormatSet::ALL, Str("GEMM"))])),
+        Field::new("SetConstStrideA", &MIXED_B7CCA137)
+            .or(ByFormat(&[(FormatSet::ALL, List(&[]))])),
+        Field::new("SetConstStrideB", &MIXED_B7CCA137)
+            .or(ByFormat(&[(FormatSet::ALL, List(&[]))])),
+        Field::new("SilentHighPrecisionAccumulate", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("StochasticRounding", &BOOL_1CA4DEC6)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("StridedBatched", &BOOL_1CA4DEC6)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("TLUA", &MIXED_15D320C1).derived(),
+        Field::new("TLUB", &MIXED_15D320C1).derived(),
+        Field::new("Tensor0", &MIXED_15D320C1).derived(),
+        Field::new("Tensor1", &MIXED_15D320C1).derived(),
+        Field::new("TileA", &MIXED_15D320C1).derived(),
+        Field::new("TileAwareSelection", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("TileB", &MIXED_15D320C1).derived(),
+        Field::new("TotalIndices", &INT_9C67C539).derived(),
+        Field::new("TransposeA", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("TransposeB", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("UseBeta", &BOOL_1CA4DEC6)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("UseInitialStrides", &MIXED_15D320C1).derived(),
+        Field::new("UseInitialStridesAB", &BOOL_1CA4DEC6)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("UseInitialStridesCD", &BOOL_1CA4DEC6)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("ZeroPadA", &MIXED_B7CCA137)
+            .or(ByFormat(&[(FormatSet::ALL, List(&[]))])),
+        Field::new("ZeroPadB", &MIXED_B7CCA137)
+            .or(ByFormat(&[(FormatSet::ALL, List(&[]))])),
+    ],
+);
+/// A kernel of classic Tensile: its parameters, and the keys derived from them.
+#[derive(Clone, Copy, Debug)]
+pub enum TensileSolution {}
+impl Keys for TensileSolution {
+    type Slots = [u32; 266];
+    const EMPTY: Self::Slots = [0; 266];
+    fn scope() -> &'static Scope {
+        &TENSILE_SOLUTION_KEYS
+    }
+}
+impl TensileSolution {
+    /// Prefetches with one LDS buffer instead of two; -1 does so where two do not fit.
+    pub const _1LDSBuffer: Key<Self, i64> = Key::new(0);
+    /// How much the kernel raises its priority around multiplications.
+    pub const AggressivePerfMode: Key<Self, i64> = Key::new(1);
+    /// A positive value is the arithmetic intensity below which the kernel is not offered.
+    pub const AssertAIGreaterThanEqual: Key<Self, f64> = Key::new(2);
+    /// A positive value is the arithmetic intensity above which the kernel is not offered.
+    pub const AssertAILessThanEqual: Key<Self, f64> = Key::new(3);
+    /// The one alpha that the kernel is written for; false for any.
+    pub const AssertAlphaValue: Key<Self, i64> = Key::new(4);
+    /// The one beta that the kernel is written for; false for any.
+    pub const AssertBetaValue: Key<Self, i64> = Key::new(5);
+    /// Whether C and D must be one buffer.
+    pub const AssertCEqualsD: Key<Self, bool> = Key::new(6);
+    /// What M must be divisible by.
+    pub const AssertFree0ElementMultiple: Key<Self, i64> = Key::new(7);
+    /// What N must be divisible by.
+    pub const AssertFree1ElementMultiple: Key<Self, i64> = Key::new(8);
+    /// How large a problem the kernel expects; the library does not hold it. -1 picks it.
+    pub const AssertMinApproxSize: Key<Self, i64> = Key::new(9);
+    /// The exact size wanted for each listed index.
+    pub const AssertSizeEqual: Key<Self, Untyped> = Key::new(10);
+    /// A lower bound, itself excluded, for each listed index.
+    pub const AssertSizeGreaterThan: Key<Self, Untyped> = Key::new(11);
+    /// An upper bound, itself excluded, for each listed index.
+    pub const AssertSizeLessThan: Key<Self, Untyped> = Key::new(12);
+    /// A divisor of the size of each listed index.
+    pub const AssertSizeMultiple: Key<Self, Untyped> = Key::new(13);
+    /// The exact stride wanted for each listed dimension of A.
+    pub const AssertStrideAEqual: Key<Self, Untyped> = Key::new(14);
+    /// The exact stride wanted for each listed dimension of B.
+    pub const AssertStrideBEqual: Key<Self, Untyped> = Key::new(15);
+    /// The exact stride wanted for each listed dimension of C.
+    pub const AssertStrideCEqual: Key<Self, Untyped> = Key::new(16);
+    /// The exact stride wanted for each listed dimension of D.
+    pub const AssertStrideDEqual: Key<Self, Untyped> = Key::new(17);
+    /// What K must be divisible by.
+    pub const AssertSummationElementMultiple: Key<Self, i64> = Key::new(18);
+    /// Whether the writer had derived the other keys; the build derives them again.
+    pub const AssignedDerivedParameters: Key<Self, bool> = Key::new(19);
+    /// The same for the keys that do not depend on the problem type.
+    pub const AssignedProblemIndependentDerivedParameters: Key<Self, bool> = Key::new(
+        20,
+    );
+    /// Adds into C with atomics where beta is 1 and D is C.
+    pub const AtomicAddC: Key<Self, bool> = Key::new(21);
+    /// No longer read.
+    pub const BenchmarkFork: Key<Self, i64> = Key::new(22);
+    /// Loads through buffer descriptors, which check bounds, instead of flat addresses.
+    pub const BufferLoad: Key<Self, bool> = Key::new(23);
+    /// Stores through buffer descriptors instead of flat addresses.
+    pub const BufferStore: Key<Self, bool> = Key::new(24);
+    /// Adds a check at run time that offsets fit 32 bits.
+    pub const CheckDimOverflow: Key<Self, i64> = Key::new(25);
+    /// Makes the kernel test its own assertions.
+    pub const CheckTensorDimAsserts: Key<Self, bool> = Key::new(26);
+    /// Issues the wide LDS reads of several steps together.
+    pub const ClusterLocalRead: Key<Self, bool> = Key::new(27);
+    /// The code object version that the kernel is assembled for.
+    pub const CodeObjectVersion: Key<Self, Untyped> = Key::new(28);
+    /// The assembly file that stands in for a generated kernel; empty for none.
+    pub const CustomKernelName: Key<Self, Text> = Key::new(29);
+    /// Whether the runtime hands the kernel a buffer for debugging.
+    pub const DebugKernel: Key<Self, bool> = Key::new(30);
+    /// Switches parts of stream-K off, to find faults.
+    pub const DebugStreamK: Key<Self, i64> = Key::new(31);
+    /// Loads the arguments that were not preloaded only after the first loads are issued.
+    pub const DelayRemainingArguments: Key<Self, bool> = Key::new(32);
+    /// How much of K one pass of the main loop takes; a negative value picks it.
+    pub const DepthU: Key<Self, i64> = Key::new(33);
+    /// The number of pieces in which a pass goes through LDS.
+    pub const DepthULdsDivisor: Key<Self, i64> = Key::new(34);
+    /// Earlier key for both `DirectToLdsA` and `DirectToLdsB`.
+    pub const DirectToLds: Key<Self, i64> = Key::new(35);
+    /// Loads A into LDS without passing through registers.
+    pub const DirectToLdsA: Key<Self, bool> = Key::new(36);
+    /// Loads B into LDS without passing through registers.
+    pub const DirectToLdsB: Key<Self, bool> = Key::new(37);
+    /// Keeps A in registers, and out of LDS.
+    pub const DirectToVgprA: Key<Self, bool> = Key::new(38);
+    /// Keeps B in registers, and out of LDS.
+    pub const DirectToVgprB: Key<Self, bool> = Key::new(39);
+    /// Does not retry a failed compare-and-swap; for measuring only.
+    pub const DisableAtomicFail: Key<Self, bool> = Key::new(40);
+    /// Leaves parts of the kernel out; for measuring only.
+    pub const DisableKernelPieces: Key<Self, i64> = Key::new(41);
+    /// Never uses a register for two purposes.
+    pub const DisableVgprOverlapping: Key<Self, bool> = Key::new(42);
+    /// How a tile that overhangs the matrix is loaded.
+    pub const EdgeType: Key<Self, Text> = Key::new(43);
+    /// Whether f32 inputs are multiplied in the problem type's narrower type.
+    pub const EnableF32XdlMathOp: Key<Self, bool> = Key::new(44);
+    /// Whether `MatrixInstruction` is in use.
+    pub const EnableMatrixInstruction: Key<Self, bool> = Key::new(45);
+    /// Whether results are stored in a matrix instruction's layout.
+    pub const EnableMatrixInstructionStore: Key<Self, bool> = Key::new(46);
+    /// Writes the main loop twice, once for each LDS buffer.
+    pub const ExpandPointerSwap: Key<Self, bool> = Key::new(47);
+    /// Moves the wait for reads of LDS; a negative value is a percentage.
+    pub const ExtraLatencyForLR: Key<Self, i64> = Key::new(48);
+    /// Lets more instructions in between two matrix instructions.
+    pub const ExtraMiLatencyLeft: Key<Self, i64> = Key::new(49);
+    /// Sets the SC1 cache bit on stores; `Auto` leaves it to the chip.
+    pub const ForceStoreSC1: Key<Self, Untyped> = Key::new(50);
+    /// Multiplies f16 inputs as bf16, which keeps their denormals.
+    pub const Fp16AltImpl: Key<Self, bool> = Key::new(51);
+    /// Rounds, instead of truncating, on the way from f16 to bf16.
+    pub const Fp16AltImplRound: Key<Self, bool> = Key::new(52);
+    /// Allows a last load in which only some threads take part.
+    pub const FractionalLoad: Key<Self, i64> = Key::new(53);
+    /// Partial sums that a pass of the joining kernel adds.
+    pub const GSUUnrollUnit: Key<Self, i64> = Key::new(54);
+    /// Elements of A in one load; -1 takes `GlobalReadVectorWidth`.
+    pub const GlobalLoadVectorWidthA: Key<Self, i64> = Key::new(55);
+    /// Elements of B in one load; -1 takes `GlobalReadVectorWidth`.
+    pub const GlobalLoadVectorWidthB: Key<Self, i64> = Key::new(56);
+    /// Pairs the loads of A in a source kernel.
+    pub const GlobalRead2A: Key<Self, bool> = Key::new(57);
+    /// Pairs the loads of B in a source kernel.
+    pub const GlobalRead2B: Key<Self, bool> = Key::new(58);
+    /// Neighbouring threads load neighbouring vectors of A.
+    pub const GlobalReadCoalesceGroupA: Key<Self, bool> = Key::new(59);
+    /// Neighbouring threads load neighbouring vectors of B.
+    pub const GlobalReadCoalesceGroupB: Key<Self, bool> = Key::new(60);
+    /// A loaded vector of A lies along its contiguous dimension.
+    pub const GlobalReadCoalesceVectorA: Key<Self, bool> = Key::new(61);
+    /// A loaded vector of B lies along its contiguous dimension.
+    pub const GlobalReadCoalesceVectorB: Key<Self, bool> = Key::new(62);
+    /// Loads that are issued for each matrix instruction.
+    pub const GlobalReadPerMfma: Key<Self, f64> = Key::new(63);
+    /// Elements in one load of either input; -1 picks it.
+    pub const GlobalReadVectorWidth: Key<Self, i64> = Key::new(64);
+    /// No longer read.
+    pub const GlobalReadWarmup: Key<Self, bool> = Key::new(65);
+    /// The number of work groups that share the sum of one tile.
+    pub const GlobalSplitU: Key<Self, i64> = Key::new(66);
+    /// Whether partial sums meet in one buffer, or each has its own.
+    pub const GlobalSplitUAlgorithm: Key<Self, Text> = Key::new(67);
+    /// Adds partial sums with an atomic add instead of compare-and-swap.
+    pub const GlobalSplitUAtomicAdd: Key<Self, bool> = Key::new(68);
+    /// Deals the passes of K out in turns, instead of in blocks.
+    pub const GlobalSplitUSummationAssignmentRoundRobin: Key<Self, bool> = Key::new(69);
+    /// Puts the work groups of one tile far apart, instead of side by side.
+    pub const GlobalSplitUWorkGroupMappingRoundRobin: Key<Self, bool> = Key::new(70);
+    /// Elements in a store, after the split of K within a work group.
+    pub const GlobalWriteVectorWidth: Key<Self, i64> = Key::new(71);
+    /// Loads all of a batch of C before it stores any of D.
+    pub const GroupLoadStore: Key<Self, bool> = Key::new(72);
+    /// Whether no loaded vector of A can overhang the matrix.
+    pub const GuaranteeNoPartialA: Key<Self, bool> = Key::new(73);
+    /// Whether no loaded vector of B can overhang the matrix.
+    pub const GuaranteeNoPartialB: Key<Self, bool> = Key::new(74);
+    /// The chip's version; the build takes it from the file's header.
+    pub const ISA: Key<Self, Untyped> = Key::new(75);
+    /// The tile's best speed for each K.
+    pub const Ideals: Key<Self, Untyped> = Key::new(76);
+    /// How many steps of K lie between two reads of LDS.
+    pub const InnerUnroll: Key<Self, i64> = Key::new(77);
+    /// No longer read.
+    pub const InstSplit: Key<Self, i64> = Key::new(78);
+    /// Multiplies by alpha between the stores, instead of before them.
+    pub const InterleaveAlpha: Key<Self, i64> = Key::new(79);
+    /// Marks the copy of a solution that describes its kernel.
+    pub const Kernel: Key<Self, bool> = Key::new(80);
+    /// Whether the kernel is generated as assembly or as HIP source.
+    pub const KernelLanguage: Key<Self, Text> = Key::new(81);
+    /// Elements of A that a work group's load covers along the contiguous dimension.
+    pub const LSCA: Key<Self, i64> = Key::new(82);
+    /// Elements of B that a work group's load covers along the contiguous dimension.
+    pub const LSCB: Key<Self, i64> = Key::new(83);
+    /// Elements of A that it covers across that dimension.
+    pub const LSPA: Key<Self, i64> = Key::new(84);
+    /// Elements of B that it covers across that dimension.
+    pub const LSPB: Key<Self, i64> = Key::new(85);
+    /// Threads that load A along the contiguous dimension.
+    pub const LVCA: Key<Self, i64> = Key::new(86);
+    /// Threads that load B along the contiguous dimension.
+    pub const LVCB: Key<Self, i64> = Key::new(87);
+    /// Vectors of A that are loaded across that dimension.
+    pub const LVPA: Key<Self, i64> = Key::new(88);
+    /// Vectors of B that are loaded across that dimension.
+    pub const LVPB: Key<Self, i64> = Key::new(89);
+    /// Uses one address for an element of C and of D.
+    pub const LdcEqualsLdd: Key<Self, bool> = Key::new(90);
+    /// Earlier key for both `LdsBlockSizePerPadA` and `LdsBlockSizePerPadB`.
+    pub const LdsBlockSizePerPad: Key<Self, i64> = Key::new(91);
+    /// Bytes of A in LDS between two paddings; -1 picks it.
+    pub const LdsBlockSizePerPadA: Key<Self, i64> = Key::new(92);
+    /// Bytes of B in LDS between two paddings; -1 picks it.
+    pub const LdsBlockSizePerPadB: Key<Self, i64> = Key::new(93);
+    /// Whether the accumulators are cleared by reading LDS.
+    pub const LdsInitCVgprs: Key<Self, bool> = Key::new(94);
+    /// Elements of LDS in all.
+    pub const LdsNumElements: Key<Self, i64> = Key::new(95);
+    /// Elements of LDS for A, rounded up.
+    pub const LdsNumElementsAlignedA: Key<Self, i64> = Key::new(96);
+    /// Elements of LDS for B, rounded up.
+    pub const LdsNumElementsAlignedB: Key<Self, i64> = Key::new(97);
+    /// Where A begins in LDS.
+    pub const LdsOffsetA: Key<Self, i64> = Key::new(98);
+    /// Where the second buffer of A begins.
+    pub const LdsOffsetA_Blk: Key<Self, i64> = Key::new(99);
+    /// Where B begins in LDS.
+    pub const LdsOffsetB: Key<Self, i64> = Key::new(100);
+    /// Where the second buffer of B begins.
+    pub const LdsOffsetB_Blk: Key<Self, i64> = Key::new(101);
+    /// No longer read.
+    pub const LdsPad: Key<Self, i64> = Key::new(102);
+    /// Elements of padding for A in LDS, against bank conflicts; -1 picks it.
+    pub const LdsPadA: Key<Self, i64> = Key::new(103);
+    /// Elements of padding for B in LDS, against bank conflicts; -1 picks it.
+    pub const LdsPadB: Key<Self, i64> = Key::new(104);
+    /// A line through the kernel's measured times.
+    pub const LinearModel: Key<Self, Untyped> = Key::new(105);
+    /// How many elements of K are packed together for a dot instruction.
+    pub const LocalDotLayout: Key<Self, i64> = Key::new(106);
+    /// Reads two addresses of A from LDS with one instruction.
+    pub const LocalRead2A: Key<Self, bool> = Key::new(107);
+    /// Reads two addresses of B from LDS with one instruction.
+    pub const LocalRead2B: Key<Self, bool> = Key::new(108);
+    /// Elements in one read of LDS; -1 picks it.
+    pub const LocalReadVectorWidth: Key<Self, i64> = Key::new(109);
+    /// The threads of a work group that share one output's sum.
+    pub const LocalSplitU: Key<Self, i64> = Key::new(110);
+    /// Writes two addresses of A to LDS with one instruction.
+    pub const LocalWrite2A: Key<Self, bool> = Key::new(111);
+    /// Writes two addresses of B to LDS with one instruction.
+    pub const LocalWrite2B: Key<Self, bool> = Key::new(112);
+    /// Writes to LDS that are issued for each matrix instruction; -1 picks it.
+    pub const LocalWritePerMfma: Key<Self, f64> = Key::new(113);
+    /// Whether the LDS address of A is in a scalar register.
+    pub const LocalWriteUseSgprA: Key<Self, bool> = Key::new(114);
+    /// Whether the LDS address of B is in a scalar register.
+    pub const LocalWriteUseSgprB: Key<Self, bool> = Key::new(115);
+    /// Tests the main loop's condition at its end, in a source kernel.
+    pub const LoopDoWhile: Key<Self, bool> = Key::new(116);
+    /// Steps in a pass of the main loop.
+    pub const LoopIters: Key<Self, i64> = Key::new(117);
+    /// Has a loop for the part of K that fills no whole pass.
+    pub const LoopTail: Key<Self, bool> = Key::new(118);
+    /// Elements of K that a thread takes in a pass.
+    pub const LoopUnroll: Key<Self, i64> = Key::new(119);
+    /// The multiply-add of a kernel without a matrix instruction.
+    pub const MACInstruction: Key<Self, Text> = Key::new(120);
+    /// Whether the bf16 instruction of twice the depth is used.
+    pub const MFMA_BF16_1K: Key<Self, bool> = Key::new(121);
+    /// Accumulates in ordinary vector registers instead of accumulator registers.
+    pub const MIArchVgpr: Key<Self, bool> = Key::new(122);
+    /// M, N, K and blocks of the matrix instruction, then its blocks along M and N.
+    pub const MIBlock: Key<Self, Vec<i64>> = Key::new(123);
+    /// Elements that a thread hands to a matrix instruction.
+    pub const MIInputPerThread: Key<Self, i64> = Key::new(124);
+    /// Neighbouring results that a thread gets from one.
+    pub const MIOutputVectorWidth: Key<Self, i64> = Key::new(125);
+    /// Registers for each such result.
+    pub const MIRegPerOut: Key<Self, i64> = Key::new(126);
+    /// No longer read.
+    pub const MIUseAccVgpr: Key<Self, bool> = Key::new(127);
+    /// No longer read.
+    pub const MIWG0: Key<Self, i64> = Key::new(128);
+    /// No longer read.
+    pub const MIWG1: Key<Self, i64> = Key::new(129);
+    /// Waves along the tile's two sides.
+    pub const MIWaveGroup: Key<Self, Vec<i64>> = Key::new(130);
+    /// A wave's matrix instructions along the tile's two sides.
+    pub const MIWaveTile: Key<Self, Vec<i64>> = Key::new(131);
+    /// A wave's matrix instructions along the side of A.
+    pub const MIWaveTileA: Key<Self, i64> = Key::new(132);
+    /// A wave's matrix instructions along the side of B.
+    pub const MIWaveTileB: Key<Self, i64> = Key::new(133);
+    /// The tile of a work group, as one pair.
+    pub const MacroTile: Key<Self, Vec<i64>> = Key::new(134);
+    /// Side 0 of a work group's tile.
+    pub const MacroTile0: Key<Self, i64> = Key::new(135);
+    /// Side 1 of a work group's tile.
+    pub const MacroTile1: Key<Self, i64> = Key::new(136);
+    /// The side of that tile that belongs to A.
+    pub const MacroTileA: Key<Self, i64> = Key::new(137);
+    /// The side of that tile that belongs to B.
+    pub const MacroTileB: Key<Self, i64> = Key::new(138);
+    /// The most that the tile's long side may be, in short sides.
+    pub const MacroTileShapeMax: Key<Self, i64> = Key::new(139);
+    /// The least that the tile's long side may be, in short sides.
+    pub const MacroTileShapeMin: Key<Self, i64> = Key::new(140);
+    /// The way in which division by a size is turned into multiplication.
+    pub const MagicDivAlg: Key<Self, i64> = Key::new(141);
+    /// Blocks of the matrix instruction.
+    pub const MatrixInstB: Key<Self, i64> = Key::new(142);
+    /// Its blocks along M.
+    pub const MatrixInstBM: Key<Self, i64> = Key::new(143);
+    /// Its blocks along N.
+    pub const MatrixInstBN: Key<Self, i64> = Key::new(144);
+    /// Its K.
+    pub const MatrixInstK: Key<Self, i64> = Key::new(145);
+    /// Its M.
+    pub const MatrixInstM: Key<Self, i64> = Key::new(146);
+    /// Its N.
+    pub const MatrixInstN: Key<Self, i64> = Key::new(147);
+    /// M, N, K and blocks of the matrix instruction, perhaps followed by the waves' layout; empty
+    /// for none.
+    pub const MatrixInstruction: Key<Self, Vec<i64>> = Key::new(148);
+    /// Caps the work groups on a compute unit, by asking for more LDS.
+    pub const MaxOccupancy: Key<Self, i64> = Key::new(149);
+    /// A kernel that needs more vector registers is rejected.
+    pub const MaxVgprNumber: Key<Self, i64> = Key::new(150);
+    /// The spelling of cache bits in assembly; empty picks the chip's.
+    pub const MemoryModifierFormat: Key<Self, Text> = Key::new(151);
+    /// No longer read.
+    pub const MinGlobalWriteVectorWidth: Key<Self, i64> = Key::new(152);
+    /// The least K for each part of a split sum.
+    pub const MinKForGSU: Key<Self, i64> = Key::new(153);
+    /// A kernel that needs fewer vector registers is rejected.
+    pub const MinVgprNumber: Key<Self, i64> = Key::new(154);
+    /// Whether neither input is written to LDS from registers.
+    pub const NoLdsWriteCode: Key<Self, bool> = Key::new(155);
+    /// Keeps the solution whatever the generator has against it.
+    pub const NoReject: Key<Self, bool> = Key::new(156);
+    /// Whether K always fills whole passes.
+    pub const NoTailLoop: Key<Self, bool> = Key::new(157);
+    /// The cache bits of accesses to A.
+    pub const NonTemporalA: Key<Self, i64> = Key::new(158);
+    /// The cache bits of accesses to B.
+    pub const NonTemporalB: Key<Self, i64> = Key::new(159);
+    /// The cache bits of accesses to C.
+    pub const NonTemporalC: Key<Self, i64> = Key::new(160);
+    /// The cache bits of accesses to D.
+    pub const NonTemporalD: Key<Self, i64> = Key::new(161);
+    /// Caps the elements that are stored in one batch; 0 sets no cap.
+    pub const NumElementsPerBatchStore: Key<Self, i64> = Key::new(162);
+    /// Outputs of one thread.
+    pub const NumElementsPerThread: Key<Self, i64> = Key::new(163);
+    /// Stores of one thread.
+    pub const NumGlobalWriteVectorsPerThread: Key<Self, i64> = Key::new(164);
+    /// A thread's loads of A in a pass.
+    pub const NumLoadsA: Key<Self, i64> = Key::new(165);
+    /// A thread's loads of B in a pass.
+    pub const NumLoadsB: Key<Self, i64> = Key::new(166);
+    /// A thread's loads along the contiguous dimension of A; -1 takes as many as it can.
+    pub const NumLoadsCoalescedA: Key<Self, i64> = Key::new(167);
+    /// A thread's loads along the contiguous dimension of B; -1 takes as many as it can.
+    pub const NumLoadsCoalescedB: Key<Self, i64> = Key::new(168);
+    /// Those of them that lie across the contiguous dimension of A.
+    pub const NumLoadsPerpendicularA: Key<Self, i64> = Key::new(169);
+    /// Those of them that lie across the contiguous dimension of B.
+    pub const NumLoadsPerpendicularB: Key<Self, i64> = Key::new(170);
+    /// Threads in a work group.
+    pub const NumThreads: Key<Self, i64> = Key::new(171);
+    /// Adds a quicker last pass for whole tiles with alpha 1 and beta 0.
+    pub const OptNoLoadLoop: Key<Self, i64> = Key::new(172);
+    /// Lets a persistent kernel begin a tile before the last one's stores are done.
+    pub const OptPreLoopVmcnt: Key<Self, bool> = Key::new(173);
+    /// No longer read.
+    pub const PVA: Key<Self, i64> = Key::new(174);
+    /// No longer read.
+    pub const PVB: Key<Self, i64> = Key::new(175);
+    /// Folds the batch into dimension 0 (1) or dimension 1 (2) of the tile.
+    pub const PackBatchDims: Key<Self, i64> = Key::new(176);
+    /// Folds all free dimensions of an input into one side of the tile.
+    pub const PackFreeDims: Key<Self, bool> = Key::new(177);
+    /// The level at which folded dimensions are taken apart.
+    pub const PackGranularity: Key<Self, i64> = Key::new(178);
+    /// Runs over all summed dimensions in one loop.
+    pub const PackSummationDims: Key<Self, i64> = Key::new(179);
+    /// The letters of the indices that are folded into side 0 of the tile.
+    pub const PackedC0IdxChars: Key<Self, Vec<Text>> = Key::new(180);
+    /// No longer read.
+    pub const PackedC0Indices: Key<Self, Vec<i64>> = Key::new(181);
+    /// The indices that are folded into side 0.
+    pub const PackedC0IndicesX: Key<Self, Vec<i64>> = Key::new(182);
+    /// The letters of the indices that are folded into side 1 of the tile.
+    pub const PackedC1IdxChars: Key<Self, Vec<Text>> = Key::new(183);
+    /// No longer read.
+    pub const PackedC1Indices: Key<Self, Vec<i64>> = Key::new(184);
+    /// The indices that are folded into side 1.
+    pub const PackedC1IndicesX: Key<Self, Vec<i64>> = Key::new(185);
+    /// The multiplication after which a barrier is put, for measuring; -1 is none.
+    pub const PerformanceSyncLocation: Key<Self, i64> = Key::new(186);
+    /// The reads of LDS that the measuring wait leaves pending.
+    pub const PerformanceWaitCount: Key<Self, i64> = Key::new(187);
+    /// The multiplication after which a wait is put, for measuring; -1 is none.
+    pub const PerformanceWaitLocation: Key<Self, i64> = Key::new(188);
+    /// Work groups for each compute unit that stay and take tile after tile; 0 is off, -1 picks it.
+    pub const PersistentKernel: Key<Self, i64> = Key::new(189);
+    /// Lets persistent work groups move on to other matrices of the batch.
+    pub const PersistentKernelAlongBatch: Key<Self, bool> = Key::new(190);
+    /// No longer read.
+    pub const PreciseBoundsCheck: Key<Self, bool> = Key::new(191);
+    /// Loads the next tile's first pass before this tile is stored.
+    pub const PrefetchAcrossPersistent: Key<Self, i64> = Key::new(192);
+    /// Whether those loads are issued before the last pass or within it.
+    pub const PrefetchAcrossPersistentMode: Key<Self, i64> = Key::new(193);
+    /// Passes by which loads run ahead.
+    pub const PrefetchGlobalRead: Key<Self, i64> = Key::new(194);
+    /// Steps by which reads of LDS run ahead.
+    pub const PrefetchLocalRead: Key<Self, i64> = Key::new(195);
+    /// Has the hardware put the first arguments into registers; -1 does so where it can.
+    pub const PreloadKernelArguments: Key<Self, i64> = Key::new(196);
+    /// A copy of the file's problem type, or `derive`.
+    pub const ProblemType: Key<Self, Untyped> = Key::new(197);
+    /// Threads of the joining kernel that share one output.
+    pub const Reduction: Key<Self, i64> = Key::new(198);
+    /// Takes a prepared kernel of the same name, if there is one.
+    pub const ReplacementKernel: Key<Self, bool> = Key::new(199);
+    /// Spreads loads over the main loop.
+    pub const ScheduleGlobalRead: Key<Self, i64> = Key::new(200);
+    /// The way in which instructions are ordered within a pass.
+    pub const ScheduleIterAlg: Key<Self, i64> = Key::new(201);
+    /// Spreads writes to LDS over the main loop.
+    pub const ScheduleLocalWrite: Key<Self, i64> = Key::new(202);
+    /// The solution's number in its file.
+    pub const SolutionIndex: Key<Self, i64> = Key::new(203);
+    /// The name that tuning gave it; the build names it anew.
+    pub const SolutionNameMin: Key<Self, Untyped> = Key::new(204);
+    /// Hands A and B to the matrix instruction in the other order.
+    pub const SourceSwap: Key<Self, bool> = Key::new(205);
+    /// No longer read.
+    pub const SplitGlobalRead: Key<Self, i64> = Key::new(206);
+    /// The number of places in K at which work groups may start.
+    pub const StaggerU: Key<Self, i64> = Key::new(207);
+    /// The coordinate of a work group that picks its start.
+    pub const StaggerUMapping: Key<Self, i64> = Key::new(208);
+    /// Bytes between two such starts.
+    pub const StaggerUStride: Key<Self, i64> = Key::new(209);
+    /// Stores the last tile of a persistent kernel during the next one's main loop.
+    pub const StoreCInUnroll: Key<Self, bool> = Key::new(210);
+    /// Assumes that the main loop has just the passes that those stores need.
+    pub const StoreCInUnrollExact: Key<Self, bool> = Key::new(211);
+    /// Passes between two of those stores.
+    pub const StoreCInUnrollInterval: Key<Self, i64> = Key::new(212);
+    /// Adds a loop for the stores that a short K left over.
+    pub const StoreCInUnrollPostLoop: Key<Self, bool> = Key::new(213);
+    /// Gives the main loop priority over other waves' stores.
+    pub const StorePriorityOpt: Key<Self, bool> = Key::new(214);
+    /// Elements in a store after results are reordered through LDS; 0 is off, -1 picks it.
+    pub const StoreRemapVectorWidth: Key<Self, i64> = Key::new(215);
+    /// Sleeps this long, and meets at a barrier, between batches of stores.
+    pub const StoreSyncOpt: Key<Self, i64> = Key::new(216);
+    /// Elements in one store; -1 picks it.
+    pub const StoreVectorWidth: Key<Self, i64> = Key::new(217);
+    /// The kind of stream-K, which shares passes rather than tiles evenly; 0 is off.
+    pub const StreamK: Key<Self, i64> = Key::new(218);
+    /// Joins stream-K's partial tiles with atomics instead of a workspace.
+    pub const StreamKAtomic: Key<Self, i64> = Key::new(219);
+    /// The number of chiplets that stream-K's work groups are renumbered for; 0 is off.
+    pub const StreamKXCCMapping: Key<Self, i64> = Key::new(220);
+    /// Threads along side 0 of the tile.
+    pub const SubGroup0: Key<Self, i64> = Key::new(221);
+    /// Threads along side 1 of the tile.
+    pub const SubGroup1: Key<Self, i64> = Key::new(222);
+    /// Threads along the side of A.
+    pub const SubGroupA: Key<Self, i64> = Key::new(223);
+    /// Threads along the side of B.
+    pub const SubGroupB: Key<Self, i64> = Key::new(224);
+    /// Has no separate last pass, and loads past the end instead.
+    pub const SuppressNoLoadLoop: Key<Self, bool> = Key::new(225);
+    /// No longer read.
+    pub const SuppresssNoLoadLoop: Key<Self, bool> = Key::new(226);
+    /// Splits the threads that load A into groups along K.
+    pub const ThreadSeparateGlobalReadA: Key<Self, i64> = Key::new(227);
+    /// Splits the threads that load B into groups along K.
+    pub const ThreadSeparateGlobalReadB: Key<Self, i64> = Key::new(228);
+    /// The outputs of one thread; with a matrix instruction, the layout of one wave's.
+    pub const ThreadTile: Key<Self, Vec<i64>> = Key::new(229);
+    /// A thread's outputs along side 0 of the tile.
+    pub const ThreadTile0: Key<Self, i64> = Key::new(230);
+    /// A thread's outputs along side 1 of the tile.
+    pub const ThreadTile1: Key<Self, i64> = Key::new(231);
+    /// A thread's outputs along the side of A.
+    pub const ThreadTileA: Key<Self, i64> = Key::new(232);
+    /// A thread's outputs along the side of B.
+    pub const ThreadTileB: Key<Self, i64> = Key::new(233);
+    /// Keeps K contiguous in LDS where it is so in memory.
+    pub const TransposeLDS: Key<Self, i64> = Key::new(234);
+    /// Counts the main loop in elements of K instead of in passes.
+    pub const UnrollIncIsDepthU: Key<Self, i64> = Key::new(235);
+    /// Lays A out in LDS with K contiguous.
+    pub const UnrollMajorLDSA: Key<Self, bool> = Key::new(236);
+    /// Lays B out in LDS with K contiguous.
+    pub const UnrollMajorLDSB: Key<Self, bool> = Key::new(237);
+    /// Puts a memory fence between the steps of a source kernel.
+    pub const UnrollMemFence: Key<Self, bool> = Key::new(238);
+    /// Tracks the end of an input in 64 bits.
+    pub const Use64bShadowLimit: Key<Self, bool> = Key::new(239);
+    /// Puts the offsets of loads into the instructions; -1 picks it.
+    pub const UseInstOffsetForGRO: Key<Self, i64> = Key::new(240);
+    /// Keeps the offsets of loads in scalar registers; -1 picks it.
+    pub const UseSgprForGRO: Key<Self, i64> = Key::new(241);
+    /// Whether the generator accepted the solution. The build writes it either way.
+    pub const Valid: Key<Self, bool> = Key::new(242);
+    /// Elements in one atomic operation; -1 picks it.
+    pub const VectorAtomicWidth: Key<Self, i64> = Key::new(243);
+    /// Whether results are stored as vectors; -1 picks it.
+    pub const VectorStore: Key<Self, i64> = Key::new(244);
+    /// Neighbouring outputs of one thread; -1 picks it.
+    pub const VectorWidth: Key<Self, i64> = Key::new(245);
+    /// `VectorWidth`, under the name that pairs with `VectorWidthB`.
+    pub const VectorWidthA: Key<Self, i64> = Key::new(246);
+    /// The same along dimension 1; -1 picks it.
+    pub const VectorWidthB: Key<Self, i64> = Key::new(247);
+    /// Spends registers on packing narrow elements that come from LDS.
+    pub const VgprForLocalReadPacking: Key<Self, bool> = Key::new(248);
+    /// Gives each wave a block of A of its own to load.
+    pub const WaveSeparateGlobalReadA: Key<Self, i64> = Key::new(249);
+    /// Gives each wave a block of B of its own to load.
+    pub const WaveSeparateGlobalReadB: Key<Self, i64> = Key::new(250);
+    /// Threads in a wave.
+    pub const WavefrontSize: Key<Self, i64> = Key::new(251);
+    /// Threads along the tile's two sides, and along K.
+    pub const WorkGroup: Key<Self, Vec<i64>> = Key::new(252);
+    /// The height of the band in which work groups visit tiles.
+    pub const WorkGroupMapping: Key<Self, i64> = Key::new(253);
+    /// Visits tiles in bands (`B`) or in Z order (`Z`).
+    pub const WorkGroupMappingType: Key<Self, Text> = Key::new(254);
+    /// Elements of K that LDS holds at a time.
+    pub const _DepthULds: Key<Self, i64> = Key::new(255);
+    /// The kind of buffer that partial sums meet in; null for none.
+    pub const _GlobalAccumulation: Key<Self, Untyped> = Key::new(256);
+    /// Elements in one input of the matrix instruction.
+    pub const _NumElemPerMfmaInput: Key<Self, i64> = Key::new(257);
+    /// `UseSgprForGRO` as it was decided.
+    pub const _UseSgprForGRO: Key<Self, i64> = Key::new(258);
+    /// `VectorStore` as it was decided.
+    pub const _VectorStore: Key<Self, i64> = Key::new(259);
+    /// Bytes of workspace for each output.
+    pub const _WorkspaceSizePerElemC: Key<Self, i64> = Key::new(260);
+    /// Passes between two starts of the stagger, as a power of two.
+    pub const _staggerStrideShift: Key<Self, i64> = Key::new(261);
+    /// Whether wide reads of B from LDS go with a matrix instruction.
+    pub const allowLRVWBforTLUandMI: Key<Self, i64> = Key::new(262);
+    /// Whether wide reads of LDS go with a matrix instruction.
+    pub const allowLRVWforTLUandMI: Key<Self, bool> = Key::new(263);
+    /// The part of A that the last, fractional load covers.
+    pub const fractionalPerpOverhangA: Key<Self, i64> = Key::new(264);
+    /// The part of B that the last, fractional load covers.
+    pub const fractionalPerpOverhangB: Key<Self, i64> = Key::new(265);
+}
+static TENSILE_SOLUTION_KEYS: Scope = Scope::new(
+    "TensileSolution",
+    &[
+        Field::new("1LDSBuffer", &MIXED_25D32E40)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("AggressivePerfMode", &MIXED_431F94BC)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
+        Field::new("AssertAIGreaterThanEqual", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("AssertAILessThanEqual", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("AssertAlphaValue", &MIXED_B37818B6)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("AssertBetaValue", &MIXED_B37818B6)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("AssertCEqualsD", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("AssertFree0ElementMultiple", &MIXED_2F987A43)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
+        Field::new("AssertFree1ElementMultiple", &MIXED_2F987A43)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
+        Field::new("AssertMinApproxSize", &MIXED_573337D8)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("AssertSizeEqual", &MAP_038826DA)
+            .or(ByFormat(&[(FormatSet::ALL, EmptyMap)])),
+        Field::new("AssertSizeGreaterThan", &MAP_038826DA)
+            .or(ByFormat(&[(FormatSet::ALL, EmptyMap)])),
+        Field::new("AssertSizeLessThan", &MAP_038826DA)
+            .or(ByFormat(&[(FormatSet::ALL, EmptyMap)])),
+        Field::new("AssertSizeMultiple", &MAP_038826DA)
+            .or(ByFormat(&[(FormatSet::ALL, EmptyMap)])),
+        Field::new("AssertStrideAEqual", &MAP_038826DA)
+            .or(ByFormat(&[(FormatSet::ALL, EmptyMap)])),
+        Field::new("AssertStrideBEqual", &MAP_038826DA)
+            .or(ByFormat(&[(FormatSet::ALL, EmptyMap)])),
+        Field::new("AssertStrideCEqual", &MAP_038826DA)
+            .or(ByFormat(&[(FormatSet::ALL, EmptyMap)])),
+        Field::new("AssertStrideDEqual", &MAP_038826DA)
+            .or(ByFormat(&[(FormatSet::ALL, EmptyMap)])),
+        Field::new("AssertSummationElementMultiple", &MIXED_90578767)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
+        Field::new("AssignedDerivedParameters", &MIXED_15D320C1).derived(),
+        Field::new("AssignedProblemIndependentDerivedParameters", &MIXED_15D320C1)
+            .derived(),
+        Field::new("AtomicAddC", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("BenchmarkFork", &MIXED_15D320C1).derived(),
+        Field::new("BufferLoad", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("BufferStore", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("CheckDimOverflow", &MIXED_431F94BC)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("CheckTensorDimAsserts", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("ClusterLocalRead", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("CodeObjectVersion", &MIXED_64E5FCFD).derived(),
+        Field::new("CustomKernelName", &MIXED_6FA4FB17)
+            .or(ByFormat(&[(FormatSet::ALL, Str(""))])),
+        Field::new("DebugKernel", &BOOL_1CA4DEC6).derived(),
+        Field::new("DebugStreamK", &MIXED_2F7710F0)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("DelayRemainingArguments", &MIXED_15D320C1),
+        Field::new("DepthU", &INT_5C6FBC42).or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("DepthULdsDivisor", &MIXED_05A95BF2)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
+        Field::new("DirectToLds", &MIXED_15D320C1).derived(),
+        Field::new("DirectToLdsA", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("DirectToLdsB", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("DirectToVgprA", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("DirectToVgprB", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("DisableAtomicFail", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("DisableKernelPieces", &MIXED_558F2498)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("DisableVgprOverlapping", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("EdgeType", &MIXED_977DD0CE)
+            .or(ByFormat(&[(FormatSet::ALL, Str("Branch"))])),
+        Field::new("EnableF32XdlMathOp", &MIXED_15D320C1).derived(),
+        Field::new("EnableMatrixInstruction", &MIXED_15D320C1).derived(),
+        Field::new("EnableMatrixInstructionStore", &MIXED_15D320C1).derived(),
+        Field::new("ExpandPointerSwap", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("ExtraLatencyForLR", &MIXED_58442CF7)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("ExtraMiLatencyLeft", &MIXED_DFEF59E7)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("ForceStoreSC1", &MIXED_64E5FCFD)
+            .or(ByFormat(&[(FormatSet::ALL, Str("Auto"))])),
+        Field::new("Fp16AltImpl", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("Fp16AltImplRound", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("FractionalLoad", &MIXED_431F94BC)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("GSUUnrollUnit", &MIXED_15D320C1).derived(),
+        Field::new("GlobalLoadVectorWidthA", &MIXED_0ACD4A3F)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("GlobalLoadVectorWidthB", &MIXED_0ACD4A3F)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("GlobalRead2A", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("GlobalRead2B", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("GlobalReadCoalesceGroupA", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("GlobalReadCoalesceGroupB", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("GlobalReadCoalesceVectorA", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("GlobalReadCoalesceVectorB", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("GlobalReadPerMfma", &MIXED_DC5E3E7E)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
+        Field::new("GlobalReadVectorWidth", &MIXED_0ACD4A3F)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("GlobalReadWarmup", &MIXED_15D320C1).derived(),
+        Field::new("GlobalSplitU", &INT_93C43EE6)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
+        Field::new("GlobalSplitUAlgorithm", &MIXED_F6E12DD1)
+            .or(ByFormat(&[(FormatSet::ALL, Str("SingleBuffer"))])),
+        Field::new("GlobalSplitUAtomicAdd", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("GlobalSplitUSummationAssignmentRoundRobin", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("GlobalSplitUWorkGroupMappingRoundRobin", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("GlobalWriteVectorWidth", &MIXED_15D320C1).derived(),
+        Field::new("GroupLoadStore", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("GuaranteeNoPartialA", &MIXED_15D320C1).derived(),
+        Field::new("GuaranteeNoPartialB", &MIXED_15D320C1).derived(),
+        Field::new("ISA", &MIXED_64E5FCFD).serving_as(Role::Header),
+        Field::new("Ideals", &MIXED_64E5FCFD).derived(),
+        Field::new("InnerUnroll", &MIXED_A08C5EF4)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
+        Field::new("InstSplit", &MIXED_15D320C1).derived(),
+        Field::new("InterleaveAlpha", &MIXED_A5E7080D)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("Kernel", &MIXED_15D320C1).derived(),
+        Field::new("KernelLanguage", &STR_0EAB35F0)
+            .or(ByFormat(&[(FormatSet::ALL, Str("Source"))])),
+        Field::new("LSCA", &MIXED_15D320C1).derived(),
+        Field::new("LSCB", &MIXED_15D320C1).derived(),
+        Field::new("LSPA", &MIXED_15D320C1).derived(),
+        Field::new("LSPB", &MIXED_15D320C1).derived(),
+        Field::new("LVCA", &MIXED_15D320C1).derived(),
+        Field::new("LVCB", &MIXED_15D320C1).derived(),
+        Field::new("LVPA", &MIXED_15D320C1).derived(),
+        Field::new("LVPB", &MIXED_15D320C1).derived(),
+        Field::new("LdcEqualsLdd", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("LdsBlockSizePerPad", &MIXED_15D320C1).derived(),
+        Field::new("LdsBlockSizePerPadA", &MIXED_5F560E33)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("LdsBlockSizePerPadB", &MIXED_5F560E33)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("LdsInitCVgprs", &MIXED_15D320C1).derived(),
+        Field::new("LdsNumElements", &MIXED_15D320C1).derived(),
+        Field::new("LdsNumElementsAlignedA", &MIXED_15D320C1).derived(),
+        Field::new("LdsNumElementsAlignedB", &MIXED_15D320C1).derived(),
+        Field::new("LdsOffsetA", &MIXED_15D320C1).derived(),
+        Field::new("LdsOffsetA_Blk", &MIXED_15D320C1).derived(),
+        Field::new("LdsOffsetB", &MIXED_15D320C1).derived(),
+        Field::new("LdsOffsetB_Blk", &MIXED_15D320C1).derived(),
+        Field::new("LdsPad", &MIXED_15D320C1).derived(),
+        Field::new("LdsPadA", &MIXED_E581CD67)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("LdsPadB", &MIXED_E581CD67)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("LinearModel", &MIXED_64E5FCFD).derived(),
+        Field::new("LocalDotLayout", &MIXED_EE8850D3)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
+        Field::new("LocalRead2A", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("LocalRead2B", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("LocalReadVectorWidth", &MIXED_34FD7274)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("LocalSplitU", &MIXED_15D320C1).derived(),
+        Field::new("LocalWrite2A", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("LocalWrite2B", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("LocalWritePerMfma", &MIXED_DEB4800F)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("LocalWriteUseSgprA", &MIXED_15D320C1).derived(),
+        Field::new("LocalWriteUseSgprB", &MIXED_15D320C1).derived(),
+        Field::new("LoopDoWhile", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("LoopIters", &MIXED_15D320C1).derived(),
+        Field::new("LoopTail", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("LoopUnroll", &MIXED_15D320C1).derived(),
+        Field::new("MACInstruction", &MIXED_A5692DF1)
+            .or(ByFormat(&[(FormatSet::ALL, Str("FMA"))])),
+        Field::new("MFMA_BF16_1K", &MIXED_15D320C1).derived(),
+        Field::new("MIArchVgpr", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("MIBlock", &MIXED_10272407).derived(),
+        Field::new("MIInputPerThread", &MIXED_15D320C1).derived(),
+        Field::new("MIOutputVectorWidth", &MIXED_15D320C1).derived(),
+        Field::new("MIRegPerOut", &MIXED_15D320C1).derived(),
+        Field::new("MIUseAccVgpr", &MIXED_15D320C1).derived(),
+        Field::new("MIWG0", &MIXED_15D320C1).derived(),
+        Field::new("MIWG1", &MIXED_15D320C1).derived(),
+        Field::new("MIWaveGroup", &MIXED_10272407).derived(),
+        Field::new("MIWaveTile", &MIXED_10272407).derived(),
+        Field::new("MIWaveTileA", &MIXED_15D320C1).derived(),
+        Field::new("MIWaveTileB", &MIXED_15D320C1).derived(),
+        Field::new("MacroTile", &MIXED_10272407),
+        Field::new("MacroTile0", &MIXED_15D320C1).derived(),
+        Field::new("MacroTile1", &MIXED_15D320C1).derived(),
+        Field::new("MacroTileA", &MIXED_15D320C1).derived(),
+        Field::new("MacroTileB", &MIXED_15D320C1).derived(),
+        Field::new("MacroTileShapeMax", &MIXED_694EBB52)
+            .or(ByFormat(&[(FormatSet::ALL, Int(64))])),
+        Field::new("MacroTileShapeMin", &MIXED_694EBB52)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
+        Field::new("MagicDivAlg", &INT_4181E8EF)
+            .or(ByFormat(&[(FormatSet::ALL, Int(2))])),
+        Field::new("MatrixInstB", &MIXED_15D320C1).derived(),
+        Field::new("MatrixInstBM", &MIXED_15D320C1).derived(),
+        Field::new("MatrixInstBN", &MIXED_15D320C1).derived(),
+        Field::new("MatrixInstK", &MIXED_15D320C1).derived(),
+        Field::new("MatrixInstM", &MIXED_15D320C1).derived(),
+        Field::new("MatrixInstN", &MIXED_15D320C1).derived(),
+        Field::new("MatrixInstruction", &MIXED_10272407)
+            .or(ByFormat(&[(FormatSet::ALL, List(&[]))])),
+        Field::new("MaxOccupancy", &MIXED_CB46365E)
+            .or(ByFormat(&[(FormatSet::ALL, Int(40))])),
+        Field::new("MaxVgprNumber", &MIXED_C5142D30)
+            .or(ByFormat(&[(FormatSet::ALL, Int(256))])),
+        Field::new("MemoryModifierFormat", &MIXED_EF5A39DE)
+            .or(ByFormat(&[(FormatSet::ALL, Str(""))])),
+        Field::new("MinGlobalWriteVectorWidth", &MIXED_15D320C1).derived(),
+        Field::new("MinKForGSU", &MIXED_D3577723)
+            .or(ByFormat(&[(FormatSet::ALL, Int(256))])),
+        Field::new("MinVgprNumber", &MIXED_0CAA3C27)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("NoLdsWriteCode", &MIXED_15D320C1).derived(),
+        Field::new("NoReject", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("NoTailLoop", &MIXED_15D320C1).derived(),
+        Field::new("NonTemporalA", &MIXED_99A3C304)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("NonTemporalB", &MIXED_99A3C304)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("NonTemporalC", &MIXED_99A3C304)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("NonTemporalD", &MIXED_99A3C304)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("NumElementsPerBatchStore", &MIXED_0CAA3C27)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("NumElementsPerThread", &MIXED_15D320C1).derived(),
+        Field::new("NumGlobalWriteVectorsPerThread", &MIXED_15D320C1).derived(),
+        Field::new("NumLoadsA", &MIXED_15D320C1).derived(),
+        Field::new("NumLoadsB", &MIXED_15D320C1).derived(),
+        Field::new("NumLoadsCoalescedA", &MIXED_F77B8907)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
+        Field::new("NumLoadsCoalescedB", &MIXED_F77B8907)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
+        Field::new("NumLoadsPerpendicularA", &MIXED_15D320C1).derived(),
+        Field::new("NumLoadsPerpendicularB", &MIXED_15D320C1).derived(),
+        Field::new("NumThreads", &MIXED_15D320C1).derived(),
+        Field::new("OptNoLoadLoop", &MIXED_431F94BC)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
+        Field::new("OptPreLoopVmcnt", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
+        Field::new("PVA", &MIXED_15D320C1).derived(),
+        Field::new("PVB", &MIXED_15D320C1).derived(),
+        Field::new("PackBatchDims", &INT_4181E8EF)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("PackFreeDims", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
+        Field::new("PackGranularity", &MIXED_B3E8BA0D)
+            .or(ByFormat(&[(FormatSet::ALL, Int(2))])),
+        Field::new("PackSummationDims", &INT_6FA3FF72)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("PackedC0IdxChars", &MIXED_FCFBD9E3).derived(),
+        Field::new("PackedC0Indices", &MIXED_10272407).derived(),
+        Field::new("PackedC0IndicesX", &MIXED_10272407).derived(),
+        Field::new("PackedC1IdxChars", &MIXED_FCFBD9E3).derived(),
+        Field::new("PackedC1Indices", &MIXED_10272407).derived(),
+        Field::new("PackedC1IndicesX", &MIXED_10272407).derived(),
+        Field::new("PerformanceSyncLocation", &MIXED_D3BBC1F8)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("PerformanceWaitCount", &MIXED_EE37780B)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("PerformanceWaitLocation", &MIXED_D3BBC1F8)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("PersistentKernel", &INT_1172001E)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("PersistentKernelAlongBatch", &BOOL_1CA4DEC6)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("PreciseBoundsCheck", &MIXED_15D320C1).derived(),
+        Field::new("PrefetchAcrossPersistent", &MIXED_A5E7080D)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("PrefetchAcrossPersistentMode", &MIXED_A5E7080D)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("PrefetchGlobalRead", &MIXED_431F94BC)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
+        Field::new("PrefetchLocalRead", &MIXED_67491194)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
+        Field::new("PreloadKernelArguments", &MIXED_3CA3DF14)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("ProblemType", &MIXED_E8B59016).derived(),
+        Field::new("Reduction", &MIXED_15D320C1).derived(),
+        Field::new("ReplacementKernel", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("ScheduleGlobalRead", &MIXED_A5E7080D)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
+        Field::new("ScheduleIterAlg", &MIXED_2F7710F0)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
+        Field::new("ScheduleLocalWrite", &MIXED_A5E7080D)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
+        Field::new("SolutionIndex", &INT_9C67C539).derived().serving_as(Role::Label),
+        Field::new("SolutionNameMin", &MIXED_64E5FCFD).derived().serving_as(Role::Label),
+        Field::new("SourceSwap", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("SplitGlobalRead", &MIXED_15D320C1).derived(),
+        Field::new("StaggerU", &INT_4A3B15BC).or(ByFormat(&[(FormatSet::ALL, Int(32))])),
+        Field::new("StaggerUMapping", &MIXED_519AC37B)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("StaggerUStride", &MIXED_71B6EF42)
+            .or(ByFormat(&[(FormatSet::ALL, Int(256))])),
+        Field::new("StoreCInUnroll", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("StoreCInUnrollExact", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("StoreCInUnrollInterval", &MIXED_AE8FE9B8)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
+        Field::new("StoreCInUnrollPostLoop", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("StorePriorityOpt", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("StoreRemapVectorWidth", &MIXED_31616E55)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("StoreSyncOpt", &MIXED_0CAA3C27)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("StoreVectorWidth", &MIXED_0ACD4A3F)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("StreamK", &INT_EF9EED5D).or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("StreamKAtomic", &INT_6FA3FF72)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("StreamKXCCMapping", &MIXED_7625B57E)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("SubGroup0", &MIXED_15D320C1).derived(),
+        Field::new("SubGroup1", &MIXED_15D320C1).derived(),
+        Field::new("SubGroupA", &MIXED_15D320C1).derived(),
+        Field::new("SubGroupB", &MIXED_15D320C1).derived(),
+        Field::new("SuppressNoLoadLoop", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("SuppresssNoLoadLoop", &MIXED_15D320C1).derived(),
+        Field::new("ThreadSeparateGlobalReadA", &MIXED_1487E79D)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("ThreadSeparateGlobalReadB", &MIXED_1487E79D)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("ThreadTile", &LIST_FE66FF92)
+            .or(ByFormat(&[(FormatSet::ALL, List(&[Int(4), Int(4)]))])),
+        Field::new("ThreadTile0", &MIXED_15D320C1).derived(),
+        Field::new("ThreadTile1", &MIXED_15D320C1).derived(),
+        Field::new("ThreadTileA", &MIXED_15D320C1).derived(),
+        Field::new("ThreadTileB", &MIXED_15D320C1).derived(),
+        Field::new("TransposeLDS", &MIXED_25D32E40)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("UnrollIncIsDepthU", &MIXED_A5E7080D)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("UnrollMajorLDSA", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("UnrollMajorLDSB", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("UnrollMemFence", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("Use64bShadowLimit", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
+        Field::new("UseInstOffsetForGRO", &MIXED_25D32E40)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("UseSgprForGRO", &MIXED_25D32E40)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("Valid", &MIXED_15D320C1).derived(),
+        Field::new("VectorAtomicWidth", &MIXED_62C62314)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("VectorStore", &MIXED_25D32E40)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("VectorWidth", &MIXED_0ACD4A3F)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("VectorWidthA", &MIXED_15D320C1).derived(),
+        Field::new("VectorWidthB", &MIXED_34FD7274)
+            .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
+        Field::new("VgprForLocalReadPacking", &MIXED_15D320C1)
+            .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
+        Field::new("WaveSeparateGlobalReadA", &MIXED_A5E7080D)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("WaveSeparateGlobalReadB", &MIXED_A5E7080D)
+            .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
+        Field::new("WavefrontSize", &MIXED_3B0FEA7F)
+            .or(ByFormat(&[(FormatSet::ALL, Int(64))])),
+        Field::new("WorkGroup", &LIST_FE66FF92)
+            .or(ByFormat(&[(FormatSet::ALL, List(&[Int(16), Int(16), Int(1)]))])),
+        Field::new("WorkGroupMapping", &INT_C3F5DA01)
+            .or(ByFormat(&[(FormatSet::ALL, Int(8))])),
+        Field::new("WorkGroupMappingType", &MIXED_052EAB8B)
+            .or(ByFormat(&[(FormatSet::ALL, Str("B"))])),
+        Field::new("_DepthULds", &MIXED_15D320C1).derived(),
+        Field::new("_GlobalAccumulation", &MIXED_64E5FCFD).derived(),
+        Field::new("_NumElemPerMfmaInput", &MIXED_15D320C1).derived(),
+        Field::new("_UseSgprForGRO", &MIXED_15D320C1).derived(),
+        Field::new("_VectorStore", &MIXED_15D320C1).derived(),
+        Field::new("_WorkspaceSizePerElemC", &MIXED_15D320C1).derived(),
+        Field::new("_staggerStrideShift", &MIXED_15D320C1).derived(),
+        Field::new("allowLRVWBforTLUandMI", &MIXED_15D320C1).derived(),
+        Field::new("allowLRVWforTLUandMI", &MIXED_15D320C1).derived(),
+        Field::new("fractionalPerpOverhangA", &MIXED_15D320C1).derived(),
+        Field::new("fractionalPerpOverhangB", &MIXED_15D320C1).derived(),
+    ],
+);
+/// The size table of the dict layout.
+#[derive(Clone, Copy, Debug)]
+pub enum TensileTable {}
+impl Keys for TensileTable {
+    type Slots = [u32; 3];
+    const EMPTY: Self::Slots = [0; 3];
+    fn scope() -> &'static Scope {
+        &TENSILE_TABLE_KEYS
+    }
+}
+impl TensileTable {
+    /// `Euclidean`, `Equality` or another way to find a size's row.
+    pub const distance: Key<Self, Text> = Key::new(0);
+    /// What each number of a size is: 2 for M, 3 for N, 0 for the batch and 1 for K.
+    pub const indexOrder: Key<Self, Vec<i64>> = Key::new(1);
+    /// Sizes, each with its solution.
+    pub const table: Key<Self, Vec<Untyped>> = Key::new(2);
+}
+static TENSILE_TABLE_KEYS: Scope = Scope::new(
+    "TensileTable",
+    &[
+        Field::new("distance", &STR_27E13FFF).required(),
+        Field::new("indexOrder", &LIST_6081E740).required(),
+        Field::new("table", &LIST_7E3061DA).required(),
+    ],
+);
 /// The first item of the list layout.
 #[derive(Clone, Copy, Debug)]
 pub enum Version {}
@@ -4099,7 +5495,7 @@ impl Keys for Version {
     }
 }
 impl Version {
-    /// The oldest TensileLite that reads this file.
+    /// The oldest builder that reads this file.
     pub const MinimumRequiredVersion: Key<Self, Untyped> = Key::new(0);
 }
 static VERSION_KEYS: Scope = Scope::new(
@@ -4136,6 +5532,9 @@ static INT_09B055C4: Shape = Shape::of(&[Type::Int])
     )
     .if_wrong(WrongType::ThrowsIn(FormatSet::since("2026")));
 static INT_0F77A129: Shape = Shape::of(&[Type::Int]).allowing(&[Between(-1.0, 1.0, 0)]);
+static INT_1172001E: Shape = Shape::of(&[Type::Int])
+    .allowing(&[Between(-1.0, 512.0, 0)])
+    .if_wrong(WrongType::Throws);
 static INT_1F079416: Shape = Shape::of(&[Type::Int])
     .allowing(
         &[Is(Int(-1)), Is(Int(0)), Is(Int(1)), Is(Int(2)), Is(Int(4)), Is(Int(8))],
@@ -4152,6 +5551,9 @@ static INT_271F113B: Shape = Shape::of(&[Type::Int]).allowing(&[Between(0.0, 7.0
 static INT_3177C6BF: Shape = Shape::of(&[Type::Int]).allowing(&[Between(0.0, 16.0, 0)]);
 static INT_3E61B58C: Shape = Shape::of(&[Type::Int])
     .allowing(&[Is(Int(-2)), Is(Int(-1))]);
+static INT_4181E8EF: Shape = Shape::of(&[Type::Int])
+    .allowing(&[Is(Int(0)), Is(Int(1)), Is(Int(2))])
+    .if_wrong(WrongType::Throws);
 static INT_4203D7CB: Shape = Shape::of(&[Type::Int])
     .allowing(&[Is(Int(-1)), Is(Int(32)), Is(Int(64))])
     .if_wrong(WrongType::FloatThrows);
@@ -4170,6 +5572,19 @@ static INT_470C2EF5: Shape = Shape::of(&[Type::Int])
     )
     .if_wrong(WrongType::FloatThrows);
 static INT_47DE0FD6: Shape = Shape::of(&[Type::Int]).allowing(&[Between(-1.0, 2.0, 0)]);
+static INT_4A3B15BC: Shape = Shape::of(&[Type::Int])
+    .allowing(
+        &[
+            Is(Int(0)),
+            Is(Int(2)),
+            Is(Int(4)),
+            Is(Int(8)),
+            Is(Int(16)),
+            Is(Int(32)),
+            Is(Int(64)),
+        ],
+    )
+    .if_wrong(WrongType::Throws);
 static INT_518DC21C: Shape = Shape::of(&[Type::Int])
     .allowing(
         &[
@@ -4185,6 +5600,9 @@ static INT_518DC21C: Shape = Shape::of(&[Type::Int])
     );
 static INT_5555C09F: Shape = Shape::of(&[Type::Int])
     .allowing(&[Is(Int(1)), Is(Int(2)), Is(Int(4))]);
+static INT_5C6FBC42: Shape = Shape::of(&[Type::Int])
+    .allowing(&[Between(-16.0, -1.0, 0), Between(2.0, 1024.0, 0)])
+    .if_wrong(WrongType::Throws);
 static INT_5E993AC6: Shape = Shape::of(&[Type::Int])
     .allowing(&[Between(-1.0, 1023.0, 0)])
     .if_wrong(WrongType::Throws);
@@ -4194,6 +5612,9 @@ static INT_69CEA297: Shape = Shape::of(&[Type::Int]).if_wrong(WrongType::Throws)
 static INT_6B65008D: Shape = Shape::of(&[Type::Int])
     .allowing(&[Between(0.0, 7.0, 0)])
     .if_wrong(WrongType::ThrowsIn(FormatSet::since("2026")));
+static INT_6FA3FF72: Shape = Shape::of(&[Type::Int])
+    .allowing(&[Is(Int(0)), Is(Int(1))])
+    .if_wrong(WrongType::Throws);
 static INT_70B6BF4C: Shape = Shape::of(&[Type::Int])
     .allowing(&[Is(Int(-1)), Is(Int(65536)), Is(Int(163840)), Is(Int(327680))]);
 static INT_74C76252: Shape = Shape::of(&[Type::Int])
@@ -4274,6 +5695,9 @@ static INT_8B47098A: Shape = Shape::of(&[Type::Int])
             Is(Int(2048)),
         ],
     );
+static INT_93C43EE6: Shape = Shape::of(&[Type::Int])
+    .allowing(&[Between(1.0, 4096.0, 0)])
+    .if_wrong(WrongType::Throws);
 static INT_9C67C539: Shape = Shape::of(&[Type::Int]).if_wrong(WrongType::StopsBuild);
 static INT_9CA99E8C: Shape = Shape::of(&[Type::Int]).allowing(&[Between(-1.0, 64.0, 0)]);
 static INT_A1954765: Shape = Shape::of(&[Type::Int])
@@ -4335,6 +5759,9 @@ static INT_EDFCEE13: Shape = Shape::of(&[Type::Int])
             Is(Int(32)),
         ],
     );
+static INT_EF9EED5D: Shape = Shape::of(&[Type::Int])
+    .allowing(&[Between(0.0, 3.0, 0)])
+    .if_wrong(WrongType::Throws);
 static INT_EFBB8D3A: Shape = Shape::of(&[Type::Int]).allowing(&[Between(0.0, 2.0, 0)]);
 static INT_F773C215: Shape = Shape::of(&[Type::Int]);
 static INT_F97E199E: Shape = Shape::of(&[Type::Int])
@@ -4395,11 +5822,17 @@ static LIST_3D223AD3: Shape = Shape::of(&[Type::List]).each(&MIXED_64E5FCFD);
 static LIST_404020AF: Shape = Shape::of(&[Type::List]).each(&INT_D0EFCEDD);
 static LIST_4212F9B5: Shape = Shape::of(&[Type::List]).each(&INT_B09B0C83);
 static LIST_45CACC2B: Shape = Shape::of(&[Type::List]).each(&INT_84AA476B);
+static LIST_45E12132: Shape = Shape::of(&[Type::List])
+    .each(&LIST_1C02DE48)
+    .if_wrong(WrongType::StopsBuild);
 static LIST_4731E97C: Shape = Shape::of(&[Type::List]).each(&INT_7BBA14BC);
 static LIST_47A00057: Shape = Shape::of(&[Type::List])
     .leading(&[("ProblemType", &MAP_5462D204), ("group", &MAP_22CBC2BB)])
     .each(&MAP_22CBC2BB);
 static LIST_48E39814: Shape = Shape::of(&[Type::List]).each(&INT_8685BC93);
+static LIST_4A86E595: Shape = Shape::of(&[Type::List])
+    .each(&MAP_64808963)
+    .if_wrong(WrongType::Throws);
 static LIST_4FAC5F14: Shape = Shape::of(&[Type::List])
     .each(&INT_F773C215)
     .if_wrong(WrongType::FloatThrows);
@@ -4419,6 +5852,7 @@ static LIST_76A1C82D: Shape = Shape::of(&[Type::List]).each(&INT_1F868AFC);
 static LIST_77455063: Shape = Shape::of(&[Type::List]).each(&INT_271F113B);
 static LIST_779196C4: Shape = Shape::of(&[Type::List]).each(&MAP_A60DD246);
 static LIST_7D7F3838: Shape = Shape::of(&[Type::List]).each(&LIST_28B2A97D);
+static LIST_7E3061DA: Shape = Shape::of(&[Type::List]).each(&LIST_1C02DE48);
 static LIST_824024A1: Shape = Shape::of(&[Type::List]).each(&INT_9CA99E8C);
 static LIST_864F379F: Shape = Shape::of(&[Type::List]).each(&MIXED_4D5164B5);
 static LIST_8762AC6F: Shape = Shape::of(&[Type::List])
@@ -4452,6 +5886,7 @@ static LIST_BB8E43D9: Shape = Shape::of(&[Type::List])
     .each(&INT_F773C215)
     .exactly(6)
     .if_wrong(WrongType::FloatThrows);
+static LIST_BBEDC64E: Shape = Shape::of(&[Type::List]).each(&MAP_FD37AE9F);
 static LIST_BFF5932C: Shape = Shape::of(&[Type::List]).each(&INT_CA3064EB);
 static LIST_C1ADE644: Shape = Shape::of(&[Type::List]).each(&INT_47DE0FD6);
 static LIST_C432505C: Shape = Shape::of(&[Type::List]).each(&MAP_A83D7ED7);
@@ -4471,10 +5906,16 @@ static LIST_F1D9078D: Shape = Shape::of(&[Type::List]).each(&INT_F97E199E);
 static LIST_F64BCCA3: Shape = Shape::of(&[Type::List]).each(&INT_261416B5);
 static LIST_F703E75E: Shape = Shape::of(&[Type::List]).each(&INT_5555C09F);
 static LIST_F77C0A60: Shape = Shape::of(&[Type::List]).each(&INT_6698E39B);
+static LIST_F902EF73: Shape = Shape::of(&[Type::List])
+    .each(&MAP_8FE5368A)
+    .if_wrong(WrongType::StopsBuild);
 static LIST_F9E2A1B7: Shape = Shape::of(&[Type::List]).each(&MIXED_6FA4FB17);
 static LIST_FB204DE2: Shape = Shape::of(&[Type::List]).each(&LIST_864F379F);
 static LIST_FE66FF92: Shape = Shape::of(&[Type::List])
     .each(&INT_F773C215)
+    .if_wrong(WrongType::Throws);
+static MAP_038826DA: Shape = Shape::of(&[Type::Map])
+    .valued(&INT_F773C215)
     .if_wrong(WrongType::Throws);
 static MAP_0E301B86: Shape = Shape::of(&[Type::Map]).keyed(&CONFIG_KEYS);
 static MAP_22CBC2BB: Shape = Shape::of(&[Type::Map]).keyed(&BENCHMARK_GROUP_KEYS);
@@ -4482,22 +5923,40 @@ static MAP_2BDE7708: Shape = Shape::of(&[Type::Map]).valued(&INT_F773C215);
 static MAP_3A8F6772: Shape = Shape::of(&[Type::Map]).keyed(&CANDIDATES_KEYS);
 static MAP_5462D204: Shape = Shape::of(&[Type::Map]).keyed(&PROBLEM_TYPE_KEYS);
 static MAP_5F07B045: Shape = Shape::of(&[Type::Map]).keyed(&KERNEL_ARGUMENT_KEYS);
+static MAP_64808963: Shape = Shape::of(&[Type::Map]).keyed(&DECISION_NODE_KEYS);
 static MAP_6B5D62E4: Shape = Shape::of(&[Type::Map])
     .keyed(&INTERNAL_SUPPORT_PARAMS_KEYS);
 static MAP_7150AD9D: Shape = Shape::of(&[Type::Map]).keyed(&CUSTOM_KERNEL_KEYS);
+static MAP_8FE5368A: Shape = Shape::of(&[Type::Map]).keyed(&TENSILE_SOLUTION_KEYS);
 static MAP_954C0E23: Shape = Shape::of(&[Type::Map]).keyed(&KERNEL_METADATA_KEYS);
+static MAP_96EB7B2C: Shape = Shape::of(&[Type::Map])
+    .keyed(&VERSION_KEYS)
+    .if_wrong(WrongType::StopsBuild);
+static MAP_A557F38B: Shape = Shape::of(&[Type::Map]).keyed(&DECISION_REGION_KEYS);
 static MAP_A60DD246: Shape = Shape::of(&[Type::Map]).keyed(&KERNEL_INFO_KEYS);
 static MAP_A83D7ED7: Shape = Shape::of(&[Type::Map]).keyed(&SOLUTION_KEYS);
 static MAP_AF120925: Shape = Shape::of(&[Type::Map]).keyed(&FINAL_PARAMETERS_KEYS);
+static MAP_BDAFADFD: Shape = Shape::of(&[Type::Map])
+    .keyed(&TENSILE_PROBLEM_TYPE_KEYS)
+    .if_wrong(WrongType::StopsBuild);
 static MAP_C351B6F2: Shape = Shape::of(&[Type::Map]).keyed(&CUSTOM_CONFIG_KEYS);
 static MAP_DCFBB180: Shape = Shape::of(&[Type::Map]).keyed(&VERSION_KEYS);
 static MAP_E059753E: Shape = Shape::of(&[Type::Map]).keyed(&GROUP_MEMBER_KEYS);
 static MAP_FC08884B: Shape = Shape::of(&[Type::Map]).valued(&MIXED_64E5FCFD);
+static MAP_FD37AE9F: Shape = Shape::of(&[Type::Map]).keyed(&DECISION_TREE_KEYS);
 static MIXED_02CEC1DE: Shape = Shape::of(&[Type::List, Type::Int, Type::Float])
     .each(&MIXED_FDACBE58)
     .allowing(&[Is(Int(-1)), Between(0.01, 31.99, 0)]);
 static MIXED_049C4679: Shape = Shape::of(&[Type::List, Type::Null])
     .each(&MIXED_51DEB346);
+static MIXED_052EAB8B: Shape = Shape::of(&[Type::Null, Type::Str])
+    .allowing(&[Is(Str("B")), Is(Str("Z"))])
+    .unchecked();
+static MIXED_05A95BF2: Shape = Shape::of(
+        &[Type::Bool, Type::Int, Type::Null, Type::Float],
+    )
+    .allowing(&[Is(Int(1)), Is(Int(2)), Is(Int(4)), Is(Bool(false)), Is(Bool(true))])
+    .unchecked();
 static MIXED_060828A1: Shape = Shape::of(&[Type::List, Type::Null]).each(&LIST_1C02DE48);
 static MIXED_08B37F92: Shape = Shape::of(&[Type::List, Type::Int])
     .each(&INT_09B055C4)
@@ -4516,8 +5975,28 @@ static MIXED_08B37F92: Shape = Shape::of(&[Type::List, Type::Int])
 static MIXED_0A173FCF: Shape = Shape::of(&[Type::List, Type::Map])
     .each(&MAP_7150AD9D)
     .keyed(&CUSTOM_KERNEL_KEYS);
+static MIXED_0ACD4A3F: Shape = Shape::of(
+        &[Type::Bool, Type::Int, Type::Null, Type::Float],
+    )
+    .allowing(
+        &[
+            Is(Int(-1)),
+            Is(Int(6)),
+            Is(Int(8)),
+            Is(Int(16)),
+            Is(Bool(false)),
+            Is(Bool(true)),
+            Between(1.0, 4.0, 0),
+        ],
+    )
+    .unchecked();
 static MIXED_0AE9547E: Shape = Shape::of(&[Type::List, Type::Null, Type::Str])
     .each(&STR_27E13FFF);
+static MIXED_0CAA3C27: Shape = Shape::of(
+        &[Type::Bool, Type::Int, Type::Null, Type::Float],
+    )
+    .allowing(&[Is(Bool(false)), Is(Bool(true)), Between(0.0, 255.0, 0)])
+    .unchecked();
 static MIXED_0CEC5CC5: Shape = Shape::of(&[Type::List, Type::Bool])
     .each(&BOOL_D7745A42)
     .if_wrong(WrongType::ThrowsIn(FormatSet::since("2026")));
@@ -4527,6 +6006,20 @@ static MIXED_10272407: Shape = Shape::of(&[Type::List, Type::Null])
 static MIXED_11474E45: Shape = Shape::of(&[Type::List, Type::Int])
     .each(&INT_4523D97C)
     .allowing(&[Between(0.0, 255.0, 0)]);
+static MIXED_1487E79D: Shape = Shape::of(
+        &[Type::Bool, Type::Int, Type::Null, Type::Float],
+    )
+    .allowing(
+        &[
+            Is(Int(0)),
+            Is(Int(1)),
+            Is(Int(2)),
+            Is(Int(4)),
+            Is(Bool(false)),
+            Is(Bool(true)),
+        ],
+    )
+    .unchecked();
 static MIXED_1563F91D: Shape = Shape::of(&[Type::List, Type::Int])
     .each(&INT_518DC21C)
     .allowing(
@@ -4578,6 +6071,11 @@ static MIXED_256D055C: Shape = Shape::of(&[Type::List, Type::Int])
     .allowing(
         &[Is(Int(-1)), Is(Int(0)), Is(Int(1)), Is(Int(2)), Is(Int(4)), Is(Int(8))],
     );
+static MIXED_25D32E40: Shape = Shape::of(
+        &[Type::Bool, Type::Int, Type::Null, Type::Float],
+    )
+    .allowing(&[Is(Int(-1)), Is(Int(0)), Is(Int(1)), Is(Bool(false)), Is(Bool(true))])
+    .unchecked();
 static MIXED_2675E66E: Shape = Shape::of(
         &[
             Type::List,
@@ -4617,16 +6115,72 @@ static MIXED_2B7F5CE5: Shape = Shape::of(&[Type::List, Type::Int])
     .each(&INT_BE19E0FE)
     .allowing(&[Is(Int(-1)), Between(2.0, 1024.0, 0)])
     .if_wrong(WrongType::FloatThrows);
+static MIXED_2F7710F0: Shape = Shape::of(
+        &[Type::Bool, Type::Int, Type::Null, Type::Float],
+    )
+    .allowing(&[Is(Bool(false)), Is(Bool(true)), Between(0.0, 3.0, 0)])
+    .unchecked();
+static MIXED_2F987A43: Shape = Shape::of(&[Type::Bool, Type::Int])
+    .allowing(
+        &[
+            Is(Int(1)),
+            Is(Int(2)),
+            Is(Int(4)),
+            Is(Int(8)),
+            Is(Int(16)),
+            Is(Bool(false)),
+            Is(Bool(true)),
+        ],
+    )
+    .if_wrong(WrongType::FloatThrows);
 static MIXED_2FB63076: Shape = Shape::of(&[Type::Null, Type::Str]);
 static MIXED_312CBF56: Shape = Shape::of(&[Type::List, Type::Int])
     .each(&INT_3177C6BF)
     .allowing(&[Between(0.0, 16.0, 0)]);
+static MIXED_31616E55: Shape = Shape::of(
+        &[Type::Bool, Type::Int, Type::Null, Type::Float],
+    )
+    .allowing(
+        &[
+            Is(Int(4)),
+            Is(Int(8)),
+            Is(Int(16)),
+            Is(Bool(false)),
+            Is(Bool(true)),
+            Between(-1.0, 2.0, 0),
+        ],
+    )
+    .unchecked();
+static MIXED_34FD7274: Shape = Shape::of(
+        &[Type::Bool, Type::Int, Type::Null, Type::Float],
+    )
+    .allowing(
+        &[
+            Is(Int(-1)),
+            Is(Int(1)),
+            Is(Int(2)),
+            Is(Int(4)),
+            Is(Int(8)),
+            Is(Int(16)),
+            Is(Bool(false)),
+            Is(Bool(true)),
+        ],
+    )
+    .unchecked();
 static MIXED_35A534BF: Shape = Shape::of(&[Type::List, Type::Int])
     .each(&INT_88EA4CCD)
     .allowing(&[Is(Int(0)), Between(2.0, 8.0, 0)]);
 static MIXED_393C93AC: Shape = Shape::of(&[Type::List, Type::Int])
     .each(&INT_253B41FF)
     .allowing(&[Between(0.0, 3.0, 0)]);
+static MIXED_3B0FEA7F: Shape = Shape::of(
+        &[Type::Bool, Type::Int, Type::Null, Type::Float],
+    )
+    .allowing(&[Is(Int(32)), Is(Int(64)), Is(Bool(false)), Is(Bool(true))])
+    .unchecked();
+static MIXED_3CA3DF14: Shape = Shape::of(&[Type::Bool, Type::Int])
+    .allowing(&[Is(Int(-1)), Is(Int(0)), Is(Int(1)), Is(Bool(false)), Is(Bool(true))])
+    .if_wrong(WrongType::FloatThrows);
 static MIXED_3D73E34F: Shape = Shape::of(&[Type::List, Type::Int])
     .each(&INT_CA3064EB)
     .allowing(&[Between(0.0, 128.0, 0)]);
@@ -4646,6 +6200,11 @@ static MIXED_3E84A711: Shape = Shape::of(&[Type::List, Type::Int])
 static MIXED_4200019E: Shape = Shape::of(&[Type::List, Type::Str])
     .each(&STR_A2CB61E8)
     .allowing(&[Is(Str("Assembly"))]);
+static MIXED_431F94BC: Shape = Shape::of(
+        &[Type::Bool, Type::Int, Type::Null, Type::Float],
+    )
+    .allowing(&[Is(Int(0)), Is(Int(1)), Is(Int(2)), Is(Bool(false)), Is(Bool(true))])
+    .unchecked();
 static MIXED_471E1AC9: Shape = Shape::of(&[Type::Null, Type::Map])
     .keyed(&LIBRARY_LOGIC_KEYS);
 static MIXED_48BB02DF: Shape = Shape::of(&[Type::List, Type::Int])
@@ -4691,12 +6250,22 @@ static MIXED_4BB6C6DD: Shape = Shape::of(&[Type::List, Type::Int])
 static MIXED_4CB9F6E7: Shape = Shape::of(&[Type::Null, Type::Map])
     .keyed(&INTERNAL_SUPPORT_PARAMS_KEYS);
 static MIXED_4D5164B5: Shape = Shape::of(&[Type::List, Type::Int]).each(&INT_F773C215);
+static MIXED_519AC37B: Shape = Shape::of(
+        &[Type::Bool, Type::Int, Type::Null, Type::Float],
+    )
+    .allowing(&[Is(Bool(false)), Is(Bool(true)), Between(0.0, 4.0, 0)])
+    .unchecked();
 static MIXED_51DEB346: Shape = Shape::of(&[Type::Int, Type::Str]);
 static MIXED_52AAAF5E: Shape = Shape::of(&[Type::Int, Type::Str])
     .if_wrong(WrongType::StopsBuild);
 static MIXED_53300EC7: Shape = Shape::of(&[Type::Map, Type::Str])
     .keyed(&CHIP_VARIANT_KEYS);
 static MIXED_539C1346: Shape = Shape::of(&[Type::List, Type::Bool]).each(&BOOL_628BEB84);
+static MIXED_558F2498: Shape = Shape::of(
+        &[Type::Bool, Type::Int, Type::Null, Type::Float],
+    )
+    .allowing(&[Is(Bool(false)), Is(Bool(true)), Between(-18.0, 9.0, 0)])
+    .unchecked();
 static MIXED_55F13D3A: Shape = Shape::of(&[Type::List, Type::Int])
     .each(&INT_D0EFCEDD)
     .allowing(
@@ -4726,6 +6295,38 @@ static MIXED_56F2AD31: Shape = Shape::of(&[Type::List, Type::Int])
             Is(Int(64)),
         ],
     );
+static MIXED_573337D8: Shape = Shape::of(
+        &[Type::Bool, Type::Int, Type::Null, Type::Float],
+    )
+    .allowing(&[Is(Bool(false)), Is(Bool(true)), Between(-1.0, 3.0, 0)])
+    .unchecked();
+static MIXED_58442CF7: Shape = Shape::of(
+        &[Type::Bool, Type::Int, Type::Null, Type::Float],
+    )
+    .allowing(
+        &[
+            Is(Int(-80)),
+            Is(Int(-70)),
+            Is(Int(-60)),
+            Is(Int(-50)),
+            Is(Int(-40)),
+            Is(Int(-30)),
+            Is(Int(-20)),
+            Is(Int(-10)),
+            Is(Int(0)),
+            Is(Int(2)),
+            Is(Int(4)),
+            Is(Int(6)),
+            Is(Int(8)),
+            Is(Int(10)),
+            Is(Int(12)),
+            Is(Int(14)),
+            Is(Int(16)),
+            Is(Bool(false)),
+            Is(Bool(true)),
+        ],
+    )
+    .unchecked();
 static MIXED_58A863D2: Shape = Shape::of(&[Type::List, Type::Int])
     .each(&INT_47DE0FD6)
     .allowing(&[Between(-1.0, 2.0, 0)]);
@@ -4734,20 +6335,54 @@ static MIXED_5990D29A: Shape = Shape::of(&[Type::Null, Type::Map])
 static MIXED_5E590213: Shape = Shape::of(&[Type::List, Type::Int])
     .each(&INT_D3463498)
     .allowing(&[Between(-80.0, -10.0, 10), Between(0.0, 16.0, 2)]);
+static MIXED_5F560E33: Shape = Shape::of(
+        &[Type::Bool, Type::Int, Type::Null, Type::Float],
+    )
+    .allowing(
+        &[
+            Is(Int(-1)),
+            Is(Int(0)),
+            Is(Int(64)),
+            Is(Int(128)),
+            Is(Int(256)),
+            Is(Int(512)),
+            Is(Int(1024)),
+            Is(Int(2048)),
+            Is(Int(4096)),
+            Is(Bool(false)),
+            Is(Bool(true)),
+        ],
+    )
+    .unchecked();
 static MIXED_5FE4C1C9: Shape = Shape::of(&[Type::List, Type::Int])
     .each(&INT_5555C09F)
     .allowing(&[Is(Int(1)), Is(Int(2)), Is(Int(4))]);
 static MIXED_62647BB5: Shape = Shape::of(&[Type::Int, Type::Float])
     .if_wrong(WrongType::Throws);
+static MIXED_62C62314: Shape = Shape::of(
+        &[Type::Bool, Type::Int, Type::Null, Type::Float],
+    )
+    .allowing(&[Is(Int(-1)), Is(Int(1)), Is(Int(2)), Is(Bool(false)), Is(Bool(true))])
+    .unchecked();
 static MIXED_64E5FCFD: Shape = Shape::of(
     &[Type::List, Type::Bool, Type::Int, Type::Null, Type::Float, Type::Map, Type::Str],
 );
 static MIXED_670B8482: Shape = Shape::of(&[Type::List, Type::Str])
     .each(&STR_2D35DBCE)
     .allowing(&[Is(Str("None")), Is(Str("DataParallel")), Is(Str("StreamK"))]);
+static MIXED_67491194: Shape = Shape::of(
+        &[Type::Bool, Type::Int, Type::Null, Type::Float],
+    )
+    .allowing(&[Is(Bool(false)), Is(Bool(true)), Between(0.0, 128.0, 0)])
+    .unchecked();
 static MIXED_692FDB7A: Shape = Shape::of(&[Type::List, Type::Int])
     .each(&INT_DF146097)
     .allowing(&[Is(Int(1))]);
+static MIXED_694EBB52: Shape = Shape::of(
+        &[Type::Bool, Type::Int, Type::Null, Type::Float],
+    )
+    .allowing(&[Is(Bool(false)), Is(Bool(true)), Between(1.0, 512.0, 0)])
+    .unchecked();
 static MIXED_6B44BD4A: Shape = Shape::of(&[Type::List, Type::Null])
     .each(&MIXED_FC1ECAE6)
     .unchecked();
@@ -4756,6 +6391,33 @@ static MIXED_6E446BB7: Shape = Shape::of(&[Type::List, Type::Str]).each(&STR_27E
 static MIXED_6F5F3437: Shape = Shape::of(&[Type::Null, Type::Map])
     .keyed(&GLOBAL_PARAMETERS_KEYS);
 static MIXED_6FA4FB17: Shape = Shape::of(&[Type::Null, Type::Str]).unchecked();
+static MIXED_71B6EF42: Shape = Shape::of(
+        &[Type::Bool, Type::Int, Type::Null, Type::Float],
+    )
+    .allowing(
+        &[
+            Is(Int(0)),
+            Is(Int(16)),
+            Is(Int(32)),
+            Is(Int(64)),
+            Is(Int(128)),
+            Is(Int(256)),
+            Is(Int(512)),
+            Is(Int(1024)),
+            Is(Int(2048)),
+            Is(Bool(false)),
+            Is(Bool(true)),
+        ],
+    )
+    .unchecked();
+static MIXED_72C647FA: Shape = Shape::of(&[Type::Map, Type::Str])
+    .keyed(&TENSILE_CHIP_VARIANT_KEYS)
+    .if_wrong(WrongType::StopsBuild);
+static MIXED_7625B57E: Shape = Shape::of(
+        &[Type::Bool, Type::Int, Type::Null, Type::Float],
+    )
+    .allowing(&[Is(Int(0)), Is(Bool(false)), Is(Bool(true)), Between(2.0, 8.0, 0)])
+    .unchecked();
 static MIXED_76EEC75E: Shape = Shape::of(&[Type::List, Type::Int])
     .each(&INT_86869DE9)
     .allowing(
@@ -4818,6 +6480,33 @@ static MIXED_88B10273: Shape = Shape::of(&[Type::List, Type::Int])
 static MIXED_89D761D9: Shape = Shape::of(&[Type::List, Type::Int])
     .each(&INT_1F868AFC)
     .allowing(&[Between(0.0, 4.0, 0)]);
+static MIXED_90578767: Shape = Shape::of(&[Type::Bool, Type::Int])
+    .allowing(
+        &[
+            Is(Int(1)),
+            Is(Int(2)),
+            Is(Int(4)),
+            Is(Int(8)),
+            Is(Int(16)),
+            Is(Int(32)),
+            Is(Int(64)),
+            Is(Int(128)),
+            Is(Int(256)),
+            Is(Int(512)),
+            Is(Int(1024)),
+            Is(Bool(false)),
+            Is(Bool(true)),
+        ],
+    )
+    .if_wrong(WrongType::FloatThrows);
+static MIXED_977DD0CE: Shape = Shape::of(&[Type::Null, Type::Str])
+    .allowing(&[Is(Str("Branch")), Is(Str("ShiftPtr")), Is(Str("None"))])
+    .unchecked();
+static MIXED_99A3C304: Shape = Shape::of(
+        &[Type::Bool, Type::Int, Type::Null, Type::Float],
+    )
+    .allowing(&[Is(Bool(false)), Is(Bool(true)), Between(0.0, 7.0, 0)])
+    .unchecked();
 static MIXED_99BF4497: Shape = Shape::of(&[Type::List, Type::Int])
     .each(&INT_F773C215)
     .if_wrong(WrongType::FloatThrows);
@@ -4842,12 +6531,77 @@ static MIXED_9DE43BA3: Shape = Shape::of(&[Type::List, Type::Int])
 static MIXED_9E2F3ED9: Shape = Shape::of(&[Type::List, Type::Bool, Type::Int])
     .each(&MIXED_A197BA89)
     .allowing(&[Is(Bool(false)), Is(Bool(true)), Between(-1.0, 2.0, 0)]);
+static MIXED_A08C5EF4: Shape = Shape::of(
+        &[Type::Bool, Type::Int, Type::Null, Type::Float],
+    )
+    .allowing(
+        &[
+            Is(Int(1)),
+            Is(Int(2)),
+            Is(Int(4)),
+            Is(Int(8)),
+            Is(Int(16)),
+            Is(Int(32)),
+            Is(Int(64)),
+            Is(Bool(false)),
+            Is(Bool(true)),
+        ],
+    )
+    .unchecked();
 static MIXED_A197BA89: Shape = Shape::of(&[Type::Bool, Type::Int])
     .allowing(&[Is(Bool(false)), Is(Bool(true)), Between(-1.0, 2.0, 0)]);
 static MIXED_A21FE40A: Shape = Shape::of(&[Type::Null, Type::Map]).keyed(&SOLUTION_KEYS);
+static MIXED_A5692DF1: Shape = Shape::of(&[Type::Null, Type::Str])
+    .allowing(&[Is(Str("MAD")), Is(Str("FMA"))])
+    .unchecked();
+static MIXED_A5E7080D: Shape = Shape::of(
+        &[Type::Bool, Type::Int, Type::Null, Type::Float],
+    )
+    .allowing(&[Is(Int(0)), Is(Int(1)), Is(Bool(false)), Is(Bool(true))])
+    .unchecked();
+static MIXED_AE8FE9B8: Shape = Shape::of(
+        &[Type::Bool, Type::Int, Type::Null, Type::Float],
+    )
+    .allowing(&[Is(Bool(false)), Is(Bool(true)), Between(1.0, 15.0, 0)])
+    .unchecked();
 static MIXED_AF2A5835: Shape = Shape::of(&[Type::List, Type::Int])
     .each(&INT_EFBB8D3A)
     .allowing(&[Between(0.0, 2.0, 0)]);
+static MIXED_B209C7BA: Shape = Shape::of(&[Type::Int, Type::Null])
+    .if_wrong(WrongType::StopsBuild);
+static MIXED_B37818B6: Shape = Shape::of(
+        &[Type::Bool, Type::Int, Type::Null, Type::Float],
+    )
+    .allowing(&[Is(Bool(false)), Is(Bool(true)), Between(-1.0, 1.0, 0)])
+    .unchecked();
+static MIXED_B3E8BA0D: Shape = Shape::of(
+        &[Type::Bool, Type::Int, Type::Null, Type::Float],
+    )
+    .allowing(&[Is(Int(2)), Is(Bool(false)), Is(Bool(true))])
+    .unchecked();
+static MIXED_B7CCA137: Shape = Shape::of(&[Type::List, Type::Null])
+    .each(&MIXED_10272407)
+    .unchecked();
+static MIXED_BC3906B9: Shape = Shape::of(&[Type::List, Type::Map])
+    .leading(
+        &[
+            ("version", &MAP_96EB7B2C),
+            ("ScheduleName", &MIXED_64E5FCFD),
+            ("architecture", &MIXED_72C647FA),
+            ("DeviceNames", &MIXED_64E5FCFD),
+            ("ProblemType", &MAP_BDAFADFD),
+            ("Solutions", &LIST_F902EF73),
+            ("IndexOrder", &LIST_AAD1EB6C),
+            ("ExactLogic", &LIST_45E12132),
+            ("RangeLogic", &MIXED_64E5FCFD),
+            ("TileSelectionIndices", &MIXED_64E5FCFD),
+            ("PerfMetric", &MIXED_64E5FCFD),
+            ("Fp16AltImpl", &MIXED_64E5FCFD),
+            ("distance", &MIXED_64E5FCFD),
+            ("Fp16AltImplRound", &MIXED_64E5FCFD),
+        ],
+    )
+    .keyed(&TENSILE_LOGIC_DICT_KEYS);
 static MIXED_BE50F125: Shape = Shape::of(&[Type::List, Type::Null]).each(&INT_F773C215);
 static MIXED_C32D1DBB: Shape = Shape::of(&[Type::List, Type::Int])
     .each(&INT_A1954765)
@@ -4856,15 +6610,43 @@ static MIXED_C32D1DBB: Shape = Shape::of(&[Type::List, Type::Int])
 static MIXED_C440FCEA: Shape = Shape::of(&[Type::List, Type::Bool])
     .each(&BOOL_1CA4DEC6)
     .if_wrong(WrongType::Throws);
+static MIXED_C5142D30: Shape = Shape::of(
+        &[Type::Bool, Type::Int, Type::Null, Type::Float],
+    )
+    .allowing(&[Is(Bool(false)), Is(Bool(true)), Between(0.0, 256.0, 0)])
+    .unchecked();
 static MIXED_C6F4760A: Shape = Shape::of(&[Type::List, Type::Map])
     .each(&MAP_2BDE7708)
     .valued(&INT_F773C215);
 static MIXED_C9C90471: Shape = Shape::of(&[Type::Null, Type::Map, Type::Str])
     .keyed(&SOLUTION_KEYS);
+static MIXED_CB46365E: Shape = Shape::of(
+        &[Type::Bool, Type::Int, Type::Null, Type::Float],
+    )
+    .allowing(&[Is(Bool(false)), Is(Bool(true)), Between(1.0, 40.0, 0)])
+    .unchecked();
 static MIXED_D070BB2B: Shape = Shape::of(&[Type::List, Type::Int])
     .each(&INT_F773C215)
     .exactly(3)
     .if_wrong(WrongType::FloatThrows);
+static MIXED_D3577723: Shape = Shape::of(&[Type::Bool, Type::Int])
+    .allowing(
+        &[
+            Is(Int(16)),
+            Is(Int(32)),
+            Is(Int(64)),
+            Is(Int(128)),
+            Is(Int(256)),
+            Is(Bool(false)),
+            Is(Bool(true)),
+        ],
+    )
+    .if_wrong(WrongType::FloatThrows);
+static MIXED_D3BBC1F8: Shape = Shape::of(
+        &[Type::Bool, Type::Int, Type::Null, Type::Float],
+    )
+    .allowing(&[Is(Bool(false)), Is(Bool(true)), Between(-1.0, 256.0, 0)])
+    .unchecked();
 static MIXED_D49D291C: Shape = Shape::of(&[Type::List, Type::Int])
     .each(&INT_B09B0C83)
     .allowing(&[Between(1.0, 64.0, 0)]);
@@ -4923,13 +6705,46 @@ static MIXED_DA5DF220: Shape = Shape::of(&[Type::List, Type::Int])
             Between(-1.0, 4.0, 0),
         ],
     );
+static MIXED_DC5E3E7E: Shape = Shape::of(
+        &[Type::Bool, Type::Int, Type::Null, Type::Float],
+    )
+    .allowing(&[Is(Bool(false)), Is(Bool(true)), Between(0.01, 31.99, 0)])
+    .unchecked();
+static MIXED_DEB4800F: Shape = Shape::of(
+        &[Type::Bool, Type::Int, Type::Null, Type::Float],
+    )
+    .allowing(&[Is(Int(-1)), Is(Bool(false)), Is(Bool(true)), Between(0.01, 31.99, 0)])
+    .unchecked();
+static MIXED_DFEF59E7: Shape = Shape::of(
+        &[Type::Bool, Type::Int, Type::Null, Type::Float],
+    )
+    .allowing(
+        &[
+            Is(Int(0)),
+            Is(Int(2)),
+            Is(Int(4)),
+            Is(Int(6)),
+            Is(Int(8)),
+            Is(Bool(false)),
+            Is(Bool(true)),
+        ],
+    )
+    .unchecked();
 static MIXED_E0B1F004: Shape = Shape::of(&[Type::List, Type::Null]).each(&LIST_726BF168);
 static MIXED_E20F7A94: Shape = Shape::of(&[Type::List, Type::Int])
     .each(&INT_84AA476B)
     .allowing(&[Between(-1.0, 16.0, 0)]);
+static MIXED_E581CD67: Shape = Shape::of(
+        &[Type::Bool, Type::Int, Type::Null, Type::Float],
+    )
+    .allowing(&[Is(Bool(false)), Is(Bool(true)), Between(-1.0, 127.0, 0)])
+    .unchecked();
 static MIXED_E7E1E4DE: Shape = Shape::of(&[Type::List, Type::Int])
     .each(&INT_C86B1648)
     .allowing(&[Between(-1.0, 255.0, 0)]);
+static MIXED_E8B59016: Shape = Shape::of(&[Type::Map, Type::Str])
+    .keyed(&TENSILE_PROBLEM_TYPE_KEYS)
+    .if_wrong(WrongType::StopsBuild);
 static MIXED_EA539EDF: Shape = Shape::of(&[Type::List, Type::Bool])
     .each(&BOOL_D5563123)
     .allowing(&[Is(Bool(false))]);
@@ -4937,13 +6752,47 @@ static MIXED_EB9BC2A7: Shape = Shape::of(&[Type::List, Type::Int])
     .each(&INT_8685BC93)
     .allowing(&[Between(-1.0, 1.0, 0)])
     .if_wrong(WrongType::ThrowsIn(FormatSet::since("2026")));
+static MIXED_EC53DF8B: Shape = Shape::of(&[Type::List, Type::Map])
+    .each(&MAP_A557F38B)
+    .keyed(&TENSILE_TABLE_KEYS)
+    .if_wrong(WrongType::StopsBuild);
+static MIXED_EE37780B: Shape = Shape::of(
+        &[Type::Bool, Type::Int, Type::Null, Type::Float],
+    )
+    .allowing(&[Is(Bool(false)), Is(Bool(true)), Between(-1.0, 15.0, 0)])
+    .unchecked();
+static MIXED_EE8850D3: Shape = Shape::of(
+        &[Type::Bool, Type::Int, Type::Null, Type::Float],
+    )
+    .allowing(
+        &[
+            Is(Int(1)),
+            Is(Int(2)),
+            Is(Int(4)),
+            Is(Int(8)),
+            Is(Bool(false)),
+            Is(Bool(true)),
+        ],
+    )
+    .unchecked();
+static MIXED_EF5A39DE: Shape = Shape::of(&[Type::Null, Type::Str])
+    .allowing(&[Is(Str("GLC")), Is(Str("SC0")), Is(Str(""))])
+    .unchecked();
 static MIXED_EFDFB0EF: Shape = Shape::of(&[Type::List, Type::Int])
     .each(&INT_F97E199E)
     .allowing(&[Between(0.0, 4.0, 0)])
     .if_wrong(WrongType::Throws);
+static MIXED_F6E12DD1: Shape = Shape::of(&[Type::Null, Type::Str])
+    .allowing(&[Is(Str("SingleBuffer")), Is(Str("MultipleBuffer"))])
+    .unchecked();
 static MIXED_F6E7F868: Shape = Shape::of(&[Type::List, Type::Str])
     .each(&STR_7C685651)
     .allowing(&[Is(Str("StaticGrid")), Is(Str("DynamicWorkQueue")), Is(Str("Hybrid"))]);
+static MIXED_F77B8907: Shape = Shape::of(
+        &[Type::Bool, Type::Int, Type::Null, Type::Float],
+    )
+    .allowing(&[Is(Bool(false)), Is(Bool(true)), Between(-1.0, 64.0, 0)])
+    .unchecked();
 static MIXED_F83C9BC5: Shape = Shape::of(&[Type::List, Type::Null]).each(&STR_27E13FFF);
 static MIXED_FA2BA78A: Shape = Shape::of(&[Type::List, Type::Int])
     .each(&INT_D4FB2EA6)
@@ -4964,6 +6813,9 @@ static MIXED_FDACBE58: Shape = Shape::of(&[Type::Int, Type::Float])
     .allowing(&[Is(Int(-1)), Between(0.01, 31.99, 0)]);
 static MIXED_FDE30420: Shape = Shape::of(&[Type::List, Type::Null]).each(&MAP_3A8F6772);
 static NULL_C1D3CB05: Shape = Shape::of(&[Type::Null]);
+static STR_0EAB35F0: Shape = Shape::of(&[Type::Str])
+    .allowing(&[Is(Str("Assembly")), Is(Str("Source"))])
+    .if_wrong(WrongType::StopsBuild);
 static STR_1F998F15: Shape = Shape::of(&[Type::Str])
     .allowing(
         &[
@@ -4977,6 +6829,7 @@ static STR_1F998F15: Shape = Shape::of(&[Type::Str])
 static STR_27E13FFF: Shape = Shape::of(&[Type::Str]);
 static STR_2D35DBCE: Shape = Shape::of(&[Type::Str])
     .allowing(&[Is(Str("None")), Is(Str("DataParallel")), Is(Str("StreamK"))]);
+static STR_473ED6FF: Shape = Shape::of(&[Type::Str]).if_wrong(WrongType::StopsBuild);
 static STR_76F91A30: Shape = Shape::of(&[Type::Str])
     .allowing(&[Is(Str("HIP")), Is(Str("HSA"))]);
 static STR_7AF9D17A: Shape = Shape::of(&[Type::Str]).allowing(&[Is(Str("GEMM"))]);

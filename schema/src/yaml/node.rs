@@ -136,6 +136,15 @@ impl<'d> Node<'d> {
         self.text().is_some_and(may_be) && self.scalar() == Some(Scalar::Null)
     }
 
+    /// Whether Python takes the value for true: anything but null, zero and what is empty.
+    pub fn is_truthy(self) -> bool {
+        match self.scalar() {
+            Some(Scalar::Null | Scalar::Bool(false) | Scalar::Int(0) | Scalar::Str("")) => false,
+            Some(value) => value != Scalar::Float(0.0),
+            None => self.slot().extent() > 1,
+        }
+    }
+
     /// Whether this is a quoted or a block scalar.
     pub fn is_quoted(self) -> bool {
         self.slot().kind == Kind::Quoted
