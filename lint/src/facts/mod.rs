@@ -5,7 +5,6 @@ pub(crate) mod config;
 pub(crate) mod data_types;
 pub(crate) mod defaults;
 pub(crate) mod header;
-pub(crate) mod instructions;
 pub(crate) mod kernels;
 pub(crate) mod numbers;
 pub(crate) mod placement;

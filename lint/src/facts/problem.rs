@@ -6,6 +6,7 @@ use gemmsmith_library::logic::StatedProblem;
 use gemmsmith_schema::keys::ProblemType;
 use gemmsmith_schema::yaml::Node;
 use gemmsmith_schema::{DataTypeCode, Format, Key, Literal};
+use gemmsmith_target::instructions::Inputs;
 
 use super::data_types::{Element, element};
 
@@ -48,6 +49,12 @@ pub(crate) struct Problem {
 }
 
 impl Problem {
+    /// The class of its matrix instructions; `None` for a type that is not known.
+    pub fn inputs(&self) -> Option<Inputs> {
+        let class = |element: Element| Inputs::of_letters(element?, self.math_op == Some("X"));
+        class(self.multiplied[0])?.with(class(self.multiplied[1])?)
+    }
+
     pub fn read(node: Node<'_>) -> Option<Self> {
         let stated = StatedProblem::read(node, Format::NEWEST).ok()?;
         // A wrong type is another rule's.

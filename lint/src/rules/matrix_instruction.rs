@@ -18,9 +18,9 @@
 //! ```
 
 use gemmsmith_schema::keys::Solution;
+use gemmsmith_target::instructions::{Instruction, WIDE_F4, available};
 
 use crate::facts::config::Group;
-use crate::facts::instructions::{Inputs, Instruction, WIDE_F4, available};
 use crate::facts::numbers::Numbers;
 use crate::facts::solution::{Origin, SolutionView};
 use crate::report::Report;
@@ -78,7 +78,7 @@ fn wrong_length(numbers: Numbers, may_have_nine: bool) -> Option<Diagnosis> {
 fn unknown(instruction: Instruction, solution: &SolutionView<'_, '_>) -> Option<Diagnosis> {
     let header = solution.header;
     let (chip, problem) = (header.architecture()?, header.problem.as_ref()?);
-    let (inputs, is_sparse) = (Inputs::of(problem), problem.core.sparse != 0);
+    let (inputs, is_sparse) = (problem.inputs(), problem.core.sparse != 0);
     // What a hand-written kernel states is only a description; it may well use no such instruction.
     let generation = (solution.origin == Origin::Generated).then_some(chip.matrix);
     let is_first_stepping = chip.stepping_of.is_some() || header.stepping().is_some();

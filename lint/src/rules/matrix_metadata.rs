@@ -23,9 +23,10 @@
 use gemmsmith_schema::keys::Solution;
 use gemmsmith_schema::{Key, Readable};
 use gemmsmith_target::Matrix;
+use gemmsmith_target::instructions::{Inputs, Instruction, is_bf16_1k};
 
-use crate::facts::instructions::{Inputs, Instruction, is_bf16_1k};
 use crate::facts::numbers::Numbers;
+use crate::facts::problem::Problem;
 use crate::facts::solution::SolutionView;
 use crate::report::Report;
 use crate::rule::About;
@@ -124,7 +125,7 @@ impl Check<'_, '_> {
             .architecture()
             .is_some_and(|chip| chip.matrix.is_cdna());
         if has_mfma
-            && problem.and_then(Inputs::of) == Some(Inputs::Bf16)
+            && problem.and_then(Problem::inputs) == Some(Inputs::Bf16)
             && is_bf16_1k(instruction)
             && solution.stated(Solution::MFMA_BF16_1K) == Some(false)
         {

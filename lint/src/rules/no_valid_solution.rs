@@ -25,9 +25,9 @@
 use gemmsmith_schema::Readable;
 use gemmsmith_schema::keys::Solution;
 use gemmsmith_target::Target;
+use gemmsmith_target::instructions::available;
 
 use crate::facts::config::Group;
-use crate::facts::instructions::{Inputs, available};
 use crate::report::Report;
 use crate::rule::About;
 use crate::{Diagnosis, Rule};
@@ -42,7 +42,7 @@ pub(crate) fn check(group: &Group<'_>, targets: &[&Target], report: &mut Report<
     let (Some(first), Some(problem)) = (candidates.first(), &group.problem) else {
         return;
     };
-    let Some(inputs) = Inputs::of(problem) else {
+    let Some(inputs) = problem.inputs() else {
         return;
     };
     let generations: Vec<_> = if targets.is_empty() {

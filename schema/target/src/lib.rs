@@ -8,6 +8,7 @@
 
 mod format;
 mod formats;
+pub mod instructions;
 pub mod name;
 mod target;
 mod targets;

@@ -1,16 +1,14 @@
 //! Which matrix instructions each generation of chips has, by input type.
 
-use gemmsmith_target::Matrix::{self, Cdna1, Cdna2, Cdna3, Cdna4, Gfx125, Rdna3, Rdna4};
-
-use super::data_types::Element;
-use super::problem::Problem;
+use crate::Matrix::{self, Cdna1, Cdna2, Cdna3, Cdna4, Gfx125, Rdna3, Rdna4};
 
 /// M, N, K and the number of blocks.
-pub(crate) type Instruction = [i64; 4];
+pub type Instruction = [i64; 4];
 
 /// Input types that share their instructions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Inputs {
+#[allow(missing_docs)]
+pub enum Inputs {
     F64,
     F32,
     Xf32,
@@ -98,33 +96,36 @@ const SPARSE: &[Row] = &[
 ];
 
 /// The instruction that the first stepping of gfx1250 lacks.
-pub(crate) const WIDE_F4: Instruction = [32, 16, 128, 1];
+pub const WIDE_F4: Instruction = [32, 16, 128, 1];
 
 impl Inputs {
-    /// `None` for a type that is not known.
-    pub fn of(problem: &Problem) -> Option<Self> {
-        let class = |element: Element| {
-            Some(match element? {
-                "D" | "Z" => F64,
-                "S" | "C" if problem.math_op == Some("X") => Xf32,
-                "S" | "C" => F32,
-                "X" => Xf32,
-                "H" => F16,
-                "B" => Bf16,
-                "I8" | "4xi8" => I8,
-                "F8" | "B8" | "F8B8" | "B8F8" => F8,
-                "F6" | "B6" => Narrow,
-                "F4" => F4,
-                _ => return None,
-            })
-        };
-        match (class(problem.multiplied[0])?, class(problem.multiplied[1])?) {
+    /// The class of the type with these letters, multiplied as xf32 if `is_reduced`.
+    pub fn of_letters(letters: &str, is_reduced: bool) -> Option<Self> {
+        Some(match letters {
+            "D" | "Z" => F64,
+            "S" | "C" if is_reduced => Xf32,
+            "S" | "C" => F32,
+            "X" => Xf32,
+            "H" => F16,
+            "B" => Bf16,
+            "I8" | "4xi8" => I8,
+            "F8" | "B8" | "F8B8" | "B8F8" => F8,
+            "F6" | "B6" => Narrow,
+            "F4" => F4,
+            _ => return None,
+        })
+    }
+
+    /// The class of a product of these with `other`, if there is one.
+    pub fn with(self, other: Self) -> Option<Self> {
+        match (self, other) {
             (a, b) if a == b => Some(a),
             (F8 | Narrow | F4, F8 | Narrow | F4) => Some(Narrow),
             _ => None,
         }
     }
 
+    /// Its name in messages.
     pub fn name(self) -> &'static str {
         match self {
             F64 => "f64",
@@ -141,7 +142,7 @@ impl Inputs {
 }
 
 /// The instructions for these inputs on a generation. `None` stands for any.
-pub(crate) fn available(
+pub fn available(
     inputs: Option<Inputs>,
     is_sparse: bool,
     generation: Option<Matrix>,
@@ -157,6 +158,6 @@ pub(crate) fn available(
 }
 
 /// Whether this is one of the bf16 instructions whose name ends in `_1k`.
-pub(crate) fn is_bf16_1k(instruction: Instruction) -> bool {
+pub fn is_bf16_1k(instruction: Instruction) -> bool {
     FOUR_DEEP.contains(&instruction) || SIXTEEN_DEEP.contains(&instruction)
 }
