@@ -1,43 +1,47 @@
 //! Evaluating predicates as upstream's runtime does.
 
 use gemmsmith_schema::wire::{Activation, DataType, OneOrList, Predicate, SizeMapping};
-use gemmsmith_target::Target;
+use gemmsmith_target::{Family, Target};
 
 use super::limits::product;
-use super::{Device, Query};
+use super::{Device, Factor, Metric, Query};
+
+/// What a predicate may ask about, beside the problem.
+#[derive(Clone, Copy)]
+pub(super) struct Setting<'a> {
+    pub device: &'a Device<'a>,
+    pub family: Family,
+    /// That of the solution whose predicate it is.
+    pub launch: Option<&'a SizeMapping>,
+}
 
 impl Query {
     /// The innermost predicate that keeps `predicate` from holding.
     pub(super) fn fails<'p>(
         &self,
         predicate: &'p Predicate,
-        device: &Device<'_>,
-        launch: Option<&SizeMapping>,
+        setting: Setting<'_>,
     ) -> Option<&'p Predicate> {
         match predicate {
             Predicate::And { value } => {
-                let failed = value
-                    .iter()
-                    .find(|each| !self.meets(each, device, launch))?;
+                let failed = value.iter().find(|each| !self.meets(each, setting))?;
                 match failed {
-                    Predicate::And { .. } | Predicate::AMDGPU { .. } => {
-                        self.fails(failed, device, launch)
-                    }
+                    Predicate::And { .. } | Predicate::AMDGPU { .. } => self.fails(failed, setting),
                     leaf => Some(leaf),
                 }
             }
-            Predicate::AMDGPU { value } => self.fails(value, device, launch),
-            _ => (!self.meets(predicate, device, launch)).then_some(predicate),
+            Predicate::AMDGPU { value } => self.fails(value, setting),
+            _ => (!self.meets(predicate, setting)).then_some(predicate),
         }
     }
 
-    fn meets(
-        &self,
-        predicate: &Predicate,
-        device: &Device<'_>,
-        launch: Option<&SizeMapping>,
-    ) -> bool {
+    fn meets(&self, predicate: &Predicate, setting: Setting<'_>) -> bool {
         use Predicate as P;
+        let Setting {
+            device,
+            family,
+            launch,
+        } = setting;
         let active = self.activation != Activation::None;
         match predicate {
             P::TruePred
@@ -46,23 +50,18 @@ impl Query {
             | P::RangeMatching
             | P::PredictionMatching
             | P::GridBasedMatching => true,
-            // hipBLASLt asks for device efficiency.
-            P::FalsePred
-            | P::CUEfficiency
-            | P::Experimental
-            | P::ExperimentalDTree
-            | P::ExperimentalGrid
-            | P::Fp16AltImpl
-            | P::Fp16AltImplRound
-            | P::ExperimentalMLP
-            | P::ExperimentalStreamK => false,
-            P::And { value } => value.iter().all(|each| self.meets(each, device, launch)),
-            P::AMDGPU { value } => self.meets(value, device, launch),
-            P::Or { value } => value.iter().any(|each| self.meets(each, device, launch)),
-            P::Not { value } => !self.meets(value, device, launch),
+            P::FalsePred | P::Experimental | P::ExperimentalMLP | P::ExperimentalStreamK => false,
+            P::CUEfficiency => self.metric == Metric::ComputeUnit,
+            P::ExperimentalGrid => self.metric == Metric::Grid,
+            P::ExperimentalDTree => self.metric == Metric::Trees,
+            P::And { value } => value.iter().all(|each| self.meets(each, setting)),
+            P::AMDGPU { value } => self.meets(value, setting),
+            P::Or { value } => value.iter().any(|each| self.meets(each, setting)),
+            P::Not { value } => !self.meets(value, setting),
 
             P::Processor { value } | P::TargetProcessor { value } => value == device.architecture,
             P::CUCount { value } => i64::from(*value) == i64::from(device.compute_units),
+            P::IsAPU { value } => *value == i32::from(device.is_apu),
             P::PciChipId { value } => {
                 let chips = Target::named(device.architecture).and_then(|target| target.chips);
                 let is_asked = |id: u16| *value == i32::from(id);
@@ -98,9 +97,10 @@ impl Query {
             P::WorkspaceCheck {
                 value: Some(value), ..
             } => self.workspace_suffices(*value),
-            P::WorkspaceCheck { .. } => {
-                launch.is_none_or(|launch| self.workspace_suffices_for(launch, device))
-            }
+            P::WorkspaceCheck { .. } => launch.is_none_or(|launch| match family {
+                Family::Tensile => self.tensile_workspace(launch, device) <= self.workspace,
+                Family::TensileLite => self.workspace_suffices_for(launch, device),
+            }),
             P::LaunchLimits => launch.is_none_or(|launch| self.grid_fits(launch)),
             P::WorkgroupNumberCheck { value, .. } => self.work_groups_fit(*value),
             P::SynchronizerSizeCheck { value, .. } => self.synchronizer_suffices(value),
@@ -129,7 +129,7 @@ impl Query {
                     && self.offsets_fit(1, value.d_uor_mt1, value.shift_ptr_elem_b)
             }
             P::BufferLoadOffsetLimitCheckBeta { value } => {
-                self.beta_is_zero || self.offsets_fit(2, *value, 0)
+                self.beta == Factor::Zero || self.offsets_fit(2, *value, 0)
             }
             P::BufferStoreOffsetLimitCheck { value } => self.offsets_fit(3, *value, 0),
             P::LDCEqualsLDD => self.stride(2, 1) == self.stride(3, 1),
@@ -143,7 +143,15 @@ impl Query {
                 *value == (self.compute_type.bytes() > self.types[0].bytes())
             }
             P::F32XdlMathOp { value } => *value == self.math_op,
-            P::BetaZero => self.beta_is_zero,
+            P::BetaZero => self.beta == Factor::Zero,
+            P::BetaOne => self.beta == Factor::One,
+            P::AlphaValue { value } => self.alpha.is(value),
+            P::BetaValue { value } => self.beta.is(value),
+            P::CEqualsD => self.in_place,
+            P::DeterministicMode { value } => *value == self.deterministic,
+            P::Fp16AltImpl => self.fp16_alt,
+            P::Fp16AltImplRound => self.fp16_alt_rounds,
+            P::StochasticRounding { value } => *value == self.stochastic_rounding,
             P::Activation { value } => {
                 !active || matches!(value, Activation::All | Activation::HipblasltAll)
             }
@@ -163,7 +171,7 @@ impl Query {
             P::UseScaleCD { value } => !self.scale_cd || *value,
             P::UseScaleAlphaVec { value } => !self.scale_alpha_vector || value & 1 != 0,
             P::Sparse { value } => *value == self.sparse,
-            P::StridedBatched { value } => *value,
+            P::StridedBatched { value } => *value != self.batch_of_pointers,
             P::GroupedGemm { value } => *value == self.grouped,
             P::SupportDeviceUserArguments { value } => !self.grouped || *value,
             P::DataTypeE { value } => {
@@ -178,18 +186,12 @@ impl Query {
 
             // What a query cannot ask for.
             P::ActivationNoGuard { value }
-            | P::StochasticRounding { value }
-            | P::DeterministicMode { value }
             | P::UseGateResidual { value }
             | P::ScaleZeroPointA { value }
             | P::FusedGemmA2A { value } => !value,
-            P::AlphaValue { value } | P::BetaValue { value } => value == "Any",
-            P::CEqualsD
-            | P::BetaOne
-            | P::ScaleBlockSizeA { .. }
+            P::ScaleBlockSizeA { .. }
             | P::Int4EncodingA { .. }
             | P::FusedA2ATileDivisible { .. } => false,
-            P::IsAPU { value } => *value == 0,
             P::KernelLanguageCompatible { .. }
             | P::ArithmeticUnitCompatible { .. }
             | P::GateResidualDataTypeWhiteList { .. }
@@ -200,6 +202,7 @@ impl Query {
 
     fn has_types(&self, types: &[DataType]) -> bool {
         match types.split_first_chunk() {
+            Some((stored, [])) => *stored == self.types,
             Some((stored, [input])) => *stored == self.types && *input == self.compute_input_type,
             Some((stored, inputs)) => {
                 let [a, b] = self.compute_input_type.operands();
@@ -217,7 +220,7 @@ impl Query {
     fn arithmetic_intensity(&self) -> f64 {
         let (m, n, k) = (self.m as f64, self.n as f64, self.k as f64);
         let [a, b, c, _] = self.types.map(|each| each.bits() as f64 / 8.0);
-        let (depth, c_passes) = if self.beta_is_zero {
+        let (depth, c_passes) = if self.beta == Factor::Zero {
             (k, 1.0)
         } else {
             (k + 1.0, 2.0)

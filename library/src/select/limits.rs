@@ -57,6 +57,20 @@ impl Query {
             && product(&[tiles, m, n, per_element]).saturating_add(reduction) <= self.workspace
     }
 
+    /// The bytes that one of Tensile's kernels needs. Stream-K keeps a tile for each compute unit,
+    /// and a flag for each unless the tiles divide evenly among them.
+    pub(super) fn tensile_workspace(&self, launch: &SizeMapping, device: &Device<'_>) -> u64 {
+        let per_element = launch.workspace_size_per_elem_c;
+        if launch.stream_k.unwrap_or(0) <= 0 || launch.stream_k_atomic.unwrap_or(0) != 0 {
+            return product(&[self.m, self.n, self.batch, per_element]);
+        }
+        let [m, n] = tile(launch);
+        let units = u64::from(device.compute_units);
+        let is_even = product(&[self.tiles([m, n]), self.batch]).is_multiple_of(units);
+        let flags = if is_even { 0 } else { units * 4 };
+        product(&[m, n, per_element, units]).saturating_add(flags)
+    }
+
     /// The bytes in which the gradient of a bias is summed.
     fn bias_reduction(&self, per_element: u64, parts: u64) -> u64 {
         match self.bias_source {

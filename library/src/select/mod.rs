@@ -5,10 +5,10 @@ mod limits;
 mod loaded;
 mod loader_sort;
 mod query;
-mod scan;
 mod search;
 mod served;
 mod tables;
+mod trees;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -16,11 +16,11 @@ use std::sync::{Arc, OnceLock};
 use gemmsmith_schema::Format;
 use gemmsmith_schema::wire::Solution;
 
-pub use query::{Device, Query};
+pub use query::{Device, Factor, Metric, Query};
 pub use search::{Answer, Step};
 
 use self::loaded::Loaded;
-use self::search::Search;
+use self::search::{Pass, Search};
 use crate::builder::Build;
 use crate::installed::{Installation, packing};
 use crate::{Error, verify};
@@ -54,10 +54,10 @@ impl Selector {
     }
 
     fn load(installation: Installation, path: &Path) -> Result<Self, Error> {
-        let bytes = installation.read(path)?;
-        let msgpack = packing::unpack(path, &bytes).map_err(|error| Error::about(path, error))?;
-        let runtime = verify::formats(&msgpack).oldest().unwrap_or(Format::OLDEST);
-        let master = Loaded::decode(path, &msgpack)?;
+        let (master, formats) = read(&installation, path, |msgpack| {
+            Ok((Loaded::decode(path, msgpack)?, verify::formats(msgpack)))
+        })?;
+        let runtime = formats.oldest().unwrap_or(Format::OLDEST);
         let children = master.stems.iter().map(|_| OnceLock::new()).collect();
         Ok(Self {
             master,
@@ -92,7 +92,8 @@ impl Selector {
         self.search(device, query, count).run()
     }
 
-    /// What hipBLASLt's heuristic lists: [`Self::answer`], and then any others that take the problem.
+    /// What the runtime lists: [`Self::answer`], and for hipBLASLt then any others that take the
+    /// problem.
     pub fn heuristic(
         &self,
         device: &Device<'_>,
@@ -129,6 +130,7 @@ impl Selector {
             count,
             explains: false,
             scans: false,
+            pass: Pass::Choose,
             answer: Answer::default(),
         }
     }
@@ -162,12 +164,22 @@ impl Selector {
         let path = self
             .installation
             .child(&self.master.path, &self.master.stems[position])?;
-        let bytes = self.installation.read(&path)?;
-        let msgpack = packing::unpack(&path, &bytes).map_err(|error| Error::about(&path, error))?;
-        let child = Loaded::decode(&path, &msgpack)?;
+        let child = read(&self.installation, &path, |msgpack| {
+            Loaded::decode(&path, msgpack)
+        })?;
         if !child.stems.is_empty() {
             return Err(Error::about(&path, "a lazy child holds a placeholder"));
         }
         Ok(child)
     }
+}
+
+/// Gives the msgpack of the file at `path` to `decode`.
+fn read<T>(
+    installation: &Installation,
+    path: &Path,
+    decode: impl FnOnce(&[u8]) -> Result<T, Error>,
+) -> Result<T, Error> {
+    let bytes = installation.read(path)?;
+    decode(&packing::unpack(path, &bytes).map_err(|error| Error::about(path, error))?)
 }

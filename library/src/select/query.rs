@@ -2,6 +2,25 @@
 
 use gemmsmith_schema::wire::{Activation, DataType};
 
+/// By what is done to A, and then to B: nothing, a transpose, or a conjugate transpose.
+pub(super) const OPERATIONS: [[&str; 3]; 3] = [
+    [
+        "Contraction_l_Ailk_Bljk_Cijk_Dijk",
+        "Contraction_l_Ailk_Bjlk_Cijk_Dijk",
+        "Contraction_l_Ailk_BjlkC_Cijk_Dijk",
+    ],
+    [
+        "Contraction_l_Alik_Bljk_Cijk_Dijk",
+        "Contraction_l_Alik_Bjlk_Cijk_Dijk",
+        "Contraction_l_Alik_BjlkC_Cijk_Dijk",
+    ],
+    [
+        "Contraction_l_AlikC_Bljk_Cijk_Dijk",
+        "Contraction_l_AlikC_Bjlk_Cijk_Dijk",
+        "Contraction_l_AlikC_BjlkC_Cijk_Dijk",
+    ],
+];
+
 /// A GPU.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -12,6 +31,8 @@ pub struct Device<'a> {
     pub compute_units: u32,
     /// Its PCI id, which tells the chips of gfx950 apart; `None` is the base chip.
     pub chip_id: Option<u16>,
+    /// Whether it shares its memory with the CPU, as an MI300A does.
+    pub is_apu: bool,
 }
 
 impl<'a> Device<'a> {
@@ -21,11 +42,35 @@ impl<'a> Device<'a> {
             architecture,
             compute_units,
             chip_id: None,
+            is_apu: false,
         }
     }
 }
 
-/// A strided, batched, column-major GEMM as hipBLASLt presents it to its library.
+/// As much of alpha or beta as selection looks at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Factor {
+    Zero,
+    One,
+    MinusOne,
+    Other,
+}
+
+/// Which of a library's tables the caller asks for. The usual ones stand behind all others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Metric {
+    /// The usual ones, tuned for the speed of the whole device.
+    Device,
+    /// Those tuned for the speed of each compute unit in use.
+    ComputeUnit,
+    /// Experimental grids of sizes.
+    Grid,
+    /// Experimental decision trees.
+    Trees,
+}
+
+/// A batched, column-major GEMM as hipBLASLt or rocBLAS presents it to its library.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Query {
@@ -41,6 +86,10 @@ pub struct Query {
     pub trans_a: bool,
     /// Whether B is transposed.
     pub trans_b: bool,
+    /// Whether a transposed A is conjugated too.
+    pub conjugate_a: bool,
+    /// Whether a transposed B is conjugated too.
+    pub conjugate_b: bool,
     /// The types of A, B, C and D.
     pub types: [DataType; 4],
     /// The type that the inputs are multiplied in.
@@ -55,8 +104,24 @@ pub struct Query {
     pub leading_dimensions: [Option<u64>; 4],
     /// The batch strides of A, B, C and D; `None` is packed.
     pub batch_strides: [Option<u64>; 4],
-    /// Whether beta is 0.
-    pub beta_is_zero: bool,
+    /// Whether the batch is given as arrays of pointers, and not by strides.
+    pub batch_of_pointers: bool,
+    /// The factor of the product.
+    pub alpha: Factor,
+    /// The factor of C.
+    pub beta: Factor,
+    /// Whether C and D are the same memory.
+    pub in_place: bool,
+    /// Whether results must be repeatable, which rules out atomics.
+    pub deterministic: bool,
+    /// Whether halves are to be multiplied with the range of bfloat16.
+    pub fp16_alt: bool,
+    /// Whether they are to be rounded for that, and not cut.
+    pub fp16_alt_rounds: bool,
+    /// Whether results are rounded to 8-bit floats at random.
+    pub stochastic_rounding: bool,
+    /// The tables that are asked for.
+    pub metric: Metric,
     /// The type of the bias, which runs along M.
     pub bias: Option<DataType>,
     /// The tensor that the bias belongs to, from A as 0 to D as 3.
@@ -90,7 +155,7 @@ pub struct Query {
 }
 
 impl Query {
-    /// A plain product of packed matrices with beta 1 and 32 MiB of workspace.
+    /// A plain product of packed matrices with any alpha and beta, and 32 MiB of workspace.
     pub fn new([m, n, k]: [u64; 3], input: DataType, output: DataType, compute: DataType) -> Self {
         Self {
             m,
@@ -99,12 +164,22 @@ impl Query {
             batch: 1,
             trans_a: false,
             trans_b: false,
+            conjugate_a: false,
+            conjugate_b: false,
             types: [input, input, output, output],
             compute_input_type: input,
             compute_type: compute,
             math_op: DataType::Float,
             leading_dimensions: [None; 4],
-            beta_is_zero: false,
+            batch_of_pointers: false,
+            alpha: Factor::Other,
+            beta: Factor::Other,
+            in_place: false,
+            deterministic: false,
+            fp16_alt: false,
+            fp16_alt_rounds: false,
+            stochastic_rounding: false,
+            metric: Metric::Device,
             bias: None,
             activation: Activation::None,
             auxiliary: false,
@@ -126,12 +201,11 @@ impl Query {
     }
 
     pub(super) fn operation(&self) -> &'static str {
-        match (self.trans_a, self.trans_b) {
-            (false, false) => "Contraction_l_Ailk_Bljk_Cijk_Dijk",
-            (false, true) => "Contraction_l_Ailk_Bjlk_Cijk_Dijk",
-            (true, false) => "Contraction_l_Alik_Bljk_Cijk_Dijk",
-            (true, true) => "Contraction_l_Alik_Bjlk_Cijk_Dijk",
-        }
+        let position = |transposed: bool, conjugated: bool| {
+            usize::from(transposed) + usize::from(transposed && conjugated)
+        };
+        OPERATIONS[position(self.trans_a, self.conjugate_a)]
+            [position(self.trans_b, self.conjugate_b)]
     }
 
     /// M, N, the batch count or K.
@@ -162,5 +236,25 @@ impl Query {
             1 => self.k,
             _ => self.m,
         })
+    }
+}
+
+impl Factor {
+    /// The class of a complex number.
+    pub fn of(real: f64, imaginary: f64) -> Self {
+        match [real, imaginary] {
+            [0.0, 0.0] => Self::Zero,
+            [1.0, 0.0] => Self::One,
+            [-1.0, 0.0] => Self::MinusOne,
+            _ => Self::Other,
+        }
+    }
+
+    /// Whether it is the value that a predicate names.
+    pub(super) fn is(self, name: &str) -> bool {
+        matches!(
+            (self, name),
+            (_, "Any") | (Self::One, "1") | (Self::MinusOne, "-1")
+        )
     }
 }

@@ -1,11 +1,18 @@
-//! One walk down the tree.
+//! The walk down the tree.
 
-use gemmsmith_schema::wire::{DataType, MatchingRow, Node, Predicate, Solution};
+use std::collections::HashSet;
 
+use gemmsmith_schema::wire::{DataType, Feature, MatchingRow, Node, Predicate, Solution, Tree};
+use gemmsmith_target::Family;
+
+use super::holds::Setting;
 use super::loaded::{Branch, Loaded};
 use super::tables::{Table, TableSearch};
-use super::{Device, Query, Selector};
+use super::{Device, Query, Selector, trees};
 use crate::Error;
+
+/// In Tensile's libraries, the index of a node that offers nothing.
+const NO_SOLUTION: i32 = -1;
 
 /// What the runtime offers for a problem.
 #[derive(Debug, Default)]
@@ -44,9 +51,23 @@ pub enum Step<'s> {
         solution: &'s Solution,
         failed: Option<&'s Predicate>,
     },
+    /// No decision tree said yes to a solution that takes the problem.
+    NoTree,
+    /// The result has no elements, so rocBLAS asks for no kernel.
+    Empty,
     /// Nothing multiplies in XFloat32, so the search starts again for Float.
     Retry,
     /// The tables gave too few, so all solutions are tried.
+    Scan,
+}
+
+/// What a walk takes from the tables that it reaches.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Pass {
+    /// What they choose.
+    Choose,
+    /// All that accept the problem, as hipBLASLt does when the tables chose too few. Its order
+    /// depends on what it has loaded before; this one is that of the tree.
     Scan,
 }
 
@@ -57,12 +78,19 @@ pub(super) struct Search<'s, 'q> {
     pub count: usize,
     pub explains: bool,
     pub scans: bool,
+    pub pass: Pass,
     pub answer: Answer<'s>,
 }
 
 impl<'s> Search<'s, '_> {
     pub fn run(mut self) -> Result<Answer<'s>, Error> {
         let master = &self.selector.master;
+        let family = self.selector.runtime.family;
+        if family == Family::Tensile && [self.query.m, self.query.n, self.query.batch].contains(&0)
+        {
+            self.note(0, Step::Empty);
+            return Ok(self.answer);
+        }
         self.descend(master, &master.root, 0)?;
         if self.answer.solutions.is_empty() && self.query.math_op == DataType::XFloat32 {
             self.note(0, Step::Retry);
@@ -72,19 +100,22 @@ impl<'s> Search<'s, '_> {
             };
             return Search { query, ..self }.run();
         }
-        if self.scans {
-            self.scan()?;
+        if self.scans && family == Family::TensileLite && self.wanted() > 0 {
+            self.note(0, Step::Scan);
+            self.pass = Pass::Scan;
+            self.descend(master, &master.root, 0)?;
         }
         Ok(self.answer)
     }
 
-    pub fn note(&mut self, depth: usize, step: Step<'s>) {
-        if self.explains {
+    /// The way of a scan is not told.
+    fn note(&mut self, depth: usize, step: Step<'s>) {
+        if self.explains && self.pass == Pass::Choose {
             self.answer.steps.push((depth, step));
         }
     }
 
-    pub fn wanted(&self) -> usize {
+    fn wanted(&self) -> usize {
         self.count - self.answer.solutions.len()
     }
 
@@ -101,9 +132,9 @@ impl<'s> Search<'s, '_> {
                     if self.wanted() == 0 {
                         break;
                     }
-                    let failed = self.query.fails(predicate, self.device, None);
+                    let failed = self.query.fails(predicate, self.setting());
                     self.note(depth, Step::Row { predicate, failed });
-                    if failed.is_none() {
+                    if failed.is_none_or(|failed| self.scans_despite(predicate, failed)) {
                         self.descend(file, below, depth + 1)?;
                     }
                 }
@@ -123,13 +154,55 @@ impl<'s> Search<'s, '_> {
                 let child = self.selector.child(position)?;
                 self.descend(child, &child.root, depth)
             }
+            &Branch::Table(position) if self.pass == Pass::Scan => {
+                self.scan(file, file.tables[position].indices().iter().copied())
+            }
             &Branch::Table(position) => {
                 let table = &file.tables[position];
                 self.note_table(depth, &table.distance, table.rows.len());
                 self.search_table(file, table, depth + 1)
             }
-            Branch::Plain(node) => self.search_node(file, node, depth),
+            Branch::Plain(node) if self.pass == Pass::Choose => self.search_node(file, node, depth),
+            &Branch::Plain(Node::Single { index }) => self.scan(file, [index]),
+            Branch::Plain(Node::FreeSize { table }) => {
+                self.scan(file, table.iter().map(|row| row.index))
+            }
+            // A table that ranks has offered all that it can.
+            Branch::Plain(_) => Ok(()),
         }
+    }
+
+    /// A scan asks a row only about the device and Stream-K. One for other types is passed over too,
+    /// since all its solutions would refuse.
+    fn scans_despite(&self, row: &Predicate, failed: &Predicate) -> bool {
+        self.pass == Pass::Scan
+            && !matches!(row, Predicate::AMDGPU { .. })
+            && !matches!(
+                failed,
+                Predicate::ExperimentalStreamK | Predicate::TypesEqual { .. }
+            )
+    }
+
+    fn scan(
+        &mut self,
+        file: &'s Loaded,
+        indices: impl IntoIterator<Item = i32>,
+    ) -> Result<(), Error> {
+        let offered: HashSet<_> = self
+            .answer
+            .solutions
+            .iter()
+            .map(|each| each.index)
+            .collect();
+        for index in indices.into_iter().filter(|index| !offered.contains(index)) {
+            let solution = file.solution(index)?;
+            if self.wanted() > 0 && self.refusal(solution).is_none() {
+                self.note_candidate(1, &[], solution, None);
+                self.answer.solutions.push(solution);
+                self.answer.scanned += 1;
+            }
+        }
+        Ok(())
     }
 
     fn note_table(&mut self, depth: usize, kind: &'s str, rows: usize) {
@@ -139,11 +212,26 @@ impl<'s> Search<'s, '_> {
     fn search_node(&mut self, file: &'s Loaded, node: &'s Node, depth: usize) -> Result<(), Error> {
         let refuse = |cause: &str| Err(Error::about(&file.path, cause));
         match node {
+            Node::Single { index: NO_SOLUTION }
+                if self.selector.runtime.family == Family::Tensile => {}
             Node::Single { index } => {
                 let solution = file.solution(*index)?;
-                if self.wanted() > 0 && self.accepts(solution, &[], depth) {
+                let is_new = self
+                    .answer
+                    .solutions
+                    .iter()
+                    .all(|each| each.index != *index);
+                if self.wanted() > 0 && is_new && self.accepts(solution, depth) {
                     self.offer(solution);
                 }
+            }
+            Node::DecisionTree {
+                features: Some(features),
+                trees: Some(trees),
+                null_value: Some(fallback),
+            } => {
+                self.note_table(depth, node.tag(), trees.len());
+                self.ask_trees(file, features, trees, fallback, depth + 1)?;
             }
             Node::FreeSize { table } => self.note_table(depth, node.tag(), table.len()),
             Node::Prediction { table } | Node::MLPClassification { table } => {
@@ -167,28 +255,79 @@ impl<'s> Search<'s, '_> {
         table: &'s Table,
         depth: usize,
     ) -> Result<(), Error> {
-        let query = self.query;
-        let wanted = self.wanted();
-        let runtime = self.selector.runtime;
         // Thousands of rows share a few solutions.
         let mut rejected = Vec::new();
-        let usable = |row: &'s MatchingRow| {
+        let usable = |row: &MatchingRow| {
             let position = file.position(row.index)?;
             if rejected.get(position) == Some(&true) {
                 return Ok(false);
             }
-            let accepted = self.accepts(&file.solutions[position], &row.key, depth);
+            let accepted = self.refusal(&file.solutions[position]).is_none();
             if !accepted {
                 rejected.resize(file.solutions.len(), false);
                 rejected[position] = true;
             }
             Ok(accepted)
         };
-        let search = TableSearch::new(&file.path, table, query, usable)?;
-        for index in search.run(&table.distance, wanted, runtime)? {
-            self.offer(file.solution(index)?);
+        let mut search = TableSearch::new(&file.path, table, self.query, usable)?;
+        search.tried = self.explains.then(Vec::new);
+        let found = search.run(&table.distance, self.wanted(), self.selector.runtime)?;
+        if let Some(tried) = search.tried {
+            self.note_rows(file, &tried, &found, depth)?;
+        }
+        for row in found {
+            self.offer(file.solution(row.index)?);
         }
         Ok(())
+    }
+
+    /// Tells of the rows that were chosen, and of the first row of each solution that refused.
+    fn note_rows(
+        &mut self,
+        file: &'s Loaded,
+        tried: &[&'s MatchingRow],
+        found: &[&'s MatchingRow],
+        depth: usize,
+    ) -> Result<(), Error> {
+        let chosen: HashSet<_> = found.iter().copied().map(std::ptr::from_ref).collect();
+        let mut told = HashSet::new();
+        for &row in tried {
+            let solution = file.solution(row.index)?;
+            let failed = self.refusal(solution);
+            if (failed.is_some() || chosen.contains(&std::ptr::from_ref(row)))
+                && told.insert(row.index)
+            {
+                self.note_candidate(depth, &row.key, solution, failed);
+            }
+        }
+        Ok(())
+    }
+
+    fn ask_trees(
+        &mut self,
+        file: &'s Loaded,
+        features: &[Feature],
+        trees: &'s [Tree],
+        fallback: &'s Node,
+        depth: usize,
+    ) -> Result<(), Error> {
+        let values: Vec<_> = features
+            .iter()
+            .map(|each| self.query.feature(each))
+            .collect();
+        let before = self.wanted();
+        for tree in trees {
+            if self.wanted() == 0 {
+                return Ok(());
+            }
+            if trees::says_yes(tree, &values).map_err(|cause| Error::about(&file.path, cause))? {
+                self.search_node(file, &tree.value, depth)?;
+            }
+        }
+        if self.wanted() == before {
+            self.note(depth, Step::NoTree);
+        }
+        self.search_node(file, fallback, depth)
     }
 
     fn estimate(&mut self, file: &'s Loaded, table: &[i32], depth: usize) -> Result<(), Error> {
@@ -198,7 +337,7 @@ impl<'s> Search<'s, '_> {
             .collect::<Result<Vec<_>, _>>()?;
         ranked.sort_by_cached_key(|solution| self.query.cost(&solution.size_mapping, self.device));
         for solution in ranked {
-            if self.wanted() > 0 && self.accepts(solution, &[], depth) {
+            if self.wanted() > 0 && self.accepts(solution, depth) {
                 self.answer.solutions.push(solution);
             }
         }
@@ -206,25 +345,46 @@ impl<'s> Search<'s, '_> {
     }
 
     /// The first of its own predicates that keeps `solution` from taking the problem.
-    pub fn refusal(&self, solution: &'s Solution) -> Option<&'s Predicate> {
+    fn refusal(&self, solution: &'s Solution) -> Option<&'s Predicate> {
         let own = [&solution.hardware_predicate, &solution.problem_predicate];
         let mut predicates = own.into_iter().chain(&solution.task_predicate);
-        predicates.find_map(|each| {
-            self.query
-                .fails(each, self.device, Some(&solution.size_mapping))
-        })
+        let setting = Setting {
+            launch: Some(&solution.size_mapping),
+            ..self.setting()
+        };
+        predicates.find_map(|each| self.query.fails(each, setting))
     }
 
-    fn accepts(&mut self, solution: &'s Solution, key: &'s [i64], depth: usize) -> bool {
+    fn setting(&self) -> Setting<'_> {
+        Setting {
+            device: self.device,
+            family: self.selector.runtime.family,
+            launch: None,
+        }
+    }
+
+    fn accepts(&mut self, solution: &'s Solution, depth: usize) -> bool {
         let failed = self.refusal(solution);
-        self.note(
-            depth,
-            Step::Candidate {
-                key,
-                solution,
-                failed,
-            },
-        );
+        self.note_candidate(depth, &[], solution, failed);
         failed.is_none()
+    }
+
+    fn note_candidate(
+        &mut self,
+        depth: usize,
+        key: &'s [i64],
+        solution: &'s Solution,
+        failed: Option<&'s Predicate>,
+    ) {
+        if self.explains {
+            self.answer.steps.push((
+                depth,
+                Step::Candidate {
+                    key,
+                    solution,
+                    failed,
+                },
+            ));
+        }
     }
 }

@@ -26,6 +26,14 @@ fn speed(row: &MatchingRow) -> f64 {
     row.speed.map_or(0.0, Number::to_f64)
 }
 
+/// How far a search for the nearest row looks.
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    Whole,
+    /// Until the first size alone is as far off as the best row.
+    UntilFarther,
+}
+
 /// The first four numbers of a key.
 type FlatKey = [i64; 4];
 
@@ -75,6 +83,8 @@ pub(super) struct TableSearch<'t, Usable> {
     key_length: usize,
     /// Whether the solution of a row accepts the problem.
     usable: Usable,
+    /// The rows that were asked about, if someone wants to know.
+    pub tried: Option<Vec<&'t MatchingRow>>,
 }
 
 impl<'t, Usable: FnMut(&'t MatchingRow) -> Result<bool, Error>> TableSearch<'t, Usable> {
@@ -97,33 +107,38 @@ impl<'t, Usable: FnMut(&'t MatchingRow) -> Result<bool, Error>> TableSearch<'t, 
             *slot = size.try_into().unwrap_or(i64::MAX);
         }
         let key_length = table.properties.len();
-        (3..=MAX_KEY)
-            .contains(&key_length)
-            .then_some(Self {
-                path,
-                table: &table.rows,
-                keys: &table.keys,
-                key,
-                key_length,
-                usable,
-            })
-            .ok_or_else(unusable)
+        if !(3..=MAX_KEY).contains(&key_length) {
+            return Err(unusable());
+        }
+        Ok(Self {
+            path,
+            table: &table.rows,
+            keys: &table.keys,
+            key,
+            key_length,
+            usable,
+            tried: None,
+        })
     }
 
-    /// The indices of up to `wanted` solutions.
+    /// The rows of up to `wanted` solutions.
     pub fn run(
-        mut self,
+        &mut self,
         distance: &str,
         wanted: usize,
         runtime: Format,
-    ) -> Result<Vec<i32>, Error> {
+    ) -> Result<Vec<&'t MatchingRow>, Error> {
         let row = match TableKind::named(distance) {
             Some(TableKind::GridBased) => return self.grid(wanted, runtime),
             Some(TableKind::Equality) => self.exact()?,
             Some(TableKind::Range) => self.in_range()?,
-            Some(TableKind::Euclidean) => self.nearest(|a, b| (a - b) * (a - b))?,
-            Some(TableKind::Manhattan) => self.nearest(|a, b| (a - b).abs())?,
-            Some(TableKind::Ratio) => self.nearest(|a, b| (a / b).ln().abs())?,
+            Some(TableKind::Euclidean) => {
+                self.nearest(|a, b| (a - b) * (a - b), Reach::UntilFarther)?
+            }
+            Some(TableKind::Manhattan) => {
+                self.nearest(|a, b| (a - b).abs(), Reach::UntilFarther)?
+            }
+            Some(TableKind::Ratio) => self.nearest(|a, b| (a / b).ln().abs(), Reach::Whole)?,
             _ => {
                 return Err(Error::about(
                     self.path,
@@ -131,16 +146,23 @@ impl<'t, Usable: FnMut(&'t MatchingRow) -> Result<bool, Error>> TableSearch<'t, 
                 ));
             }
         };
-        Ok(row.map(|row| row.index).into_iter().collect())
+        Ok(Vec::from_iter(row))
     }
 
     fn key(&self) -> &[i64] {
         &self.key[..self.key_length]
     }
 
+    fn is_usable(&mut self, row: &'t MatchingRow) -> Result<bool, Error> {
+        if let Some(tried) = &mut self.tried {
+            tried.push(row);
+        }
+        (self.usable)(row)
+    }
+
     fn first_usable(&mut self, rows: impl IntoIterator<Item = &'t MatchingRow>) -> Found<'t> {
         for row in rows {
-            if (self.usable)(row)? {
+            if self.is_usable(row)? {
                 return Ok(Some(row));
             }
         }
@@ -180,30 +202,51 @@ impl<'t, Usable: FnMut(&'t MatchingRow) -> Result<bool, Error>> TableSearch<'t, 
     }
 
     /// The usable row with the least sum of `measure`; the fastest of equals. Like upstream, this
-    /// looks upwards from the key and then downwards, which settles the remaining ties.
-    fn nearest(&mut self, measure: fn(f64, f64) -> f64) -> Found<'t> {
-        let ((below, above), key) = (self.split_at_key(), self.key);
-        self.least(above.iter().chain(below.iter().rev()), |row| {
-            let distances = key
-                .iter()
-                .zip(&row.key)
-                .map(|(&a, &b)| measure(a as f64, b as f64));
-            [distances.sum(), -speed(row)]
-        })
+    /// looks upwards from the key and then downwards, and may stop short of a faster equal.
+    fn nearest(&mut self, measure: impl Fn(f64, f64) -> f64, reach: Reach) -> Found<'t> {
+        let (below, above) = self.split_at_key();
+        let key = self.key;
+        let distance = |sizes: &[i64]| -> f64 {
+            let pairs = key.iter().zip(sizes);
+            pairs.map(|(&a, &b)| measure(a as f64, b as f64)).sum()
+        };
+        let (mut best, mut least) = (None, f64::MAX);
+        let ways: [&mut dyn Iterator<Item = &'t MatchingRow>; 2] =
+            [&mut above.iter(), &mut below.iter().rev()];
+        for way in ways {
+            for row in way {
+                let first_size = row.key.get(..1).unwrap_or_default();
+                if reach == Reach::UntilFarther
+                    && distance(first_size) >= least
+                    && row.key != self.key()
+                {
+                    break;
+                }
+                let own = distance(&row.key);
+                let is_better =
+                    own < least || (own == least && speed(row) > best.map_or(0.0, speed));
+                if is_better && self.is_usable(row)? {
+                    (best, least) = (Some(row), own);
+                }
+            }
+        }
+        if let Some(tried) = &mut self.tried {
+            tried.retain(|row| distance(&row.key) <= least);
+            tried.sort_by(|a, b| distance(&a.key).total_cmp(&distance(&b.key)));
+        }
+        Ok(best)
     }
 
     /// The first usable row in the order of `rank`, and then of `rows`.
     fn least(
         &mut self,
         rows: impl Iterator<Item = &'t MatchingRow> + Clone,
-        rank: impl Fn(&MatchingRow) -> [f64; 2],
+        rank: impl Fn(&MatchingRow) -> f64,
     ) -> Found<'t> {
         let ranked = rows
             .map(|row| (rank(row), row))
-            .filter(|([distance, _], _)| *distance < f64::MAX);
-        let order = |(a, _): &([f64; 2], _), (b, _): &([f64; 2], _)| {
-            a[0].total_cmp(&b[0]).then(a[1].total_cmp(&b[1]))
-        };
+            .filter(|(distance, _)| *distance < f64::MAX);
+        let order = |(a, _): &(f64, _), (b, _): &(f64, _)| a.total_cmp(b);
         // The nearest is nearly always usable, which saves the sort.
         if let Some(row) = self.first_usable(ranked.clone().min_by(order).map(|(_, row)| row))? {
             return Ok(Some(row));
@@ -226,7 +269,7 @@ impl<'t, Usable: FnMut(&'t MatchingRow) -> Result<bool, Error>> TableSearch<'t, 
 
     /// Some runtimes also divide cells by batch count, and fold a batch only after they have
     /// looked for a row with one.
-    fn grid(mut self, wanted: usize, runtime: Format) -> Result<Vec<i32>, Error> {
+    fn grid(&mut self, wanted: usize, runtime: Format) -> Result<Vec<&'t MatchingRow>, Error> {
         let (table, by_batch) = (self.table, runtime.grids_by_batch);
         if !by_batch {
             self.fold_batch();
@@ -259,17 +302,14 @@ impl<'t, Usable: FnMut(&'t MatchingRow) -> Result<bool, Error>> TableSearch<'t, 
                 (cell, end_of_n, cells_along_n) = (0..0, 0, 1);
                 continue;
             }
-            found.extend(
-                best.map(|row| row.index)
-                    .filter(|index| !found.contains(index)),
-            );
+            found.extend(best.filter(|row| is_new(row, &found)));
         }
         for row in table[..cell.start].iter().rev() {
             if found.len() >= wanted {
                 break;
             }
-            if !found.contains(&row.index) && (self.usable)(row)? {
-                found.push(row.index);
+            if is_new(row, &found) && self.is_usable(row)? {
+                found.push(row);
             }
         }
         Ok(found)
@@ -303,9 +343,7 @@ impl<'t, Usable: FnMut(&'t MatchingRow) -> Result<bool, Error>> TableSearch<'t, 
     fn best_in(&mut self, cell: &'t [MatchingRow], by_k_alone: bool) -> Found<'t> {
         let [m, n, batch, k] = sizes(self.key());
         if by_k_alone {
-            return self.least(cell.iter().rev(), |row| {
-                [(sizes(&row.key)[3] - k).abs(), 0.0]
-            });
+            return self.least(cell.iter().rev(), |row| (sizes(&row.key)[3] - k).abs());
         }
         let in_plane = cell
             .first()
@@ -313,13 +351,14 @@ impl<'t, Usable: FnMut(&'t MatchingRow) -> Result<bool, Error>> TableSearch<'t, 
         let rank = |row: &MatchingRow| {
             let [_, _, row_batch, row_k] = sizes(&row.key);
             let along_k = in_plane + (row_k - k).abs() / (row_k + 8.0 * k);
-            [
-                along_k + (row_batch - batch).abs() / (row_batch + 8.0 * batch),
-                0.0,
-            ]
+            along_k + (row_batch - batch).abs() / (row_batch + 8.0 * batch)
         };
         self.least(cell.iter(), rank)
     }
+}
+
+fn is_new(row: &MatchingRow, found: &[&MatchingRow]) -> bool {
+    found.iter().all(|each| each.index != row.index)
 }
 
 fn sizes(key: &[i64]) -> [f64; 4] {

@@ -44,6 +44,14 @@ fn describe(step: Step<'_>) -> String {
             "pass {} of a FreeSize table, which never answers",
             count(rows, "solution")
         ),
+        Step::Table {
+            kind: "DecisionTree",
+            rows,
+        } => format!("ask {}", count(rows, "decision tree")),
+        Step::NoTree => {
+            "no tree offers a solution that takes the problem, so try their fallback".into()
+        }
+        Step::Empty => "the result is empty, so no kernel runs".into(),
         Step::Table { kind, rows } => format!(
             "search {} of the type {}",
             count(rows, "row"),
