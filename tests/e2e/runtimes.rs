@@ -231,18 +231,19 @@ fn a_build_for_rocm_7_1_has_the_solutions_of_the_installed_library() {
     let sandbox = sandbox();
     sandbox.copy_in(&data.join("corpus/logic/navi31"), "logic");
     sandbox
-        .run("codegen logic --out out --runtime rocm-7.1")
-        .exits(0);
+        .run(&format!(
+            "codegen logic --out out --runtime rocm-7.1 --installed {}",
+            installed.display()
+        ))
+        .exits(0)
+        .says("1,223 solutions from");
     let mut compared = 0;
     for file in gemmsmith_tests::files_below(&sandbox.path("out")) {
         if file == sandbox.path(MAPPING) {
             continue;
         }
-        let [own, mut shipped] = [&file, &installed.join(file.file_name().unwrap())]
+        let [own, shipped] = [&file, &installed.join(file.file_name().unwrap())]
             .map(|path| read_library(path).unwrap());
-        for solution in &mut shipped.solutions {
-            solution.size_mapping.cu_occupancy = Some(-1);
-        }
         assert!(own.solutions == shipped.solutions, "{}", file.display());
         assert!(own.solutions.is_empty() || own.library == shipped.library);
         compared += own.solutions.len();

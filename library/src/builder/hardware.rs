@@ -95,6 +95,14 @@ impl Hardware {
     }
 }
 
+/// Upstream picks files by their architecture, so it never reads one whose mapping is in quotes.
+pub(super) fn quoted_architecture(header: &Header) -> Option<Error> {
+    let (name, span) = header.architecture.as_ref()?;
+    let reason =
+        "left out, as by upstream's builder: the quotes make this a name that no architecture has";
+    (name.starts_with('{') && name.ends_with('}')).then(|| Error::new(*span, reason))
+}
+
 fn device_id((name, span): &(String, Span)) -> Result<String, Error> {
     let is_hex =
         |id: &&str| (1..=4).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_hexdigit());

@@ -1,12 +1,12 @@
 //! Joining units into library files.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use gemmsmith_schema::wire::{DataType, Node};
+use gemmsmith_schema::wire::Node;
 use gemmsmith_schema::yaml::Lines;
 use gemmsmith_target::name::processor;
-use gemmsmith_target::{Float8, Mapping, Target};
+use gemmsmith_target::{Mapping, Target};
 
 use super::naming::Naming;
 use super::output::LibraryFile;
@@ -22,7 +22,7 @@ pub struct Build {
     pub(super) naming: Naming,
     plans: Vec<Plan>,
     conversions: u64,
-    passed_over: Vec<PathBuf>,
+    passed_over: Vec<Error>,
 }
 
 pub(super) struct Plan {
@@ -45,7 +45,7 @@ pub(super) enum Content {
 impl Build {
     pub(super) fn link(
         mut units: Vec<Unit>,
-        passed_over: Vec<PathBuf>,
+        passed_over: Vec<Error>,
         options: &Options,
     ) -> Result<Self, Error> {
         indices::assign(&mut units, options)?;
@@ -116,18 +116,10 @@ impl Build {
             .collect()
     }
 
-    /// The logic files whose 8-bit floats the format reads in an encoding that their chip lacks, each
-    /// with its architecture. Their types are numbers, and formats number those floats differently.
+    /// The logic files whose 8-bit floats get another encoding than they were meant to have, each with
+    /// its architecture.
     pub fn with_foreign_floats(&self) -> Vec<(&Path, &str)> {
-        let is_foreign = |unit: &&Unit| {
-            let own = unit.hardware.like.and_then(|like| like.matrix.float8());
-            let problem = &unit.problem;
-            let types = problem.input_types().into_iter().chain([problem.dest]);
-            let mut encodings = types.filter_map(float8);
-            problem.runtime.splits_fp8_names
-                && own.is_some_and(|own| encodings.any(|each| each != own))
-        };
-        let foreign = self.units.iter().filter(is_foreign);
+        let foreign = self.units.iter().filter(|unit| unit.has_foreign_floats);
         foreign
             .map(|unit| (unit.path.as_path(), unit.hardware.architecture.as_str()))
             .collect()
@@ -148,17 +140,9 @@ impl Build {
         self.conversions
     }
 
-    /// The files that were YAML of another kind.
-    pub fn passed_over(&self) -> &[PathBuf] {
+    /// The files that were left out, each with the reason.
+    pub fn passed_over(&self) -> &[Error] {
         &self.passed_over
-    }
-}
-
-fn float8(data_type: DataType) -> Option<Float8> {
-    match data_type {
-        DataType::Float8 | DataType::BFloat8 => Some(Float8::Ocp),
-        DataType::Float8Fnuz | DataType::BFloat8Fnuz => Some(Float8::Fnuz),
-        _ => None,
     }
 }
 

@@ -5,6 +5,8 @@
 
 mod custom_kernels;
 
+mod floats;
+mod generated;
 mod geometry;
 mod hardware;
 mod indices;
@@ -32,6 +34,7 @@ use gemmsmith_target::Family;
 use rayon::prelude::*;
 
 pub use custom_kernels::CustomKernels;
+pub use generated::GeneratedOrigins;
 pub use link::Build;
 pub use options::{HipccVersion, Layout, Options};
 pub use output::LibraryFile;
@@ -43,7 +46,7 @@ use crate::{Error, read_source};
 
 /// Reads the logic among `paths` on rayon's threads, calling `on_file` after each.
 ///
-/// YAML of another kind is passed over. The errors are the first of each file that has any.
+/// YAML of another kind, and logic for no architecture, is passed over. The errors are the first of each file that has any.
 pub fn build(
     paths: &[PathBuf],
     options: &Options,
@@ -64,11 +67,11 @@ pub fn build(
     };
     let results: Vec<_> = paths.par_iter().with_max_len(1).map(read).collect();
     let (mut units, mut passed_over, mut errors) = (Vec::new(), Vec::new(), Vec::new());
-    for (path, result) in paths.into_iter().zip(results) {
+    for result in results {
         match result {
             Ok(Input::Logic(unit)) => units.push(*unit),
             Ok(Input::OtherArchitecture) => {}
-            Ok(Input::OtherYaml) => passed_over.push(path.clone()),
+            Ok(Input::PassedOver(reason)) => passed_over.push(reason),
             // Every user of a broken custom kernel reports the same error.
             Err(error) if errors.contains(&error) => {}
             Err(error) => errors.push(error),

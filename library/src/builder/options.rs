@@ -76,17 +76,17 @@ pub struct HipccVersion {
 }
 
 impl HipccVersion {
-    pub(super) fn preloads_arguments(self) -> bool {
-        self.major >= 6 && self.patch >= 32650
+    pub(super) fn preloads_arguments(self, runtime: Format) -> bool {
+        (self.major >= 6 && self.patch >= 32650) || (self.major > 6 && runtime.knows_later_hipcc)
     }
 }
 
 impl Default for HipccVersion {
-    /// 6.3.42134.
+    /// 6.4.43484, that of ROCm 6.4.
     fn default() -> Self {
         Self {
             major: 6,
-            patch: 42134,
+            patch: 43484,
         }
     }
 }
@@ -104,7 +104,7 @@ impl FromStr for HipccVersion {
         {
             Ok(&[major, _, patch]) => Ok(Self { major, patch }),
             _ => Err(format!(
-                "`{text}` is not a version as `hipcc --version` prints it, such as 6.3.42134"
+                "`{text}` is not a version as `hipcc --version` prints it, such as 6.4.43484"
             )),
         }
     }

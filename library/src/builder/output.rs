@@ -7,8 +7,8 @@ use gemmsmith_schema::wire::{self, Map, Predicate, Wire};
 
 use super::link::{Build, Content, Plan};
 use super::naming::problem_names;
-use super::predicates;
 use super::unit::Unit;
+use super::{generated, predicates};
 
 /// One file of a build.
 #[derive(Clone, Copy)]
@@ -83,6 +83,7 @@ impl<'b> LibraryFile<'b> {
                 value: [&solution.assertions[..], &shared, &solution.limits].concat(),
             };
             record.size_mapping.clone_from(&solution.size_mapping);
+            generated::make_safe(&mut record.size_mapping, unit.problem.runtime);
             record.internal_args_support = Some(solution.support.clone());
             record.task_predicate.clone_from(&solution.task);
             record.custom_kernel = solution.launch.as_deref().cloned();

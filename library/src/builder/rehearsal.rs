@@ -6,6 +6,7 @@ use std::path::Path;
 
 use gemmsmith_schema::{Format, yaml};
 
+use super::hardware::quoted_architecture;
 use super::solution::Compiled;
 use super::unit::Unit;
 use super::{HipccVersion, tree};
@@ -29,6 +30,11 @@ impl Rehearsal {
             unit.table.rows = Vec::new();
         }
         (unit.map(Self), faults)
+    }
+
+    /// Why a build passes over the file, if it does.
+    pub fn left_out(view: &View<'_>) -> Option<yaml::Error> {
+        quoted_architecture(&view.header)
     }
 
     /// The first fault of one of the file's solutions.

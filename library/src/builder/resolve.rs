@@ -398,7 +398,9 @@ impl<'p, 'r, 'd> Resolved<'p, 'r, 'd> {
             self.set(Solution::OptNoLoadLoop, 0);
         }
 
-        if !(context.matrix().preloads_arguments() && context.hipcc.preloads_arguments()) {
+        if !(context.matrix().preloads_arguments()
+            && context.hipcc.preloads_arguments(self.parameters.runtime))
+        {
             self.set(Solution::PreloadKernArgs, false);
         }
         Ok(())

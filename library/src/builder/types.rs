@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use gemmsmith_schema::check::{Mismatch, Place, Visitor, Walk};
-use gemmsmith_schema::keys::Solution;
+use gemmsmith_schema::keys::{ProblemType, Solution};
 use gemmsmith_schema::overlay::Overlay;
 use gemmsmith_schema::yaml::{Error, Node};
 use gemmsmith_schema::{Keys, Record, Shape};
@@ -82,6 +82,11 @@ impl<'d> Visitor<'d> for &mut TypeCheck<'_, 'd> {
     fn mismatch(&mut self, mismatch: Mismatch<'d>) {
         // A key that upstream leaves untyped only matters if the build reads it.
         if mismatch.shape.unchecked || self.table.is_some_and(|table| table.discards(&mismatch)) {
+            return;
+        }
+        // Upstream only asks whether this key is there.
+        let is_activation = mismatch.place.name == ProblemType::Activation.field().name;
+        if is_activation && mismatch.node.is_null() {
             return;
         }
         if mismatch.converted().is_some() {

@@ -8,12 +8,12 @@ use gemmsmith_schema::yaml::{self, Node};
 use gemmsmith_schema::{File, FileKind, Format, Logic, Record};
 
 use super::custom_kernels::Lookup;
-use super::hardware::Hardware;
+use super::hardware::{Hardware, quoted_architecture};
 use super::resolve::Context;
 use super::solution::Compiled;
 use super::table::Table;
 use super::types::TypeCheck;
-use super::{HipccVersion, Options};
+use super::{HipccVersion, Options, floats};
 use crate::logic::problem::Problem;
 use crate::logic::{Header, View};
 use crate::{Error, read_source};
@@ -29,6 +29,7 @@ pub(super) struct Unit {
     pub solutions: Vec<Compiled>,
     pub table: Table,
     pub conversions: u64,
+    pub has_foreign_floats: bool,
     /// The index of each solution, once the build is linked.
     pub indices: Vec<i32>,
 }
@@ -37,7 +38,7 @@ pub(super) struct Unit {
 pub(super) enum Input {
     Logic(Box<Unit>),
     OtherArchitecture,
-    OtherYaml,
+    PassedOver(Error),
 }
 
 /// An error in the logic file, or one that already names another file.
@@ -73,11 +74,15 @@ impl Unit {
             .next()
             .ok_or_else(|| yaml::Error::new(yaml::Span::default(), "the file is empty"))?;
         if file.kind != FileKind::Logic {
-            return Ok(Input::OtherYaml);
+            let reason = Error::about(path, "left out, for it is not library logic");
+            return Ok(Input::PassedOver(reason));
         }
         file.require_one_whole_document()?;
         let view = View::new(Logic::read(root)?);
         refuse_short_list(root)?;
+        if let Some(reason) = quoted_architecture(&view.header) {
+            return Ok(Input::PassedOver(Error::within(path, bytes, reason)));
+        }
         let hardware = Hardware::read(&view, options.runtime)?;
         if !wanted.is_empty()
             && !wanted.contains(&hardware.architecture)
@@ -141,9 +146,11 @@ impl Unit {
         let metric = or_note(metric(&view.header, runtime), faults);
         let table = or_note(Table::read(view, runtime, faults), faults);
         let (written_problem, problem) = problems?;
+        let hardware = hardware?;
         Some(Self {
             path: path.to_owned(),
-            hardware: hardware?,
+            has_foreign_floats: floats::are_foreign(view, runtime, &hardware),
+            hardware,
             metric: metric?,
             table: table?,
             written_problem,

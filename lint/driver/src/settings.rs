@@ -38,6 +38,8 @@ pub struct Settings {
     pub hipcc_version: Option<HipccVersion>,
     /// The folder of the custom kernels that logic may name.
     pub custom_kernels: Option<PathBuf>,
+    /// The installed libraries whose kernels give a build the values that come from generating them.
+    pub installed: Option<PathBuf>,
     pub(crate) lint: LintSettings,
 }
 
@@ -143,6 +145,7 @@ impl Settings {
         let lint = &mut settings.lint;
         let files = [
             &mut settings.custom_kernels,
+            &mut settings.installed,
             &mut lint.baseline,
             &mut lint.known_bugs,
             &mut lint.overlay,

@@ -3,8 +3,9 @@
 //! a key, value or kind of table that its format cannot hold, and files that cannot be in one library.
 //! It runs the build's own code. A fault that another rule reports as an error is not repeated.
 //!
-//! Two things are warnings, since they depend on more than the file: an architecture that the runtime's
-//! loader does not know, and a custom kernel that is not at hand, whose solutions cannot be tried.
+//! Three things are warnings, since a build goes on or they depend on more than the file: a file that a
+//! build leaves out, an architecture that the runtime's loader does not know, and a custom kernel that is
+//! not at hand, whose solutions cannot be tried.
 //!
 //! Lint is not told which files make one build. It compares the checked logic of each tree, and misses
 //! an empty YAML file outside a library type's folder, two custom kernels of one name, and indices
@@ -43,6 +44,8 @@ pub(crate) struct Check {
     runtime: Format,
     rehearsal: Option<Rehearsal>,
     faults: Vec<Error>,
+    /// Whether the one fault is why a build passes over the file.
+    is_left_out: bool,
     /// Where the first kernel is named that is neither at hand nor known to be missing.
     unseen_kernel: Option<Span>,
 }
@@ -58,12 +61,17 @@ impl Check {
         let runtime = report
             .runtime()
             .filter(|_| report.wants(Rule::Unbuildable))?;
-
-        let (rehearsal, faults) = Rehearsal::new(path, view, runtime);
+        let left_out = Rehearsal::left_out(view);
+        let is_left_out = left_out.is_some();
+        let (rehearsal, faults) = match left_out {
+            Some(reason) => (None, vec![reason]),
+            None => Rehearsal::new(path, view, runtime),
+        };
         Some(Self {
             runtime,
             rehearsal,
             faults,
+            is_left_out,
             unseen_kernel: None,
         })
     }
@@ -86,7 +94,7 @@ impl Check {
 
     /// To be called after all other rules. Gives what [`check_tree`] needs.
     pub fn finish(mut self, text: &str, report: &mut Report<'_>) -> Option<Rehearsal> {
-        if let Some(span) = self.unseen_kernel {
+        if let Some(span) = self.unseen_kernel.filter(|_| !self.is_left_out) {
             let diagnosis = Diagnosis::warning(
                 Rule::Unbuildable,
                 "solutions name custom kernels that are not at hand",
@@ -110,7 +118,13 @@ impl Check {
         for fault in self.faults {
             if blamed.binary_search(&fault.span.start()).is_err() {
                 let span = first_line(fault.span, text);
-                report.add(span, diagnosis(self.runtime, &fault.message));
+                let diagnosis = if self.is_left_out {
+                    Diagnosis::warning(Rule::Unbuildable, "this file will not be in the library")
+                        .detail(fault.message)
+                } else {
+                    diagnosis(self.runtime, &fault.message)
+                };
+                report.add(span, diagnosis);
             }
         }
         self.rehearsal

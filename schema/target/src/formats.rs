@@ -78,6 +78,17 @@ pub struct Traits {
     pub keeps_prefetch_without_matrix: bool,
     /// Deriving raises a stagger's stride to one pass of the main loop, instead of giving up.
     pub raises_short_staggers: bool,
+    /// Deriving lets a kernel that reads straight into registers take only whole passes, where its
+    /// tail loop is wrong.
+    pub limits_direct_reads: bool,
+    /// An input that is loaded straight into LDS may be padded there.
+    pub pads_direct_loads: bool,
+    /// Deriving takes the caller's split-K factor from every Stream-K kernel.
+    pub keeps_split_from_stream_k: bool,
+    /// The patch number of hipcc only decides on preloaded arguments within its version 6.
+    pub knows_later_hipcc: bool,
+    /// The loader takes a `CUOccupancy` below 1 for 1.
+    pub clamps_occupancy: bool,
     /// A custom kernel may give `MatrixInstruction` as nine numbers.
     pub expands_kernel_instructions: bool,
     /// Assertions that map the index of a size or of a stride to a value become predicates.
@@ -133,6 +144,11 @@ const OCTOBER_2024: Traits = Traits {
     rederives_solutions: true,
     keeps_prefetch_without_matrix: false,
     raises_short_staggers: false,
+    limits_direct_reads: false,
+    pads_direct_loads: false,
+    keeps_split_from_stream_k: false,
+    knows_later_hipcc: false,
+    clamps_occupancy: false,
     expands_kernel_instructions: true,
     asserts_by_index: false,
     limits_swizzled_sizes: false,
@@ -149,6 +165,7 @@ const ROCM_6_4: Traits = Traits {
     period: "ROCm 6.4",
     skips_experimental_folders: true,
     keeps_prefetch_without_matrix: true,
+    limits_direct_reads: true,
     limits_swizzled_sizes: true,
     grids_by_batch: true,
 
@@ -163,6 +180,10 @@ const ROCM_7_1: Traits = Traits {
     has_fp8_biases: false,
     offered_activations: &["None", "Gelu", "Relu", "Silu", "Clamp", "Dgelu"],
     raises_short_staggers: true,
+    pads_direct_loads: true,
+    keeps_split_from_stream_k: true,
+    knows_later_hipcc: true,
+    expands_kernel_instructions: false,
     limits_swizzled_sizes: false,
     synchronizer: Synchronizer::Waves,
     naming: Naming::Fixed(NAMED_IN_ROCM_7_1),
@@ -182,7 +203,7 @@ const YEAR_2026: Traits = Traits {
         "None", "Gelu", "Relu", "Sigmoid", "Silu", "Clamp", "Dgelu", "Drelu",
     ],
     rederives_solutions: false,
-    expands_kernel_instructions: false,
+    clamps_occupancy: true,
     asserts_by_index: true,
     synchronizer: Synchronizer::Stores,
     stream_k_modes: &[0, 3, 4, 5],

@@ -165,7 +165,7 @@ impl Matrix {
 
     /// Whether builders that derive solutions anew let its kernels preload their arguments.
     pub fn preloads_arguments(self) -> bool {
-        matches!(self, Self::Cdna2 | Self::Cdna3)
+        matches!(self, Self::Cdna2 | Self::Cdna3 | Self::Cdna4)
     }
 }
 

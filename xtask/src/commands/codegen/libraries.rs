@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail, ensure};
 use gemmsmith_library::builder::{self, Build, CustomKernels, Layout, Options};
 use gemmsmith_library::commit::{self, Difference};
+use gemmsmith_library::installed::Installation;
 use gemmsmith_lint::{is_assembly, is_yaml};
 use gemmsmith_lint_driver::search::{self, Ignored};
 use gemmsmith_schema::Format;
+use gemmsmith_schema::wire::SizeMapping;
 use gemmsmith_text::count;
 
 use super::Args;
@@ -38,7 +40,8 @@ pub fn run(logic: &Path, out: &Path, args: &Args) -> anyhow::Result<Outcome> {
         gemmsmith_target::name::parse_lists(&args.architecture).map_err(anyhow::Error::msg)?;
     options.overlay = settings.overlay()?;
     options.compress = !args.uncompressed;
-    let Some(build) = build(&logic_files_for(logic, options.runtime)?, &options) else {
+    let installed = installed(args, settings.installed.as_deref(), options.runtime)?;
+    let Some(mut build) = build(&logic_files_for(logic, options.runtime)?, &options) else {
         eprintln!("No library was written.");
         return Ok(Outcome::Failed);
     };
@@ -63,6 +66,7 @@ pub fn run(logic: &Path, out: &Path, args: &Args) -> anyhow::Result<Outcome> {
         "there is no library logic in {}",
         logic.display()
     );
+    add_generated_values(&mut build, installed, options.runtime)?;
     if args.check {
         return Ok(check(&build, out));
     }
@@ -76,6 +80,60 @@ pub fn run(logic: &Path, out: &Path, args: &Args) -> anyhow::Result<Outcome> {
         count(build.conversions(), "value"),
     );
     Ok(Outcome::Passed)
+}
+
+/// The setting also serves runs for runtimes that have no use for it.
+fn installed<'a>(
+    args: &'a Args,
+    setting: Option<&'a Path>,
+    runtime: Format,
+) -> anyhow::Result<Option<&'a Path>> {
+    if !runtime.knows(SizeMapping::CU_OCCUPANCY) {
+        ensure!(
+            args.installed.is_none(),
+            "--installed has nothing to give: a library for {runtime} holds no value that comes from generating a kernel"
+        );
+        return Ok(None);
+    }
+    let folder = args.installed.as_deref().or(setting);
+    if let Some(folder) = folder {
+        std::fs::read_dir(folder)
+            .with_context(|| format!("cannot open the folder {}", folder.display()))?;
+    }
+    Ok(folder)
+}
+
+fn add_generated_values(
+    build: &mut Build,
+    folder: Option<&Path>,
+    runtime: Format,
+) -> anyhow::Result<()> {
+    if !runtime.knows(SizeMapping::CU_OCCUPANCY) {
+        return Ok(());
+    }
+    let origins = build.take_generated_values(folder.map(Installation::at).as_ref())?;
+    let (real, advice) = match folder {
+        Some(folder) => {
+            let taken = count(origins.installed, "solution");
+            (format!("{taken} from {}, ", folder.display()), "")
+        }
+        None => (
+            String::new(),
+            " --installed DIR takes the real ones from an installed library.",
+        ),
+    };
+    eprintln!(
+        "CUOccupancy and MathClocksUnrolledLoop, which come from generating a kernel: {real}{} from the logic, {} with safe values.{advice}",
+        count(origins.logic, "solution"),
+        count(origins.safe, "solution"),
+    );
+    if let Some(folder) = folder.filter(|_| origins.installed == 0) {
+        eprintln!(
+            "warning: no library in {} has these values for a kernel of this build",
+            folder.display()
+        );
+    }
+    Ok(())
 }
 
 fn check(build: &Build, out: &Path) -> Outcome {
@@ -142,17 +200,23 @@ fn search(folder: &Path, wanted: fn(&Path) -> bool) -> anyhow::Result<Vec<PathBu
 }
 
 fn warn(build: &Build, runtime: Format) {
-    for path in build.passed_over() {
-        eprintln!(
-            "warning: {}: left out, for it is not library logic",
-            path.display()
-        );
+    for reason in build.passed_over() {
+        eprintln!("warning: {reason}");
     }
     let foreign = build.with_foreign_floats();
     for files in foreign.chunk_by(|a, b| a.1 == b.1) {
         let (first, architecture) = files[0];
+        let change = if runtime.splits_fp8_names {
+            format!(
+                "in the encoding (FNUZ or OCP) that {architecture} lacks, so no problem on that chip gets their kernels; the logic may be for a runtime that numbers its types otherwise"
+            )
+        } else {
+            format!(
+                "in the encoding (FNUZ or OCP) of {architecture}, but the logic names the other"
+            )
+        };
         eprintln!(
-            "warning: in {} such as {}, the runtime {runtime} reads 8-bit floats in the encoding (FNUZ or OCP) that {architecture} lacks, so no problem on that chip gets their kernels; the logic may be for a runtime that numbers its types otherwise",
+            "warning: in {} such as {}, the runtime {runtime} reads 8-bit floats {change}",
             count(files.len(), "logic file"),
             first.display()
         );

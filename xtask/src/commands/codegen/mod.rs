@@ -30,9 +30,12 @@ pub struct Args {
     /// The folder of the custom kernels that solutions name
     #[arg(long, value_name = "DIR", requires = "logic")]
     custom_kernels: Option<PathBuf>,
-    /// The hipcc that builds the kernels, on which their names depend [default: 6.3.42134]
+    /// The hipcc that builds the kernels, on which their names depend [default: 6.4.43484]
     #[arg(long, value_name = "VERSION", requires = "logic")]
     hipcc_version: Option<HipccVersion>,
+    /// Take CUOccupancy and the like, which come from generating a kernel, from these libraries
+    #[arg(long, value_name = "DIR", requires = "logic")]
+    installed: Option<PathBuf>,
     /// Build only these, separated by commas or semicolons [default: all]
     #[arg(long, value_name = "A,..", requires = "logic")]
     architecture: Vec<String>,
