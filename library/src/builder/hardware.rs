@@ -25,16 +25,7 @@ pub(super) struct Hardware {
 impl Hardware {
     pub fn read(view: &View<'_>, runtime: Format) -> Result<Self, Error> {
         let header = &view.header;
-        let architecture = view.logic.parts.require(LogicDict::ArchitectureName)?;
-        // The name becomes part of file names.
-        if let Some((_, span)) = header.architecture
-            && !name::is_plausible(architecture)
-        {
-            return Err(Error::new(
-                span,
-                format!("{architecture:?} is not an architecture such as gfx942"),
-            ));
-        }
+        let architecture = architecture(view)?;
         let stepping = header.stepping().filter(|_| runtime.has_target_folders);
         let tells_chips_apart = runtime.knows(Predicate::PciChipId { value: 0 }.formats())
             && header.target.is_some_and(|target| target.chips.is_some());
@@ -103,6 +94,18 @@ pub(super) fn quoted_architecture(header: &Header) -> Option<Error> {
     (name.starts_with('{') && name.ends_with('}')).then(|| Error::new(*span, reason))
 }
 
+/// The name becomes part of file names.
+pub(super) fn architecture<'d>(view: &View<'d>) -> Result<&'d str, Error> {
+    let architecture = view.logic.parts.require(LogicDict::ArchitectureName)?;
+    match view.header.architecture {
+        Some((_, span)) if !name::is_plausible(architecture) => Err(Error::new(
+            span,
+            format!("{architecture:?} is not an architecture such as gfx942"),
+        )),
+        _ => Ok(architecture),
+    }
+}
+
 fn device_id((name, span): &(String, Span)) -> Result<String, Error> {
     let is_hex =
         |id: &&str| (1..=4).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_hexdigit());
@@ -111,7 +114,7 @@ fn device_id((name, span): &(String, Span)) -> Result<String, Error> {
         .ok_or_else(|| Error::new(*span, "a device must be named as in `Device 75a0`"))
 }
 
-fn compute_units((count, span): (i64, Span)) -> Result<i32, Error> {
+pub(super) fn compute_units((count, span): (i64, Span)) -> Result<i32, Error> {
     let fitted = i32::try_from(count).ok().filter(|&count| count > 0);
     fitted.ok_or_else(|| Error::new(span, format!("no chip has {count} compute units")))
 }

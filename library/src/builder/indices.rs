@@ -1,6 +1,7 @@
 //! Numbering the solutions of a build.
 
 use std::collections::{HashMap, HashSet};
+use std::path::Path;
 
 use gemmsmith_target::Mapping;
 
@@ -28,17 +29,14 @@ fn by_file(units: &mut [Unit]) -> Result<(), Error> {
 }
 
 fn number(unit: &mut Unit, indices: Vec<i64>) -> Result<(), Error> {
-    let fitted = indices
-        .into_iter()
-        .map(i32::try_from)
-        .collect::<Result<_, _>>();
-    unit.indices = fitted.map_err(|_| {
-        Error::about(
-            &unit.path,
-            "solution indices run past the range of an int32",
-        )
-    })?;
+    unit.indices = fitted(indices, &unit.path)?;
     Ok(())
+}
+
+/// The indices of the solutions in `path`, as a library holds them.
+pub(super) fn fitted(indices: Vec<i64>, path: &Path) -> Result<Vec<i32>, Error> {
+    let fitted: Result<_, _> = indices.into_iter().map(i32::try_from).collect();
+    fitted.map_err(|_| Error::about(path, "solution indices run past the range of an int32"))
 }
 
 /// The first file of a library keeps its own indices. Each later one is numbered from after that
@@ -53,7 +51,7 @@ fn by_arrival(units: &mut [Unit], layout: Layout) -> Result<(), Error> {
             unit.hardware.architecture.clone()
         };
         let indices = match next_free.get(&library) {
-            None => own_indices(unit),
+            None => own_indices(unit.solutions.iter().map(|each| each.written_index)),
             Some(&free) => {
                 let first = free.max(counter);
                 counter = first + unit.solutions.len() as i64;
@@ -68,12 +66,8 @@ fn by_arrival(units: &mut [Unit], layout: Layout) -> Result<(), Error> {
 }
 
 /// A missing or repeated index becomes the next above all others.
-fn own_indices(unit: &Unit) -> Vec<i64> {
-    let written = || {
-        unit.solutions
-            .iter()
-            .map(|solution| solution.written_index.map(i64::from))
-    };
+pub(super) fn own_indices(written: impl Iterator<Item = Option<i32>> + Clone) -> Vec<i64> {
+    let written = || written.clone().map(|index| index.map(i64::from));
     let mut highest = written().flatten().max().unwrap_or(-1);
     let mut seen = HashSet::new();
     let mut fresh = || {

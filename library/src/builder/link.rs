@@ -12,7 +12,7 @@ use super::naming::Naming;
 use super::output::LibraryFile;
 use super::tree::{self, Leaves, group};
 use super::unit::Unit;
-use super::{Layout, Options, indices};
+use super::{Layout, Options, indices, tensile};
 use crate::installed::name;
 use crate::{Error, read_source};
 
@@ -20,6 +20,8 @@ use crate::{Error, read_source};
 pub struct Build {
     pub(super) units: Vec<Unit>,
     pub(super) naming: Naming,
+    /// The units of a build for rocBLAS, which has no others.
+    pub(super) classic: tensile::Linked,
     plans: Vec<Plan>,
     conversions: u64,
     passed_over: Vec<Error>,
@@ -61,8 +63,32 @@ impl Build {
             conversions: units.iter().map(|unit| unit.conversions).sum::<u64>()
                 + options.custom_kernels.conversions(),
             units,
+            classic: tensile::Linked::default(),
             passed_over,
         })
+    }
+
+    pub(super) fn link_classic(
+        units: Vec<tensile::Unit>,
+        passed_over: Vec<Error>,
+        options: &Options,
+    ) -> Result<Self, Error> {
+        let classic = tensile::Linked::new(units, options.layout)?;
+        Ok(Self {
+            units: Vec::new(),
+            naming: Naming::new(options.runtime, std::iter::empty()),
+            plans: classic.plan_files(options)?,
+            conversions: classic.units.iter().map(|unit| unit.conversions).sum(),
+            classic,
+            passed_over,
+        })
+    }
+
+    /// Each logic file, with the indices of its solutions.
+    pub(super) fn indices(&self) -> impl Iterator<Item = (&Path, &[i32])> {
+        let own = self.units.iter().map(|unit| (&*unit.path, &*unit.indices));
+        let classic = self.classic.units.iter();
+        own.chain(classic.map(|unit| (&*unit.path, &*unit.indices)))
     }
 
     /// The files, each before any that refers to it.
@@ -77,25 +103,24 @@ impl Build {
     pub fn covers(&self, architecture: &str) -> bool {
         let mut all = self.units.iter().map(|unit| &unit.hardware);
         all.any(|hardware| hardware.architecture == architecture || hardware.target == architecture)
+            || self.classic.covers(architecture)
     }
 
     /// The logic file and line of the solution with `index`, in a build of one architecture. This
     /// reads that file again.
     pub fn origin(&self, index: i32) -> Option<(&Path, usize)> {
-        let (unit, position) = self
-            .units
-            .iter()
-            .find_map(|unit| Some((unit, unit.indices.iter().position(|&each| each == index)?)))?;
-        let (bytes, offset) = (
-            read_source(&unit.path).ok()?,
-            unit.solutions[position].offset as usize,
-        );
-        (offset <= bytes.len()).then(|| {
-            (
-                unit.path.as_path(),
-                Lines::new(&bytes).position(offset).line,
-            )
-        })
+        let (unit, path, position) =
+            self.indices()
+                .enumerate()
+                .find_map(|(unit, (path, indices))| {
+                    Some((unit, path, indices.iter().position(|&each| each == index)?))
+                })?;
+        let offset = match self.units.get(unit) {
+            Some(unit) => unit.solutions[position].offset,
+            None => self.classic.units[unit].offset(position),
+        } as usize;
+        let bytes = read_source(path).ok()?;
+        (offset <= bytes.len()).then(|| (path, Lines::new(&bytes).position(offset).line))
     }
 
     /// The architectures of upstream's kernels that the loader does not know, so that it will refuse
@@ -127,12 +152,12 @@ impl Build {
 
     /// How many logic files went in.
     pub fn logic_files(&self) -> usize {
-        self.units.len()
+        self.indices().count()
     }
 
     /// How many solutions they hold.
     pub fn solutions(&self) -> usize {
-        self.units.iter().map(|unit| unit.solutions.len()).sum()
+        self.indices().map(|(_, indices)| indices.len()).sum()
     }
 
     /// How many values had a wrong type and were converted.

@@ -4,7 +4,6 @@
 //! build, so they are given when the units are linked, in the order of their paths.
 
 mod custom_kernels;
-
 mod floats;
 mod generated;
 mod geometry;
@@ -15,7 +14,6 @@ mod link;
 mod naming;
 mod options;
 mod output;
-
 mod policy;
 mod predicates;
 mod rehearsal;
@@ -23,6 +21,7 @@ mod resolve;
 mod size_mapping;
 mod solution;
 mod table;
+mod tensile;
 mod tree;
 mod types;
 mod unit;
@@ -39,6 +38,7 @@ pub use link::Build;
 pub use options::{HipccVersion, Layout, Options};
 pub use output::LibraryFile;
 pub use rehearsal::Rehearsal;
+pub use tensile::faults as tensile_faults;
 use unit::{Input, Unit};
 
 use crate::logic;
@@ -46,22 +46,37 @@ use crate::{Error, read_source};
 
 /// Reads the logic among `paths` on rayon's threads, calling `on_file` after each.
 ///
-/// YAML of another kind, and logic for no architecture, is passed over. The errors are the first of each file that has any.
+/// YAML of another kind, and logic for no architecture, is passed over. The errors are the first of
+/// each file that has any.
 pub fn build(
     paths: &[PathBuf],
     options: &Options,
     on_file: impl Fn() + Sync,
 ) -> Result<Build, Vec<Error>> {
-    if let (Family::Tensile, Some(path)) = (options.runtime.family, paths.first()) {
-        return Err(vec![Error::about(
-            path,
-            "rocBLAS's libraries cannot be built yet",
-        )]);
+    match options.runtime.family {
+        Family::TensileLite => {
+            let (units, passed_over) = read_all(paths, |path| Unit::read(path, options), on_file)?;
+            Build::link(units, passed_over, options)
+        }
+        Family::Tensile => {
+            let (units, passed_over) =
+                read_all(paths, |path| tensile::read(path, options), on_file)?;
+            Build::link_classic(units, passed_over, options)
+        }
     }
+    .map_err(|error| vec![error])
+}
+
+/// The units in the byte order of their paths, and why other files were passed over.
+fn read_all<U: Send>(
+    paths: &[PathBuf],
+    read: impl Fn(&Path) -> Result<Input<U>, Error> + Sync,
+    on_file: impl Fn() + Sync,
+) -> Result<(Vec<U>, Vec<Error>), Vec<Error>> {
     let mut paths: Vec<_> = paths.iter().collect();
     paths.sort_by_key(|path| path.as_os_str().as_encoded_bytes());
     let read = |path: &&PathBuf| {
-        let unit = Unit::read(path, options);
+        let unit = read(path);
         on_file();
         unit
     };
@@ -80,7 +95,7 @@ pub fn build(
     if !errors.is_empty() {
         return Err(errors);
     }
-    Build::link(units, passed_over, options).map_err(|error| vec![error])
+    Ok((units, passed_over))
 }
 
 /// The formats that the first logic for `target` among `paths` may be in; none without such logic.

@@ -39,15 +39,19 @@ impl<'b> LibraryFile<'b> {
         let mut out = Writer::default();
         match &self.plan.content {
             Content::Library { units, tree } => {
-                let units = || units.iter().map(|&unit| &self.build.units[unit]);
+                let counts: Vec<_> = self.build.indices().map(|(_, own)| own.len()).collect();
                 out.map(2);
                 out.str("solutions");
-                out.list(units().map(|unit| unit.solutions.len()).sum());
-                for unit in units() {
-                    self.for_each_solution(unit, |solution| {
-                        solution.encode(&mut out);
-                        out.drain_into(sink)
-                    })?;
+                out.list(units.iter().map(|&unit| counts[unit]).sum());
+                let mut write = |solution: &wire::Solution| {
+                    solution.encode(&mut out);
+                    out.drain_into(sink)
+                };
+                for &unit in units {
+                    match self.build.units.get(unit) {
+                        Some(unit) => self.for_each_solution(unit, &mut write)?,
+                        None => self.build.classic.for_each_solution(unit, &mut write)?,
+                    }
                 }
                 out.entry("library", tree);
             }

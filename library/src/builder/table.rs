@@ -1,9 +1,11 @@
 //! A logic file's size table, as a library holds it.
 
+use std::path::Path;
+
 use gemmsmith_schema::keys::LogicDict;
-use gemmsmith_schema::wire::{MatchingRow, Number, Property};
+use gemmsmith_schema::wire::{self, FreeSizeRow, MatchingRow, Number, Property};
 use gemmsmith_schema::yaml::{Error, Node, Scalar};
-use gemmsmith_schema::{Format, TableRow};
+use gemmsmith_schema::{Family, Format, TableRow};
 
 use crate::logic::{TableKind, View};
 
@@ -42,6 +44,10 @@ impl Table {
             return Err(here.error(format!("a table of the type `{kind}` needs an index order")));
         };
         let order = LogicDict::IndexOrder.read(order)?.into_iter().enumerate();
+        // Tensile's grids have no batch.
+        let is_classic = runtime.family == Family::Tensile;
+        let order =
+            order.filter(|&(_, index)| !(is_classic && kind == TableKind::GridBased && index == 0));
         let keyed = order.filter_map(|(column, index)| Some((column, property(kind, index)?)));
         let columns: Vec<_>;
         (columns, table.properties) = keyed.unzip();
@@ -51,7 +57,9 @@ impl Table {
                 "a table of ranges needs the index order `{usual:?}`"
             )));
         }
-        if kind != TableKind::Range && !(3..=4).contains(&columns.len()) {
+        // An unbatched contraction numbers its indices otherwise, and Tensile keys it by what is left.
+        let fewest = if is_classic { 1 } else { 3 };
+        if kind != TableKind::Range && !(fewest..=4).contains(&columns.len()) {
             return Err(here.error(format!(
                 "this table's index order must name M, N and K, as `{usual:?}` does"
             )));
@@ -64,12 +72,64 @@ impl Table {
         }
         Ok(table)
     }
+
+    /// One table of several files', each with its path and the indices of its solutions.
+    pub fn merged(parts: &[(&Path, &Self, &[i32])]) -> Result<wire::Node, crate::Error> {
+        let (
+            first,
+            Self {
+                kind, properties, ..
+            },
+            _,
+        ) = parts[0];
+        let is_other = |table: &Self| {
+            table.kind != *kind || (kind.has_sizes() && table.properties != *properties)
+        };
+        if let Some((path, ..)) = parts.iter().find(|(_, table, _)| is_other(table)) {
+            let other = first.display();
+            let cause = format!(
+                "its table must merge with that of {other}, but has another type or index order"
+            );
+            return Err(crate::Error::about(path, cause));
+        }
+        let indices = parts
+            .iter()
+            .flat_map(|(.., indices)| indices.iter().copied());
+        match kind {
+            TableKind::Prediction => {
+                return Ok(wire::Node::Prediction {
+                    table: indices.collect(),
+                });
+            }
+            TableKind::FreeSize => {
+                return Ok(wire::Node::FreeSize {
+                    table: indices.map(|index| FreeSizeRow { index }).collect(),
+                });
+            }
+            _ => {}
+        }
+        let mut table = Vec::new();
+        for (_, own, indices) in parts {
+            table.extend(own.rows.iter().map(|row| MatchingRow {
+                index: indices[row.index as usize],
+                ..row.clone()
+            }));
+        }
+        table.sort_by(|a, b| a.key.cmp(&b.key));
+        Ok(wire::Node::Matching {
+            properties: properties.clone(),
+            table,
+            distance: kind.name().to_owned(),
+        })
+    }
 }
 
 fn kind(view: &View<'_>, runtime: Format, solutions: usize) -> Result<TableKind, String> {
     let (table, name) = (&view.table, view.table.kind_name());
-    let is_writable =
-        |kind: &TableKind| kind.has_sizes() || (kind.lists_all() && !table.is_explicit);
+    let is_writable = |kind: &TableKind| {
+        kind.has_sizes()
+            || (kind.lists_all() && !table.is_explicit && runtime.family != Family::Tensile)
+    };
     match table.kind.filter(is_writable) {
         Some(kind) if !runtime.knows(kind.formats()) => Err(format!(
             "the {runtime} runtime has no tables of the type `{kind}`"
@@ -119,15 +179,19 @@ fn row(
     })
 }
 
-fn speed(row: &TableRow<'_>) -> Result<Number, Error> {
-    let speed = row.speed.and_then(|speed| match speed.scalar()? {
+/// A number of the type that it is written in.
+pub(super) fn number(node: Node<'_>) -> Option<Number> {
+    match node.scalar()? {
         Scalar::Float(float) => Some(Number::Float(float)),
         other => other
             .to_int()
             .map(Number::Int)
             .or_else(|| other.to_float().map(Number::Float)),
-    });
-    speed.ok_or_else(|| {
+    }
+}
+
+fn speed(row: &TableRow<'_>) -> Result<Number, Error> {
+    row.speed.and_then(number).ok_or_else(|| {
         row.solution
             .error("a number, the speed, must follow a row's solution")
     })

@@ -1,21 +1,21 @@
 //! The selection tree over a set of units. Every sort is stable, as upstream's are.
 
-use gemmsmith_schema::wire::{FreeSizeRow, Map, MatchingRow, Node, Predicate, Property, Row};
+use gemmsmith_schema::wire::{Map, Node, Predicate, Property, Row};
 
 use super::naming::file_stem;
 use super::predicates;
 use super::table::Table;
 use super::unit::Unit;
 use crate::Error;
-use crate::logic::TableKind;
+
 use crate::logic::problem::Problem;
 
 /// Groups units by a key, in the order in which the keys first appear.
-pub(super) fn group<'u, K: PartialEq>(
-    units: &[&'u Unit],
-    key: impl Fn(&'u Unit) -> K,
-) -> Vec<(K, Vec<&'u Unit>)> {
-    let mut groups: Vec<(K, Vec<&Unit>)> = Vec::new();
+pub(super) fn group<'u, U, K: PartialEq>(
+    units: &[&'u U],
+    key: impl Fn(&'u U) -> K,
+) -> Vec<(K, Vec<&'u U>)> {
+    let mut groups: Vec<(K, Vec<&U>)> = Vec::new();
     for &unit in units {
         let key = key(unit);
         match groups.iter_mut().find(|(existing, _)| *existing == key) {
@@ -178,44 +178,8 @@ pub(super) fn tables(units: &[&Unit]) -> Result<Node, Error> {
 }
 
 fn merged_table(units: &[&Unit]) -> Result<Node, Error> {
-    let Table {
-        kind, properties, ..
-    } = &units[0].table;
-    let is_other = |unit: &&&Unit| {
-        unit.table.kind != *kind || (kind.has_sizes() && unit.table.properties != *properties)
-    };
-    if let Some(unit) = units.iter().find(is_other) {
-        let other = units[0].path.display();
-        let cause = format!(
-            "its table must merge with that of {other}, but has another type or index order"
-        );
-        return Err(Error::about(&unit.path, cause));
-    }
-    let indices = units.iter().flat_map(|unit| unit.indices.iter().copied());
-    match kind {
-        TableKind::Prediction => {
-            return Ok(Node::Prediction {
-                table: indices.collect(),
-            });
-        }
-        TableKind::FreeSize => {
-            return Ok(Node::FreeSize {
-                table: indices.map(|index| FreeSizeRow { index }).collect(),
-            });
-        }
-        _ => {}
-    }
-    let mut table = Vec::new();
-    for unit in units {
-        table.extend(unit.table.rows.iter().map(|row| MatchingRow {
-            index: unit.indices[row.index as usize],
-            ..row.clone()
-        }));
-    }
-    table.sort_by(|a, b| a.key.cmp(&b.key));
-    Ok(Node::Matching {
-        properties: properties.clone(),
-        table,
-        distance: kind.name().to_owned(),
-    })
+    let parts = units
+        .iter()
+        .map(|unit| (&*unit.path, &unit.table, &*unit.indices));
+    Table::merged(&parts.collect::<Vec<_>>())
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use gemmsmith_schema::keys::{self, Solution};
 use gemmsmith_schema::wire::Predicate;
 use gemmsmith_schema::yaml::{self, Node};
-use gemmsmith_schema::{File, FileKind, Format, Logic, Record};
+use gemmsmith_schema::{Family, File, Format, FormatSet, Logic, Record};
 
 use super::custom_kernels::Lookup;
 use super::hardware::{Hardware, quoted_architecture};
@@ -35,10 +35,16 @@ pub(super) struct Unit {
 }
 
 /// What a file turned out to be.
-pub(super) enum Input {
-    Logic(Box<Unit>),
+pub(super) enum Input<U = Unit> {
+    Logic(Box<U>),
     OtherArchitecture,
     PassedOver(Error),
+}
+
+impl<U> Input<U> {
+    pub fn other_yaml(path: &Path) -> Self {
+        Self::PassedOver(Error::about(path, "left out, for it is not library logic"))
+    }
 }
 
 /// An error in the logic file, or one that already names another file.
@@ -73,12 +79,12 @@ impl Unit {
             .roots()
             .next()
             .ok_or_else(|| yaml::Error::new(yaml::Span::default(), "the file is empty"))?;
-        if file.kind != FileKind::Logic {
-            let reason = Error::about(path, "left out, for it is not library logic");
-            return Ok(Input::PassedOver(reason));
+        if !file.kind.is_logic() {
+            return Ok(Input::other_yaml(path));
         }
         file.require_one_whole_document()?;
         let view = View::new(Logic::read(root)?);
+        require_family(&view, options.runtime)?;
         refuse_short_list(root)?;
         if let Some(reason) = quoted_architecture(&view.header) {
             return Ok(Input::PassedOver(Error::within(path, bytes, reason)));
@@ -170,6 +176,21 @@ impl Unit {
     }
 }
 
+pub(super) fn require_family(view: &View<'_>, runtime: Format) -> Result<(), yaml::Error> {
+    let family = view.header.family;
+    if family == runtime.family {
+        return Ok(());
+    }
+    let owner = match family {
+        Family::Tensile => "classic Tensile",
+        Family::TensileLite => "TensileLite",
+    };
+    let others = FormatSet::of_family(family);
+    let cause =
+        format!("this is logic of {owner}, for the runtime {others}; {runtime} cannot load it");
+    Err(yaml::Error::new(yaml::Span::default(), cause))
+}
+
 fn refuse_short_list(root: Node<'_>) -> Result<(), yaml::Error> {
     match root
         .items()
@@ -186,7 +207,7 @@ fn refuse_short_list(root: Node<'_>) -> Result<(), yaml::Error> {
     }
 }
 
-fn metric(header: &Header, runtime: Format) -> Result<Predicate, yaml::Error> {
+pub(super) fn metric(header: &Header, runtime: Format) -> Result<Predicate, yaml::Error> {
     let Some((name, span)) = &header.metric else {
         return Ok(Predicate::TruePred);
     };
@@ -194,6 +215,7 @@ fn metric(header: &Header, runtime: Format) -> Result<Predicate, yaml::Error> {
         Predicate::CUEfficiency,
         Predicate::Experimental,
         Predicate::ExperimentalDTree,
+        Predicate::ExperimentalGrid,
         Predicate::ExperimentalMLP,
         Predicate::ExperimentalStreamK,
     ];

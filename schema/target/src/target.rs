@@ -15,6 +15,11 @@ pub struct Target {
     pub aliases: &'static [&'static str],
     /// The `ScheduleName` of its logic.
     pub schedule: &'static str,
+    /// What the names of its logic files in rocBLAS contain, if a build for all architectures
+    /// includes it.
+    pub in_rocblas: Option<&'static str>,
+    /// Whether Tensile's kernels must mark their stores as visible to the whole system.
+    pub needs_coherent_stores: bool,
     /// Its matrix instructions, which also decide its other traits.
     pub matrix: Matrix,
     /// The formats whose loaders know it.
@@ -127,6 +132,12 @@ impl Target {
     /// The version of its instruction set, if it is AMD's.
     pub fn isa(&self) -> Option<[i64; 3]> {
         name::isa(self.name)
+    }
+
+    /// Whether a 16-bit load clears the rest of its register, as with error-corrected ones.
+    pub fn has_ecc_halves(&self) -> bool {
+        self.isa()
+            .is_some_and(|isa| ([9, 0, 6]..[10, 0, 0]).contains(&isa))
     }
 
     /// Lanes in a wave.

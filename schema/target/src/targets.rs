@@ -8,6 +8,8 @@ const fn chip(name: &'static str, schedule: &'static str, matrix: Matrix) -> Tar
         name,
         aliases: &[],
         schedule,
+        in_rocblas: Some(schedule),
+        needs_coherent_stores: false,
         matrix,
         formats: FormatSet::ALL,
         compute_units: None,
@@ -24,6 +26,7 @@ const fn chip(name: &'static str, schedule: &'static str, matrix: Matrix) -> Tar
 const fn newer(name: &'static str, matrix: Matrix, since: &str) -> Target {
     Target {
         formats: FormatSet::since(since).union(FormatSet::of_family(Family::Tensile)),
+        in_rocblas: None,
         ..chip(name, name, matrix)
     }
 }
@@ -43,9 +46,14 @@ pub(crate) const TARGETS: &[Target] = &[
         }),
         ..chip("gfx90a", "aldebaran", Matrix::Cdna2)
     },
-    chip("gfx940", "aquavanjaram", Matrix::Cdna3),
-    chip("gfx941", "aquavanjaram", Matrix::Cdna3),
+    Target { needs_coherent_stores: true, ..chip("gfx940", "aquavanjaram", Matrix::Cdna3) },
     Target {
+        in_rocblas: Some("aquavanjaram941"),
+        needs_coherent_stores: true,
+        ..chip("gfx941", "aquavanjaram", Matrix::Cdna3)
+    },
+    Target {
+        in_rocblas: Some("aquavanjaram942"),
         compute_units: Some(304),
         is_always_marked: true,
         kernels: Some(Kernels {
@@ -71,6 +79,7 @@ pub(crate) const TARGETS: &[Target] = &[
     chip("gfx1011", "navi12", Matrix::None),
     chip("gfx1012", "navi14", Matrix::None),
     chip("gfx1030", "navi21", Matrix::None),
+    Target { formats: FormatSet::of_family(Family::Tensile), ..chip("gfx1031", "navi22", Matrix::None) },
     Target {
         is_always_marked: true,
         kernels: Some(Kernels {
@@ -84,6 +93,7 @@ pub(crate) const TARGETS: &[Target] = &[
     newer("gfx1103", Matrix::Rdna3, "rocm-6.4"),
     newer("gfx1150", Matrix::Rdna3, "rocm-6.4"),
     Target {
+        in_rocblas: Some("gfx1151"),
         kernels: Some(Kernels {
             device_ids: &[0x1586], shared_kibibytes: 64, compute_units: 20, chiplets: 1,
             memory_bytes: 90.0, operations: [1024.0, 1024.0, 256.0, 8.0],
@@ -114,6 +124,7 @@ pub(crate) const TARGETS: &[Target] = &[
     Target { stepping_of: Some("gfx1250"), ..newer("gfx1250-strict", Matrix::Gfx125, "2026") },
     Target {
         aliases: &["sm_90a", "sm90"],
+        in_rocblas: None,
         kernels: Some(Kernels {
             device_ids: &[0x2330], shared_kibibytes: 227, compute_units: 132, chiplets: 1,
             memory_bytes: 1660.0, operations: [8192.0, 4096.0, 256.0, 256.0],

@@ -23,7 +23,7 @@ use super::resolve::{Accumulation, Resolved};
 
 const END_OF_VALUE: char = ' ';
 
-fn capitals(text: &str) -> impl Iterator<Item = char> {
+pub(super) fn capitals(text: &str) -> impl Iterator<Item = char> {
     text.chars().filter(char::is_ascii_uppercase)
 }
 
@@ -185,7 +185,7 @@ fn abbreviate_in_fixed_list(
     Ok(true)
 }
 
-fn abbreviate_list(values: &[i64], out: &mut String) {
+pub(super) fn abbreviate_list(values: &[i64], out: &mut String) {
     for (position, &value) in values.iter().enumerate() {
         out.extend((position > 0).then_some('_'));
         abbreviate_int(value, out);
@@ -244,13 +244,7 @@ fn abbreviate(value: Scalar<'_>, out: &mut String) -> Option<()> {
     if let Some(int) = value.to_int() {
         abbreviate_int(int, out);
     } else if let Some(float) = value.to_float() {
-        let hundredths = ((float * 100.0).round_ties_even() - float.trunc() * 100.0) as i64;
-        let whole = float as i64;
-        let _ = if hundredths > 0 {
-            write!(out, "{whole}p{hundredths:02}")
-        } else {
-            write!(out, "{whole}")
-        };
+        abbreviate_float(float, out);
     } else {
         let Scalar::Str(text) = value else {
             return None;
@@ -260,7 +254,17 @@ fn abbreviate(value: Scalar<'_>, out: &mut String) -> Option<()> {
     Some(())
 }
 
-fn abbreviate_int(value: i64, out: &mut String) {
+pub(super) fn abbreviate_float(value: f64, out: &mut String) {
+    let hundredths = ((value * 100.0).round_ties_even() - value.trunc() * 100.0) as i64;
+    let whole = value as i64;
+    let _ = if hundredths > 0 {
+        write!(out, "{whole}p{hundredths:02}")
+    } else {
+        write!(out, "{whole}")
+    };
+}
+
+pub(super) fn abbreviate_int(value: i64, out: &mut String) {
     out.extend((value < 0).then_some('n'));
     match value.unsigned_abs() {
         digit @ 0..=9 => out.push(char::from(b'0' + digit as u8)),
