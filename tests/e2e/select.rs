@@ -209,11 +209,13 @@ fn what_cannot_be_answered_says_why() {
     sandbox.write("profile", "- {M: 1, N: 1, K: 1}\n- {M: 1, N: many, K: 1}\n");
     sandbox
         .run(&format!("{SELECT} --problems log"))
-        .exits(2)
+        .exits(0)
+        .says("1 problem,")
         .says("log:2: unknown data type `f17_r`");
     sandbox
         .run(&format!("{SELECT} --problems profile"))
-        .exits(2)
+        .exits(0)
+        .says("1 problem,")
         .says("profile:2: invalid value 'many'");
     sandbox
         .run(&format!("{SELECT} --problems absent"))

@@ -20,8 +20,8 @@ const TYPES: [(&str, &[&str], DataType); 16] = [
     ("bf6_r", &[], DataType::BFloat6),
     ("f4_r", &[], DataType::Float4),
     ("i4_r", &[], DataType::Int4),
-    ("f32_c", &[], DataType::ComplexFloat),
-    ("f64_c", &[], DataType::ComplexDouble),
+    ("f32_c", &["c"], DataType::ComplexFloat),
+    ("f64_c", &["z"], DataType::ComplexDouble),
 ];
 
 /// What logs give for a type that a call did not set.

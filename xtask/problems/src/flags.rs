@@ -1,7 +1,11 @@
 //! hipblaslt-bench's flags that describe a GEMM.
 
-use anyhow::bail;
-use clap::{Arg, Args, Command, FromArgMatches};
+use std::str::FromStr;
+
+use clap::Args;
+use gemmsmith_tuned::Library;
+
+use crate::RocblasOptions;
 
 /// hipblaslt-bench's size where none is given.
 const DEFAULT_SIZE: usize = 128;
@@ -19,15 +23,18 @@ pub struct ProblemFlags {
     /// Columns of op(A), rows of op(B) [default: 128]
     #[arg(short, long = "sizek")]
     pub k: Option<usize>,
-    /// Whether A is transposed [default: N]
-    #[arg(long = "transA", value_name = "N|T", value_parser = parse_transpose)]
-    pub trans_a: Option<bool>,
-    /// Whether B is transposed [default: N]
-    #[arg(long = "transB", value_name = "N|T", value_parser = parse_transpose)]
-    pub trans_b: Option<bool>,
+    /// Whether A is transposed; C also conjugates a complex type [default: N]
+    #[arg(long = "transA", value_name = "N|T|C")]
+    pub trans_a: Option<Transpose>,
+    /// Whether B is transposed; C also conjugates a complex type [default: N]
+    #[arg(long = "transB", value_name = "N|T|C")]
+    pub trans_b: Option<Transpose>,
     /// Matrices in the batch [default: 1]
     #[arg(long, alias = "batch", value_name = "N")]
     pub batch_count: Option<usize>,
+    /// 1 if the batch is given as arrays of pointers, not by strides
+    #[arg(long, value_name = "0|1", value_parser = clap::value_parser!(u8).range(0..=1), hide_short_help = true)]
+    pub batch_mode: Option<u8>,
 
     /// The type of A, B, C and D: f32_r, f64_r, f16_r, bf16_r, i8_r, f8_r, ...
     #[arg(short = 'r', long, value_name = "TYPE")]
@@ -68,6 +75,12 @@ pub struct ProblemFlags {
     /// The factor of C [default: 0]
     #[arg(long, allow_negative_numbers = true)]
     pub beta: Option<f64>,
+    /// The imaginary part of alpha
+    #[arg(long, allow_negative_numbers = true, hide_short_help = true)]
+    pub alphai: Option<f64>,
+    /// The imaginary part of beta
+    #[arg(long, allow_negative_numbers = true, hide_short_help = true)]
+    pub betai: Option<f64>,
     /// Add a bias to each row
     #[arg(long)]
     pub bias_vector: bool,
@@ -145,6 +158,13 @@ pub struct ProblemFlags {
     /// Take batch strides as given, so that 0 repeats an input
     #[arg(long)]
     pub any_stride: bool,
+
+    /// The library that was called, if a file says so.
+    #[arg(skip)]
+    pub library: Option<Library>,
+    /// What only a call of rocBLAS says.
+    #[arg(skip)]
+    pub rocblas: RocblasOptions,
 }
 
 impl ProblemFlags {
@@ -154,49 +174,54 @@ impl ProblemFlags {
     }
 }
 
-/// Whether a letter of BLAS means a transposed matrix.
-pub fn parse_transpose(text: &str) -> Result<bool, String> {
-    match text {
-        "N" | "n" => Ok(false),
-        "T" | "t" | "C" | "c" => Ok(true),
-        _ => Err(format!("expected N or T, not `{text}`")),
+/// What BLAS does to an input before it multiplies.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Transpose {
+    /// `N`: nothing.
+    #[default]
+    None,
+    /// `T`.
+    Plain,
+    /// `C`, which is `T` for a real type.
+    Conjugate,
+}
+
+impl Transpose {
+    /// Whether rows and columns change places.
+    pub fn swaps(self) -> bool {
+        self != Self::None
     }
 }
 
+impl From<bool> for Transpose {
+    fn from(swaps: bool) -> Self {
+        if swaps { Self::Plain } else { Self::None }
+    }
+}
+
+impl FromStr for Transpose {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text {
+            "N" | "n" => Ok(Self::None),
+            "T" | "t" => Ok(Self::Plain),
+            "C" | "c" => Ok(Self::Conjugate),
+            _ => Err(format!("expected N or T, not `{text}`")),
+        }
+    }
+}
+
+/// Whether a letter of BLAS means a transposed matrix.
+pub fn parse_transpose(text: &str) -> Result<bool, String> {
+    text.parse().map(Transpose::swaps)
+}
+
 /// Logs of 2024 have letters; later ones have numbers.
-fn parse_scale(text: &str) -> Result<u32, String> {
+pub(crate) fn parse_scale(text: &str) -> Result<u32, String> {
     match text {
         "s" => Ok(1),
         "v" => Ok(2),
         _ => text.parse().map_err(|_| "expected s, v or a number".into()),
-    }
-}
-
-/// Reads flags from the words of a file, as the command line does.
-pub(crate) struct FlagParser(Command);
-
-impl FlagParser {
-    pub fn new() -> Self {
-        let command = ProblemFlags::augment_args(Command::new("problem"));
-        Self(command.no_binary_name(true).args_override_self(true))
-    }
-
-    pub fn flags(&self) -> impl Iterator<Item = &Arg> {
-        self.0.get_arguments()
-    }
-
-    pub fn parse<'w>(
-        &mut self,
-        words: impl Iterator<Item = &'w str>,
-    ) -> anyhow::Result<ProblemFlags> {
-        match self.0.try_get_matches_from_mut(words) {
-            Ok(matches) => Ok(ProblemFlags::from_arg_matches(&matches)?),
-            // The other lines are advice for a command line.
-            Err(error) => {
-                let rendered = error.to_string();
-                let cause = rendered.lines().next().unwrap_or_default();
-                bail!("{}", cause.trim_start_matches("error: "))
-            }
-        }
     }
 }

@@ -1,17 +1,35 @@
-//! A file or a pipe of problems.
+//! A file or a pipe of problems, as lines.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek, Write};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::Path;
 
-use anyhow::{Context, bail, ensure};
-use gemmsmith_schema::yaml::MAX_BYTES;
+use anyhow::{Context, bail};
+use flate2::bufread::MultiGzDecoder;
 use gemmsmith_schema::yaml::unmarked;
 
 /// Far longer than any line that describes a problem.
 pub(crate) const LONGEST_LINE: usize = 1 << 20;
-/// What a look at a pipe holds in memory; the rest waits in a temporary file.
-const HELD_BYTES: usize = 16 << 20;
+/// What has no line end in this many bytes is no text, and may never end.
+const LONGEST_SKIPPED: usize = 64 << 20;
+const BUFFER: usize = 128 << 10;
+
+const GZIP: &[u8] = b"\x1f\x8b";
+/// How the files start that are not read, and what to say of them.
+const REFUSED: [(&[u8], &str); 6] = [
+    (b"\xff\xfe", "is UTF-16; save it as UTF-8"),
+    (b"\xfe\xff", "is UTF-16; save it as UTF-8"),
+    (
+        b"\x28\xb5\x2f\xfd",
+        "is compressed; pipe it through zstdcat",
+    ),
+    (b"\xfd7zXZ", "is compressed; pipe it through xzcat"),
+    (b"BZh9", "is compressed; pipe it through bzcat"),
+    (
+        b"PK\x03\x04",
+        "is a zip archive or a spreadsheet; give the text in it",
+    ),
+];
 
 /// Text that is read once, from its start.
 pub struct Input<'p> {
@@ -20,70 +38,99 @@ pub struct Input<'p> {
     reader: Box<dyn BufRead>,
 }
 
+/// What [`Input::for_each_piece`] finds.
+pub(crate) enum Piece<'t> {
+    /// A line without the spaces at its end, and whether a line end follows it.
+    Line { text: &'t str, is_ended: bool },
+    /// Something that cannot be read, for this reason.
+    Lost(&'static str),
+}
+
 impl<'p> Input<'p> {
-    /// `-` is standard input.
+    /// `-` is standard input. gzip is undone.
     pub fn open(path: &'p Path) -> anyhow::Result<Self> {
-        let reader: Box<dyn BufRead> = if path == "-" {
+        let source: Box<dyn Read> = if path == "-" {
             Box::new(io::stdin().lock())
         } else {
-            let file = File::open(path).with_context(|| unreadable(path))?;
-            Box::new(BufReader::new(file))
+            Box::new(File::open(path).with_context(|| unreadable(path))?)
         };
-        Ok(Self { path, reader })
-    }
-
-    /// The first thing that `recognise` finds in a trimmed line, with the input back at its start.
-    pub(crate) fn look_ahead<T>(
-        mut self,
-        recognise: impl FnMut(&str) -> Option<T>,
-    ) -> anyhow::Result<(Option<T>, Self)> {
-        let path = self.path;
-        if path != "-" && path.is_file() {
-            let found = find(&mut self.reader, &mut io::sink(), recognise);
-            return Ok((found.with_context(|| unreadable(path))?, Self::open(path)?));
+        let reader = Box::new(BufReader::with_capacity(BUFFER, source));
+        let mut input = Self { path, reader };
+        if input.head(GZIP.len())? == GZIP {
+            let text = MultiGzDecoder::new(input.reader);
+            input.reader = Box::new(BufReader::with_capacity(BUFFER, text));
         }
-        let mut seen = tempfile::spooled_tempfile(HELD_BYTES);
-        let found = find(&mut self.reader, &mut seen, recognise);
-        let found = found.with_context(|| unreadable(path))?;
-        seen.rewind()?;
-        let reader = Box::new(BufReader::new(seen).chain(self.reader));
-        Ok((found, Self { path, reader }))
+        let head = input.head(5)?;
+        if let Some((_, cause)) = REFUSED.iter().find(|(start, _)| head.starts_with(start)) {
+            bail!("{} {cause}", path.display());
+        }
+        Ok(input)
     }
 
-    /// All of it, for a form that cannot be read line by line.
-    pub(crate) fn bytes(self) -> anyhow::Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        let mut limited = self.reader.take(MAX_BYTES as u64 + 1);
-        let read = limited.read_to_end(&mut bytes);
-        ensure!(
-            read.with_context(|| unreadable(self.path))? <= MAX_BYTES,
-            "{} is larger than the limit of 2 GiB",
-            self.path.display()
-        );
-        Ok(bytes)
+    /// Up to `length` bytes of its start, which remain to be read.
+    pub(crate) fn head(&mut self, length: usize) -> anyhow::Result<Vec<u8>> {
+        let mut head = Vec::new();
+        let read = (&mut self.reader)
+            .take(length as u64)
+            .read_to_end(&mut head);
+        read.with_context(|| unreadable(self.path))?;
+        let rest = std::mem::replace(&mut self.reader, Box::new(io::empty()));
+        self.reader = Box::new(Cursor::new(head.clone()).chain(rest));
+        Ok(head)
     }
 
     /// Calls `visit` with each line's number and trimmed text, and puts the place before its errors.
     pub fn for_each_line(
-        mut self,
+        self,
         mut visit: impl FnMut(usize, &str) -> anyhow::Result<()>,
     ) -> anyhow::Result<()> {
         let name = self.path.display();
-        let mut bytes = Vec::new();
-        let mut number = 0;
-        while next_line(&mut self.reader, &mut bytes).with_context(|| unreadable(self.path))? {
-            if bytes.len() == LONGEST_LINE {
-                bail!("{name}:{}: the line is longer than 1 MiB", number + 1);
+        self.for_each_piece(|number, piece| {
+            let visited = match piece {
+                Piece::Line { text, .. } => visit(number, text.trim_start()),
+                Piece::Lost(cause) => Err(anyhow::Error::msg(cause)),
+            };
+            visited.with_context(|| format!("{name}:{number}"))
+        })
+    }
+
+    /// A lone carriage return ends a line too: progress bars leave them in logs.
+    pub(crate) fn for_each_piece(
+        mut self,
+        mut visit: impl FnMut(usize, Piece<'_>) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
+        let mut line = Unfinished::default();
+        let mut number = 1;
+        let mut follows_return = false;
+        loop {
+            let bytes = match self.reader.fill_buf() {
+                Ok([]) => return line.finish(&[], false, |piece| visit(number, piece)),
+                Ok(bytes) => bytes,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                // A job that is killed leaves such a file.
+                Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
+                    return visit(number, Piece::Lost("the compressed data ends early"));
+                }
+                Err(error) => return Err(error).with_context(|| unreadable(self.path)),
+            };
+            let mut start = 0;
+            for end in memchr::memchr2_iter(b'\n', b'\r', bytes) {
+                let is_second_end = follows_return && start == end && line.length == 0;
+                follows_return = bytes[end] == b'\r';
+                if !is_second_end {
+                    line.finish(&bytes[start..end], true, |piece| visit(number, piece))?;
+                    number += 1;
+                }
+                start = end + 1;
             }
-            if number == 0 && matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
-                bail!("{name} is UTF-16; save it as UTF-8");
+            line.extend(&bytes[start..]);
+            if line.length > LONGEST_SKIPPED {
+                let name = self.path.display();
+                bail!("{name}:{number}: the line is longer than 1 MiB, and does not seem to end");
             }
-            for line in pieces(&String::from_utf8_lossy(&bytes)) {
-                number += 1;
-                visit(number, line).with_context(|| format!("{name}:{number}"))?;
-            }
+            let length = bytes.len();
+            self.reader.consume(length);
         }
-        Ok(())
     }
 }
 
@@ -91,36 +138,52 @@ fn unreadable(path: &Path) -> String {
     format!("cannot read {}", path.display())
 }
 
-/// Puts the next line, or as much of it as is allowed, in `bytes`. False at the end.
-fn next_line(reader: &mut dyn BufRead, bytes: &mut Vec<u8>) -> io::Result<bool> {
-    bytes.clear();
-    Ok(reader.take(LONGEST_LINE as u64).read_until(b'\n', bytes)? > 0)
+/// The start of a line that goes on in the next buffer.
+#[derive(Default)]
+struct Unfinished {
+    bytes: Vec<u8>,
+    length: usize,
 }
 
-/// A lone carriage return ends a line too: progress bars leave them in logs. Files that were joined
-/// have a byte order mark at each seam.
-fn pieces(line: &str) -> impl Iterator<Item = &str> {
-    let pieces = line.trim_end_matches(['\r', '\n']).split('\r');
-    pieces.map(|piece| unmarked(piece).trim())
-}
-
-/// Copies what it reads to `seen`. It gives up on binary data and after 2 GiB, as a pipe may never end.
-fn find<T>(
-    reader: &mut dyn BufRead,
-    seen: &mut dyn Write,
-    mut recognise: impl FnMut(&str) -> Option<T>,
-) -> io::Result<Option<T>> {
-    let mut bytes = Vec::new();
-    let mut total = 0;
-    while total < MAX_BYTES && next_line(reader, &mut bytes)? {
-        seen.write_all(&bytes)?;
-        total += bytes.len();
-        if bytes.len() == LONGEST_LINE && bytes.contains(&0) {
-            break;
-        }
-        if let Some(found) = pieces(&String::from_utf8_lossy(&bytes)).find_map(&mut recognise) {
-            return Ok(Some(found));
+impl Unfinished {
+    fn extend(&mut self, bytes: &[u8]) {
+        self.length += bytes.len();
+        if self.length <= LONGEST_LINE {
+            self.bytes.extend_from_slice(bytes);
         }
     }
-    Ok(None)
+
+    fn finish(
+        &mut self,
+        rest: &[u8],
+        is_ended: bool,
+        visit: impl FnOnce(Piece<'_>) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
+        let length = self.length + rest.len();
+        if length == 0 && !is_ended {
+            return Ok(());
+        }
+        let mut bytes = rest;
+        if self.length > 0 {
+            self.extend(rest);
+            bytes = &self.bytes;
+        }
+        // Files that were joined have a byte order mark at each seam.
+        let line = |text| Piece::Line {
+            text: unmarked(text).trim_end(),
+            is_ended,
+        };
+        let lossy;
+        let visited = visit(match str::from_utf8(bytes) {
+            _ if length > LONGEST_LINE => Piece::Lost("the line is longer than 1 MiB"),
+            Ok(text) => line(text),
+            Err(_) => {
+                lossy = String::from_utf8_lossy(bytes);
+                line(&lossy)
+            }
+        });
+        self.bytes.clear();
+        self.length = 0;
+        visited
+    }
 }

@@ -3,6 +3,7 @@
 //! A reader finds [`ProblemFlags`] in a file. [`Problem::resolve`] alone says what they mean, and
 //! each command starts from its result.
 
+mod call;
 mod data_type;
 mod epilogue;
 mod flags;
@@ -10,12 +11,19 @@ mod input;
 mod problem;
 mod query;
 mod readers;
+mod rocblas;
 mod run_flags;
+mod values;
+mod workload;
 
+pub use call::{Call, Form};
 pub use data_type::{UnknownType, parse_type, type_name};
 pub use epilogue::{Bias, BiasSource, Features, Scale};
-pub use flags::{ProblemFlags, parse_transpose};
+pub use flags::{ProblemFlags, Transpose, parse_transpose};
+pub use gemmsmith_tuned::{Library, Solution};
 pub use input::Input;
 pub use problem::{Compute, Defaults, Operand, Problem};
-pub use readers::{Command, Entry, read};
+pub use readers::{Entry, Facts, read};
+pub use rocblas::RocblasOptions;
 pub use run_flags::RunFlags;
+pub use workload::Identity;

@@ -2,7 +2,11 @@
 
 use gemmsmith_schema::wire::{Activation, DataType};
 
-use crate::{Bias, Features, ProblemFlags, UnknownType, epilogue, parse_type};
+use gemmsmith_tuned::Library;
+
+use crate::{
+    Bias, Features, ProblemFlags, RocblasOptions, Transpose, UnknownType, epilogue, parse_type,
+};
 
 /// What a command takes where flags are silent.
 #[derive(Clone, Copy, Debug)]
@@ -68,6 +72,12 @@ pub struct Problem {
     pub trans_a: bool,
     /// Whether B is transposed.
     pub trans_b: bool,
+    /// Whether A is conjugated too, which only a complex type is.
+    pub conjugate_a: bool,
+    /// The same for B.
+    pub conjugate_b: bool,
+    /// Whether the batch is given as arrays of pointers, not by strides.
+    pub batch_of_pointers: bool,
     /// The left input.
     pub a: Operand,
     /// The right input.
@@ -86,6 +96,10 @@ pub struct Problem {
     pub alpha: f64,
     /// The factor of C.
     pub beta: f64,
+    /// The imaginary part of alpha.
+    pub alpha_imaginary: f64,
+    /// The imaginary part of beta.
+    pub beta_imaginary: f64,
     /// The bias.
     pub bias: Option<Bias>,
     /// The activation.
@@ -94,6 +108,10 @@ pub struct Problem {
     pub auxiliary_type: Option<DataType>,
     /// The switches.
     pub features: Features,
+    /// The library that was called, if a file says so.
+    pub library: Option<Library>,
+    /// What only a call of rocBLAS says.
+    pub rocblas: RocblasOptions,
 }
 
 impl Problem {
@@ -102,8 +120,8 @@ impl Problem {
         let named = |flag: &Option<String>| parse_type(flag.as_deref());
         let [a, b, c, d] = matrix_types(flags, defaults)?;
         let [m, n, k] = flags.sizes();
-        let trans_a = flags.trans_a.unwrap_or(false);
-        let trans_b = flags.trans_b.unwrap_or(false);
+        let trans_a = flags.trans_a.is_some_and(Transpose::swaps);
+        let trans_b = flags.trans_b.is_some_and(Transpose::swaps);
         let a_shape = if trans_a { [k, m] } else { [m, k] };
         let b_shape = if trans_b { [n, k] } else { [k, n] };
         let any_stride = flags.any_stride;
@@ -114,6 +132,9 @@ impl Problem {
             batch: flags.batch_count.unwrap_or(1),
             trans_a,
             trans_b,
+            conjugate_a: conjugates(flags.trans_a, a),
+            conjugate_b: conjugates(flags.trans_b, b),
+            batch_of_pointers: flags.batch_mode == Some(1),
             a: Operand::new(a, a_shape, flags.lda, flags.stride_a, any_stride),
             b: Operand::new(b, b_shape, flags.ldb, flags.stride_b, any_stride),
             c: Operand::new(c, [m, n], flags.ldc, flags.stride_c, any_stride),
@@ -123,12 +144,21 @@ impl Problem {
             converted_b: named(&flags.compute_input_type_b)?,
             alpha: flags.alpha.unwrap_or(1.0),
             beta: flags.beta.unwrap_or(0.0),
+            alpha_imaginary: flags.alphai.unwrap_or(0.0),
+            beta_imaginary: flags.betai.unwrap_or(0.0),
             bias: epilogue::bias(flags, d)?,
             activation: epilogue::activation(flags)?,
             auxiliary_type: parse_type(flags.aux_type.as_deref().filter(|_| flags.use_e))?,
             features: Features::of(flags),
+            library: flags.library,
+            rocblas: flags.rocblas,
         })
     }
+}
+
+fn conjugates(transpose: Option<Transpose>, data_type: DataType) -> bool {
+    let is_complex = matches!(data_type, DataType::ComplexFloat | DataType::ComplexDouble);
+    is_complex && transpose == Some(Transpose::Conjugate)
 }
 
 /// Those of A, B, C and D. A and B, like C and D, mostly share a type, so naming one of a pair names

@@ -11,7 +11,7 @@ enum Kind {
 }
 
 /// The long spelling is the id too; its dashes keep it apart from the ids of a command's own flags.
-const FLAGS: [(&str, Option<char>, Kind); 26] = [
+const FLAGS: [(&str, Option<char>, Kind); 30] = [
     ("--iters", Some('i'), Kind::Value),
     ("--cold_iters", Some('j'), Kind::Value),
     ("--function", Some('f'), Kind::Value),
@@ -30,6 +30,10 @@ const FLAGS: [(&str, Option<char>, Kind); 26] = [
     ("--stride_e", None, Kind::Value),
     ("--activation_arg1", None, Kind::Value),
     ("--activation_arg2", None, Kind::Value),
+    ("--bias_stride", None, Kind::Value),
+    ("--int4_encoding", None, Kind::Value),
+    ("--sm_count_target", None, Kind::Value),
+    ("--uniform_summation_order", None, Kind::Switch),
     ("--flush", None, Kind::Switch),
     ("--print_kernel_info", None, Kind::Switch),
     ("--c_equal_d", None, Kind::Switch),
@@ -40,11 +44,11 @@ const FLAGS: [(&str, Option<char>, Kind); 26] = [
     ("--use_gpu_timer", None, Kind::AlwaysOn),
 ];
 
-/// Each flag as it is written, with its dashes.
-pub(crate) fn spellings() -> impl Iterator<Item = String> {
-    let longs = FLAGS.iter().map(|(long, ..)| (*long).to_owned());
+/// Each way to write a flag, without its dashes.
+pub(crate) fn names() -> impl Iterator<Item = String> {
+    let longs = FLAGS.iter().map(|(long, ..)| long[2..].to_owned());
     let shorts = FLAGS.iter().filter_map(|&(_, short, _)| short);
-    longs.chain(shorts.map(|short| format!("-{short}")))
+    longs.chain(shorts.map(String::from))
 }
 
 /// Lets a command take a pasted command line of hipblaslt-bench.

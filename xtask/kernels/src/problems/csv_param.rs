@@ -136,8 +136,8 @@ fn parse_row(
 
 fn gemm(operation: Operation, row: &Row, flags: &ProblemFlags) -> anyhow::Result<Problem> {
     let flags = ProblemFlags {
-        trans_a: row.get("ta", parse_transpose)?,
-        trans_b: row.get("tb", parse_transpose)?,
+        trans_a: row.get("ta", str::parse)?,
+        trans_b: row.get("tb", str::parse)?,
         m: row.size("m")?,
         k: row.size("k")?,
         n: row.size("n")?,

@@ -81,7 +81,7 @@ impl Level3Flags {
         problem.side = self.side;
         problem.triangle = self.uplo;
         problem.diagonal = self.diagonal;
-        problem.transpose = gemm::transpose(flags.trans_a.unwrap_or(false));
+        problem.transpose = gemm::transpose(flags.trans_a.unwrap_or_default().swaps());
         problem.alpha = flags.alpha.unwrap_or(1.0);
         problem.beta = flags.beta.unwrap_or(0.0);
         problem.batch = flags.batch_count.unwrap_or(1);

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use gemmsmith_gemm::{DataType, Error, Problem};
-use gemmsmith_xtask_problems::{self as problems, ProblemFlags};
+use gemmsmith_xtask_problems::{self as problems, Identity, ProblemFlags};
 
 use level3::Level3Flags;
 use suites::Suite;
@@ -72,15 +72,15 @@ fn logged_problems(path: &Path) -> anyhow::Result<Vec<Problem>> {
     let mut runnable = Vec::new();
     let mut seen = HashSet::new();
     problems::read(path, |entry| {
-        if !seen.insert(entry.text.to_owned()) {
+        if !seen.insert(Identity::of(&entry.call.problem)) {
             return Ok(());
         }
-        match gemm::of_flags(entry.flags, DataType::F16) {
+        match gemm::of_flags(&entry.call.flags, DataType::F16) {
             Ok(gemm) => runnable.push(gemm.into()),
             Err(error @ Error::Unsupported(_)) => {
                 eprintln!("warning: {name}:{}: skipped, {error}", entry.line)
             }
-            Err(error) => return Err(error.into()),
+            Err(error) => entry.leave_out(error),
         }
         Ok(())
     })?;
@@ -100,10 +100,10 @@ mod tests {
         std::fs::write(&file, log).unwrap();
         let mut names = Vec::new();
         let result = problems::read(file.path(), |entry| {
-            names.push(Problem::from(gemm::of_flags(entry.flags, DataType::F16)?).name());
+            names.push(Problem::from(gemm::of_flags(&entry.call.flags, DataType::F16)?).name());
             Ok(())
         });
-        result.map(|()| names).map_err(|error| format!("{error:#}"))
+        result.map(|_| names).map_err(|error| format!("{error:#}"))
     }
 
     #[test]
@@ -122,7 +122,7 @@ mod tests {
     }
 
     #[test]
-    fn a_bad_value_is_reported_with_its_line() {
+    fn a_file_without_a_usable_problem_is_refused() {
         let error = names("starting\nhipblaslt-bench -m 12x\n").unwrap_err();
         assert!(error.contains(":2: invalid value '12x'"), "{error}");
         assert!(

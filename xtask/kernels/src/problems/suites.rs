@@ -66,8 +66,8 @@ impl Suite {
         let problem = |routine, (trans_a, trans_b, sizes): Shape, batch| {
             let mut flags = flags.clone();
             [flags.m, flags.n, flags.k] = sizes.map(Some);
-            flags.trans_a.get_or_insert(trans_a);
-            flags.trans_b.get_or_insert(trans_b);
+            flags.trans_a.get_or_insert(trans_a.into());
+            flags.trans_b.get_or_insert(trans_b.into());
             flags.batch_count.get_or_insert(batch);
             Level3Flags { routine, ..*level3 }.problem(&flags, precision)
         };

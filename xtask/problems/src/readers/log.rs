@@ -1,153 +1,277 @@
-//! The hipblaslt-bench command lines that hipBLASLt logs under `HIPBLASLT_LOG_MASK=32`.
+//! Text in which any line may hold problems, in any of the forms.
 
-use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
-use anyhow::ensure;
+use foldhash::HashMap;
+use gemmsmith_tuned::{Line, Reader as Tables};
+use serde_json::{Map, Value};
 
-use super::{Command, Entry, Evidence, Reader, Visit};
-use crate::flags::FlagParser;
-use crate::input::LONGEST_LINE;
-use crate::{Input, ProblemFlags, run_flags};
+use super::command_line::{Ending, Parser};
+use super::marks::{Mark, Marked, Marks};
+use super::profile::{self, Entries};
+use super::sink::Sink;
+use super::{Found, table, trace};
+use crate::Call;
+use crate::input::{Input, LONGEST_LINE, Piece};
 
-pub(super) const READER: Reader = Reader { recognise, read };
+/// Logs repeat a few lines endlessly; about this many bytes of them are remembered instead of parsed again.
+const REMEMBERED_BYTES: usize = 48 << 20;
 
-const PROGRAM: &str = "hipblaslt-bench";
+/// Only a problem has these, so a line with one of them is named if it is not used.
+const SIGNS: [&str; 5] = [
+    "--transA ",
+    "--transposeA ",
+    "--a_type ",
+    "transA: ",
+    "call_count: ",
+];
 
-/// Logs repeat a few lines endlessly; this many are remembered instead of parsed again.
-const REMEMBERED_LINES: usize = 1 << 14;
+/// What each call of a line holds, or why it is not used.
+type Parsed = Rc<[Result<Found, String>]>;
 
-fn recognise(line: &str) -> Evidence {
-    if line.contains("hipblaslt-bench ") && !line.starts_with('#') {
-        Evidence::Sure
-    } else {
-        Evidence::None
-    }
-}
-
-/// A command line is whatever follows the program's name, or a line that starts with a flag.
-fn read(input: Input<'_>, visit: Visit<'_>) -> anyhow::Result<()> {
-    let name = input.path.display();
-    let mut parser = Parser::new();
-    let mut remembered = HashMap::<String, (ProblemFlags, Command)>::new();
-    let mut pending = String::new();
-    let mut found = false;
-    input.for_each_line(|line, text| {
-        if let Some(start) = text.strip_suffix('\\')
-            && pending.len() < LONGEST_LINE
-        {
-            pending.extend([start, " "]);
-            return Ok(());
-        }
-        let whole = std::mem::take(&mut pending) + text;
-        let Some(text) = parser.arguments(&whole) else {
-            return Ok(());
-        };
-        if !remembered.contains_key(text) {
-            if remembered.len() == REMEMBERED_LINES {
-                remembered.clear();
+pub(super) fn read(input: Input<'_>, sink: &mut Sink<'_>) -> anyhow::Result<()> {
+    let mut log = Log {
+        sink,
+        marks: Marks::new(),
+        commands: Parser::new(),
+        tables: Tables::default(),
+        entries: Entries::default(),
+        remembered: HashMap::default(),
+        remembered_bytes: 0,
+        continued: String::new(),
+        scratch: String::new(),
+        row: None,
+    };
+    let mut last = 0;
+    input.for_each_piece(|line, piece| {
+        last = line;
+        match piece {
+            Piece::Line { text, is_ended } => log.wrapped(
+                line,
+                text,
+                if is_ended { Ending::Line } else { Ending::File },
+            ),
+            Piece::Lost(cause) => {
+                log.sink.unused(line, cause);
+                Ok(())
             }
-            let warn =
-                |flag: &str| eprintln!("warning: {name}:{line}: ignoring the unknown flag {flag}");
-            remembered.insert(text.to_owned(), (parser.parse(text, warn)?, command(text)));
         }
-        found = true;
-        let (flags, command) = &remembered[text];
-        visit(Entry {
-            line,
-            text,
-            flags,
-            command: whole.contains(PROGRAM).then_some(*command),
-        })
     })?;
-    ensure!(
-        parser.arguments(&pending).is_none(),
-        "{name}: the last command line ends with a backslash"
-    );
-    ensure!(found, "{name} holds no {PROGRAM} command line");
+    log.flush()?;
+    if log.continued.contains(" -") {
+        let cause = "the last command line ends with a backslash";
+        log.sink.unused(last, cause);
+    }
     Ok(())
 }
 
-/// A value that is no such number counts as absent, since only `select` has a use for these.
-fn command(arguments: &str) -> Command {
-    let value = |flag: &str| {
-        let words = arguments
-            .split([' ', '\t', '=', '"', '\''])
-            .filter(|word| !word.is_empty());
-        words.skip_while(|word| *word != flag).nth(1)
+struct Log<'s, 'v> {
+    sink: &'s mut Sink<'v>,
+    marks: Marks,
+    commands: Parser,
+    tables: Tables,
+    entries: Entries,
+    remembered: HashMap<String, Parsed>,
+    remembered_bytes: usize,
+    /// The lines so far that ended with a backslash.
+    continued: String,
+    scratch: String,
+    /// A row that waits, with its line, since the next line may name its solution.
+    row: Option<(usize, Vec<Call>)>,
+}
+
+impl Log<'_, '_> {
+    /// Container engines and log collectors put each line in a JSON object.
+    fn wrapped(&mut self, line: usize, text: &str, ending: Ending) -> anyhow::Result<()> {
+        if text.starts_with("{\"")
+            && let Ok(record) = serde_json::from_str::<Map<String, Value>>(text)
+        {
+            let texts = record.values().filter_map(Value::as_str);
+            let mut lines = texts.flat_map(|text| text.split(['\n', '\r']));
+            return lines.try_for_each(|text| self.coloured(line, text.trim_end(), Ending::Line));
+        }
+        self.coloured(line, text, ending)
+    }
+
+    fn coloured(&mut self, line: usize, text: &str, ending: Ending) -> anyhow::Result<()> {
+        if memchr::memchr(0x1b, text.as_bytes()).is_none() {
+            return self.joined(line, text, ending);
+        }
+        let plain = String::from_iter(anstream::adapter::strip_str(text));
+        self.joined(line, plain.trim_end(), ending)
+    }
+
+    fn joined(&mut self, line: usize, text: &str, ending: Ending) -> anyhow::Result<()> {
+        if let Some(start) = text.strip_suffix('\\')
+            && self.continued.len() < LONGEST_LINE
+        {
+            self.continued.extend([start, " "]);
+            return Ok(());
+        }
+        if self.continued.is_empty() {
+            return self.line(line, text, ending);
+        }
+        let whole = std::mem::take(&mut self.continued) + text;
+        self.line(line, &whole, ending)
+    }
+
+    fn line(&mut self, line: usize, text: &str, ending: Ending) -> anyhow::Result<()> {
+        let marked = self.marks.first(text);
+        if marked.is_none() && self.entries.takes(text) {
+            return Ok(());
+        }
+        if let Some((_, calls)) = &mut self.row
+            && let Some(solution) = table::solution_below(text)
+        {
+            calls
+                .iter_mut()
+                .for_each(|call| call.solution = Some(solution));
+            return self.flush();
+        }
+        self.flush()?;
+        let content = text.trim_start();
+        // A progress bar may start with a `#` too, but has more than that before a call.
+        if content.starts_with('#')
+            && !marked.is_some_and(|first| text[..first.start].contains('|'))
+        {
+            self.sink.commented += u64::from(marked.is_some());
+            return Ok(());
+        }
+        match marked {
+            // PyTorch can add an entry to each of TunableOp's rows.
+            Some(first) if text[..first.start].contains("TunableOp_") => self.other(line, content),
+            Some(first) if !is_written_entry(first, text) => {
+                self.calls(line, &text[first.start..], Some(first.mark), ending)
+            }
+            _ if Entries::starts(text) => {
+                self.entries.start(line, text);
+                Ok(())
+            }
+            _ if content.starts_with('-') => self.calls(line, content, None, ending),
+            _ => self.other(line, content),
+        }
+    }
+
+    /// Passes on what waited for the next line.
+    fn flush(&mut self) -> anyhow::Result<()> {
+        if let Some((line, calls)) = self.row.take() {
+            self.sink.found(line, &Found::Calls(calls))?;
+        }
+        match self.entries.finish() {
+            Some((line, Ok(found))) => self.sink.found(line, &found)?,
+            Some((line, Err(cause))) => self.sink.unused(line, cause),
+            None => {}
+        }
+        Ok(())
+    }
+
+    /// `text` starts with `mark`, or else with a flag.
+    fn calls(
+        &mut self,
+        line: usize,
+        text: &str,
+        mark: Option<Mark>,
+        ending: Ending,
+    ) -> anyhow::Result<()> {
+        let mut scratch = std::mem::take(&mut self.scratch);
+        let mut text = text;
+        if mark == Some(Mark::Trace) {
+            trace::without_addresses(text, &mut scratch);
+            text = &scratch;
+        }
+        let known = self.remembered.get(text).cloned();
+        let is_repeat = known.is_some();
+        let parsed = known.unwrap_or_else(|| self.parse(line, text, mark, ending));
+        self.scratch = scratch;
+        for call in parsed.iter() {
+            match call {
+                Ok(found) => self.sink.found(line, found)?,
+                Err(_) if is_repeat => self.sink.unused_again += 1,
+                Err(cause) => self.sink.unused(line, cause),
+            }
+        }
+        Ok(())
+    }
+
+    fn parse(&mut self, line: usize, text: &str, mark: Option<Mark>, ending: Ending) -> Parsed {
+        let mut parsed = Vec::new();
+        if mark.is_none() {
+            parsed.push(self.commands.parse(None, text, ending));
+        }
+        for (mark, text, ending) in self.marks.split(text, ending) {
+            parsed.push(match mark {
+                Mark::Program(library) => self.commands.parse(Some(library), text, ending),
+                Mark::Entry => profile::logged(text),
+                Mark::Trace => trace::parse(text),
+            });
+        }
+        if parsed.iter().all(|each| matches!(each, Ok(Found::Nothing))) && has_signs(text) {
+            parsed.push(Err(anyhow::Error::msg(UNKNOWN_FORM)));
+        }
+        for flag in self.commands.newly_unknown.drain(..) {
+            self.sink
+                .warn(line, format_args!("ignoring the unknown flag {flag}"));
+        }
+        self.sink.is_thinned |= text.contains("x across cluster]");
+        let calls = parsed.iter().flatten().map(Found::len).sum::<usize>();
+        let parsed = parsed.into_iter();
+        let parsed = Parsed::from_iter(parsed.map(|each| each.map_err(|cause| cause.to_string())));
+        let bytes = text.len() + (calls + 1) * size_of::<Call>();
+        if self.remembered_bytes + bytes > REMEMBERED_BYTES {
+            self.remembered.clear();
+            self.remembered_bytes = 0;
+        }
+        self.remembered_bytes += bytes;
+        self.remembered.insert(text.to_owned(), Rc::clone(&parsed));
+        parsed
+    }
+
+    /// A line of a table, or else the application's own.
+    fn other(&mut self, line: usize, text: &str) -> anyhow::Result<()> {
+        if text.contains("][rocblaslt_matmul]") {
+            self.sink.traced += 1;
+            return Ok(());
+        }
+        match self.tables.line(text, 0) {
+            Line::Row(row) => match table::calls(&row) {
+                Ok(calls) => self.row = Some((line, calls)),
+                Err(cause) => self.sink.unused(line, cause),
+            },
+            Line::Malformed(cause) => self.sink.unused(line, cause),
+            Line::GitVersion(revision) => {
+                let facts = &mut self.sink.facts;
+                facts
+                    .git_version
+                    .get_or_insert_with(|| revision.text.into());
+            }
+            Line::Validator { name, value } => {
+                let validator = (name.text.into(), value.text.into());
+                self.sink.facts.validators.push(validator);
+            }
+            Line::Other if has_signs(text) => self.sink.unused(line, UNKNOWN_FORM),
+            Line::Header | Line::Other => {}
+        }
+        Ok(())
+    }
+}
+
+const UNKNOWN_FORM: &str = "this looks like a problem, or part of one, in no known form";
+
+/// Whether an entry leads its line and is YAML that no library logs: it goes on, or has anchors.
+fn is_written_entry(first: Marked, text: &str) -> bool {
+    let goes_on = text.ends_with(',') && !text.contains('}');
+    first.mark == Mark::Entry
+        && text[..first.start].trim_start().is_empty()
+        && (goes_on || text.contains(": &") || text.contains(": *"))
+}
+
+fn has_signs(text: &str) -> bool {
+    let has_size = |flag: &str| {
+        let mut rests = text.split(flag).skip(1);
+        rests.any(|rest| rest.starts_with(|each: char| each.is_ascii_digit()))
     };
-    let index = value("--solution_index").and_then(|text| text.parse().ok());
-    Command {
-        workspace: value("--workspace").and_then(|text| text.parse().ok()),
-        solution_index: index.filter(|&index| index >= 0),
-    }
-}
-
-struct Parser {
-    flags: FlagParser,
-    problem_flags: HashSet<String>,
-    ignored_flags: HashSet<String>,
-}
-
-impl Parser {
-    fn new() -> Self {
-        let flags = FlagParser::new();
-        Self {
-            problem_flags: flags.flags().flat_map(spellings).collect(),
-            ignored_flags: run_flags::spellings().collect(),
-            flags,
-        }
-    }
-
-    /// The flags of a line that is a command line.
-    fn arguments<'a>(&self, line: &'a str) -> Option<&'a str> {
-        if line.starts_with('#') {
-            return None;
-        }
-        let arguments = line.rsplit_once(PROGRAM).map_or(line, |(_, rest)| rest);
-        // A comment, a pipe or a redirection ends it, as in a script.
-        let ends = ["#", "|", ";", " 2>", " &", ">"]
-            .iter()
-            .filter_map(|end| arguments.find(end));
-        let arguments = arguments[..ends.min().unwrap_or(arguments.len())].trim();
-        flag_name(arguments.split_whitespace().next()?)?;
-        let mut flags = arguments.split_whitespace().filter_map(flag_name);
-        flags
-            .any(|flag| self.problem_flags.contains(flag))
-            .then_some(arguments)
-    }
-
-    fn parse(&mut self, arguments: &str, warn: impl Fn(&str)) -> anyhow::Result<ProblemFlags> {
-        let mut keep = true;
-        let mut kept = Vec::new();
-        for word in arguments.split_whitespace() {
-            let word = word.trim_matches(['"', '\'']);
-            if let Some(flag) = flag_name(word) {
-                keep = self.problem_flags.contains(flag);
-                if !keep && self.ignored_flags.insert(flag.to_owned()) {
-                    warn(flag);
-                }
-            }
-            if keep {
-                kept.push(word);
-            }
-        }
-        self.flags.parse(kept.into_iter())
-    }
-}
-
-/// Each way to write a flag, with its dashes.
-fn spellings(flag: &clap::Arg) -> Vec<String> {
-    let aliases = flag.get_all_aliases().unwrap_or_default();
-    let longs = flag.get_long().into_iter().chain(aliases);
-    let short = flag.get_short().map(|short| format!("-{short}"));
-    longs.map(|long| format!("--{long}")).chain(short).collect()
-}
-
-/// The flag that a word starts with, without a value attached to it. A negative number is none.
-fn flag_name(word: &str) -> Option<&str> {
-    match word.as_bytes() {
-        [b'-', b'-', letter, ..] if letter.is_ascii_alphabetic() => word.split('=').next(),
-        [b'-', letter, ..] if letter.is_ascii_alphabetic() => Some(&word[..2]),
-        _ => None,
-    }
+    SIGNS.iter().any(|sign| text.contains(sign))
+        || ["-m ", "-n ", "-k "].into_iter().all(has_size)
+        || ["M: ", "N: ", "K: "].into_iter().all(has_size)
+        || (text.starts_with(['G', 'S']) && text.contains("TunableOp_") && !text.contains('('))
 }

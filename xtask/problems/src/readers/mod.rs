@@ -1,74 +1,75 @@
-//! The forms that `--problems` takes. Each has a file here and a row in [`READERS`].
+//! The forms that `--problems` takes. Each reader turns its form into named values, which [`Call`] takes.
 
+mod command_line;
 mod log;
+mod marks;
 mod profile;
+mod sink;
+mod table;
+mod trace;
 
+use std::fmt::Display;
 use std::path::Path;
 
-use crate::{Input, ProblemFlags};
+use self::sink::Sink;
+use crate::{Call, Input};
 
-/// Of two that recognise one line, the earlier counts. A file that none recognises is read as a log.
-const READERS: [Reader; 2] = [profile::READER, log::READER];
-
-struct Reader {
-    /// What a trimmed line says of its file being in this form.
-    recognise: fn(&str) -> Evidence,
-    read: fn(Input<'_>, Visit<'_>) -> anyhow::Result<()>,
-}
-
-/// The first sure line decides a file's form; without one, the first hint does.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Evidence {
-    None,
-    /// An application's own output could look like this too.
-    Hint,
-    Sure,
-}
-
-type Visit<'v> = &'v mut dyn FnMut(Entry<'_>) -> anyhow::Result<()>;
-
-/// One problem of a file.
+/// One problem of a file, and its place.
+#[derive(Clone, Copy)]
 pub struct Entry<'a> {
+    /// Its file.
+    pub path: &'a Path,
     /// Its line, from 1.
     pub line: usize,
-    /// Its flags as text, which is the same for each repeat.
-    pub text: &'a str,
-    /// Its flags.
-    pub flags: &'a ProblemFlags,
-    /// What else it says, if it is a command line that names hipblaslt-bench.
-    pub command: Option<Command>,
+    /// What the line says.
+    pub call: &'a Call,
 }
 
-/// What a command line of hipblaslt-bench says beside its problem.
-#[derive(Clone, Copy, Default)]
-pub struct Command {
-    /// The bytes of workspace that it offers.
-    pub workspace: Option<u64>,
-    /// The solution that it runs; in a log, the one that ran.
-    pub solution_index: Option<i32>,
+impl Entry<'_> {
+    /// Tells the user that a command has no use for it.
+    pub fn leave_out(&self, cause: impl Display) {
+        let message = format_args!("{cause}; {}", sink::NOT_USED);
+        sink::warn(self.path, self.line, message);
+    }
 }
 
-impl Command {
-    /// What hipblaslt-bench offers unless it is told.
-    pub const WORKSPACE: u64 = 128 << 20;
+/// What a file says beside its problems.
+#[derive(Clone, Debug, Default)]
+pub struct Facts {
+    /// The revision of hipBLASLt that an override file is for. It may be empty.
+    pub git_version: Option<String>,
+    /// The names and values of TunableOp's validators.
+    pub validators: Vec<(String, String)>,
+    /// How many lines look like a problem and could not be read.
+    pub unused: u64,
+}
+
+/// What a reader makes of one call's text.
+enum Found {
+    /// It is no call after all.
+    Nothing,
+    /// One problem, or the products of a group.
+    Calls(Vec<Call>),
+    /// A call of this other routine of rocBLAS.
+    NoGemm(String),
+}
+
+impl Found {
+    fn len(&self) -> usize {
+        match self {
+            Self::Calls(calls) => calls.len(),
+            Self::Nothing | Self::NoGemm(_) => 0,
+        }
+    }
 }
 
 /// Calls `visit` with each problem of a file in order, repeats included, and puts the problem's place
-/// before its errors. `-` is standard input.
+/// before its errors. `-` is standard input. Lines that cannot be used are named on standard error.
 pub fn read(
     path: &Path,
     mut visit: impl FnMut(Entry<'_>) -> anyhow::Result<()>,
-) -> anyhow::Result<()> {
-    let mut hinted = None;
-    let (sure, input) = Input::open(path)?.look_ahead(|line| {
-        hinted = hinted.or_else(|| reader_with(Evidence::Hint, line));
-        reader_with(Evidence::Sure, line)
-    })?;
-    (sure.or(hinted).unwrap_or(&log::READER).read)(input, &mut visit)
-}
-
-fn reader_with(evidence: Evidence, line: &str) -> Option<&'static Reader> {
-    READERS
-        .iter()
-        .find(|reader| (reader.recognise)(line) == evidence)
+) -> anyhow::Result<Facts> {
+    let mut sink = Sink::new(path, &mut visit);
+    log::read(Input::open(path)?, &mut sink)?;
+    sink.finish()
 }

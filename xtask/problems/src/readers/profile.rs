@@ -1,116 +1,144 @@
-//! The YAML profile that hipBLASLt logs under `HIPBLASLT_LOG_MASK=64`: a list with a mapping for
-//! each problem, whose keys are hipblaslt-bench's flags.
+//! The profiles of both libraries: a YAML list with a mapping for each problem.
 
-use anyhow::{Context, anyhow, bail, ensure};
-use gemmsmith_library::Error;
-use gemmsmith_schema::yaml::{self, Document, Lines, Node};
+use anyhow::{Context, anyhow, bail};
+use gemmsmith_schema::yaml::{Document, Node};
+use gemmsmith_tuned::Library;
 
-use super::{Entry, Evidence, Reader, Visit};
-use crate::Input;
-use crate::flags::FlagParser;
+use super::{Found, trace};
+use crate::call::{Call, Field, Form};
+use crate::input::LONGEST_LINE;
+use crate::rocblas::Routine;
 
-pub(super) const READER: Reader = Reader { recognise, read };
+/// How much of the entries that set anchors is kept for those that use them.
+const ANCHORED_BYTES: usize = 16 << 10;
 
-/// How a logged entry, which has one line, starts.
-const LOGGED: &str = "- {";
-
-fn recognise(line: &str) -> Evidence {
-    let starts = |start| line.starts_with(start);
-    if starts("- M:") || starts("- function: matmul") || (starts(LOGGED) && line.contains("M:")) {
-        Evidence::Sure
-    } else if starts(LOGGED) || starts("- function:") || starts("M:") {
-        Evidence::Hint
-    } else {
-        Evidence::None
-    }
-}
-
-fn read(input: Input<'_>, visit: Visit<'_>) -> anyhow::Result<()> {
-    let path = input.path;
-    let name = path.display();
-    let bytes = input.bytes()?;
-    let text = yaml::decode(&bytes).map_err(|error| Error::within(path, &bytes, error))?;
-    let mut parser = FlagParser::new();
-    let mut ask = |line, entry: Node<'_>| {
-        visit_entry(&mut parser, line, entry, visit).with_context(|| format!("{name}:{line}"))
+/// An entry of one line, from its first key. It is not parsed as YAML, since that of a group is none.
+pub(super) fn logged(text: &str) -> anyhow::Result<Found> {
+    let Some((entry, _)) = text.split_once('}') else {
+        bail!("the entry is cut short");
     };
-
-    // Other output of the program may stand between a logged profile's lines.
-    let numbered = (1..).zip(yaml::unmarked(text).lines());
-    let logged: Vec<_> = numbered
-        .filter(|(_, line)| line.starts_with(LOGGED))
-        .collect();
-    if !logged.is_empty()
-        && logged
-            .iter()
-            .all(|(_, line)| line.trim_end().ends_with('}'))
-    {
-        for (line, entry) in logged {
-            let document = Document::parse(&entry["- ".len()..])
-                .map_err(|error| anyhow!("{name}:{line}: {}", error.message))?;
-            document.root().map_or(Ok(()), |entry| ask(line, entry))?;
-        }
-        return Ok(());
-    }
-
-    let document = Document::parse(text).map_err(|error| Error::within(path, &bytes, error))?;
-    let entries = document.root().and_then(Node::items);
-    let mut entries = entries.with_context(|| format!("{name} is not a list of problems"))?;
-    let mut lines = Lines::new(&bytes);
-    entries.try_for_each(|entry| ask(lines.position(entry.span().start()).line, entry))
-}
-
-fn visit_entry(
-    parser: &mut FlagParser,
-    line: usize,
-    entry: Node<'_>,
-    visit: Visit<'_>,
-) -> anyhow::Result<()> {
-    let words = words(parser, entry)?;
-    let flags = parser.parse(words.iter().map(String::as_str))?;
-    ensure!(
-        flags.m.and(flags.n).and(flags.k).is_some(),
-        "a problem needs `M`, `N` and `K`"
-    );
-    visit(Entry {
-        line,
-        text: &words.join(" "),
-        flags: &flags,
-        command: None,
-    })
-}
-
-/// An entry as a command line. Keys that are no flag of a problem, such as `call_count`, are passed over.
-fn words(parser: &FlagParser, entry: Node<'_>) -> anyhow::Result<Vec<String>> {
-    let mut words = Vec::new();
-    for (key, value) in entry.entries().context("a problem must be a mapping")? {
-        let key = match key.text().unwrap_or_default() {
-            "M" => "sizem",
-            "N" => "sizen",
-            "K" => "sizek",
-            key => key,
-        };
-        let Some(flag) = parser.flags().find(|flag| flag.get_long() == Some(key)) else {
-            continue;
-        };
-        let text = value
-            .text()
-            .with_context(|| format!("`{key}` must be one value"))?;
-        let switch = value.scalar().and_then(|scalar| scalar.to_bool());
-        if !flag.get_action().takes_values() {
-            let Some(is_on) = switch else {
-                bail!("`{key}` must be true or false");
-            };
-            if is_on {
-                words.push(format!("--{key}"));
-            }
-        } else if let Some(is_on) = switch
-            && key.starts_with("scale")
+    let mut fields = Vec::new();
+    for (key, mut value) in trace::split(entry).filter_map(key_and_value) {
+        let mut key = key;
+        if key == "grouped_gemm"
+            && let Some(first) = key_and_value(value)
         {
-            words.push(format!("--{key}={}", u8::from(is_on)));
-        } else if !text.is_empty() {
-            words.push(format!("--{key}={text}"));
+            fields.push((key, "true"));
+            (key, value) = first;
         }
+        fields.push((key, value));
     }
-    Ok(words)
+    of_fields(fields)
+}
+
+fn key_and_value(text: &str) -> Option<Field<'_>> {
+    let (key, value) = text.split_once(':')?;
+    let [key, value] = [key, value].map(|part| part.trim().trim_matches(['"', '\'']));
+    Some((key, value))
+}
+
+fn of_fields(mut fields: Vec<Field<'_>>) -> anyhow::Result<Found> {
+    fields.retain(|(_, value)| !value.is_empty());
+    let value = |key| {
+        fields
+            .iter()
+            .find(|field| field.0 == key)
+            .map(|field| field.1)
+    };
+    let library = match (value("rocblas_function"), value("function")) {
+        (Some(name), _) if Routine::named(name)?.is_none() => {
+            return Ok(Found::NoGemm(name.to_owned()));
+        }
+        (Some(_), _) => Some(Library::Rocblas),
+        (None, Some("matmul")) => Some(Library::Hipblaslt),
+        // An application may print a list of its own.
+        _ if ["M", "N", "K", "sizem", "transA"].map(value) == [None; 5] => {
+            return Ok(Found::Nothing);
+        }
+        _ => None,
+    };
+    let form = value("kernel_name").map_or(Form::Profile, |_| Form::ExtendedProfile);
+    Ok(Found::Calls(Call::of_fields(form, library, &fields)?))
+}
+
+/// Gathers an entry of a list that people wrote, which may take several lines.
+#[derive(Default)]
+pub(super) struct Entries {
+    text: String,
+    line: usize,
+    indent: usize,
+    anchored: String,
+}
+
+impl Entries {
+    /// Whether `text` starts an entry.
+    pub fn starts(text: &str) -> bool {
+        let text = text.trim_start();
+        text == "-" || text.starts_with("- ")
+    }
+
+    pub fn start(&mut self, line: usize, text: &str) {
+        self.line = line;
+        self.indent = indent(text);
+        self.text.extend([&text[self.indent..], "\n"]);
+    }
+
+    /// Takes `text` if it goes on with the open entry.
+    pub fn takes(&mut self, text: &str) -> bool {
+        if self.text.is_empty() || self.text.len() > LONGEST_LINE {
+            return false;
+        }
+        let content = text.trim_start();
+        if content.is_empty() || content.starts_with('#') {
+            return true;
+        }
+        let is_inside = indent(text) > self.indent;
+        if is_inside {
+            self.text.extend([&text[self.indent..], "\n"]);
+        } else if content == "}" {
+            self.text.push_str("  }\n");
+            return true;
+        }
+        is_inside
+    }
+
+    /// The line of the open entry and what it holds, if it looks like a problem.
+    pub fn finish(&mut self) -> Option<(usize, anyhow::Result<Found>)> {
+        let text = std::mem::take(&mut self.text);
+        let keys = ["M:", "M\":", "M':", "sizem", "function", "transA"];
+        if !keys.iter().any(|key| text.contains(key)) {
+            return None;
+        }
+        let found = if text.contains('*') {
+            last_entry(&(self.anchored.clone() + &text))
+        } else {
+            last_entry(&text)
+        };
+        if text.contains('&') && found.is_ok() && self.anchored.len() + text.len() < ANCHORED_BYTES
+        {
+            self.anchored.push_str(&text);
+        }
+        Some((self.line, found))
+    }
+}
+
+fn indent(text: &str) -> usize {
+    text.bytes().take_while(|&byte| byte == b' ').count()
+}
+
+fn last_entry(list: &str) -> anyhow::Result<Found> {
+    let document = Document::parse(list).map_err(|error| anyhow!("{}", error.message))?;
+    let entry = document
+        .root()
+        .and_then(Node::items)
+        .and_then(Iterator::last);
+    let Some(entries) = entry.and_then(Node::entries) else {
+        return Ok(Found::Nothing);
+    };
+    let mut fields = Vec::new();
+    for (key, value) in entries {
+        let key = key.text().context("a key must be a word")?;
+        fields.push((key, value.text().unwrap_or(value.source())));
+    }
+    of_fields(fields)
 }

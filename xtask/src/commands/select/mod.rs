@@ -12,7 +12,7 @@ use anyhow::Context;
 use gemmsmith_library::select::Device;
 use gemmsmith_schema::Format;
 use gemmsmith_xtask_problems::{
-    self as problems, Command, Defaults, Entry, Problem, ProblemFlags, RunFlags,
+    self as problems, Defaults, Entry, Problem, ProblemFlags, RunFlags,
 };
 
 use self::report::Report;
@@ -97,17 +97,16 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     device.chip_id = args.chip_id;
     let selector = &source.selector;
     let mut report = Report::new(BufWriter::new(io::stdout().lock()), &args, &source);
-    let mut ask = |entry: Option<&Entry<'_>>, flags: &ProblemFlags| {
-        let command = entry.and_then(|entry| entry.command);
-        let defaults = command.map_or(Defaults::UPSTREAM, |_| Defaults::OF_COMMAND_LINES);
-        let mut query = Problem::resolve(flags, defaults)?.query(selector.runtime())?;
-        query.workspace = match command {
-            Some(command) => command
-                .workspace
-                .or(args.workspace)
-                .unwrap_or(Command::WORKSPACE),
-            None => args.workspace.unwrap_or(query.workspace),
+    let mut ask = |entry: Option<&Entry<'_>>, problem: &Problem| {
+        let mut query = match (problem.query(selector.runtime()), entry) {
+            (Err(cause), Some(entry)) => {
+                entry.leave_out(cause);
+                return Ok(());
+            }
+            (query, _) => query?,
         };
+        let workspace = entry.map_or(args.workspace, |entry| entry.call.workspace(args.workspace));
+        query.workspace = workspace.unwrap_or(query.workspace);
         let answer = match args.explain {
             true => selector.explain(&device, &query, args.top.get()),
             false => selector.heuristic(&device, &query, args.top.get()),
@@ -117,8 +116,8 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
             .context("cannot print the answer")
     };
     match &args.problems {
-        Some(path) => problems::read(path, |entry| ask(Some(&entry), entry.flags))?,
-        None => ask(None, &args.flags)?,
+        Some(path) => _ = problems::read(path, |entry| ask(Some(&entry), &entry.call.problem))?,
+        None => ask(None, &Problem::resolve(&args.flags, Defaults::UPSTREAM)?)?,
     }
     report.finish()?;
     // Freeing a large library piece by piece would take a tenth of the run.

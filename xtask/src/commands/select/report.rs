@@ -177,7 +177,7 @@ fn doubt(answer: &Answer<'_>, rank: usize) -> Option<&'static str> {
 /// The solution that a log says ran, unless that is the pick.
 fn other_logged(entry: Option<&Entry<'_>>, answer: &Answer<'_>) -> Option<i32> {
     let pick = answer.solutions.first().map(|solution| solution.index);
-    let logged = entry?.command?.solution_index;
+    let logged = entry?.call.solution?.index();
     logged.filter(|_| logged != pick)
 }
 

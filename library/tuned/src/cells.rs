@@ -1,0 +1,63 @@
+//! Splitting a line into cells that know their bytes.
+
+use std::ops::Range;
+
+/// The runtimes take only commas. Spreadsheets save the others.
+const DELIMITERS: [u8; 3] = [b'\t', b';', b','];
+
+/// A value and where it stands.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Cell<'t> {
+    /// Without spaces and quotes around it. A name of PyTorch's is replaced by the flag's.
+    pub text: &'t str,
+    /// Its bytes.
+    pub span: Range<usize>,
+}
+
+impl<'t> Cell<'t> {
+    pub(crate) fn trimmed(text: &'t str, offset: usize) -> Self {
+        let is_padding = |each: char| each.is_whitespace() || each == '"';
+        let rest = text.trim_start_matches(is_padding);
+        let start = offset + text.len() - rest.len();
+        let text = rest.trim_end_matches(is_padding);
+        Self {
+            text,
+            span: start..start + text.len(),
+        }
+    }
+
+    /// Without what a launcher or hipblaslt-bench's `[0]:` put before the line.
+    fn unprefixed(&self) -> Self {
+        let mut ends = self.text.rmatch_indices([' ', ':', ']']);
+        // PyTorch's name of a complex type has colons.
+        let end = ends.find(|&(at, _)| !self.text[..at].trim_end_matches(':').ends_with("c10"));
+        let start = end.map_or(0, |(at, _)| at + 1);
+        Self::trimmed(&self.text[start..], self.span.start + start)
+    }
+
+    /// The same bytes under another text.
+    pub(crate) fn meaning<'m>(&self, text: &'m str) -> Cell<'m> {
+        let span = self.span.clone();
+        Cell { text, span }
+    }
+}
+
+/// `None` for a line of one cell.
+pub(crate) fn split(line: &str, offset: usize) -> Option<Vec<Cell<'_>>> {
+    let count = |delimiter: &u8| line.bytes().filter(|byte| byte == delimiter).count();
+    let delimiter = DELIMITERS.into_iter().max_by_key(count)?;
+    let mut cells = Vec::new();
+    let mut start = 0;
+    let mut is_quoted = false;
+    for (at, byte) in line.bytes().enumerate() {
+        is_quoted ^= byte == b'"';
+        if byte == delimiter && !is_quoted {
+            cells.push(Cell::trimmed(&line[start..at], offset + start));
+            start = at + 1;
+        }
+    }
+    let first = cells.first_mut()?;
+    *first = first.unprefixed();
+    cells.push(Cell::trimmed(&line[start..], offset + start));
+    Some(cells)
+}

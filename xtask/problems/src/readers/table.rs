@@ -1,0 +1,29 @@
+//! Rows of override files, of the bench programs' results and of TunableOp's CSV.
+
+use gemmsmith_tuned::{Library, Row, Solution, Table};
+
+use crate::call::{Call, Form};
+
+pub(super) fn calls(row: &Row<'_>) -> anyhow::Result<Vec<Call>> {
+    let solution = row.solution.as_ref().map(|&(solution, _)| solution);
+    let (form, library) = match row.table {
+        Table::Of(library) => (Form::Table, Some(library)),
+        Table::TunableOp => (Form::TunableOp, solution.map(|solution| solution.library)),
+    };
+    let values = row.values.iter().filter(|(_, cell)| !cell.text.is_empty());
+    let mut fields = Vec::from_iter(values.map(|(name, cell)| (*name, cell.text)));
+    // The table shows the strides that were used.
+    fields.push(("any_stride", "1"));
+    let mut calls = Call::of_fields(form, library, &fields)?;
+    for call in &mut calls {
+        call.solution = solution;
+        call.microseconds = row.microseconds;
+    }
+    Ok(calls)
+}
+
+/// The solution that hipblaslt-bench prints below a row under `--print_kernel_info`.
+pub(super) fn solution_below(line: &str) -> Option<Solution> {
+    let (_, index) = line.split_once("--Solution index:")?;
+    Solution::as_written(Library::Hipblaslt, index.trim().parse().ok()?)
+}
