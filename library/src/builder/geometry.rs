@@ -13,12 +13,14 @@ use super::resolve::Context;
 use crate::logic::Parameters;
 
 /// No factor of a real tile comes near this, and four such factors cannot overflow.
-const MAX_FACTOR: i64 = 1 << 14;
+pub(super) const MAX_FACTOR: i64 = 1 << 14;
 
 pub(super) struct Geometry {
     pub macro_tile: [i64; 2],
     pub threads: i64,
     pub wavefront: i64,
+    /// More than one where the threads of a wave split K.
+    threads_per_result: i64,
     pub work_group: [i64; 3],
     pub thread_tile: [i64; 2],
     /// `MatrixInstruction` as the library holds it.
@@ -89,13 +91,19 @@ impl Geometry {
             ],
             threads: work_group.iter().product(),
             wavefront,
+            threads_per_result: 1,
             work_group,
             thread_tile,
             instruction: parameters.require(Solution::MatrixInstruction)?,
             matrix: None,
         };
         match geometry.instruction.len() {
-            0 => {}
+            0 => {
+                let key = Solution::WaveSplitK;
+                if key.is_known_to(parameters.runtime) && parameters.require(key)? {
+                    geometry.threads_per_result = work_group[2];
+                }
+            }
             9 => geometry.expand(factors(parameters, Solution::MatrixInstruction)?, data),
             4 if parameters.node_at(Solution::MIBlock.index()).is_some() => {
                 let (waves, wave_tile) = (
@@ -175,7 +183,8 @@ impl Geometry {
             .map_or(self.thread_tile, |matrix| matrix.wave_tile);
         [
             tile[0] * tile[1],
-            self.macro_tile[0] * self.macro_tile[1] / self.threads,
+            (self.macro_tile[0] * self.macro_tile[1]).saturating_mul(self.threads_per_result)
+                / self.threads,
         ]
     }
 

@@ -4,6 +4,7 @@
 //! build, so they are given when the units are linked, in the order of their paths.
 
 mod custom_kernels;
+mod derivation;
 mod floats;
 mod generated;
 mod geometry;

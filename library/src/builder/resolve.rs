@@ -1,34 +1,21 @@
-//! The values that upstream's builder changes when it derives a solution again.
+//! A solution's parameters as a builder settles them.
 //!
-//! Stored solutions were derived by older generators, so two in three would give another record
-//! or name without these rules. Where the builder trusts stored solutions, only the ones that fill
-//! in an open value apply.
+//! A builder that trusts stored solutions only fills in their open values. The others
+//! [derive](super::derivation) each one again.
 
 use gemmsmith_schema::Key;
 use gemmsmith_schema::keys::Solution;
-use gemmsmith_schema::wire::{self, Activation, CustomKernel, DataType};
+use gemmsmith_schema::wire::{self, Activation, CustomKernel};
 use gemmsmith_schema::yaml::Error;
 use gemmsmith_target::Matrix;
 
 use super::geometry::{Geometry, positive};
 use super::hardware::Hardware;
 use super::policy::{Policy, under_either_name};
-use super::{HipccVersion, launch};
+use super::{HipccVersion, derivation, launch};
 use crate::logic::Parameters;
 use crate::logic::problem::Problem;
 
-const NON_TEMPORAL_KEYS: [Key<Solution, i64>; 8] = [
-    Solution::NonTemporal,
-    Solution::NonTemporalA,
-    Solution::NonTemporalB,
-    Solution::NonTemporalC,
-    Solution::NonTemporalD,
-    Solution::NonTemporalE,
-    Solution::NonTemporalWS,
-    Solution::NonTemporalMetadata,
-];
-/// The cache-control bit that not every chip has.
-const NON_TEMPORAL_BIT: i64 = 4;
 const MAX_READ_BYTES: i64 = 16;
 
 /// How the partial results of one tile are added up.
@@ -104,23 +91,10 @@ impl<'p, 'r, 'd> Resolved<'p, 'r, 'd> {
             may_be_changed: 0,
         };
         resolved.split_k(context.problem)?;
-        if !parameters.runtime.rederives_solutions {
+        if parameters.runtime.rederives_solutions {
+            derivation::derive(&mut resolved, context)?;
+        } else {
             resolved.fill_in(context)?;
-            return Ok(resolved);
-        }
-        resolved.schedule(context)?;
-        resolved.set(
-            Solution::WorkGroupMappingXCC,
-            resolved.int(Solution::WorkGroupMappingXCC)?.abs(),
-        );
-        // Upstream rejects a solution whose stagger is too short, stops deriving, and writes it all
-        // the same.
-        if resolved.stagger(context.problem)? {
-            resolved.read_widths(context.problem)?;
-            resolved.local_reads()?;
-            resolved.padding(context.problem)?;
-            resolved.direct_to_lds()?;
-            resolved.epilogue(context)?;
         }
         Ok(resolved)
     }
@@ -152,7 +126,11 @@ impl<'p, 'r, 'd> Resolved<'p, 'r, 'd> {
             .map_or_else(|| self.parameters.require(key), |value| Ok(value != 0))
     }
 
-    fn set<T: gemmsmith_schema::Readable + Into<i64>>(&mut self, key: Key<Solution, T>, value: T) {
+    pub fn set<T: gemmsmith_schema::Readable + Into<i64>>(
+        &mut self,
+        key: Key<Solution, T>,
+        value: T,
+    ) {
         self.changed.push((key.index(), value.into()));
         self.may_be_changed |= bit(key.index());
     }
@@ -199,7 +177,7 @@ impl<'p, 'r, 'd> Resolved<'p, 'r, 'd> {
         } else {
             positive(parameters, Solution::DepthU)?;
         }
-        self.direct_to_lds()?;
+        self.settle_direct_loads()?;
 
         for (newer, older) in [
             (Solution::PersistentXCCMapping, Solution::StreamKXCCMapping),
@@ -211,11 +189,7 @@ impl<'p, 'r, 'd> Resolved<'p, 'r, 'd> {
             self.set(Solution::PrefetchAcrossPersistent, 0);
             self.set(Solution::ReuseAcrossPersistent, 0);
         }
-        if context.problem.activation == Activation::None
-            || !self.flag(Solution::ActivationFused)?
-        {
-            self.set(Solution::ActivationFuncCall, false);
-        }
+        self.settle_activation_call(context.problem)?;
         // -1 asks the generator for a schedule if it has one, and stored solutions say 0 or 1.
         self.set(
             Solution::UseCustomMainLoopSchedule,
@@ -233,7 +207,7 @@ impl<'p, 'r, 'd> Resolved<'p, 'r, 'd> {
         self.read_widths(context.problem)
     }
 
-    fn direct_to_lds(&mut self) -> Result<(), Error> {
+    pub fn settle_direct_loads(&mut self) -> Result<(), Error> {
         let direct = self.int(Solution::DirectToLds)?;
         for (key, modes) in [
             (Solution::DirectToLdsA, [1, 2]),
@@ -245,101 +219,11 @@ impl<'p, 'r, 'd> Resolved<'p, 'r, 'd> {
         Ok(())
     }
 
-    /// Fills in the bytes of LDS between two paddings, where the logic leaves that open.
-    fn padding(&mut self, problem: &Problem) -> Result<(), Error> {
-        const LINE_BYTES: u64 = 128;
-        let tensors = [
-            (
-                Solution::LdsBlockSizePerPadA,
-                Solution::UnrollMajorLDSA,
-                Solution::VectorWidthA,
-            ),
-            (
-                Solution::LdsBlockSizePerPadB,
-                Solution::UnrollMajorLDSB,
-                Solution::VectorWidthB,
-            ),
-        ];
-        for (side, (key, k_major, width)) in tensors.into_iter().enumerate() {
-            // How a tensor lies in LDS is not derived here, so the logic must say.
-            let (-1, Some(is_k_major)) = (self.int(key)?, self.parameters.get(k_major)?) else {
-                continue;
-            };
-            let stored = match self.flag(Solution::ConvertAfterDS)? {
-                true => problem.input_types()[side],
-                false => problem.data,
-            };
-            let size = |key| self.number::<i32>(key).map(|value| value.max(1) as u64);
-            let block = match self.geometry.matrix.map(|matrix| matrix.instruction) {
-                Some(_) if is_k_major => {
-                    let row = size(Solution::DepthU)?.saturating_mul(size(width)?);
-                    row.min(i32::MAX as u64)
-                        .saturating_mul(stored.bytes())
-                        .next_multiple_of(LINE_BYTES)
-                }
-                Some([16, _, _, 1]) => {
-                    let tile = self.geometry.macro_tile[side].unsigned_abs();
-                    (tile * stored.bytes()).saturating_mul(size(Solution::LocalReadVectorWidth)?)
-                }
-                _ => 0,
-            };
-            self.set(key, block.try_into().unwrap_or(i64::MAX));
+    pub fn settle_activation_call(&mut self, problem: &Problem) -> Result<(), Error> {
+        if problem.activation == Activation::None || !self.flag(Solution::ActivationFused)? {
+            self.set(Solution::ActivationFuncCall, false);
         }
         Ok(())
-    }
-
-    fn schedule(&mut self, context: &Context<'_>) -> Result<(), Error> {
-        if let (2, Some(matrix)) = (self.int(Solution::ScheduleIterAlg)?, self.geometry.matrix) {
-            self.set(
-                Solution::InnerUnroll,
-                self.int(Solution::DepthU)? / matrix.instruction[2],
-            );
-            self.set(Solution::PrefetchLocalRead, 1);
-            self.set(Solution::ExpandPointerSwap, true);
-            self.set(Solution::_1LDSBuffer, 1);
-        }
-        if !context.matrix().has_non_temporal_bit() {
-            for key in NON_TEMPORAL_KEYS {
-                let bits = self.int(key)?;
-                if bits >= NON_TEMPORAL_BIT {
-                    self.set(key, bits - NON_TEMPORAL_BIT);
-                }
-            }
-        }
-        let prefetch = self.int(Solution::PrefetchGlobalRead)?;
-        let swaps_deep = matches!(
-            context.problem.data,
-            DataType::Double | DataType::ComplexDouble
-        ) || context.problem.sparse != 0;
-        if !(self.flag(Solution::BufferLoad)? && (prefetch == 1 || (prefetch > 1 && swaps_deep))) {
-            self.set(Solution::ExpandPointerSwap, false);
-        }
-        Ok(())
-    }
-
-    /// Whether the stagger is valid.
-    fn stagger(&mut self, problem: &Problem) -> Result<bool, Error> {
-        let pass_bytes = positive(self.parameters, Solution::DepthU)? * problem.data.bytes() as i64;
-        if self.int(Solution::StaggerU)? == 0 {
-            self.set(Solution::StaggerUMapping, 0);
-            self.set(Solution::StaggerUStride, 0);
-        } else if self.int(Solution::StaggerUStride)? == -1 {
-            self.set(Solution::StaggerUStride, pass_bytes);
-        }
-        if self.parameters.runtime.raises_short_staggers {
-            let stride = self.int(Solution::StaggerUStride)?.max(pass_bytes);
-            self.set(Solution::StaggerUStride, stride);
-        }
-        let stride = self.int(Solution::StaggerUStride)?;
-        if stride > 0 && 2 * stride <= pass_bytes {
-            self.stagger_shift = self
-                .parameters
-                .get(Solution::_staggerStrideShift)?
-                .unwrap_or(0);
-            return Ok(false);
-        }
-        self.stagger_shift = shift(pass_bytes, stride);
-        Ok(true)
     }
 
     fn read_widths(&mut self, problem: &Problem) -> Result<(), Error> {
@@ -364,47 +248,6 @@ impl<'p, 'r, 'd> Resolved<'p, 'r, 'd> {
         }
         Ok(())
     }
-
-    fn local_reads(&mut self) -> Result<(), Error> {
-        let prefetches_all = |step: i64| -> Result<bool, Error> {
-            let steps = self.int(Solution::DepthU)?
-                / self.geometry.work_group[2]
-                / self.int(Solution::InnerUnroll)?.max(1)
-                / step;
-            Ok(self.int(Solution::ClusterLocalRead)? != 0
-                && self.int(Solution::ScheduleIterAlg)? != 2
-                && self.int(Solution::PrefetchLocalRead)? >= steps)
-        };
-        let matrix = self.geometry.matrix;
-        if matrix.map_or(Ok(true), |matrix| prefetches_all(matrix.instruction[2]))? {
-            self.set(Solution::ClusterLocalRead, 0);
-            if matrix.is_some() || !self.parameters.runtime.keeps_prefetch_without_matrix {
-                self.set(Solution::PrefetchLocalRead, 0);
-            }
-        }
-        if matrix.is_none() {
-            self.set(Solution::TransposeLDS, 0);
-        }
-        Ok(())
-    }
-
-    fn epilogue(&mut self, context: &Context<'_>) -> Result<(), Error> {
-        if context.problem.activation == Activation::None
-            || !self.flag(Solution::ActivationFused)?
-        {
-            self.set(Solution::ActivationFuncCall, false);
-        }
-        if !context.problem.scale_ab.is_empty() {
-            self.set(Solution::OptNoLoadLoop, 0);
-        }
-
-        if !(context.matrix().preloads_arguments()
-            && context.hipcc.preloads_arguments(self.parameters.runtime))
-        {
-            self.set(Solution::PreloadKernArgs, false);
-        }
-        Ok(())
-    }
 }
 
 fn bit(field: usize) -> u128 {
@@ -412,7 +255,7 @@ fn bit(field: usize) -> u128 {
 }
 
 /// How often a pass of the main loop must double to reach the stride.
-fn shift(pass_bytes: i64, stride: i64) -> i64 {
+pub(super) fn shift(pass_bytes: i64, stride: i64) -> i64 {
     (0..)
         .take_while(|shift| pass_bytes << shift < stride)
         .count() as i64

@@ -76,6 +76,8 @@ impl Compiled {
 fn support(solution: &Resolved<'_, '_, '_>, is_custom: bool) -> Result<InternalArgsSupport, Error> {
     let (parameters, runtime) = (solution.parameters, solution.parameters.runtime);
     let generated = runtime.knows(InternalArgsSupport::PERSISTENT_LOOP_ARGS_VERSION) && !is_custom;
+    let fixes_split =
+        generated || (runtime.rederives_solutions && runtime.keeps_split_from_stream_k);
     let along_curve = !parameters
         .get(Solution::SpaceFillingAlgo)?
         .unwrap_or_default()
@@ -84,7 +86,7 @@ fn support(solution: &Resolved<'_, '_, '_>, is_custom: bool) -> Result<InternalA
         let mut arguments = InternalArgsSupport {
             version: support.number(Support::KernArgsVersion)?,
             gsu: support.require(Support::SupportUserGSU)?
-                && !(generated && solution.policy.is_persistent()),
+                && !(fixes_split && solution.policy.is_persistent()),
             wgm: support.require(Support::SupportCustomWGM)?,
             stagger_u: support.require(Support::SupportCustomStaggerU)?,
             use_universal_args: support.require(Support::UseUniversalArgs)?,

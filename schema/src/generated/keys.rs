@@ -494,8 +494,8 @@ static CUSTOM_CONFIG_KEYS: Scope = Scope::new(
             .known_to(FormatSet::since("2026"))
             .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
         Field::new("LDSTrInst", &BOOL_628BEB84)
-            .known_to(FormatSet::since("2026"))
-            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
+            .known_to(FormatSet::since("rocm-7.1"))
+            .or(ByFormat(&[(FormatSet::since("rocm-7.1"), Bool(false))])),
         Field::new("LDSTrStoreShuffle", &INT_EFBB8D3A)
             .known_to(FormatSet::since("2026"))
             .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
@@ -624,8 +624,8 @@ static CUSTOM_CONFIG_KEYS: Scope = Scope::new(
         Field::new("MatrixInstruction", &LIST_4FAC5F14)
             .or(ByFormat(&[(FormatSet::ALL, List(&[]))])),
         Field::new("MaxLDS", &INT_70B6BF4C)
-            .known_to(FormatSet::since("2026"))
-            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
+            .known_to(FormatSet::since("rocm-7.1"))
+            .or(ByFormat(&[(FormatSet::since("rocm-7.1"), Int(-1))])),
         Field::new("MaxOccupancy", &INT_B09B0C83)
             .or(
                 ByFormat(
@@ -639,8 +639,15 @@ static CUSTOM_CONFIG_KEYS: Scope = Scope::new(
             .derived()
             .or(ByFormat(&[(FormatSet::until("2024-10"), Int(256))])),
         Field::new("MbskPrefetchMethod", &INT_0F77A129)
-            .known_to(FormatSet::since("2026"))
-            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
+            .known_to(FormatSet::since("rocm-7.1"))
+            .or(
+                ByFormat(
+                    &[
+                        (FormatSet::between("rocm-7.1", "rocm-7.1"), Int(0)),
+                        (FormatSet::since("2026"), Int(-1)),
+                    ],
+                ),
+            ),
         Field::new("MinGRIncPerMfma", &INT_23943685)
             .known_to(FormatSet::since("2026"))
             .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
@@ -833,8 +840,8 @@ static CUSTOM_CONFIG_KEYS: Scope = Scope::new(
         Field::new("StreamKAtomic", &INT_7BDF7CA0)
             .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
         Field::new("StreamKFixupTreeReduction", &INT_7BDF7CA0)
-            .known_to(FormatSet::since("2026"))
-            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+            .known_to(FormatSet::since("rocm-7.1"))
+            .or(ByFormat(&[(FormatSet::since("rocm-7.1"), Int(0))])),
         Field::new("StreamKForceDPOnly", &INT_7BDF7CA0),
         Field::new("StreamKWorkStealing", &INT_7BDF7CA0),
         Field::new("StreamKXCCMapping", &INT_88EA4CCD)
@@ -940,8 +947,15 @@ static CUSTOM_CONFIG_KEYS: Scope = Scope::new(
             .known_to(FormatSet::since("2026"))
             .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
         Field::new("UseCustomMainLoopSchedule", &INT_8685BC93)
-            .known_to(FormatSet::since("2026"))
-            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
+            .known_to(FormatSet::since("rocm-7.1"))
+            .or(
+                ByFormat(
+                    &[
+                        (FormatSet::between("rocm-7.1", "rocm-7.1"), Int(1)),
+                        (FormatSet::since("2026"), Int(-1)),
+                    ],
+                ),
+            ),
         Field::new("UseDualFMAC", &BOOL_628BEB84)
             .known_to(FormatSet::since("2026"))
             .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
@@ -973,8 +987,8 @@ static CUSTOM_CONFIG_KEYS: Scope = Scope::new(
         Field::new("WaveSeparateGlobalReadMetadata", &MIXED_15D320C1)
             .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
         Field::new("WaveSplitK", &BOOL_628BEB84)
-            .known_to(FormatSet::since("2026"))
-            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
+            .known_to(FormatSet::since("rocm-7.1"))
+            .or(ByFormat(&[(FormatSet::since("rocm-7.1"), Bool(false))])),
         Field::new("WavefrontSize", &INT_4203D7CB)
             .or(
                 ByFormat(
@@ -3644,8 +3658,8 @@ static SOLUTION_KEYS: Scope = Scope::new(
             .known_to(FormatSet::since("2026"))
             .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
         Field::new("LDSTrInst", &BOOL_628BEB84)
-            .known_to(FormatSet::since("2026"))
-            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
+            .known_to(FormatSet::since("rocm-7.1"))
+            .or(ByFormat(&[(FormatSet::since("rocm-7.1"), Bool(false))])),
         Field::new("LDSTrStoreShuffle", &INT_EFBB8D3A)
             .known_to(FormatSet::since("2026"))
             .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
@@ -3774,8 +3788,8 @@ static SOLUTION_KEYS: Scope = Scope::new(
         Field::new("MatrixInstruction", &LIST_4FAC5F14)
             .or(ByFormat(&[(FormatSet::ALL, List(&[]))])),
         Field::new("MaxLDS", &INT_70B6BF4C)
-            .known_to(FormatSet::since("2026"))
-            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
+            .known_to(FormatSet::since("rocm-7.1"))
+            .or(ByFormat(&[(FormatSet::since("rocm-7.1"), Int(-1))])),
         Field::new("MaxOccupancy", &INT_B09B0C83)
             .or(
                 ByFormat(
@@ -3789,8 +3803,15 @@ static SOLUTION_KEYS: Scope = Scope::new(
             .derived()
             .or(ByFormat(&[(FormatSet::until("2024-10"), Int(256))])),
         Field::new("MbskPrefetchMethod", &INT_0F77A129)
-            .known_to(FormatSet::since("2026"))
-            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
+            .known_to(FormatSet::since("rocm-7.1"))
+            .or(
+                ByFormat(
+                    &[
+                        (FormatSet::between("rocm-7.1", "rocm-7.1"), Int(0)),
+                        (FormatSet::since("2026"), Int(-1)),
+                    ],
+                ),
+            ),
         Field::new("MinGRIncPerMfma", &INT_23943685)
             .known_to(FormatSet::since("2026"))
             .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
@@ -3982,8 +4003,8 @@ static SOLUTION_KEYS: Scope = Scope::new(
         Field::new("StreamKAtomic", &INT_7BDF7CA0)
             .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
         Field::new("StreamKFixupTreeReduction", &INT_7BDF7CA0)
-            .known_to(FormatSet::since("2026"))
-            .or(ByFormat(&[(FormatSet::since("2026"), Int(0))])),
+            .known_to(FormatSet::since("rocm-7.1"))
+            .or(ByFormat(&[(FormatSet::since("rocm-7.1"), Int(0))])),
         Field::new("StreamKForceDPOnly", &INT_7BDF7CA0),
         Field::new("StreamKWorkStealing", &INT_7BDF7CA0),
         Field::new("StreamKXCCMapping", &INT_88EA4CCD)
@@ -4089,8 +4110,15 @@ static SOLUTION_KEYS: Scope = Scope::new(
             .known_to(FormatSet::since("2026"))
             .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
         Field::new("UseCustomMainLoopSchedule", &INT_8685BC93)
-            .known_to(FormatSet::since("2026"))
-            .or(ByFormat(&[(FormatSet::since("2026"), Int(-1))])),
+            .known_to(FormatSet::since("rocm-7.1"))
+            .or(
+                ByFormat(
+                    &[
+                        (FormatSet::between("rocm-7.1", "rocm-7.1"), Int(1)),
+                        (FormatSet::since("2026"), Int(-1)),
+                    ],
+                ),
+            ),
         Field::new("UseDualFMAC", &BOOL_628BEB84)
             .known_to(FormatSet::since("2026"))
             .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
@@ -4121,8 +4149,8 @@ static SOLUTION_KEYS: Scope = Scope::new(
         Field::new("WaveSeparateGlobalReadMetadata", &MIXED_15D320C1)
             .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
         Field::new("WaveSplitK", &BOOL_628BEB84)
-            .known_to(FormatSet::since("2026"))
-            .or(ByFormat(&[(FormatSet::since("2026"), Bool(false))])),
+            .known_to(FormatSet::since("rocm-7.1"))
+            .or(ByFormat(&[(FormatSet::since("rocm-7.1"), Bool(false))])),
         Field::new("WavefrontSize", &INT_4203D7CB)
             .or(
                 ByFormat(

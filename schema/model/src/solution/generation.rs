@@ -160,7 +160,8 @@ pub(crate) struct Generation {
     /// Uses a hand-written schedule for the main loop; -1 where there is one.
     #[schemars(transform = Allowed("-1..1"))]
     #[schemars(transform = WrongType::ThrowsSince("2026"))]
-    #[schemars(extend("default" = -1), transform = Since("2026"))]
+    #[schemars(extend("default" = -1, "x-default-until" = {"rocm-7.1": 1}))]
+    #[schemars(transform = Since("rocm-7.1"))]
     UseCustomMainLoopSchedule: i64,
     /// Pairs multiply-adds into dual-issue instructions.
     #[schemars(extend("default" = false), transform = Since("2026"))]

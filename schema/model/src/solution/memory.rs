@@ -70,7 +70,7 @@ pub(crate) struct Memory {
     #[schemars(transform = Since("2026"))]
     LDSSegmentInterleave: i64,
     /// Reads LDS with the transposing instructions.
-    #[schemars(extend("default" = false), transform = Since("2026"))]
+    #[schemars(extend("default" = false), transform = Since("rocm-7.1"))]
     LDSTrInst: bool,
     /// Reorders accumulators before the stores, which allows a VectorWidthA above 1 with
     /// transposing LDS reads; 2 pipelines it.
@@ -139,7 +139,7 @@ pub(crate) struct Memory {
     MXScaleFormat: String,
     /// Bytes of LDS that the kernel may use; -1 takes the chip's.
     #[schemars(transform = Allowed("-1, 65536, 163840, 327680"))]
-    #[schemars(extend("default" = -1), transform = Since("2026"))]
+    #[schemars(extend("default" = -1), transform = Since("rocm-7.1"))]
     MaxLDS: i64,
     /// Cache-control bits for every tensor; -1 leaves them to the tensors' own keys.
     #[schemars(transform = Allowed("-1..7"))]

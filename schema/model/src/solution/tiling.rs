@@ -79,8 +79,8 @@ pub(crate) struct Tiling {
     MaxOccupancy: i64,
     /// Order in which single-kernel split-K fetches partial results: 0 work groups first, 1
     /// elements first; -1 decides.
-    #[schemars(transform = Allowed("-1..1"), extend("default" = -1))]
-    #[schemars(transform = Since("2026"))]
+    #[schemars(transform = Allowed("-1..1"), transform = Since("rocm-7.1"))]
+    #[schemars(extend("default" = -1, "x-default-until" = {"rocm-7.1": 0}))]
     MbskPrefetchMethod: i64,
     /// Chiplets over which a persistent grid is regrouped; 0 is off.
     #[schemars(transform = Allowed("0, 2..8"), extend("default" = 0))]
@@ -125,7 +125,7 @@ pub(crate) struct Tiling {
     StreamKAtomic: i64,
     /// Adds up partial Stream-K tiles as a tree.
     #[schemars(transform = Allowed("0, 1"), extend("default" = 0))]
-    #[schemars(transform = Since("2026"))]
+    #[schemars(transform = Since("rocm-7.1"))]
     StreamKFixupTreeReduction: i64,
     /// Earlier spelling of TileProcessingStrategy DataParallel.
     #[schemars(transform = Allowed("0, 1"))]
@@ -156,7 +156,7 @@ pub(crate) struct Tiling {
     #[schemars(extend("default" = -1))]
     VectorWidthB: i64,
     /// Splits K among the lanes of a wave.
-    #[schemars(extend("default" = false), transform = Since("2026"))]
+    #[schemars(extend("default" = false), transform = Since("rocm-7.1"))]
     WaveSplitK: bool,
     /// Lanes in a wave; -1 takes the chip's.
     #[schemars(transform = Allowed("-1, 32, 64"))]
