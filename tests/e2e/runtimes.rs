@@ -111,6 +111,67 @@ fn floats_that_a_runtime_reads_in_another_encoding_get_a_warning() {
 }
 
 #[test]
+fn no_type_of_a_problem_changes_its_encoding_in_silence() {
+    let warns = |logic: &str, runtime: &str| {
+        let sandbox = sandbox();
+        sandbox.write("logic/a.yaml", logic);
+        let run = sandbox.run(&format!("codegen logic --out out --runtime {runtime}"));
+        run.exits(0).stderr.contains("FNUZ or OCP")
+    };
+    for types in [
+        "DataType: 13\n  DataTypeA: 4\n  DataTypeB: 4",
+        "DataType: 4\n  DataTypeB: 12",
+        "DataType: 4\n  DataTypeE: 11",
+        "DataType: 4\n  UseBias: 1\n  BiasDataTypeList: [0, 11]",
+    ] {
+        let fnuz_chip = edited(LOGIC, "DataType: 4", types);
+        let ocp_chip = edited(&fnuz_chip, "gfx942", "gfx1201");
+        assert!(warns(&ocp_chip, "rocm-7.1"), "{types}");
+        assert!(!warns(&fnuz_chip, "rocm-7.1"), "{types}");
+    }
+    // In logic of version 5, `F8` is OCP. To an older runtime it is whatever the chip has.
+    let older = edited(LOGIC, "DataType: 4", "DataType: F8");
+    let newer = edited(&older, "4.33.0", "5.0.0");
+    assert!(warns(&newer, "rocm-6.4"));
+    assert!(!warns(&older, "rocm-6.4"));
+    assert!(!warns(&edited(&newer, "gfx942", "gfx1201"), "rocm-6.4"));
+}
+
+#[test]
+fn logic_whose_architecture_is_in_quotes_is_left_out_with_a_warning() {
+    let quoted = edited(LOGIC, "gfx942", "'{Architecture: gfx942, CUCount: 80}'");
+    let sandbox = sandbox();
+    sandbox.write("logic/a.yaml", LOGIC);
+    sandbox.write("logic/b.yaml", quoted);
+    sandbox
+        .run("codegen logic --out out --runtime rocm-6.4")
+        .exits(0)
+        .says("b.yaml:3:3: left out")
+        .says("from 1 logic file");
+    sandbox
+        .run("lint logic --runtime rocm-6.4 --select unbuildable")
+        .exits(0)
+        .says("this file will not be in the library");
+}
+
+#[test]
+fn an_activation_of_null_builds_as_any_other_value_does() {
+    let sandbox = sandbox();
+    for (value, flags) in [("true", ""), ("null", "--check")] {
+        let stated = format!("Activation: {value}\n  ActivationType: hipblaslt_all");
+        sandbox
+            .write("logic/a.yaml", edited(LOGIC, "Activation: false", &stated))
+            .run(&format!(
+                "codegen logic --out out --runtime rocm-6.4 {flags}"
+            ))
+            .exits(0);
+    }
+    sandbox
+        .run("lint logic --runtime rocm-6.4 --select unbuildable")
+        .exits(0);
+}
+
+#[test]
 fn a_library_of_rocm_7_1_tells_the_two_encodings_of_floats_apart() {
     let sandbox = sandbox();
     sandbox.write(

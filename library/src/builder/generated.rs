@@ -73,7 +73,7 @@ impl Build {
     }
 }
 
-/// Replaces an unknown occupancy, for a loader that would compute with it as it is.
+/// Replaces an unknown occupancy, unless the loader promises to do so.
 pub(super) fn make_safe(mapping: &mut SizeMapping, runtime: Format) {
     if let Some(occupancy) = &mut mapping.cu_occupancy
         && !runtime.clamps_occupancy

@@ -87,7 +87,7 @@ pub struct Traits {
     pub keeps_split_from_stream_k: bool,
     /// The patch number of hipcc only decides on preloaded arguments within its version 6.
     pub knows_later_hipcc: bool,
-    /// The loader takes a `CUOccupancy` below 1 for 1.
+    /// Wherever the loader uses a `CUOccupancy` below 1, it takes 1.
     pub clamps_occupancy: bool,
     /// A custom kernel may give `MatrixInstruction` as nine numbers.
     pub expands_kernel_instructions: bool,
