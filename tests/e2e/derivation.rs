@@ -27,14 +27,19 @@ fn assert_named(logic: &str, parts: &str) {
     }
 }
 
+/// The logic with `entry` in a first solution that has all that upstream needs to derive it.
+fn stored_with(entry: &str) -> String {
+    logic_with(&format!("MIInputPerThread: 4\n    {entry}"))
+}
+
 fn with_entries(entries: &[&str]) -> String {
-    logic_with(&entries.join("\n    "))
+    stored_with(&entries.join("\n    "))
 }
 
 #[test]
 fn open_widths_and_paddings_are_settled() {
     let open = edited(
-        &edited(LOGIC, OPEN_WIDTHS, ""),
+        &edited(&stored_with("LdsPadA: -1"), OPEN_WIDTHS, ""),
         "    StoreVectorWidth: 2\n",
         "",
     );
@@ -42,11 +47,13 @@ fn open_widths_and_paddings_are_settled() {
         &open,
         "TLDS1 VWA2 VWB2 SVW2 LRVW4 GRVWA4 GRVWB4 LBSPPA128 LBSPPB128 LPA4 LPB4",
     );
+    let sketch = edited(LOGIC, OPEN_WIDTHS, "");
+    assert_named(&sketch, "TLDSn1 VWAn1 LRVWn1 GRVWA8");
 }
 
 #[test]
 fn one_cache_setting_stands_for_those_of_all_tensors() {
-    let logic = logic_with("NonTemporal: 5");
+    let logic = stored_with("NonTemporal: 5");
     assert_named(&logic, "NT5 NTA5 NTB5 NTC5 NTD5");
     assert_named(&edited(&logic, "gfx942", "gfx90a"), "NT1 NTA1 NTD1");
 }
@@ -63,7 +70,7 @@ fn a_kernel_that_reads_into_registers_takes_whole_passes_where_its_tail_is_wrong
             value: 32,
         })
     };
-    let one_transposed = logic_with("DirectToVgprA: true");
+    let one_transposed = stored_with("DirectToVgprA: true");
     let both = edited(&one_transposed, "TransposeB: false", "TransposeB: true");
     assert!(takes_whole_passes(&both, "rocm-6.4"));
     assert!(takes_whole_passes(&both, "rocm-7.1"));
@@ -86,7 +93,7 @@ fn hipcc_7_preloads_arguments_whatever_its_patch_number() {
 #[test]
 fn stream_k_takes_no_split_from_the_caller_since_rocm_7_1() {
     for (runtime, takes_split) in [("rocm-6.4", true), ("rocm-7.1", false)] {
-        let solution = first_solution(&logic_with("StreamK: 3"), &format!("--runtime {runtime}"));
+        let solution = first_solution(&stored_with("StreamK: 3"), &format!("--runtime {runtime}"));
         assert_eq!(solution.internal_args_support.unwrap().gsu, takes_split);
     }
 }
@@ -107,7 +114,7 @@ fn a_main_loop_that_was_scheduled_by_hand_is_named() {
 
 #[test]
 fn a_kernel_of_dot_products_keeps_k_contiguous_in_lds() {
-    let entries = ["ThreadTile: [2, 2]", "ScheduleIterAlg: 1"];
+    let entries = ["ThreadTile: [4, 4]", "ScheduleIterAlg: 1"];
     let plain = edited(&with_entries(&entries), "[16, 16, 16, 1]\n", "[]\n");
     assert_named(&plain, "TLDS2 LRVW2");
     assert_named(&edited(&plain, "gfx942", "gfx90a"), "TLDS0 LRVW1");

@@ -204,7 +204,7 @@ impl<'p, 'r, 'd> Resolved<'p, 'r, 'd> {
             Some(stored) => stored,
             None => shift(pass_bytes, self.int(Solution::StaggerUStride)?),
         };
-        self.read_widths(context.problem)
+        self.settle_read_widths(context.problem)
     }
 
     pub fn settle_direct_loads(&mut self) -> Result<(), Error> {
@@ -226,7 +226,7 @@ impl<'p, 'r, 'd> Resolved<'p, 'r, 'd> {
         Ok(())
     }
 
-    fn read_widths(&mut self, problem: &Problem) -> Result<(), Error> {
+    pub fn settle_read_widths(&mut self, problem: &Problem) -> Result<(), Error> {
         let tensors = [
             (Solution::GlobalReadVectorWidthA, Solution::UnrollMajorLDSA),
             (Solution::GlobalReadVectorWidthB, Solution::UnrollMajorLDSB),

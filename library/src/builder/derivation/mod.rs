@@ -117,30 +117,48 @@ impl Derivation<'_, '_, '_, '_> {
     fn run(&mut self) -> Result<(), Error> {
         self.schedule()?;
         self.cache_bits()?;
+        self.load_to_lds()?;
         let chiplets = self.int(Solution::WorkGroupMappingXCC)?;
         self.change(Solution::WorkGroupMappingXCC, chiplets.saturating_abs())?;
         if !self.stagger()? {
             return Ok(());
         }
+        if self.is_sketch()? {
+            self.solution.settle_read_widths(self.context.problem)?;
+        } else if !self.move_data()? {
+            return Ok(());
+        }
+        self.local_prefetch()?;
+        self.epilogue()
+    }
+
+    /// Whether the solution lacks a key that upstream stores, and needs to derive it again. No
+    /// builder says what its open values would be, so those that only a name has stay open.
+    fn is_sketch(&self) -> Result<bool, Error> {
+        let parameters = self.solution.parameters;
+        let stored = parameters.node_at(Solution::MIInputPerThread.index());
+        Ok(stored.is_none() && parameters.require(Solution::MatrixInstruction)?.len() == 4)
+    }
+
+    /// Settles how data gets to the instructions and back, or tells that it cannot.
+    fn move_data(&mut self) -> Result<bool, Error> {
         self.lay_out_lds()?;
         self.vector_widths()?;
         self.local_read_width()?;
         self.read_widths()?;
         self.store_width()?;
         let Some(loads_a) = self.loads(&A)? else {
-            return Ok(());
+            return Ok(false);
         };
         let Some(loads_b) = self.loads(&B)? else {
-            return Ok(());
+            return Ok(false);
         };
         if !(self.read_to_registers(&A)? && self.read_to_registers(&B)?) {
-            return Ok(());
+            return Ok(false);
         }
-        self.load_to_lds()?;
         self.padding([loads_a, loads_b])?;
         self.stores()?;
-        self.local_prefetch()?;
-        self.epilogue()
+        Ok(true)
     }
 
     fn int(&self, key: Int) -> Result<i64, Error> {
