@@ -25,7 +25,9 @@ pub use facts::header::Header;
 pub use facts::kernels::Kernels;
 pub use finding::{Diagnosis, Finding, Severity, Subject};
 pub use fix::{Edits, History};
-pub use linter::{Examined, Linter, is_assembly, is_lintable, is_yaml, kernel_name, locate};
+pub use linter::{
+    Examined, Linter, is_assembly, is_binary, is_lintable, is_yaml, kernel_name, locate,
+};
 pub use manual::rules_page;
 pub use rules::Rule;
 pub use rules::stray_file::is_stray;

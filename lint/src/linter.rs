@@ -3,6 +3,7 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
+use gemmsmith_library::installed::name::is_code_object;
 use gemmsmith_library::{is_library, verify};
 use gemmsmith_schema::Format;
 use gemmsmith_schema::overlay::Overlay;
@@ -20,6 +21,11 @@ use crate::{Diagnosis, Facts, Finding, Kernels, Rule, Severity, libraries, passe
 /// Whether a search of a folder should read this file.
 pub fn is_lintable(path: &Path) -> bool {
     is_yaml(path) || is_assembly(path) || is_library(path)
+}
+
+/// Whether this file is named as a product of a build is, and so holds no text.
+pub fn is_binary(path: &Path) -> bool {
+    is_library(path) || is_code_object(path)
 }
 
 /// Whether this file is named as YAML is.
@@ -110,7 +116,7 @@ impl Linter {
     /// As [`Self::check`], with the facts for a [`Tree`](crate::Tree).
     pub fn examine(&self, path: &Path, bytes: &[u8]) -> Examined {
         let mut report = Report::new(self);
-        if is_library(path) {
+        if is_binary(path) {
             let verified = verify::file(path, bytes, self.runtime);
             verified
                 .findings

@@ -192,7 +192,8 @@ impl Tree {
     }
 
     /// The findings of each checked file that has any. They are yet to be [located](crate::locate).
-    pub fn check(&self, linter: &Linter) -> BTreeMap<PathBuf, Vec<Finding>> {
+    /// `searched` are the folders that were named, as absolute paths.
+    pub fn check(&self, linter: &Linter, searched: &[PathBuf]) -> BTreeMap<PathBuf, Vec<Finding>> {
         let mut report = TreeReport {
             linter,
             by_path: BTreeMap::new(),
@@ -231,7 +232,12 @@ impl Tree {
                 unbuildable::check_tree(members, runtime, &mut report);
             }
         }
-        for finding in verify::installation(&self.libraries) {
+        let scope = verify::Scope {
+            runtime: linter.runtime,
+            folders: searched,
+            skips_code_objects: !linter.runs(Rule::DatCodeObject),
+        };
+        for finding in verify::installation(&self.libraries, scope) {
             libraries::report(&finding, report.of(&finding.path));
         }
         report

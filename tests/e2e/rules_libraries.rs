@@ -216,7 +216,7 @@ fn a_library_of_classic_tensile_is_told_by_its_content() {
     let master = |predicates: serde_json::Value, index: i32| {
         let library = serde_json::json!({ "solutions": [], "library": { "type": "Problem", "rows": [{
             "predicate": { "type": "And", "value": predicates },
-            "library": { "type": "FreeSize", "table": Vec::from_iter((index >= 0).then(|| serde_json::json!({ "index": index }))) },
+            "library": { "type": "Single", "index": index },
         }]}});
         let sandbox = sandbox();
         sandbox.write(

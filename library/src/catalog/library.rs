@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::tree::{Counts, Placeholder, Site, Tree};
-use super::{Catalog, Kind, Parameters, Source, solution};
+use super::{Catalog, Kind, Parameter, Parameters, Source, solution};
 use crate::Error;
 use crate::installed::{self, File, Installation, Value};
 
@@ -115,7 +115,7 @@ pub(super) fn catalog<'s>(
 }
 
 impl<'s> Catalog<'s> {
-    fn empty(kind: Kind) -> Self {
+    pub(super) fn empty(kind: Kind) -> Self {
         Self {
             kind,
             header: Parameters::default(),
@@ -123,6 +123,20 @@ impl<'s> Catalog<'s> {
             tables: Vec::new(),
             source: Source::Library(Files::default()),
         }
+    }
+
+    /// Makes a Mapping the set of the stems that it names, of those that are `wanted`. Its indices
+    /// change with every renumbering.
+    pub fn reduce_to_stems(&mut self, wanted: impl Fn(&str) -> bool) {
+        let (Kind::Mapping { .. }, Source::Library(files)) = (self.kind, &mut self.source) else {
+            return;
+        };
+        let entries = files.files.iter().filter_map(|file| file.root().entries());
+        let stems = entries.flatten().map(|(_, stem)| stem.text());
+        let stems = stems.filter(|stem| wanted(stem));
+        let mapped = stems.map(|stem| Parameter::stated(stem.into_owned(), "mapped".into()));
+        self.header = Parameters::new(mapped.collect());
+        files.details.clear();
     }
 
     fn add_file(

@@ -1,5 +1,6 @@
 //! What a logic file or a library holds, free of its layout: the ground for looking and comparing.
 
+mod code_object;
 pub mod coverage;
 mod library;
 mod logic;
@@ -20,13 +21,13 @@ use serde_json::{Map, Value};
 pub(crate) use library::Files;
 
 pub(crate) use solution::{MAX_KEY_BYTES, to_json as bounded_json};
-pub use summary::{Count, Summary, TableSummary};
+pub use summary::{Count, Summary, TableSummary, Tally};
 pub(crate) use tree::Site;
 
 pub use whole::Whole;
 
 use self::library::Child;
-use crate::installed::{File, Installation};
+use crate::installed::{File, Installation, name};
 use crate::logic::json;
 use crate::{Error, is_library};
 
@@ -48,7 +49,7 @@ enum Source<'s> {
     Library(Files<'s>),
 }
 
-/// What a file is. The last two have no solutions, only so many `entries`.
+/// What a file is. Those with `entries` have no solutions; a code object's are its kernels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
 pub enum Kind {
@@ -56,6 +57,8 @@ pub enum Kind {
     Library,
     Mapping { entries: usize },
     Other { entries: usize },
+    CodeObject { entries: usize },
+    Folder,
 }
 
 impl Kind {
@@ -66,6 +69,8 @@ impl Kind {
             Self::Library => "library",
             Self::Mapping { .. } => "mapping",
             Self::Other { .. } => "other data",
+            Self::CodeObject { .. } => "code object",
+            Self::Folder => "folder",
         }
     }
 }
@@ -142,6 +147,9 @@ impl<'s> Catalog<'s> {
         installation: Option<&Installation>,
         work: impl FnOnce(&mut Catalog<'_>) -> T,
     ) -> Result<Option<T>, Error> {
+        if name::is_code_object(path) {
+            return Ok(Some(work(&mut code_object::catalog(path, bytes)?)));
+        }
         if is_library(path) {
             installation.map_or(Ok(()), |installation| installation.confirm(path, bytes))?;
             let mut catalog = library::catalog(File::parse(path, bytes)?, installation)?;

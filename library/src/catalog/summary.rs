@@ -47,7 +47,7 @@ pub(super) fn describe_problem(
 pub struct Summary {
     /// As [`Kind::name`] gives it.
     pub kind: &'static str,
-    /// How many entries a Mapping or other data has.
+    /// How many entries a Mapping or other data has, or how many kernels a code object.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub entries: Option<usize>,
     /// The devices served.
@@ -112,7 +112,7 @@ impl Catalog<'_> {
 
 /// A summary that is being added up.
 #[derive(Default)]
-pub(super) struct Tally {
+pub struct Tally {
     hardware: BTreeMap<String, usize>,
     problem_types: BTreeMap<String, usize>,
     tiles: BTreeMap<String, usize>,
@@ -122,7 +122,7 @@ pub(super) struct Tally {
 }
 
 impl Tally {
-    pub fn add(&mut self, part: &Catalog<'_>) {
+    pub(super) fn add(&mut self, part: &Catalog<'_>) {
         let lists_all = part.kind == Kind::Logic
             && part.tables.iter().any(|table| {
                 table.rows.is_empty()
@@ -147,12 +147,40 @@ impl Tally {
         }
     }
 
+    /// Adds the figures of a file that is no longer held.
+    pub fn add_summary(&mut self, summary: &Summary) {
+        for (sums, counts) in [
+            (&mut self.hardware, &summary.hardware),
+            (&mut self.problem_types, &summary.problem_types),
+            (&mut self.tiles, &summary.tiles),
+        ] {
+            for count in counts {
+                *sums.entry(count.name.clone()).or_default() += count.solutions;
+            }
+        }
+        self.solutions += summary.solutions;
+        self.unused_solutions += summary.unused_solutions;
+        for tables in &summary.tables {
+            let sum = self.tables.entry(tables.kind.clone()).or_default();
+            sum.kind.clone_from(&tables.kind);
+            sum.tables += tables.tables;
+            sum.sizes += tables.sizes;
+            sum.add_speed(tables.best_speed);
+            for (name, ends) in &tables.extents {
+                ends.iter().for_each(|&size| sum.add_size(name, size));
+            }
+        }
+    }
+
+    /// The sum, as that of a file of this kind.
     pub fn summary(self, kind: Kind) -> Summary {
         Summary {
             kind: kind.name(),
             entries: match kind {
-                Kind::Logic | Kind::Library => None,
-                Kind::Mapping { entries } | Kind::Other { entries } => Some(entries),
+                Kind::Logic | Kind::Library | Kind::Folder => None,
+                Kind::Mapping { entries }
+                | Kind::Other { entries }
+                | Kind::CodeObject { entries } => Some(entries),
             },
             hardware: commonest_first(self.hardware),
             problem_types: commonest_first(self.problem_types),
@@ -176,11 +204,7 @@ fn commonest_first(counts: BTreeMap<String, usize>) -> Vec<Count> {
 impl TableSummary {
     fn add(&mut self, row: &Row) {
         self.sizes += usize::from(!row.size.is_empty());
-        self.best_speed = self
-            .best_speed
-            .into_iter()
-            .chain(row.speed.filter(|&speed| speed > 0.0))
-            .reduce(f64::max);
+        self.add_speed(row.speed.filter(|&speed| speed > 0.0));
         // In a range, -1 is no bound.
         for (&name, &size) in row
             .dimensions()
@@ -188,8 +212,16 @@ impl TableSummary {
             .zip(&row.size)
             .filter(|(_, size)| **size >= 0)
         {
-            let [least, greatest] = self.extents.entry(name).or_insert([size; 2]);
-            (*least, *greatest) = (size.min(*least), size.max(*greatest));
+            self.add_size(name, size);
         }
+    }
+
+    fn add_speed(&mut self, speed: Option<f64>) {
+        self.best_speed = self.best_speed.into_iter().chain(speed).reduce(f64::max);
+    }
+
+    fn add_size(&mut self, dimension: &'static str, size: i64) {
+        let [least, greatest] = self.extents.entry(dimension).or_insert([size; 2]);
+        (*least, *greatest) = (size.min(*least), size.max(*greatest));
     }
 }

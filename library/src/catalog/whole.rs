@@ -8,16 +8,18 @@ use gemmsmith_schema::{Keys, Logic};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
-use crate::installed::{File, Kind};
+use crate::installed::{CodeObject, File, Kind, name};
 use crate::logic::json::to_json;
 use crate::logic::{self, View};
 use crate::{Error, is_library};
 
-/// A library as it is, with its solutions in a list, or logic under the keys of the dict layout.
+/// A library as it is, with its solutions in a list; logic under the keys of the dict layout; or the
+/// names of a code object's kernels.
 pub struct Whole<'w>(Content<'w>);
 
 enum Content<'w> {
     Library(&'w File<'w>),
+    CodeObject(CodeObject),
     Logic(Vec<(&'w str, Node<'w>)>),
 }
 
@@ -28,6 +30,10 @@ impl Whole<'_> {
         bytes: &[u8],
         print: impl FnOnce(&Whole<'_>) -> T,
     ) -> Result<Option<T>, Error> {
+        if name::is_code_object(path) {
+            let code_object = CodeObject::parse(path, bytes)?;
+            return Ok(Some(print(&Whole(Content::CodeObject(code_object)))));
+        }
         if is_library(path) {
             let file = File::parse(path, bytes)?;
             return Ok(Some(print(&Whole(Content::Library(&file)))));
@@ -52,6 +58,7 @@ impl Serialize for Whole<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         let file = match &self.0 {
             Content::Library(file) => file,
+            Content::CodeObject(code_object) => return code_object.serialize(out),
             Content::Logic(parts) => {
                 return out.collect_map(parts.iter().map(|&(key, node)| (key, ItemByItem(node))));
             }

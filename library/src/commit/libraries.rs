@@ -1,6 +1,6 @@
 //! Putting a build's files into a folder that other files share.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -31,54 +31,66 @@ pub fn publish(build: &Build, out: &Path) -> Result<usize, Error> {
     let mut commit = Commit::begin(files.iter().map(|file| place(file, out)))?;
     // A linked copy of the folder would get the changed files but not the added ones.
     commit.hard_links = HardLinks::OldContent;
-    check_shared_mapping(&files, out)?;
+    let mut removed = BTreeSet::from_iter(outlived_shared_mappings(&files, out)?);
     clear_swapped_folders(&files, out);
     let changes: Vec<bool> = files
         .par_iter()
         .with_max_len(1)
         .map(|file| commit.stream(&place(file, out), |sink| file.write(sink)))
         .collect::<Result<_, _>>()?;
+    let mut changed = files.iter().zip(&changes).filter(|(_, changed)| **changed);
+    let changes_all = changed.any(|(file, _)| is_shared(file));
     let (mut changes, wanted) = (changes.as_slice(), places(&files, out));
     for library in files.split_inclusive(LibraryFile::is_master) {
         let own_changes = changes.split_off(..library.len()).unwrap_or_default();
         let stale = stale(library, out, &wanted);
-        stale.iter().try_for_each(|path| commit.remove(path))?;
-        if own_changes.contains(&true) || !stale.is_empty() {
+        removed.extend(stale.iter().cloned());
+        if changes_all || own_changes.contains(&true) || !stale.is_empty() {
             check_one_real_folder(library, out)?;
             masters(library, out).for_each(|master| commit.mark_master(&master));
         }
     }
+    removed.iter().try_for_each(|path| commit.remove(path))?;
     commit.finish()
 }
 
-/// Indices run across all architectures of a shared Mapping, so a build of some would leave the
-/// others without theirs.
-fn check_shared_mapping(files: &[LibraryFile<'_>], out: &Path) -> Result<(), Error> {
+/// A shared Mapping belongs to all lazy masters of its folder, as indices run across them. So a build
+/// may only write it, and only removes it, if it replaces them all.
+fn outlived_shared_mappings(files: &[LibraryFile<'_>], out: &Path) -> Result<Vec<PathBuf>, Error> {
     let shared = name::mapping(None);
-    let Some(mapping) = files.iter().find(|file| stem(file) == shared) else {
-        return Ok(());
-    };
-    let built: HashSet<_> = files
-        .iter()
-        .filter(|file| file.is_master())
-        .map(stem)
-        .collect();
-    let path = place(mapping, out);
-    let beside = lazy_masters_beside(&path);
-    let stems = beside.iter().map(|file| name::stem(file));
-    let others: Vec<_> = stems
-        .filter(|stem| !built.contains(stem))
-        .filter_map(name::architecture_of_lazy_master)
-        .collect();
-    if others.is_empty() {
-        return Ok(());
+    let mut built: BTreeMap<_, HashSet<_>> = BTreeMap::new();
+    for file in files {
+        built.entry(file.folder()).or_default().insert(stem(file));
     }
-    let cause = format!(
-        "cannot write: it must also serve {}; build all architectures of a folder together, or use \
-         another folder",
-        others.join(", ")
-    );
-    Err(Error::about(&path, cause))
+    let mut outlived = Vec::new();
+    for (folder, built) in built {
+        let folder = out.join(folder);
+        let masters = Installation::at(&folder).lazy_masters();
+        let stems = masters.iter().map(|file| name::stem(file));
+        let others: Vec<_> = stems
+            .filter(|stem| !built.contains(stem))
+            .filter_map(name::architecture_of_lazy_master)
+            .collect();
+        let is_written = built.contains(shared.as_str());
+        if is_written && !others.is_empty() {
+            let cause = format!(
+                "cannot write: it must also serve {}; build all architectures of a folder together, \
+                 or use another folder",
+                others.join(", ")
+            );
+            return Err(Error::about(
+                &folder.join(name::file(&shared, false)),
+                cause,
+            ));
+        }
+        if !is_written && others.is_empty() && !masters.is_empty() {
+            let paths = name::files(&shared)
+                .into_iter()
+                .map(|name| folder.join(name));
+            outlived.extend(paths.filter(|path| path.is_file()));
+        }
+    }
+    Ok(outlived)
 }
 
 /// Symbolic links to some of a library's files would leave a mix of two builds where they lead.
@@ -113,10 +125,11 @@ pub fn differences(build: &Build, out: &Path) -> Vec<(PathBuf, Difference)> {
     };
     let mut differences: Vec<_> = files.par_iter().filter_map(compare).collect();
     let wanted = places(&files, out);
-    for library in files.split_inclusive(LibraryFile::is_master) {
-        let stale = stale(library, out, &wanted).into_iter();
-        differences.extend(stale.map(|path| (path, Difference::Stale)));
-    }
+    let libraries = files.split_inclusive(LibraryFile::is_master);
+    let stale = libraries.flat_map(|library| stale(library, out, &wanted));
+    let outlived = outlived_shared_mappings(&files, out).into_iter().flatten();
+    let removed: BTreeSet<_> = stale.chain(outlived).collect();
+    differences.extend(removed.into_iter().map(|path| (path, Difference::Stale)));
     differences
 }
 
@@ -144,6 +157,12 @@ fn stem<'b>(file: &LibraryFile<'b>) -> &'b str {
     name::stem(Path::new(file.name()))
 }
 
+/// Whether all masters of the build lead to `file`, though it comes before only one of them.
+fn is_shared(file: &LibraryFile<'_>) -> bool {
+    let stem = stem(file);
+    name::is_shared_child(stem) || stem == name::mapping(None)
+}
+
 /// The file with `stem` beside `file`, in both compressions.
 fn twins(file: &LibraryFile<'_>, stem: &str, out: &Path) -> Vec<PathBuf> {
     let (folder, names) = (out.join(file.folder()), name::files(stem));
@@ -159,43 +178,38 @@ fn masters(library: &[LibraryFile<'_>], out: &Path) -> impl Iterator<Item = Path
 /// Twins in the other compression, and lazy files that only the old master names.
 fn stale(library: &[LibraryFile<'_>], out: &Path, wanted: &HashSet<PathBuf>) -> Vec<PathBuf> {
     let mut stems: Vec<_> = library.iter().map(|file| stem(file).to_owned()).collect();
-    let is_lazy = library.len() > 1;
+    let is_lazy = library.len() > 1 || name::architecture_of_lazy_master(&stems[0]).is_some();
     for master in masters(library, out).filter(|_| is_lazy) {
         let cut_off = withdrawn(&resolve(&master).unwrap_or_default());
         for old in [master, cut_off].iter().flat_map(|path| read_library(path)) {
             add_children(&old.library, &mut stems);
         }
     }
-    if is_lazy && is_shared_mapping_replaced(library, out, wanted) {
-        stems.push(name::mapping(None));
-    }
     stems.sort();
     stems.dedup();
     let candidates = stems.iter().flat_map(|stem| twins(&library[0], stem, out));
-    candidates
+    let mut stale: Vec<_> = candidates
         .filter(|path| !wanted.contains(path) && path.is_file())
-        .collect()
+        .collect();
+    if stale
+        .iter()
+        .any(|path| name::is_shared_child(name::stem(path)))
+    {
+        let kept = children_of_other_masters(&out.join(library[0].folder()), wanted);
+        stale.retain(|path| !kept.contains(name::stem(path)));
+    }
+    stale
 }
 
-/// Whether `library` has the last master of its folder, and the build replaces all of those.
-fn is_shared_mapping_replaced(
-    library: &[LibraryFile<'_>],
-    out: &Path,
-    wanted: &HashSet<PathBuf>,
-) -> bool {
-    let Some(master) = library.last().map(|master| place(master, out)) else {
-        return false;
-    };
-    let masters = lazy_masters_beside(&master);
-    masters.last() == Some(&master) && masters.iter().all(|each| wanted.contains(each))
-}
-
-fn lazy_masters_beside(path: &Path) -> Vec<PathBuf> {
-    let mut files = Installation::around(path).files();
-    files.retain(|file| {
-        name::is_library(file) && name::architecture_of_lazy_master(name::stem(file)).is_some()
-    });
-    files
+/// The stems that are named by the lazy masters in `folder` which the build leaves alone.
+fn children_of_other_masters(folder: &Path, wanted: &HashSet<PathBuf>) -> HashSet<String> {
+    let mut stems = Vec::new();
+    let mut masters = Installation::at(folder).lazy_masters();
+    masters.retain(|master| !wanted.contains(master));
+    for master in masters.iter().flat_map(|path| read_library(path)) {
+        add_children(&master.library, &mut stems);
+    }
+    stems.into_iter().collect()
 }
 
 fn add_children(node: &Node, stems: &mut Vec<String>) {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Cursor, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
@@ -24,6 +24,10 @@ pub struct Installation {
 }
 
 type Read = dyn Fn(usize) -> io::Result<Cow<'static, [u8]>> + Send + Sync;
+
+pub(super) trait Seekable: io::Read + Seek {}
+
+impl<T: io::Read + Seek> Seekable for T {}
 
 struct Listed {
     positions: BTreeMap<PathBuf, usize>,
@@ -130,10 +134,33 @@ impl Installation {
         }
     }
 
-    /// The files in this folder that hold the kernels of the library with this stem.
+    /// The files in this folder that hold the kernels of the library with this stem, for any
+    /// architecture and XNACK mode. A [`CodeObjectReader`](super::CodeObjectReader) tells which those are.
     pub fn code_objects(&self, stem: &str) -> Vec<PathBuf> {
         let mut files = self.files();
         files.retain(|file| name::is_code_object_of(file, stem));
+        files
+    }
+
+    /// The files in this folder with the kernels that no library names, but that some solutions for
+    /// `architecture` launch beside their own.
+    pub fn helper_code_objects(&self, architecture: &str) -> Vec<PathBuf> {
+        self.code_object_variants(&name::helper_kernels(architecture))
+    }
+
+    /// The files in this folder that a loader may take for the code object of this name.
+    pub(crate) fn code_object_variants(&self, name: &str) -> Vec<PathBuf> {
+        let paths = name::xnack_variants(name).map(|name| self.folder.join(name));
+        let is_here = |path: &PathBuf| name::stays_in_folder(name) && self.has(path);
+        paths.into_iter().filter(is_here).collect()
+    }
+
+    /// The lazy masters in this folder, sorted.
+    pub fn lazy_masters(&self) -> Vec<PathBuf> {
+        let mut files = self.files();
+        files.retain(|file| {
+            name::is_library(file) && name::architecture_of_lazy_master(name::stem(file)).is_some()
+        });
         files
     }
 
@@ -165,6 +192,16 @@ impl Installation {
         };
         self.watch.check()?;
         bytes.map_err(|error| Error::about(file, error))
+    }
+
+    /// As [`Self::read`], for a large file of which little is needed.
+    pub(super) fn open(&self, file: &Path) -> Result<Box<dyn Seekable>, Error> {
+        // Opening a pipe would wait for ever.
+        if self.listed.is_some() || !file.is_file() {
+            return Ok(Box::new(Cursor::new(self.read(file)?)));
+        }
+        let opened = fs::File::open(file).map_err(|error| Error::about(file, error))?;
+        Ok(Box::new(opened))
     }
 
     /// Refuses the `bytes` of a master that was replaced after someone else had read them.

@@ -11,6 +11,12 @@ const MAPPING_START: &str = "TensileLiteLibrary_lazy_";
 const MAPPING_END: &str = "_Mapping";
 const PLAIN: &str = ".dat";
 const COMPRESSED: &str = ".dat.zlib";
+const ASSEMBLY: &str = ".co";
+const SOURCE: &str = ".hsaco";
+const HELPERS: &str = "Kernels.so-000-";
+const XNACK_MODES: [&str; 3] = ["", "-xnack-", "-xnack+"];
+/// The stem of hipBLASLt's list of operations that are no products.
+pub(crate) const OPERATIONS: &str = "hipblasltExtOpLibrary";
 
 /// Whether a file is named as a built library is: `.dat` or `.dat.zlib`, in any case.
 pub fn is_library(path: &Path) -> bool {
@@ -87,13 +93,86 @@ pub(crate) fn is_upstreams(stem: &str) -> bool {
     stem.starts_with("TensileLi")
 }
 
+/// Whether a runtime could start from a file with this stem, in any layout.
+pub fn is_master(stem: &str) -> bool {
+    let separate = |architecture| stem == master(Layout::Separate, architecture);
+    stem == LIBRARY || stem.starts_with(LAZY_MASTER) || architecture(stem).is_some_and(separate)
+}
+
+/// The architecture that the stem of a master, a child or a code object ends in. A child that all
+/// architectures share has none.
+pub fn architecture(stem: &str) -> Option<&str> {
+    let ending = stem.strip_prefix(HELPERS).or(stem.rsplit('_').next())?;
+    let models_end = stem.len() - ending.len();
+    // NVIDIA's names have an underscore of their own.
+    let before = stem[..models_end].trim_end_matches('_').rfind('_');
+    let longer = &stem[before.map_or(0, |at| at + 1)..];
+    let mut endings = [ending, longer].into_iter();
+    endings.find(|each| gemmsmith_target::name::is_plausible(each))
+}
+
+/// Whether this is the stem of a lazy child that the masters of all architectures lead to.
+pub(crate) fn is_shared_child(stem: &str) -> bool {
+    stem.ends_with("_fallback")
+}
+
+/// Whether a file is named as machine code is: `.co` or `.hsaco`.
+pub fn is_code_object(path: &Path) -> bool {
+    code_object_stem(path).is_some()
+}
+
+/// The name of a code object without its extension and its XNACK mode.
+pub fn code_object_stem(path: &Path) -> Option<&str> {
+    let name = path.file_name()?.to_str()?;
+    let name = name.strip_suffix(ASSEMBLY).or(name.strip_suffix(SOURCE))?;
+    XNACK_MODES
+        .iter()
+        .rev()
+        .find_map(|mode| name.strip_suffix(mode))
+}
+
+/// Whether a file is a code object of a library, or of its helper kernels.
+pub fn is_upstreams_code_object(path: &Path) -> bool {
+    code_object_stem(path)
+        .is_some_and(|stem| stem.starts_with(LIBRARY) || stem.starts_with(HELPERS))
+}
+
+/// The code object of a lazy child's assembly kernels.
+pub(crate) fn assembly_kernels(stem: &str) -> String {
+    format!("{stem}{ASSEMBLY}")
+}
+
+/// The code object of a lazy child's source kernels. A shared child has one for each architecture.
+pub(crate) fn source_kernels(stem: &str, shared_with: Option<&str>) -> String {
+    match shared_with {
+        Some(architecture) => format!("{stem}_{architecture}{SOURCE}"),
+        None => format!("{stem}{SOURCE}"),
+    }
+}
+
+/// The code object of the kernels that no library names, such as those that add up the parts of a
+/// split K.
+pub(crate) fn helper_kernels(architecture: &str) -> String {
+    format!("{HELPERS}{architecture}{SOURCE}")
+}
+
+/// The names that a loader tries for a code object, in its order.
+pub(crate) fn xnack_variants(name: &str) -> [String; 3] {
+    let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
+    XNACK_MODES.map(|mode| format!("{stem}{mode}{extension}"))
+}
+
 /// Whether the file at `path` is named as one that holds kernels of the library with this stem: `.co`
 /// for assembly, and `.hsaco` for source, which is compiled for each architecture and XNACK mode.
 pub(crate) fn is_code_object_of(path: &Path, stem: &str) -> bool {
-    let name = path.file_name().and_then(|name| name.to_str());
-    let Some(rest) = name.and_then(|name| name.strip_prefix(stem)) else {
+    let Some(own) = code_object_stem(path) else {
         return false;
     };
-    let is_variant = rest.starts_with(['.', '-']) || stem.ends_with("_fallback");
-    rest == ".co" || (is_variant && rest.ends_with(".hsaco"))
+    let is_compiled_for = |target| {
+        let shared = own
+            .strip_suffix(target)
+            .and_then(|own| own.strip_suffix('_'));
+        shared == Some(stem) && is_shared_child(stem)
+    };
+    own == stem || architecture(own).is_some_and(is_compiled_for)
 }

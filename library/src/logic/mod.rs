@@ -33,7 +33,7 @@ pub use stated_problem::StatedProblem;
 pub use table::{Table, TableKind};
 pub use tensile_problem::TensileProblem;
 
-use crate::installed::describe_code_object;
+use crate::installed::CodeObject;
 use crate::is_library;
 
 /// The parts of a logic file.
@@ -142,7 +142,7 @@ pub(crate) fn read_as_written<T>(
     bytes: &[u8],
     work: impl FnOnce(&View<'_>) -> Result<T, Error>,
 ) -> Result<Option<T>, crate::Error> {
-    if let Some(what) = describe_code_object(bytes) {
+    if let Some(what) = CodeObject::describe(bytes) {
         let cause = format!(
             "this is {what}, which holds machine code; logic is YAML, and a library is a .dat"
         );

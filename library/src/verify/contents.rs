@@ -1,13 +1,16 @@
 //! What values mean, beyond their types: indices, architectures, predicates and lazy files.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::hash::{BuildHasher, RandomState};
+use std::ops::Range;
 
 use gemmsmith_schema::FormatSet;
 use gemmsmith_schema::wire::Solution;
 use gemmsmith_target::{Target, name};
 
+use super::evidence::{TENSILE, TENSILE_LITE};
 use super::faults::{Fault, Faults, Step, field, shortened};
+use super::kernels::Kernel;
 use super::walk::{Context, Walk};
 use super::{Effect, Kind, Summary};
 use crate::logic::TableKind;
@@ -26,6 +29,13 @@ pub(super) enum Subject {
 pub(super) struct Contents {
     pub in_hardware_rows: bool,
     pub subject: Subject,
+    pub kernels: Vec<Kernel>,
+    pub needs_helpers: Option<usize>,
+    /// Where each solution lies, counted from the end of the file.
+    pub spans: Vec<Range<usize>>,
+    processors: BTreeSet<String>,
+    /// Some solution contracts tensors of more than three dimensions.
+    has_more_dimensions: bool,
     /// Each solution's index, with its position.
     indices: Vec<(i32, usize)>,
     /// Some solution's index could not be read, so no table can be blamed.
@@ -53,12 +63,23 @@ fn lists(names: &str, name: &str) -> bool {
 
 impl Walk<'_> {
     pub(super) fn saw_int(&mut self, value: i128, at: Context) {
+        self.solution.saw_int(value, at, &self.path);
+        if at.place.1 == "index" && value > 0 && !self.contents.has_more_dimensions {
+            self.saw_dimension(value as u64, at);
+        }
+        if value == 0 && at.place.1 == "value" && at.place.0.ends_with("SizeMultiple") {
+            let message = || "a size is divided by this 0".into();
+            self.report(at, Kind::BadValue, Effect::CrashesOnUse, message);
+        }
         let (contents, index) = (&mut self.contents, value as i32);
         match (at.place, &self.path[..]) {
             (("Solution", "index"), [_, Step::Item(position), _]) => {
                 contents.indices.push((index, *position))
             }
-            (("Single", "index"), [.., Step::Key("nullValue"), _]) if index == -1 => {}
+            (("Single", "index"), _) if index == -1 => {
+                let message = || "no solution of this file has the index -1".into();
+                self.refuse(at.within(TENSILE_LITE), Kind::DanglingIndex, message);
+            }
             (
                 ("MatchingRow" | "FreeSizeRow" | "Single", "index")
                 | ("Prediction" | "MLPClassification", "table"),
@@ -74,7 +95,37 @@ impl Walk<'_> {
         }
     }
 
+    /// A property or a predicate picks one of a problem's sizes or strides by its `index`.
+    fn saw_dimension(&mut self, index: u64, at: Context) {
+        /// No allocation of the runtime reaches this far beyond a short list.
+        const UNMAPPED_BYTES: u64 = 1 << 30;
+        let (count, is_checked) = match at.place.0 {
+            "FreeSizeA" | "FreeSizeB" | "Free0SizeMultiple" | "Free1SizeMultiple" => (1, true),
+            "BatchSize" | "BoundSize" | "BatchSizeEqual" | "BatchSizeMultiple"
+            | "BoundSizeMultiple" => (1, false),
+            "StrideAEqual" | "StrideBEqual" | "StrideCEqual" | "StrideDEqual" => (3, false),
+            "SizeEqual" | "SizeGreaterThan" | "SizeLessThan" | "SizeMultiple" | "SizeInRange" => {
+                (4, true)
+            }
+            _ => return,
+        };
+        let offset = index.wrapping_mul(8).cast_signed().unsigned_abs();
+        let effect = if index < count {
+            return;
+        } else if is_checked {
+            Effect::ThrowsOnSearch
+        } else if offset >= UNMAPPED_BYTES {
+            Effect::CrashesOnUse
+        } else {
+            Effect::Undefined
+        };
+        self.report(at, Kind::BadValue, effect, || {
+            format!("{index} is past the last index, {}", count - 1)
+        });
+    }
+
     pub(super) fn saw_unreadable(&mut self, at: Context) {
+        self.solution.damaged_for = self.solution.damaged_for | at.formats;
         self.contents.lacks_an_index |=
             matches!(at.place, ("Solution", "index") | ("Library", "solutions"));
     }
@@ -94,6 +145,12 @@ impl Walk<'_> {
                     .find(|target| target.name == text && target.stepping_of.is_none());
                 let known = row.map_or(all_if(name::is_nvidia(text)), |target| target.formats);
                 self.evidence.note_processor(known);
+                // Tensile has one format for all its releases, and is often built for further chips.
+                let known = known | (all_if(name::isa(text).is_some()) & TENSILE);
+                let processors = &mut self.contents.processors;
+                if at.place.0 == "Processor" && !known.is_empty() && !processors.contains(text) {
+                    processors.insert(text.to_owned());
+                }
                 known
             }
             ("Matching", "distance") => {
@@ -101,6 +158,13 @@ impl Walk<'_> {
                 kind.map_or(FormatSet::EMPTY, TableKind::formats)
             }
             ("KernelLanguageCompatible", _) => all_if(lists("Any Assembly Source", text)),
+            ("ArithmeticUnitCompatible", _) => all_if(lists("Any MFMA VALU", text)),
+            ("AlphaValue" | "BetaValue", _) => all_if(lists("Any 1 -1", text)),
+            ("ProblemType", "operationIdentifier") => {
+                let output = text.rsplit_once("_D").map_or("", |(_, indices)| indices);
+                self.contents.has_more_dimensions |= output.len() > 3;
+                return;
+            }
             ("Placeholder", _) => return self.saw_placeholder(text),
             _ => return,
         };
@@ -151,6 +215,12 @@ impl Walk<'_> {
                 });
             }
             ("Matching", "properties") => self.contents.key_length = Some(count),
+            ("SizeMapping", "matrixInstruction") if count > 4 => {
+                let loaders = FormatSet::of(|format| format.bounds_matrix_instructions);
+                self.refuse(at.within(loaders), Kind::WrongLength, || {
+                    format!("{count} items where at most 4 are wanted")
+                });
+            }
             ("MatchingRow", "key") => return self.contents.key_length,
             _ => {}
         }
@@ -192,6 +262,13 @@ impl Walk<'_> {
             let message = || format!("the loader does not know {tag:?} in this place");
             self.refuse(at.within(!fits), Kind::UnknownName, message);
         }
+        if at.place == ("Solution", "hardwarePredicate") && matches!(tag, "TruePred" | "And" | "Or")
+        {
+            let at = at.within(FormatSet::of(|format| format.assumes_gpu_predicates));
+            self.report(at, Kind::BadValue, Effect::CrashesOnUse, || {
+                format!("{tag:?} where the runtime counts on \"AMDGPU\"")
+            });
+        }
         self.contents.subject = subject;
         outer
     }
@@ -199,7 +276,7 @@ impl Walk<'_> {
 
 impl Contents {
     /// The checks that need the whole file.
-    pub fn conclude(mut self, faults: &mut Faults, summary: &mut Summary) {
+    pub fn conclude(mut self, bytes: &[u8], faults: &mut Faults, summary: &mut Summary) {
         let fault = |kind, effect| Fault {
             kind,
             effect,
@@ -209,7 +286,16 @@ impl Contents {
         self.indices.sort_unstable();
         for &[(index, first), (next, position)] in self.indices.array_windows() {
             if index == next {
-                faults.add(fault(Kind::DuplicateIndex, Effect::MisreadsIndices), || {
+                let solution = |position: usize| {
+                    let span = self.spans.get(position)?;
+                    bytes.get(bytes.len() - span.end..bytes.len() - span.start)
+                };
+                let effect = if solution(first) == solution(position) {
+                    Effect::Harmless
+                } else {
+                    Effect::MisreadsIndices
+                };
+                faults.add(fault(Kind::DuplicateIndex, effect), || {
                     (
                         format!(".solutions[{position}].index"),
                         format!("the solution at position {first} has the index {index} too"),
@@ -219,6 +305,9 @@ impl Contents {
         }
         summary.indices = self.indices.iter().map(|&(index, _)| index).collect();
         summary.indices.dedup();
+        summary.kernels = self.kernels;
+        summary.needs_helpers = self.needs_helpers;
+        summary.processors = self.processors;
         let mut dangling: Vec<_> = self.named.into_iter().collect();
         dangling.retain(|(index, _)| {
             !self.lacks_an_index && summary.indices.binary_search(index).is_err()

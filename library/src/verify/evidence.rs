@@ -3,10 +3,9 @@
 use gemmsmith_schema::FormatSet;
 use gemmsmith_target::Family;
 
-pub(super) const FAMILIES: [FormatSet; 2] = [
-    FormatSet::of_family(Family::Tensile),
-    FormatSet::of_family(Family::TensileLite),
-];
+pub(super) const TENSILE: FormatSet = FormatSet::of_family(Family::Tensile);
+pub(super) const TENSILE_LITE: FormatSet = FormatSet::of_family(Family::TensileLite);
+pub(super) const FAMILIES: [FormatSet; 2] = [TENSILE, TENSILE_LITE];
 
 pub(super) struct Evidence {
     /// The formats that know all that was seen.
@@ -17,6 +16,8 @@ pub(super) struct Evidence {
     knowing_processors: FormatSet,
     /// Tensile's type predicate has no type for the multiplication.
     pub has_four_types: bool,
+    /// Something was seen that only Tensile has.
+    has_mark_of_tensile: bool,
     /// Tensile has no epilogues, and TensileLite has had this predicate from its start.
     pub has_bias_predicate: bool,
 }
@@ -28,6 +29,7 @@ impl Default for Evidence {
             knowing_some: FormatSet::EMPTY,
             knowing_processors: FormatSet::ALL,
             has_four_types: false,
+            has_mark_of_tensile: false,
             has_bias_predicate: false,
         }
     }
@@ -37,6 +39,7 @@ impl Evidence {
     /// Notes something that only these formats have.
     #[inline]
     pub fn note(&mut self, known: FormatSet) {
+        self.has_mark_of_tensile |= known == TENSILE;
         for family in FAMILIES {
             let own = known & family;
             if own != family && !own.is_empty() {
@@ -53,15 +56,23 @@ impl Evidence {
         }
     }
 
+    fn may_be_tensile(&self) -> bool {
+        self.has_four_types || self.has_mark_of_tensile
+    }
+
+    /// Whether anything was seen that tells one format from another.
+    pub fn has_marks(&self) -> bool {
+        self.may_be_tensile() || self.has_bias_predicate || !self.knowing_some.is_empty()
+    }
+
     /// The formats that the file may be in. One of a release between two formats has marks of both,
     /// and gives both.
     pub fn formats(&self) -> FormatSet {
-        let family = if self.has_four_types && !self.has_bias_predicate {
-            Family::Tensile
+        let family = if self.may_be_tensile() && !self.has_bias_predicate {
+            TENSILE
         } else {
-            Family::TensileLite
+            TENSILE_LITE
         };
-        let family = FormatSet::of_family(family);
         let mut marked = if (self.knowing_some & family).is_empty() {
             family.oldest().into_iter().collect()
         } else if (self.knowing_all & family).is_empty() {

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use super::consequence::Setting;
+
 /// A fault in a built library.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -17,6 +19,7 @@ pub struct Finding {
     pub message: String,
     /// What the runtime would do.
     pub effect: Effect,
+    pub(super) setting: Setting,
 }
 
 /// A kind of fault.
@@ -32,6 +35,8 @@ pub enum Kind {
     UnknownName,
     /// A list is too long or too short.
     WrongLength,
+    /// A value has the right type, but the runtime cannot work with it.
+    BadValue,
     /// A table names a solution that its file does not hold.
     DanglingIndex,
     /// Two solutions of one library have the same index.
@@ -46,9 +51,21 @@ pub enum Kind {
     StaleTwin,
     /// The packages of two architectures have different files of one name.
     Collision,
+    /// A file has a name, or lies in a folder, that the runtime does not try.
+    Misplaced,
+    /// A file is named for one architecture, and its predicates are for another.
+    OtherArchitecture,
+    /// No master leads to a lazy file.
+    Orphan,
+    /// Other code objects lie beside a library, but not one that it needs.
+    MissingCodeObject,
+    /// A code object cannot be read.
+    BrokenCodeObject,
+    /// A code object lacks a kernel that its library names.
+    MissingKernel,
 }
 
-/// What the runtime does about a fault.
+/// What the loader does about a fault. What a user sees of that depends on the release and the file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Effect {
@@ -58,8 +75,24 @@ pub enum Effect {
     Refuses,
     /// It crashes while loading the file.
     Crashes,
-    /// It crashes at the first problem that reaches a lazy file.
+    /// It does not find the file.
+    NotFound,
+    /// It finds the file in its own installation, but not through the variable that names a folder.
+    NotFoundByVariable,
+    /// It finds the file through that variable alone.
+    FoundOnlyByVariable,
+    /// It never opens the file, and does without.
+    Ignored,
+    /// It throws when it searches a table or weighs a solution.
+    ThrowsOnSearch,
+    /// It crashes when it searches a table, or weighs or launches a solution.
     CrashesOnUse,
+    /// It chooses a solution, and cannot launch it.
+    FailsLaunch,
+    /// It goes on with a value that means nothing.
+    Undefined,
+    /// It goes on as if nothing were wrong.
+    Harmless,
     /// It goes on with a default.
     KeepsDefault,
     /// It never reaches some solutions.
@@ -77,30 +110,27 @@ pub enum Effect {
 impl Effect {
     /// Whether a load or a result is broken.
     pub fn is_error(self) -> bool {
-        !matches!(self, Self::KeepsDefault | Self::MergesTables)
+        !matches!(
+            self,
+            Self::KeepsDefault
+                | Self::MergesTables
+                | Self::NotFoundByVariable
+                | Self::FoundOnlyByVariable
+                | Self::Ignored
+                | Self::Undefined
+                | Self::Harmless
+        )
+    }
+
+    pub(super) fn stops_a_load(self) -> bool {
+        matches!(self, Self::Throws | Self::Refuses | Self::Crashes)
     }
 }
 
-impl fmt::Display for Effect {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Throws => "the runtime throws std::bad_cast when it loads this file",
-            Self::Refuses => "the runtime refuses the whole file, and finds no solution in it",
-            Self::Crashes => "the runtime ends with a segmentation fault when it loads this file",
-            Self::CrashesOnUse => {
-                "the runtime throws or crashes at the first problem that needs that file"
-            }
-            Self::KeepsDefault => "the runtime loads the file, and goes on with a default",
-            Self::LosesSolutions => "the runtime never reaches some solutions",
-            Self::MergesTables => {
-                "the runtime searches their tables as one, and may pick a slower kernel"
-            }
-            Self::MisreadsIndices => {
-                "the runtime finds no solution, or the wrong one, for an index"
-            }
-            Self::ReadsTwin => "the runtime reads the compressed file instead",
-            Self::Overwritten => "the runtime reads whichever was installed last",
-        })
+impl Finding {
+    /// What a user of the runtime would see.
+    pub fn consequence(&self) -> String {
+        self.setting.consequence(self.effect)
     }
 }
 
@@ -110,6 +140,6 @@ impl fmt::Display for Finding {
         if !self.field.is_empty() {
             write!(f, "{}: ", self.field)?;
         }
-        write!(f, "{}; {}", self.message, self.effect)
+        write!(f, "{}; {}", self.message, self.consequence())
     }
 }

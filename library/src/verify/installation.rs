@@ -1,31 +1,44 @@
-//! Checking masters, lazy files and Mappings against each other.
+//! Checking files against those beside them: here, masters against their lazy files.
 
 use std::borrow::Cow;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use gemmsmith_target::Mapping;
+use gemmsmith_schema::Format;
 
+use super::consequence::Role;
 use super::faults::shortened;
-use super::{Effect, Finding, Kind, Summary};
-use crate::builder::Layout;
+use super::{Effect, Fatal, Finding, Kind, Summary, kernels, packages};
 use crate::commit::masters;
 use crate::installed::packing::read_msgpack;
 use crate::installed::{Installation, name};
 use crate::read_source;
 
 /// The most faults of one kind that are listed for a master or a Mapping, which can name millions of files.
-const MAX_LISTED: usize = 1000;
+pub(super) const MAX_LISTED: usize = 1000;
+
+/// What is known of a check beyond its files.
+#[derive(Clone, Copy, Default)]
+pub struct Scope<'s> {
+    /// The runtime that the files were held to.
+    pub runtime: Option<Format>,
+    /// The folders that were named, as absolute paths. All files below them are among those given.
+    pub folders: &'s [PathBuf],
+    /// Whether code objects are left unread.
+    pub skips_code_objects: bool,
+}
 
 /// Checks the files of `summaries` against those beside them. A file that is needed but is not
 /// among them is read.
-pub fn installation(summaries: &[Summary]) -> Vec<Finding> {
+pub fn installation(summaries: &[Summary], scope: Scope<'_>) -> Vec<Finding> {
     let given = summaries
         .iter()
         .map(|summary| (summary.path.as_path(), summary))
         .collect();
     let mut check = Check {
+        scope,
         given,
+        consulted: Vec::new(),
         findings: Vec::new(),
     };
     for summary in summaries {
@@ -34,7 +47,12 @@ pub fn installation(summaries: &[Summary]) -> Vec<Finding> {
             check.report(summary, "", Kind::Unreadable, message, Effect::Refuses);
             continue;
         }
+        if name::is_code_object(&summary.path) {
+            check.libraries_of(summary);
+            continue;
+        }
         check.twin(summary);
+        check.place(summary);
         if !summary.children.is_empty() {
             check.master(summary);
         }
@@ -42,72 +60,114 @@ pub fn installation(summaries: &[Summary]) -> Vec<Finding> {
             check.mapping(summary, entries);
         }
     }
-    check
-        .findings
-        .extend(super::packages::collisions(summaries));
-    check.findings
+    check.orphans(summaries);
+    let mut findings = std::mem::take(&mut check.findings);
+    if !scope.skips_code_objects {
+        findings.extend(kernels::check(summaries, &check));
+    }
+    findings.extend(packages::collisions(summaries));
+    findings
 }
 
-struct Check<'s> {
-    given: HashMap<&'s Path, &'s Summary>,
-    findings: Vec<Finding>,
+pub(super) struct Check<'s> {
+    pub scope: Scope<'s>,
+    pub given: HashMap<&'s Path, &'s Summary>,
+    /// The libraries that were not given, but that a given master or code object answers for.
+    pub consulted: Vec<Summary>,
+    pub findings: Vec<Finding>,
 }
 
-/// The file that the loader would find for this stem beside `file`.
-fn find(file: &Summary, stem: &str) -> Option<PathBuf> {
-    Installation::around(&file.path).find(stem)
+/// The file that the loader of `file` would find for this stem beside it. One that it would only find
+/// if it were not compressed is taken too, since that is then its fault.
+pub(super) fn find(file: &Summary, stem: &str) -> Option<PathBuf> {
+    let found = Installation::around(&file.path).find(stem)?;
+    let plain = found.with_file_name(name::file(stem, false));
+    if file.takes_only_plain_files() && plain.exists() {
+        return Some(plain);
+    }
+    Some(found)
 }
 
 impl<'s> Check<'s> {
-    fn report(&mut self, file: &Summary, field: &str, kind: Kind, message: String, effect: Effect) {
+    pub fn report(
+        &mut self,
+        file: &Summary,
+        field: &str,
+        kind: Kind,
+        message: String,
+        effect: Effect,
+    ) {
         self.findings
             .push(file.finding(field, kind, message, effect));
     }
 
-    fn beside(&self, file: &Summary, stem: &str) -> Option<Cow<'s, Summary>> {
+    /// Reports on one file what happens to another, which has this `role`.
+    pub fn report_for(&mut self, role: Role, mut finding: Finding) {
+        finding.setting.role = role;
+        self.findings.push(finding);
+    }
+
+    pub fn beside(&self, file: &Summary, stem: &str) -> Option<Cow<'s, Summary>> {
         find(file, stem).map(|path| self.summary(path))
     }
 
-    fn summary(&self, path: PathBuf) -> Cow<'s, Summary> {
+    pub fn summary(&self, path: PathBuf) -> Cow<'s, Summary> {
         if let Some(&given) = self.given.get(path.as_path()) {
             return Cow::Borrowed(given);
         }
         Cow::Owned(match read_source(&path) {
-            Ok(bytes) => super::file(&path, &bytes, None).summary,
+            Ok(bytes) => super::file(&path, &bytes, self.scope.runtime).summary,
             Err(error) => Summary {
                 path,
-                fatal: Some(error.to_string()),
+                fatal: Some(Fatal {
+                    cause: error.to_string(),
+                    effect: Effect::Refuses,
+                }),
                 ..Summary::default()
             },
         })
     }
 
     /// A lazy file, unless it is absent or broken. One that was given has reported its own faults.
-    fn child(&mut self, file: &Summary, field: &str, stem: &str) -> Option<Cow<'s, Summary>> {
-        let message = match self.beside(file, stem) {
+    pub fn child(&mut self, file: &Summary, field: &str, stem: &str) -> Option<Cow<'s, Summary>> {
+        let (message, effect) = match self.beside(file, stem) {
             Some(child) if child.fatal.is_none() => return Some(child),
             Some(Cow::Borrowed(_)) => return None,
-            Some(Cow::Owned(child)) => format!(
-                "{} cannot be loaded: {}",
-                child.name(),
-                child.fatal.as_deref()?
-            ),
-            None => format!(
-                "there is no {}.dat or .dat.zlib beside this file",
-                shortened(stem).escape_debug()
-            ),
+            Some(Cow::Owned(child)) => {
+                let Fatal { cause, effect } = child.fatal.as_ref()?;
+                let message = format!("{} cannot be loaded: {cause}", child.name());
+                (message, *effect)
+            }
+            None => {
+                let stem = shortened(stem).escape_debug();
+                let or_compressed = if file.takes_only_plain_files() {
+                    ""
+                } else {
+                    " or .dat.zlib"
+                };
+                let message = format!("there is no {stem}.dat{or_compressed} beside this file");
+                (message, Effect::NotFound)
+            }
         };
-        self.report(
-            file,
-            field,
-            Kind::MissingChild,
-            message,
-            Effect::CrashesOnUse,
+        let role = match file.role() {
+            Role::Mapping => Role::MappedChild,
+            _ => Role::Child,
+        };
+        self.report_for(
+            role,
+            file.finding(field, Kind::MissingChild, message, effect),
         );
         None
     }
 
     fn twin(&mut self, file: &Summary) {
+        let is_unread = self
+            .scope
+            .runtime
+            .is_some_and(|runtime| !runtime.compresses);
+        if is_unread || file.takes_only_plain_files() {
+            return;
+        }
         let twin = Installation::around(&file.path).preferred(&file.path);
         if twin != file.path && read_msgpack(&twin).ok() != read_msgpack(&file.path).ok() {
             let message = format!(
@@ -119,28 +179,7 @@ impl<'s> Check<'s> {
     }
 
     fn master(&mut self, master: &Summary) {
-        let architecture = name::architecture_of_lazy_master(master.stem());
-        let mapping = architecture
-            .and_then(|architecture| Installation::around(&master.path).mapping(architecture))
-            .map(|path| self.summary(path));
-        if let (Some(_), None, Some(kind)) = (architecture, &mapping, master.wanted_mapping) {
-            let own = architecture.filter(|_| kind == Mapping::ForEachArchitecture);
-            let wanted = name::file(&name::mapping(own), false);
-            let message = format!("there is no {wanted} beside this master");
-            self.report(master, "", Kind::Mapping, message, Effect::MisreadsIndices);
-        }
-        if let Some(Cow::Owned(Summary {
-            fatal: Some(fault), ..
-        })) = &mapping
-        {
-            self.report(
-                master,
-                "",
-                Kind::Mapping,
-                format!("its Mapping cannot be loaded: {fault}"),
-                Effect::MisreadsIndices,
-            );
-        }
+        let mapping = self.mapping_of(master);
         let mut owners: HashMap<_, _> = master
             .indices
             .iter()
@@ -172,92 +211,22 @@ impl<'s> Check<'s> {
             if let Some(mapping) = &mapping {
                 self.mapped(mapping, &child);
             }
-        }
-    }
-
-    /// For each index of `child`, the greatest key not above it must name `child`.
-    fn mapped(&mut self, mapping: &Summary, child: &Summary) {
-        let Some(entries) = &mapping.mapping else {
-            return;
-        };
-        let entry =
-            |index: i32| entries[..entries.partition_point(|(lowest, _)| *lowest <= index)].last();
-        let misled = |&&index: &&i32| entry(index).is_none_or(|(_, stem)| stem != child.stem());
-        if let Some(&index) = child.indices.iter().find(misled) {
-            let (field, target) = entry(index).map_or((String::new(), "no file"), |(key, stem)| {
-                (format!(".{key}"), stem)
-            });
-            let message = format!(
-                "the index {index} is in {}, but leads to {}",
-                child.stem(),
-                shortened(target).escape_debug()
-            );
-            self.report(
-                mapping,
-                &field,
-                Kind::Mapping,
-                message,
-                Effect::MisreadsIndices,
-            );
-        }
-    }
-
-    fn mapping(&mut self, mapping: &Summary, entries: &[(i32, String)]) {
-        for (index, stem) in entries
-            .iter()
-            .filter(|(_, stem)| find(mapping, stem).is_none())
-            .take(MAX_LISTED)
-        {
-            self.child(mapping, &format!(".{index}"), stem);
-        }
-        let Some(architecture) = name::architecture_of_mapping(mapping.stem()) else {
-            return;
-        };
-        let master_stem = name::master(Layout::Lazy, architecture);
-        // A master that was given has had its files looked up already.
-        if let Some(Cow::Owned(master)) = self.beside(mapping, &master_stem) {
-            for (stem, _) in &master.children {
-                if let Some(child) = self.beside(mapping, stem) {
-                    self.mapped(mapping, &child);
-                }
+            if let Cow::Owned(child) = child {
+                self.consulted.push(child);
             }
         }
-        let mut report = |field: &str, message| {
-            self.findings.push(mapping.finding(
-                field,
-                Kind::Mapping,
-                message,
-                Effect::MisreadsIndices,
-            ))
-        };
-        if find(mapping, &master_stem).is_none() {
-            let wanted = name::file(&master_stem, false);
-            report("", format!("there is no {wanted} beside this Mapping"));
-        }
-        let ending = format!("_{architecture}");
-        for (index, stem) in entries
-            .iter()
-            .filter(|(_, stem)| !stem.ends_with(&ending))
-            .take(MAX_LISTED)
-        {
-            report(
-                &format!(".{index}"),
-                format!(
-                    "{:?} does not end in {ending}, so another architecture's package may overwrite it",
-                    shortened(stem)
-                ),
-            );
-        }
-        let listed: HashSet<_> = entries.iter().map(|(_, stem)| stem.as_str()).collect();
-        let fallback = format!("_fallback{ending}");
-        for path in Installation::around(&mapping.path).files() {
-            let stem = name::stem(&path);
-            if name::is_library(&path) && stem.ends_with(&fallback) && !listed.contains(stem) {
-                let name = path.file_name().unwrap_or_default().display();
-                report(
-                    "",
-                    format!("{name} lies beside this Mapping, but is not in it"),
-                );
+    }
+
+    /// A code object that is checked alone answers for the library whose kernels it holds.
+    fn libraries_of(&mut self, code_object: &Summary) {
+        let path = &code_object.path;
+        let own = name::code_object_stem(path).unwrap_or_default();
+        let shared = own.rsplit_once('_').map(|(stem, _)| stem);
+        for stem in [own].into_iter().chain(shared) {
+            if name::is_code_object_of(path, stem)
+                && let Some(Cow::Owned(library)) = self.beside(code_object, stem)
+            {
+                self.consulted.push(library);
             }
         }
     }

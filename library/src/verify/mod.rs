@@ -1,25 +1,31 @@
-//! Checking built libraries against what upstream's loaders do with them.
+//! Checking built libraries against what upstream's runtimes do with them.
 //!
 //! [`file()`] checks one file, and [`installation`] checks files against those beside them.
 
+mod consequence;
 mod contents;
 mod evidence;
 mod faults;
 mod finding;
 mod installation;
+mod kernels;
 mod mapping;
 mod packages;
+mod places;
+mod solution;
 mod walk;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 pub use finding::{Effect, Finding, Kind};
-pub use installation::installation;
+pub use installation::{Scope, installation};
 pub use walk::formats;
 
-use crate::installed::{name, packing};
-use gemmsmith_schema::Format;
-use gemmsmith_target::Mapping;
+use self::consequence::{Role, Setting};
+use crate::installed::{CodeObject, Installation, name, packing};
+use gemmsmith_schema::{Format, FormatSet};
+use gemmsmith_target::Host;
 
 /// The result of checking one file.
 #[derive(Clone, Debug)]
@@ -35,16 +41,28 @@ pub struct Report {
 #[derive(Clone, Debug, Default)]
 pub struct Summary {
     path: PathBuf,
+    /// The loaders that it is held to. None if nothing tells.
+    loaders: FormatSet,
     /// The indices of its solutions, sorted.
     indices: Vec<i32>,
+    /// The kernels of its solutions.
+    kernels: Vec<kernels::Kernel>,
+    /// The position of the first solution that launches a helper kernel beside its own.
+    needs_helpers: Option<usize>,
+    /// The architectures that its predicates name.
+    processors: BTreeSet<String>,
     /// The lazy files that it names, each with the field that does.
     children: Vec<(String, String)>,
     /// For a Mapping, its lowest indices with their stems, sorted.
     mapping: Option<Vec<(i32, String)>>,
-    /// The kind of Mapping that all its loaders want.
-    wanted_mapping: Option<Mapping>,
     /// Its first fault that stops a load.
-    fatal: Option<String>,
+    fatal: Option<Fatal>,
+}
+
+#[derive(Clone, Debug)]
+struct Fatal {
+    cause: String,
+    effect: Effect,
 }
 
 impl Summary {
@@ -55,6 +73,22 @@ impl Summary {
             kind,
             message,
             effect,
+            setting: Setting {
+                host: self.host(),
+                role: self.role(),
+            },
+        }
+    }
+
+    fn host(&self) -> Option<&'static Host> {
+        consequence::host(self.loaders)
+    }
+
+    fn role(&self) -> Role {
+        if self.children.is_empty() {
+            Role::of(self.stem())
+        } else {
+            Role::Master
         }
     }
 
@@ -69,9 +103,18 @@ impl Summary {
     fn stem(&self) -> &str {
         name::stem(&self.path)
     }
+
+    fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(Path::new(""))
+    }
+
+    /// Whether it is certain that its runtime tries no `.dat.zlib`.
+    fn takes_only_plain_files(&self) -> bool {
+        self.host().is_some() && self.loaders.iter().all(|format| !format.compresses)
+    }
 }
 
-/// Checks `bytes`, which are those of the `.dat` or `.dat.zlib` at `path`.
+/// Checks `bytes`, which are those of the `.dat`, `.dat.zlib` or code object at `path`.
 ///
 /// Without a `runtime`, the file is held to the loader whose keys it has; if it has keys of several,
 /// to what those agree on. A `.dat` that is neither named nor shaped like a
@@ -79,41 +122,79 @@ impl Summary {
 pub fn file(path: &Path, bytes: &[u8], runtime: Option<Format>) -> Report {
     let mut summary = Summary {
         path: path.to_owned(),
+        loaders: runtime.into_iter().collect(),
         ..Summary::default()
     };
-    let is_named_so = name::is_upstreams(summary.stem());
-    let unreadable = |summary: &Summary, cause| {
-        vec![summary.finding("", Kind::Unreadable, cause, Effect::Refuses)]
+    let mut findings = if name::is_code_object(path) {
+        code_object(bytes, &summary)
+    } else {
+        library(bytes, runtime, &mut summary)
     };
-    let findings = match packing::unpack(path, bytes) {
-        Err(error) => unreadable(&summary, error.to_string()),
-        Ok(_)
-            if let Some(runtime) = runtime
-                && !runtime.compresses
-                && name::is_compressed(path) =>
-        {
-            unreadable(
-                &summary,
-                format!("the {runtime} loader reads no compressed files"),
-            )
+    if runtime.is_none() && summary.host().is_none() && !findings.is_empty() {
+        let beside = formats_beside(path);
+        if summary.loaders.is_empty() || summary.loaders.includes(beside) {
+            let host = consequence::host(beside);
+            findings
+                .iter_mut()
+                .for_each(|each| each.setting.host = host);
         }
-        Ok(plain) if name::is_mapping(summary.stem()) => mapping::read(&plain, &mut summary),
-        Ok(plain) if is_named_so || !walk::is_other_data(&plain) => {
-            walk::check(&plain, runtime, &mut summary)
-        }
-        Ok(_) => Vec::new(),
-    };
-    let stops_a_load = |finding: &&Finding| {
-        matches!(
-            finding.effect,
-            Effect::Throws | Effect::Refuses | Effect::Crashes
-        )
-    };
-    let fatal = findings.iter().find(stops_a_load);
-    summary.fatal = fatal.map(|finding| {
-        format!("{} {}", finding.field, finding.message)
+    }
+    let is_unread = runtime.is_some_and(|runtime| !runtime.compresses);
+    if name::is_compressed(path) && (is_unread || summary.takes_only_plain_files()) {
+        findings = vec![compressed(&summary)];
+    }
+    let fatal = findings.iter().find(|each| each.effect.stops_a_load());
+    summary.fatal = fatal.map(|finding| Fatal {
+        cause: format!("{} {}", finding.field, finding.message)
             .trim()
-            .to_owned()
+            .to_owned(),
+        effect: finding.effect,
     });
     Report { findings, summary }
+}
+
+fn library(bytes: &[u8], runtime: Option<Format>, summary: &mut Summary) -> Vec<Finding> {
+    match packing::unpack(&summary.path, bytes) {
+        Err(error) => {
+            vec![summary.finding("", Kind::Unreadable, error.to_string(), Effect::Refuses)]
+        }
+        Ok(plain) if name::is_mapping(summary.stem()) => mapping::read(&plain, summary),
+        Ok(plain) if name::is_upstreams(summary.stem()) || !walk::is_other_data(&plain) => {
+            walk::check(&plain, runtime, summary)
+        }
+        Ok(_) => Vec::new(),
+    }
+}
+
+fn code_object(bytes: &[u8], summary: &Summary) -> Vec<Finding> {
+    let error = CodeObject::parse(&summary.path, bytes).err();
+    let kind = Kind::BrokenCodeObject;
+    Vec::from_iter(error.map(|error| summary.finding("", kind, error.message, Effect::FailsLaunch)))
+}
+
+fn compressed(summary: &Summary) -> Finding {
+    let message = format!("the {} loader reads no compressed files", summary.loaders);
+    if summary.path.with_extension("").exists() {
+        return summary.finding("", Kind::Misplaced, message, Effect::Ignored);
+    }
+    summary.finding("", Kind::Unreadable, message, Effect::Refuses)
+}
+
+/// The formats of the libraries beside a file that does not tell its own, as a Mapping or a cut one.
+fn formats_beside(path: &Path) -> FormatSet {
+    const MOST_TRIED: usize = 4;
+    let installation = Installation::around(path);
+    let libraries = installation.files().into_iter().filter(|file| {
+        name::is_library(file) && name::stem(file).starts_with(name::LIBRARY) && file != path
+    });
+    let masters = installation.lazy_masters().into_iter();
+    let candidates = masters.filter(|file| file != path).chain(libraries);
+    let mut told = candidates.take(MOST_TRIED).map(|file| {
+        let mut summary = Summary::default();
+        if let Ok(bytes) = packing::read_msgpack(&file) {
+            walk::check(&bytes, None, &mut summary);
+        }
+        summary.loaders
+    });
+    told.find(|formats| !formats.is_empty()).unwrap_or_default()
 }

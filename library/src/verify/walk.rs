@@ -7,11 +7,10 @@ use gemmsmith_schema::msgpack::{MAX_DEPTH, Reader, Token};
 use gemmsmith_schema::wire::layouts;
 use gemmsmith_schema::{ByFormat, Format, FormatSet};
 
-use gemmsmith_target::Mapping;
-
 use super::contents::Contents;
 use super::evidence::{Evidence, FAMILIES};
 use super::faults::{Fault, Faults, Step, field, shortened};
+use super::solution::Stated;
 use super::{Effect, Finding, Kind, Summary};
 
 /// Why a walk cannot go on.
@@ -35,11 +34,11 @@ pub(super) fn check(bytes: &[u8], runtime: Option<Format>, summary: &mut Summary
         return vec![summary.finding(&field(&walk.path), Kind::Unreadable, cause, Effect::Refuses)];
     }
     let own = walk.evidence.formats();
-    walk.contents.conclude(&mut walk.faults, summary);
+    walk.contents.conclude(bytes, &mut walk.faults, summary);
     let loaders = runtime.map_or(own, FormatSet::from);
-    let mut mappings = loaders.iter().map(|format| format.mapping);
-    if !summary.children.is_empty() && mappings.clone().all(|each| each != Mapping::None) {
-        summary.wanted_mapping = mappings.next_back();
+    // Without marks it is held to the oldest loader, but the files beside it may know better.
+    if walk.evidence.has_marks() && runtime.is_none() {
+        summary.loaders = loaders;
     }
     walk.faults.findings(loaders, summary)
 }
@@ -63,7 +62,7 @@ pub(super) struct Context {
     /// The record and the key that it is under.
     pub place: (&'static str, &'static str),
     /// The loaders that read it.
-    formats: FormatSet,
+    pub formats: FormatSet,
     /// Below an optional key, loaders drop their own errors.
     forgiven: bool,
 }
@@ -84,6 +83,7 @@ pub(super) struct Walk<'b> {
     pub evidence: Evidence,
     takes_one_solution: bool,
     pub contents: Contents,
+    pub solution: Stated<'b>,
 }
 
 impl<'b> Walk<'b> {
@@ -95,6 +95,7 @@ impl<'b> Walk<'b> {
             evidence: Evidence::default(),
             takes_one_solution: false,
             contents: Contents::default(),
+            solution: Stated::default(),
         }
     }
 
@@ -184,19 +185,23 @@ impl<'b> Walk<'b> {
                     self.value(layout, at.within(formats))
                 });
             }
-            (Layout::Bool, Token::Bool(_)) | (Layout::Number, Token::Int(_) | Token::Float(_)) => {
+            (Layout::Bool, Token::Bool(value)) => {
+                self.solution.is_source |= value && at.place.1 == "sourceKernel";
                 return Ok(());
             }
+            (Layout::Number, Token::Int(_) | Token::Float(_)) => return Ok(()),
             (Layout::Int(types), Token::Int(value)) => {
                 self.int(*types, value, at);
                 return Ok(());
             }
             (Layout::Str, Token::Str(text) | Token::Binary(text)) => {
+                self.solution.saw_text(text, at);
                 self.saw_text(&String::from_utf8_lossy(text), at);
                 return Ok(());
             }
-            (Layout::Names(names), Token::Str(name)) => {
-                self.find(names, name, at);
+            (Layout::Names(names), Token::Str(name) | Token::Binary(name)) => {
+                let name = self.find(names, name, at).map(|record| record.name);
+                self.solution.saw_name(name, at, &self.path);
                 return Ok(());
             }
             (Layout::List(items, lengths), Token::List(count)) => {
@@ -274,11 +279,20 @@ impl<'b> Walk<'b> {
         } else if let Some(length) = self.expected_length(count, at) {
             self.length(ByFormat(&[(FormatSet::ALL, length)]), count, at);
         }
-        if self.takes_one_solution && at.place == ("Library", "solutions") && count > 0 {
-            self.below(Step::Item(0), items, at)?;
-            return Err(Stop::new());
+        if at.place != ("Library", "solutions") {
+            return (0..count).try_for_each(|index| self.below(Step::Item(index), items, at));
         }
-        (0..count).try_for_each(|index| self.below(Step::Item(index), items, at))
+        for position in 0..count {
+            let before = self.input.rest().len();
+            self.solution = Stated::default();
+            self.below(Step::Item(position), items, at)?;
+            if self.takes_one_solution {
+                return Err(Stop::new());
+            }
+            self.end_solution(position);
+            self.contents.spans.push(self.input.rest().len()..before);
+        }
+        Ok(())
     }
 
     fn length(&mut self, lengths: ByFormat<'_, usize>, count: usize, at: Context) {
@@ -402,7 +416,7 @@ impl<'b> Walk<'b> {
             return self.skip(Token::Map(count));
         };
         self.path.push(Step::Key("type"));
-        let variant = if let Token::Str(name) = tag {
+        let variant = if let Token::Str(name) | Token::Binary(name) = tag {
             self.find(variants, name, at)
         } else {
             self.report(at, Kind::WrongType, Effect::Throws, || {

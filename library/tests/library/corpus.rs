@@ -47,7 +47,11 @@ fn assert_round_trip_and_verified(runtime: Format) {
         .into_iter()
         .map(|report| (report.findings, report.summary))
         .unzip();
-    let mut errors = [findings.concat(), verify::installation(&summaries)].concat();
+    let mut errors = [
+        findings.concat(),
+        verify::installation(&summaries, verify::Scope::default()),
+    ]
+    .concat();
     errors.retain(|finding| finding.effect.is_error());
     assert!(
         errors.is_empty(),

@@ -65,7 +65,11 @@ fn check(paths: &[PathBuf]) -> Vec<Finding> {
     let (findings, summaries): (Vec<_>, Vec<_>) = reports
         .map(|report| (report.findings, report.summary))
         .unzip();
-    [findings.concat(), verify::installation(&summaries)].concat()
+    [
+        findings.concat(),
+        verify::installation(&summaries, verify::Scope::default()),
+    ]
+    .concat()
 }
 
 fn edit(path: &Path, change: impl FnOnce(&mut Value)) {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use gemmsmith_library::commit::Series;
-use gemmsmith_lint::{Edits, Facts, Finding, History, Linter, Rule, locate};
+use gemmsmith_lint::{Edits, Facts, Finding, History, Linter, Rule, is_binary, locate};
 
 use crate::input::Input;
 use crate::policy::Policy;
@@ -66,7 +66,7 @@ impl Checker<'_> {
             }
             (None, _) => {}
         }
-        if checked.findings.is_empty() || gemmsmith_library::is_library(path) {
+        if checked.findings.is_empty() || is_binary(path) {
             checked.bytes = Vec::new();
         }
         checked
@@ -89,7 +89,7 @@ impl Checker<'_> {
         mut findings: Vec<Finding>,
     ) -> Checked {
         let text = input
-            .filter(|_| !gemmsmith_library::is_library(&path))
+            .filter(|_| !is_binary(&path))
             .and_then(|input| input.read().ok());
         let bytes = text.unwrap_or_default();
         locate(&mut findings, &bytes);

@@ -56,7 +56,7 @@ pub fn findings(
     policy: &Policy,
 ) -> BTreeMap<PathBuf, Vec<Finding>> {
     complete(&mut tree, inputs, linter, policy);
-    let mut by_path = tree.check(linter);
+    let mut by_path = tree.check(linter, &inputs.searched);
     for (path, findings) in users_of_changed_kernels(inputs, linter) {
         by_path.entry(path).or_default().extend(findings);
     }

@@ -28,7 +28,7 @@ pub struct Inputs {
     /// Whether no other kernel exists.
     has_all_kernels: bool,
     /// Folders of which every file is checked.
-    searched: Vec<PathBuf>,
+    pub searched: Vec<PathBuf>,
 }
 
 fn real(path: &Path) -> PathBuf {

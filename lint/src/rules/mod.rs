@@ -8,8 +8,11 @@ pub(crate) mod chip_coverage;
 pub(crate) mod chip_id;
 pub(crate) mod cu_count_folder;
 pub(crate) mod dangling_row;
+pub(crate) mod dat_bad_value;
+pub(crate) mod dat_code_object;
 pub(crate) mod dat_index;
 pub(crate) mod dat_mapping;
+pub(crate) mod dat_misplaced;
 pub(crate) mod dat_missing_child;
 pub(crate) mod dat_package_clash;
 pub(crate) mod dat_schema;
@@ -136,4 +139,7 @@ crate::rule::list! {
     DatMapping in dat_mapping,
     DatStaleTwin in dat_stale_twin,
     DatPackageClash in dat_package_clash,
+    DatBadValue in dat_bad_value,
+    DatMisplaced in dat_misplaced,
+    DatCodeObject in dat_code_object,
 }

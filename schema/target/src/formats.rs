@@ -1,5 +1,7 @@
 //! The table of formats. Which keys and names each has is said in the model.
 
+use crate::hosts::{self, Host};
+
 /// The program that wrote a library, and whose loader reads it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Family {
@@ -60,6 +62,14 @@ pub struct Traits {
     pub compresses: bool,
     /// Its Mapping.
     pub mapping: Mapping,
+    /// The program around its loader, unless only the loader is known.
+    pub host: Option<&'static Host>,
+    /// That program opens no master of another layout than the lazy one.
+    pub opens_only_lazy_masters: bool,
+    /// The loader holds a matrix instruction in four numbers, and refuses more.
+    pub bounds_matrix_instructions: bool,
+    /// The runtime takes it for granted that a solution's hardware predicate is `AMDGPU`.
+    pub assumes_gpu_predicates: bool,
     /// The builder leaves out folders named `Experimental`.
     pub skips_experimental_folders: bool,
     /// Of two lazy files for one place in the tree, the builder drops the second in silence.
@@ -99,6 +109,8 @@ pub struct Traits {
     pub synchronizer: Synchronizer,
     /// The values of `StreamK` that the loader can launch.
     pub stream_k_modes: &'static [i64],
+    /// The only chips on which the runtime can weigh a Stream-K solution, if it needs a model of them.
+    pub stream_k_chips: Option<&'static [&'static str]>,
 
     /// Which parameters a kernel's name lists.
     pub naming: Naming,
@@ -122,6 +134,7 @@ const ROCBLAS: Traits = Traits {
     name: "rocblas",
     period: "rocBLAS",
     family: Family::Tensile,
+    host: Some(&hosts::ROCBLAS),
     has_fp8_biases: false,
     offered_activations: &["None"],
     asserts_by_index: true,
@@ -136,6 +149,10 @@ const OCTOBER_2024: Traits = Traits {
     has_target_folders: false,
     compresses: false,
     mapping: Mapping::None,
+    host: None,
+    opens_only_lazy_masters: false,
+    bounds_matrix_instructions: false,
+    assumes_gpu_predicates: false,
     skips_experimental_folders: false,
     drops_shadowed_files: true,
     splits_fp8_names: false,
@@ -154,6 +171,7 @@ const OCTOBER_2024: Traits = Traits {
     limits_swizzled_sizes: false,
     synchronizer: Synchronizer::Threads,
     stream_k_modes: &[0, 1, 2, 3],
+    stream_k_chips: None,
     naming: Naming::WhatVaries,
     separates_name_parts: false,
     names_grouped_kernels: false,
@@ -163,6 +181,7 @@ const OCTOBER_2024: Traits = Traits {
 const ROCM_6_4: Traits = Traits {
     name: "rocm-6.4",
     period: "ROCm 6.4",
+    host: Some(&hosts::HIPBLASLT),
     skips_experimental_folders: true,
     keeps_prefetch_without_matrix: true,
     limits_direct_reads: true,
@@ -176,6 +195,10 @@ const ROCM_7_1: Traits = Traits {
     name: "rocm-7.1",
     period: "ROCm 7.1",
     mapping: Mapping::Shared,
+    opens_only_lazy_masters: true,
+    bounds_matrix_instructions: true,
+    assumes_gpu_predicates: true,
+    stream_k_chips: Some(&["gfx90a", "gfx942", "gfx950"]),
     splits_fp8_names: true,
     has_fp8_biases: false,
     offered_activations: &["None", "Gelu", "Relu", "Silu", "Clamp", "Dgelu"],
@@ -198,6 +221,10 @@ const YEAR_2026: Traits = Traits {
     has_target_folders: true,
     compresses: true,
     mapping: Mapping::ForEachArchitecture,
+    host: None,
+    opens_only_lazy_masters: false,
+    stream_k_chips: None,
+    assumes_gpu_predicates: false,
     drops_shadowed_files: false,
     offered_activations: &[
         "None", "Gelu", "Relu", "Sigmoid", "Silu", "Clamp", "Dgelu", "Drelu",

@@ -8,6 +8,7 @@
 
 mod format;
 mod formats;
+mod hosts;
 pub mod instructions;
 pub mod name;
 mod target;
@@ -15,4 +16,5 @@ mod targets;
 
 pub use format::{Format, FormatSet};
 pub use formats::{Family, Mapping, Naming, Synchronizer, Traits};
+pub use hosts::Host;
 pub use target::{Chips, Float8, Kernels, Matrix, Target};

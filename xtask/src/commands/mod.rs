@@ -4,6 +4,7 @@ mod checkout;
 mod codegen;
 mod convert;
 mod diff;
+mod folder;
 mod hook;
 mod inspect;
 mod lint;

@@ -167,6 +167,9 @@ fn report(
     old: Option<&mut Catalog<'_>>,
     new: Option<&mut Catalog<'_>>,
 ) -> Result<Option<FileReport>, Error> {
+    let kind = old.as_ref().map(|old| old.kind);
+    let kind = kind.or(new.as_ref().map(|new| new.kind));
+    let is_code_object = matches!(kind, Some(Kind::CodeObject { .. }));
     let (status, changes, summary) = match (old, new) {
         (None, None) => return Ok(None),
         (None, Some(new)) => (Status::Added, None, Some(new.summary()?)),
@@ -192,5 +195,6 @@ fn report(
         status,
         changes,
         summary,
+        is_code_object,
     }))
 }

@@ -24,6 +24,9 @@ pub struct FileReport {
     pub changes: Option<Diff>,
     /// For an added or removed file.
     pub summary: Option<Summary>,
+    /// Its header values are then its kernels.
+    #[serde(skip)]
+    pub is_code_object: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]

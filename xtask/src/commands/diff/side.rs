@@ -12,6 +12,7 @@ use gemmsmith_library::{Error, is_library};
 use gemmsmith_lint_driver::files::{Files, Snapshot, WorkTree};
 use gemmsmith_lint_driver::{git, paths};
 
+use crate::commands::folder::{is_readable, read_among_others};
 use crate::commands::logic_output::join;
 
 pub struct Side {
@@ -22,18 +23,6 @@ pub struct Side {
     files: Arc<dyn Files>,
     /// Each file from `root`. A lone file has the empty name.
     names: BTreeSet<PathBuf>,
-}
-
-fn is_comparable(path: &Path) -> bool {
-    is_library(path) || gemmsmith_lint::is_yaml(path)
-}
-
-/// Works on damaged files too, UTF-16 among them, which must not pass for other YAML.
-fn has_mark_of_logic(bytes: &[u8]) -> bool {
-    let marks: [&[u8]; 3] = [b"MinimumRequiredVersion", b"OperationType", b"\0"];
-    marks
-        .iter()
-        .any(|mark| memchr::memmem::find(bytes, mark).is_some())
 }
 
 impl Side {
@@ -79,7 +68,7 @@ impl Side {
     ) -> anyhow::Result<Self> {
         let mut names = BTreeSet::new();
         if is_folder {
-            let found = files.below(root, is_comparable);
+            let found = files.below(root, is_readable);
             if let Some((path, cause)) = found.failures.first() {
                 bail!("cannot list {}: {cause}", path.display());
             }
@@ -159,8 +148,7 @@ impl Side {
         bytes.map_err(|error| Error::about(&self.full_name(name), error))
     }
 
-    /// Hands the catalog of a file to `work`. A folder also holds Mappings, and other YAML, which need
-    /// not even be valid; those have none.
+    /// Hands the catalog of a file to `work`. Some files of a folder have none.
     pub fn with_catalog<T>(
         &self,
         name: &Path,
@@ -168,25 +156,23 @@ impl Side {
         work: &mut dyn FnMut(Option<&mut Catalog<'_>>) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let path = self.full_name(name);
-        if self.is_folder && is_library(name) && name::is_mapping(name::stem(name)) {
-            return work(None);
+        if self.is_folder {
+            let is_here = |stem: &str| {
+                let mut files = name::files(stem).into_iter();
+                files.any(|file| self.names.contains(&name.with_file_name(file)))
+            };
+            return read_among_others(&path, bytes, &mut |mut catalog| {
+                if let Some(catalog) = &mut catalog {
+                    catalog.reduce_to_stems(is_here);
+                }
+                work(catalog)
+            });
         }
-        // In a folder, each lazy child has its own turn.
-        let installation = (!self.is_folder && is_library(&path)).then(|| self.installation(&path));
-        match Catalog::read(&path, bytes, installation.as_ref(), |catalog| {
+        let installation = is_library(&path).then(|| self.installation(&path));
+        let result = Catalog::read(&path, bytes, installation.as_ref(), |catalog| {
             work(Some(catalog))
-        }) {
-            Ok(Some(result)) => result,
-            Ok(None) if self.is_folder => work(None),
-            Ok(None) => Err(Error::about(
-                &path,
-                "this is neither library logic nor a library",
-            )),
-            Err(_) if self.is_folder && !is_library(name) && !has_mark_of_logic(bytes) => {
-                work(None)
-            }
-            Err(error) => Err(error),
-        }
+        });
+        result?.ok_or_else(|| Error::about(&path, "this is neither library logic nor a library"))?
     }
 
     /// The files beside the lone file, which errors call `shown`.

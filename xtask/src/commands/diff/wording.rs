@@ -35,7 +35,13 @@ pub fn write(report: &Report, style: Style, limit: usize, out: &mut impl Write) 
         let sections = file
             .changes
             .as_ref()
-            .map(|diff| sections(diff, limit))
+            .map(|diff| {
+                if file.is_code_object {
+                    kernel_sections(diff, limit)
+                } else {
+                    sections(diff, limit)
+                }
+            })
             .unwrap_or_default();
         let mut body = Vec::new();
         for Section {
@@ -118,6 +124,9 @@ fn verdict(report: &Report) -> String {
 fn status(file: &FileReport) -> String {
     let size = file.summary.as_ref().map(|summary| {
         if let Some(entries) = summary.entries {
+            if file.is_code_object {
+                return count(entries, "kernel");
+            }
             return format!("{} of {}", count(entries, "key"), summary.kind);
         }
         let sizes: usize = summary.tables.iter().map(|tables| tables.sizes).sum();
@@ -135,21 +144,39 @@ fn status(file: &FileReport) -> String {
     }
 }
 
-fn sections(diff: &Diff, limit: usize) -> Vec<Section> {
-    fn section<T>(
-        items: &[T],
-        noun: &str,
-        verb: &str,
-        limit: usize,
-        line: impl Fn(&T) -> String,
-    ) -> Section {
-        let title = format!("{} {verb}", count(items.len(), noun));
-        Section {
-            title,
-            lines: items.iter().take(limit).map(line).collect(),
-            total: items.len(),
-        }
+fn section<T>(
+    items: &[T],
+    noun: &str,
+    verb: &str,
+    limit: usize,
+    line: impl Fn(&T) -> String,
+) -> Section {
+    let title = format!("{} {verb}", count(items.len(), noun));
+    Section {
+        title,
+        lines: items.iter().take(limit).map(line).collect(),
+        total: items.len(),
     }
+}
+
+fn kernel_sections(diff: &Diff, limit: usize) -> Vec<Section> {
+    let sign = |change: &Change| match (&change.old, &change.new) {
+        (Value::Null, _) => '+',
+        (_, Value::Null) => '-',
+        _ => '~',
+    };
+    let of_kind = |(wanted, verb)| {
+        let kernels = Vec::from_iter(diff.header.iter().filter(|each| sign(each) == wanted));
+        // Kernels' names are alike for their first hundred characters, so none is cut.
+        section(&kernels, "kernel", verb, limit, |each| {
+            format!("{wanted} {}", printable(&each.key))
+        })
+    };
+    let sections = [('+', "added"), ('-', "removed"), ('~', "changed")].map(of_kind);
+    sections.into_iter().filter(|each| each.total > 0).collect()
+}
+
+fn sections(diff: &Diff, limit: usize) -> Vec<Section> {
     let changes_shown = if limit == usize::MAX {
         limit
     } else {

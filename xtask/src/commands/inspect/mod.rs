@@ -1,11 +1,12 @@
 //! `inspect`: what a logic file or a library holds.
 
+mod folder;
 mod html;
 mod page;
 mod text;
 
 use std::io::{BufWriter, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use gemmsmith_library::catalog::{Catalog, Entry, Whole};
@@ -17,11 +18,12 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::Outcome;
+use crate::jobs::Jobs;
 
-/// Summarises a logic file or a library, or prints a solution or all of it
+/// Summarises logic, a library or an installed folder, or prints a solution or all of it
 #[derive(clap::Args)]
 pub struct Args {
-    /// Logic, a .dat or .dat.zlib library, or a tuning dump
+    /// Logic, a .dat or .dat.zlib library, a code object, a tuning dump, or a folder
     file: PathBuf,
     /// Print the solution with this name, or this index (in logic: its position)
     #[arg(long, value_name = "INDEX|NAME")]
@@ -34,6 +36,8 @@ pub struct Args {
     format: Option<Format>,
     #[command(flatten)]
     page: html::Args,
+    #[command(flatten)]
+    jobs: Jobs,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -44,10 +48,15 @@ enum Format {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    let bytes =
-        read_source(&args.file).with_context(|| format!("cannot open {}", args.file.display()))?;
     let mut out = BufWriter::new(std::io::stdout().lock());
-    let outcome = inspect(&args, &bytes, &mut out).or_else(|error| {
+    let result = if args.file.is_dir() {
+        folder::run(&args, &mut out)
+    } else {
+        let cannot_open = || format!("cannot open {}", args.file.display());
+        let bytes = read_source(&args.file).with_context(cannot_open)?;
+        inspect(&args, &bytes, &mut out)
+    };
+    let outcome = result.or_else(|error| {
         eprintln!("error: {}", error.downcast::<Error>()?);
         anyhow::Ok(Outcome::Failed)
     })?;
@@ -89,8 +98,7 @@ fn show(args: &Args, catalog: &Catalog<'_>, out: &mut impl Write) -> anyhow::Res
         let mut found = Vec::new();
         catalog.for_each_part(|part| found.extend(solutions(part, wanted)))?;
         if found.is_empty() {
-            let cause = format!("no solution has the index or name {wanted:?}");
-            return Err(Error::about(&args.file, cause).into());
+            return Err(no_solution(&args.file, wanted).into());
         }
         return print(&found, args.format, out);
     }
@@ -98,8 +106,15 @@ fn show(args: &Args, catalog: &Catalog<'_>, out: &mut impl Write) -> anyhow::Res
     if matches!(args.format, Some(Format::Json | Format::Yaml)) {
         return print(&serde_json::to_value(summary)?, args.format, out);
     }
-    text::write(&summary, out)?;
+    text::write(&text::sections(&summary), out)?;
     Ok(Outcome::Passed)
+}
+
+fn no_solution(path: &Path, wanted: &str) -> Error {
+    Error::about(
+        path,
+        format!("no solution has the index or name {wanted:?}"),
+    )
 }
 
 /// Names repeat in real files, and one kernel serves several solutions, so there may be many.

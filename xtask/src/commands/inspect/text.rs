@@ -8,13 +8,13 @@ use gemmsmith_text::{count, printable};
 /// The lines of one heading; `--format json` has them all.
 const SHOWN: usize = 12;
 
-pub fn write(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
-    for (heading, lines) in sections(summary) {
+pub fn write(sections: &[(&str, Vec<String>)], out: &mut impl Write) -> io::Result<()> {
+    for (heading, lines) in sections {
         for (position, line) in lines.iter().enumerate() {
             writeln!(
                 out,
                 "{:<15}{}",
-                if position == 0 { heading } else { "" },
+                if position == 0 { *heading } else { "" },
                 printable(line)
             )?;
         }
