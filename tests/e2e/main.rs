@@ -34,6 +34,8 @@ mod rules_kernels;
 mod rules_libraries;
 mod runtimes;
 mod select;
+mod select_recorded;
+mod select_rocblas;
 mod tidy;
 mod tune;
 mod types;

@@ -98,7 +98,7 @@ impl Query {
                 value: Some(value), ..
             } => self.workspace_suffices(*value),
             P::WorkspaceCheck { .. } => launch.is_none_or(|launch| match family {
-                Family::Tensile => self.tensile_workspace(launch, device) <= self.workspace,
+                Family::Tensile => self.tensile_workspace_suffices(launch, device),
                 Family::TensileLite => self.workspace_suffices_for(launch, device),
             }),
             P::LaunchLimits => launch.is_none_or(|launch| self.grid_fits(launch)),

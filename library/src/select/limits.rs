@@ -57,9 +57,19 @@ impl Query {
             && product(&[tiles, m, n, per_element]).saturating_add(reduction) <= self.workspace
     }
 
+    pub(super) fn tensile_workspace_suffices(
+        &self,
+        launch: &SizeMapping,
+        device: &Device<'_>,
+    ) -> bool {
+        /// rocBLAS offers whole multiples of this.
+        const STEP: u64 = 256;
+        self.tensile_workspace(launch, device) <= self.workspace / STEP * STEP
+    }
+
     /// The bytes that one of Tensile's kernels needs. Stream-K keeps a tile for each compute unit,
     /// and a flag for each unless the tiles divide evenly among them.
-    pub(super) fn tensile_workspace(&self, launch: &SizeMapping, device: &Device<'_>) -> u64 {
+    fn tensile_workspace(&self, launch: &SizeMapping, device: &Device<'_>) -> u64 {
         let per_element = launch.workspace_size_per_elem_c;
         if launch.stream_k.unwrap_or(0) <= 0 || launch.stream_k_atomic.unwrap_or(0) != 0 {
             return product(&[self.m, self.n, self.batch, per_element]);

@@ -15,6 +15,7 @@ use std::sync::{Arc, OnceLock};
 
 use gemmsmith_schema::Format;
 use gemmsmith_schema::wire::Solution;
+use gemmsmith_target::{Family, Matrix, Target};
 
 pub use query::{Device, Factor, Metric, Query};
 pub use search::{Answer, Step};
@@ -138,6 +139,18 @@ impl Selector {
     /// The runtime that the library was written for.
     pub fn runtime(&self) -> Format {
         self.runtime
+    }
+
+    /// The bytes of workspace that are taken to be offered where the caller names none.
+    pub fn usual_workspace(&self, device: &Device<'_>) -> u64 {
+        let matrix = Target::nearest(device.architecture).map(|target| target.matrix);
+        let is_large = self.runtime.family == Family::Tensile
+            && matrix.is_some_and(Matrix::gets_large_workspace);
+        if is_large {
+            128 << 20
+        } else {
+            Query::WORKSPACE
+        }
     }
 
     /// Every solution, loading all children.

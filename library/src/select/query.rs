@@ -155,6 +155,8 @@ pub struct Query {
 }
 
 impl Query {
+    pub(super) const WORKSPACE: u64 = 32 << 20;
+
     /// A plain product of packed matrices with any alpha and beta, and 32 MiB of workspace.
     pub fn new([m, n, k]: [u64; 3], input: DataType, output: DataType, compute: DataType) -> Self {
         Self {
@@ -196,7 +198,7 @@ impl Query {
             grouped: false,
             swizzled: [false; 2],
             block_scales: [None; 2],
-            workspace: 32 << 20,
+            workspace: Self::WORKSPACE,
         }
     }
 

@@ -8,7 +8,7 @@ use gemmsmith_target::Family;
 use super::holds::Setting;
 use super::loaded::{Branch, Loaded};
 use super::tables::{Table, TableSearch};
-use super::{Device, Query, Selector, trees};
+use super::{Device, Factor, Query, Selector, trees};
 use crate::Error;
 
 /// In Tensile's libraries, the index of a node that offers nothing.
@@ -55,6 +55,8 @@ pub enum Step<'s> {
     NoTree,
     /// The result has no elements, so rocBLAS asks for no kernel.
     Empty,
+    /// Alpha is 0, so rocBLAS asks for a K of 0.
+    NoProduct,
     /// Nothing multiplies in XFloat32, so the search starts again for Float.
     Retry,
     /// The tables gave too few, so all solutions are tried.
@@ -90,6 +92,14 @@ impl<'s> Search<'s, '_> {
         {
             self.note(0, Step::Empty);
             return Ok(self.answer);
+        }
+        if family == Family::Tensile && self.query.alpha == Factor::Zero && self.query.k > 0 {
+            self.note(0, Step::NoProduct);
+            let query = &Query {
+                k: 0,
+                ..self.query.clone()
+            };
+            return Search { query, ..self }.run();
         }
         self.descend(master, &master.root, 0)?;
         if self.answer.solutions.is_empty() && self.query.math_op == DataType::XFloat32 {

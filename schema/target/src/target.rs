@@ -174,6 +174,11 @@ impl Matrix {
         self == Self::Gfx125
     }
 
+    /// Whether a handle of rocBLAS starts with four times the usual workspace.
+    pub fn gets_large_workspace(self) -> bool {
+        matches!(self, Self::Cdna3 | Self::Cdna4)
+    }
+
     /// Whether builders that derive solutions anew let its kernels preload their arguments.
     pub fn preloads_arguments(self) -> bool {
         matches!(self, Self::Cdna2 | Self::Cdna3 | Self::Cdna4)

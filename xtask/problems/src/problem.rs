@@ -224,7 +224,7 @@ impl Compute {
         converted.map(Self::Fast).ok_or(unknown)
     }
 
-    fn usual(input: DataType) -> Self {
+    pub(crate) fn usual(input: DataType) -> Self {
         Self::Sums(match input {
             DataType::Double | DataType::ComplexFloat | DataType::ComplexDouble => input,
             DataType::Int8 => DataType::Int32,

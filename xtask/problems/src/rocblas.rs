@@ -9,15 +9,20 @@ use crate::values::{invalid, number, switch};
 /// rocblas-bench's leading dimension where none is given; its batch stride is the square.
 const DEFAULT_LEADING_DIMENSION: usize = 128;
 
+pub(crate) const USE_CU_EFFICIENCY: u32 = 0x2;
+pub(crate) const FP16_ALT_IMPL: u32 = 0x4;
+pub(crate) const FP16_ALT_IMPL_RNZ: u32 = 0x10;
+pub(crate) const STOCHASTIC_ROUNDING: u32 = 0x20;
+
 /// `rocblas_gemm_flags` as traces and profiles name them. They call any sum of several `invalid`.
 const FLAG_NAMES: [(&str, u32); 7] = [
     ("none", 0),
     ("invalid", 0),
-    ("use_cu_efficiency", 0x2),
-    ("fp16_alt_impl", 0x4),
+    ("use_cu_efficiency", USE_CU_EFFICIENCY),
+    ("fp16_alt_impl", FP16_ALT_IMPL),
     ("check_solution_index", 0x8),
-    ("fp16_alt_impl_round", 0x10),
-    ("stochastic_rounding", 0x20),
+    ("fp16_alt_impl_round", FP16_ALT_IMPL_RNZ),
+    ("stochastic_rounding", STOCHASTIC_ROUNDING),
 ];
 
 /// The letter of BLAS in a function's name, and its type.

@@ -8,9 +8,10 @@ use std::io::{self, BufWriter};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use anyhow::Context;
-use gemmsmith_library::select::Device;
+use anyhow::{Context, ensure};
+use gemmsmith_library::select::{Device, Metric};
 use gemmsmith_schema::Format;
+use gemmsmith_target::Family;
 use gemmsmith_xtask_problems::{
     self as problems, Defaults, Entry, Problem, ProblemFlags, RunFlags,
 };
@@ -21,7 +22,7 @@ use crate::Outcome;
 use crate::jobs::Jobs;
 use crate::settings::SettingsArgs;
 
-/// Tells which solution hipBLASLt picks for a problem, without a GPU
+/// Tells which solution hipBLASLt or rocBLAS picks for a problem, without a GPU
 #[derive(clap::Args)]
 pub struct Args {
     /// A master .dat or .dat.zlib, the folder that holds it, or a folder or file of logic
@@ -36,14 +37,20 @@ pub struct Args {
     /// The PCI id of a gfx950 [default: 75a0]
     #[arg(long, value_name = "HEX", value_parser = parse_chip_id)]
     chip_id: Option<u16>,
-    /// A log of hipblaslt-bench command lines, or a YAML profile; - is standard input
+    /// The GPU shares its memory with the CPU, as an MI300A does
+    #[arg(long)]
+    apu: bool,
+    /// Ask rocBLAS's experimental tables first, as TENSILE_EXPERIMENTAL_SELECTION does
+    #[arg(long, value_name = "KIND")]
+    experimental: Option<Experiment>,
+    /// A log of hipblaslt-bench or rocblas-bench command lines, or a YAML profile; - is standard input
     #[arg(long, value_name = "FILE", conflicts_with = "ProblemFlags")]
     problems: Option<PathBuf>,
     /// How many solutions to give for each problem
     #[arg(long, value_name = "N", default_value = "1")]
     top: NonZeroUsize,
     /// The workspace that the caller offers, where a command line in --problems names none
-    /// [default: 32 MiB; for such a line, hipblaslt-bench's 128 MiB]
+    /// [default: 32 MiB; 128 MiB for a line of hipblaslt-bench, and for rocBLAS on CDNA 3 and 4]
     #[arg(long, value_name = "BYTES")]
     workspace: Option<u64>,
     /// Show the way down the tree, and what rejected each better candidate
@@ -65,6 +72,14 @@ pub struct Args {
     flags: ProblemFlags,
     #[command(flatten)]
     run_flags: RunFlags,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Experiment {
+    /// Grids of sizes
+    Grid,
+    /// Decision trees
+    Trees,
 }
 
 fn parse_chip_id(text: &str) -> Result<u16, String> {
@@ -95,7 +110,13 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     };
     let mut device = Device::new(gemmsmith_target::name::processor(target), args.cus);
     device.chip_id = args.chip_id;
+    device.is_apu = args.apu;
     let selector = &source.selector;
+    ensure!(
+        args.experimental.is_none() || selector.runtime().family == Family::Tensile,
+        "--experimental is for rocBLAS's libraries"
+    );
+    let usual_workspace = selector.usual_workspace(&device);
     let mut report = Report::new(BufWriter::new(io::stdout().lock()), &args, &source);
     let mut ask = |entry: Option<&Entry<'_>>, problem: &Problem| {
         let mut query = match (problem.query(selector.runtime()), entry) {
@@ -106,7 +127,12 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
             (query, _) => query?,
         };
         let workspace = entry.map_or(args.workspace, |entry| entry.call.workspace(args.workspace));
-        query.workspace = workspace.unwrap_or(query.workspace);
+        query.workspace = workspace.unwrap_or(usual_workspace);
+        query.metric = match args.experimental {
+            Some(Experiment::Grid) => Metric::Grid,
+            Some(Experiment::Trees) => Metric::Trees,
+            None => query.metric,
+        };
         let answer = match args.explain {
             true => selector.explain(&device, &query, args.top.get()),
             false => selector.heuristic(&device, &query, args.top.get()),

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 use std::path::Path;
 
-use gemmsmith_library::select::{Answer, Query};
+use gemmsmith_library::select::{Answer, Metric, Query};
 use gemmsmith_library::wire::{Activation, Solution};
+use gemmsmith_target::Family;
 use gemmsmith_text::count;
-use gemmsmith_xtask_problems::{Entry, type_name};
+use gemmsmith_xtask_problems::{Entry, Library, type_name};
 use serde_json::{Value, json};
 
 use super::source::Source;
@@ -98,6 +99,17 @@ impl<'r, W: Write> Report<'r, W> {
             .or_insert_with(|| build.origin(solution.index))
     }
 
+    /// The solution that a log says ran, unless that is the pick, or one of the other library.
+    fn other_logged(&self, entry: Option<&Entry<'_>>, answer: &Answer<'_>) -> Option<i32> {
+        let call = &entry?.call;
+        let is_of_rocblas = call.problem.library == Some(Library::Rocblas);
+        if is_of_rocblas != (self.source.selector.runtime().family == Family::Tensile) {
+            return None;
+        }
+        let pick = answer.solutions.first().map(|solution| solution.index);
+        call.solution?.index().filter(|&index| Some(index) != pick)
+    }
+
     fn text(
         &mut self,
         asked: Option<&Entry<'_>>,
@@ -123,7 +135,7 @@ impl<'r, W: Write> Report<'r, W> {
                 writeln!(self.out, "    at {}:{line}", path.display())?;
             }
         }
-        if let Some(index) = other_logged(asked, answer) {
+        if let Some(index) = self.other_logged(asked, answer) {
             writeln!(self.out, "  the log says that {index} ran")?;
         }
         Ok(())
@@ -151,7 +163,7 @@ impl<'r, W: Write> Report<'r, W> {
         if let Some(asked) = asked {
             entry["line"] = asked.line.into();
         }
-        if let Some(index) = other_logged(asked, answer) {
+        if let Some(index) = self.other_logged(asked, answer) {
             entry["logged_index"] = index.into();
         }
         if self.args.top.get() > 1 {
@@ -174,15 +186,16 @@ fn doubt(answer: &Answer<'_>, rank: usize) -> Option<&'static str> {
     (rank >= answer.certain).then_some("estimate")
 }
 
-/// The solution that a log says ran, unless that is the pick.
-fn other_logged(entry: Option<&Entry<'_>>, answer: &Answer<'_>) -> Option<i32> {
-    let pick = answer.solutions.first().map(|solution| solution.index);
-    let logged = entry?.call.solution?.index();
-    logged.filter(|_| logged != pick)
-}
-
 fn transposes(query: &Query) -> [&'static str; 2] {
-    [query.trans_a, query.trans_b].map(|transposed| if transposed { "T" } else { "N" })
+    let letter = |transposed, conjugated| match (transposed, conjugated) {
+        (false, _) => "N",
+        (true, false) => "T",
+        (true, true) => "C",
+    };
+    [
+        letter(query.trans_a, query.conjugate_a),
+        letter(query.trans_b, query.conjugate_b),
+    ]
 }
 
 /// What the problem asks for beyond a plain product.
@@ -203,6 +216,12 @@ fn features(query: &Query) -> Vec<String> {
         (query.grouped, "grouped"),
         (query.swizzled[0], "swizzleA"),
         (query.swizzled[1], "swizzleB"),
+        (query.batch_of_pointers, "pointers"),
+        (query.deterministic, "no_atomics"),
+        (query.metric == Metric::ComputeUnit, "cu_efficiency"),
+        (query.fp16_alt, "fp16_alt"),
+        (query.fp16_alt_rounds, "fp16_alt_round"),
+        (query.stochastic_rounding, "stochastic_rounding"),
     ];
     let switches = switches
         .into_iter()
