@@ -56,6 +56,11 @@ fn every_golden_case_of_rocm_6_4_is_matched_byte_for_byte() {
     assert_cases("golden-6.4", "rocm-6.4", 4);
 }
 
+#[test]
+fn every_golden_case_of_rocblas_is_matched_byte_for_byte() {
+    assert_cases("golden-rocblas", "rocblas", 3);
+}
+
 fn assert_cases(folder: &str, runtime: &str, least: usize) {
     let Some(data) = test_data() else { return };
     let mut descriptions = files_below(&data.join(folder));
@@ -64,10 +69,9 @@ fn assert_cases(folder: &str, runtime: &str, least: usize) {
     for description in descriptions {
         let case = description.parent().unwrap();
         let text = fs::read_to_string(&description).unwrap();
-        let layout = text
-            .lines()
-            .find_map(|line| line.strip_prefix("mode\t"))
-            .unwrap();
+        let value = |key: &str| text.lines().find_map(|line| line.strip_prefix(key));
+        let layout = value("mode\t").unwrap();
+        let architectures = value("architectures\t").unwrap_or("all");
         // One case names kernels that only the corpus has.
         let kernels = Some(case.join("custom-kernels"))
             .filter(|own| own.is_dir())
@@ -75,7 +79,7 @@ fn assert_cases(folder: &str, runtime: &str, least: usize) {
         assert_builds(
             &case.join("logic"),
             &kernels,
-            &format!("--runtime {runtime} --layout {layout}"),
+            &format!("--runtime {runtime} --layout {layout} --architecture {architectures}"),
             &digests(&case.join("expected")),
         );
     }

@@ -6,6 +6,7 @@ mod adoption_formats;
 mod bench;
 mod buildable;
 mod codegen;
+mod codegen_rocblas;
 mod corpus;
 mod derivation;
 mod diff;
