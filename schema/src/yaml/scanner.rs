@@ -1,14 +1,19 @@
 //! The fast reader for regular YAML.
 //!
-//! It knows block and flow collections, ASCII scalars without escapes, comments, and one
-//! document's markers. `None` means "not sure", never "invalid": the general parser then decides.
+//! It knows block and flow collections, ASCII scalars without escapes, comments, one document's
+//! markers, and anchors on short lists. `None` means "not sure", never "invalid": the general parser
+//! then decides.
+
+use std::collections::HashMap;
 
 use super::document::{Kind, Slot, Tree};
 use super::line::simple_line;
-use super::{MAX_DEPTH, Span};
+use super::{MAX_ALIASED_NODES, MAX_DEPTH, Span};
 
 /// YAML's limit on a key without `?`, less a margin for the ways that parsers count.
 const MAX_KEY_BYTES: usize = 1000;
+/// In a list no longer than this, each item counts as one aliased node.
+const MAX_ANCHORED_BYTES: usize = 255;
 /// The column of the end of the document: left of all content.
 const END: isize = -1;
 /// Real files take about 12 bytes for each node.
@@ -60,6 +65,8 @@ pub(super) fn scan(text: &str, start: usize) -> Option<Tree> {
         line_start: start,
         column: 0,
         tree,
+        anchors: HashMap::new(),
+        aliased_nodes: 0,
     };
     scanner.document()?;
     Some(scanner.tree)
@@ -73,9 +80,12 @@ struct Scanner<'t> {
     /// The column of the first content of the current line, or `END`.
     column: isize,
     tree: Tree,
+    /// The slot of each anchor.
+    anchors: HashMap<&'t str, u32>,
+    aliased_nodes: u64,
 }
 
-impl Scanner<'_> {
+impl<'t> Scanner<'t> {
     fn document(&mut self) -> Option<()> {
         self.find_content()?;
         if self.column == END {
@@ -268,7 +278,11 @@ impl Scanner<'_> {
         let value = self.tree.slots.len();
         self.skip_spaces();
         if !self.is_at_line_end() {
-            self.inline_node(depth + 1)?;
+            match self.byte(self.at) {
+                b'&' => self.anchored_list(depth + 1)?,
+                b'*' => self.alias(depth + 1)?,
+                _ => self.inline_node(depth + 1)?,
+            }
             return self.next_line().map(|()| value);
         }
         self.next_line()?;
@@ -280,6 +294,46 @@ impl Scanner<'_> {
                 .push(Slot::new(Kind::Plain, Span::new(key_end, key_end)));
         }
         Some(value)
+    }
+
+    /// The name after `&` or `*`.
+    fn anchor_name(&mut self) -> Option<&'t str> {
+        let start = self.at + 1;
+        let name = self.bytes[start..]
+            .iter()
+            .take_while(|byte| byte.is_ascii_alphanumeric());
+        self.at = start + name.count();
+        (self.at > start && self.is_blank(self.at)).then(|| &self.text[start..self.at])
+    }
+
+    /// Reads `&id001 [4, 4]`, as PyYAML writes a list that several solutions share.
+    #[cold]
+    fn anchored_list(&mut self, depth: usize) -> Option<()> {
+        let (name, list) = (self.anchor_name()?, self.tree.slots.len());
+        self.skip_spaces();
+        (self.byte(self.at) == b'[').then_some(())?;
+        self.flow_collection(depth)?;
+        let (slot, items) = self.tree.slots[list..].split_first_mut()?;
+        let is_flat = items.iter().all(|item| item.kind == Kind::Plain);
+        (is_flat && slot.span.range().len() <= MAX_ANCHORED_BYTES).then_some(())?;
+        slot.anchored = true;
+        self.anchors.insert(name, list as u32);
+        Some(())
+    }
+
+    #[cold]
+    fn alias(&mut self, depth: usize) -> Option<()> {
+        let start = self.at;
+        let name = self.anchor_name()?;
+        let (link, span) = (*self.anchors.get(name)?, Span::new(start, self.at));
+        self.aliased_nodes += u64::from(self.tree.slots[link as usize].extent());
+        (depth < MAX_DEPTH && self.aliased_nodes <= MAX_ALIASED_NODES).then_some(())?;
+        self.tree.aliases.push((span, true));
+        self.tree.slots.push(Slot {
+            link,
+            ..Slot::new(Kind::Alias, span)
+        });
+        Some(())
     }
 
     /// Reads a key and its colon, and gives the key's end.

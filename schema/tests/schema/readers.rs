@@ -103,6 +103,21 @@ fn a_wrapped_device_list_is_scanned() {
 }
 
 #[test]
+fn shared_lists_are_scanned_and_never_misread() {
+    let text = "- a: &id1 [4, 4]\n  b: *id1 # c\n- a: &id1 []\r\n  b: *id1\n";
+    assert!(assert_agree(text, whole(text)));
+    for at in 0..text.len() {
+        for (added, removed) in " \n:&*,#[]{}'1-"
+            .chars()
+            .flat_map(|each| [(each, 0), (each, 1)])
+        {
+            let damaged = format!("{}{added}{}", &text[..at], &text[at + removed..]);
+            assert_agree(&damaged, whole(&damaged));
+        }
+    }
+}
+
+#[test]
 fn the_general_parser_decodes_what_the_scanner_leaves() {
     let text =
         "- 'it''s'\n- \"\\x41\"\n- two\n  lines\n- |\n  block\n- !!str 1\n- &a [1]\n- *a\n-\n";
