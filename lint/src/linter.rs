@@ -8,7 +8,7 @@ use gemmsmith_library::{is_library, verify};
 use gemmsmith_schema::Format;
 use gemmsmith_schema::overlay::Overlay;
 use gemmsmith_schema::yaml::{self, Lines, Span};
-use gemmsmith_schema::{File, FileKind};
+use gemmsmith_schema::{Family, File, FileKind};
 
 use crate::facts::placement::Placement;
 use crate::report::Report;
@@ -169,14 +169,26 @@ impl Linter {
         report: &mut Report<'_>,
     ) -> Option<Facts> {
         let aliases = logic_alias::find(text, file);
-        let mut walk = Walk::new(file.kind, &self.overlay, !aliases.is_empty());
-        if file.kind == FileKind::Logic {
+        if file.kind == FileKind::TensileLogic {
+            let mut walk = Walk::new(file.kind, &self.overlay, !aliases.is_empty());
+            return passes::tensile_logic(path, file, &self.kernels, &mut walk, report);
+        }
+        // A config need not name anything that tells whose it is.
+        let is_for_tensile = self
+            .runtime
+            .is_some_and(|runtime| runtime.family == Family::Tensile);
+        let kind = match file.kind {
+            FileKind::Config if is_for_tensile => FileKind::TensileOther,
+            kind => kind,
+        };
+        let mut walk = Walk::new(kind, &self.overlay, !aliases.is_empty());
+        if kind == FileKind::Logic {
             logic_alias::check(&aliases, report);
             return passes::logic(path, text, file, &self.kernels, &mut walk, report);
         }
         file.roots()
             .for_each(|root| walk.document(root, report, &mut |_, _| {}));
-        match file.kind {
+        match kind {
             FileKind::Config => passes::config(file, &self.kernels, report),
             FileKind::Kernel => passes::kernel(path, text, file, report),
             _ => {

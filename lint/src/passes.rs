@@ -4,15 +4,16 @@ use std::path::Path;
 use std::sync::Arc;
 
 use gemmsmith_library::logic::View;
-use gemmsmith_schema::keys::Config;
+use gemmsmith_schema::keys::{Config, TensileSolution};
 use gemmsmith_schema::yaml::Span;
-use gemmsmith_schema::{File, Logic, Record};
+use gemmsmith_schema::{File, Keys, Logic, Record};
 
 use crate::facts::assembly::Assembly;
 use crate::facts::placement::Placement;
 use crate::facts::solution::{Origin, SolutionView, Summary};
-use crate::facts::{config, defaults};
+use crate::facts::{config, defaults, tensile};
 use crate::report::Report;
+use crate::rules::malformed_logic::tensile as malformed_tensile;
 use crate::rules::*;
 use crate::tree::LogicFacts;
 use crate::walk::Walk;
@@ -26,27 +27,18 @@ pub(crate) fn logic<'d>(
     walk: &mut Walk<'d, '_>,
     report: &mut Report<'_>,
 ) -> Option<Facts> {
-    let root = file.roots().next()?;
-    dropped_part::check(file, report);
-    for extra in file.roots().skip(1) {
-        walk.document(extra, report, &mut |_, _| {});
-    }
-    let logic = match Logic::read(root) {
-        Ok(logic) => logic,
-        Err(error) => {
-            malformed_logic::report_unreadable_header(error, report);
-            walk.document(root, report, &mut |_, _| {});
-            return None;
-        }
-    };
-    let mut view = View::new(logic);
+    let mut view = open(file, walk, report)?;
+    let root = view.logic.parts.map();
     for value in view.defaults.iter_mut().flat_map(defaults::take_oversized) {
         malformed_logic::report_oversized_default(value, report);
     }
     let (logic, header, placement) = (&view.logic, Header::read(&view), Placement::of(path));
     walk.assume(&view);
 
-    let mut build = unbuildable::Check::new(path, &view, report);
+    let suits_runtime = unbuildable::check_family(&header, report);
+    let mut build = suits_runtime
+        .then(|| unbuildable::Check::new(path, &view, report))
+        .flatten();
     let mut copies = problem_type_copy::Check::new(logic);
     let mut versions = kernel_args_version::Check::default();
     let mut solutions: Vec<Summary<'d>> = Vec::new();
@@ -89,7 +81,9 @@ pub(crate) fn logic<'d>(
     chip_id::check(&header, &placement, report);
     file_name::check(path, logic, &header, report);
     if !is_own {
-        unbuildable::check_architecture(&header, report);
+        if suits_runtime {
+            unbuildable::check_architecture(&header, report);
+        }
         schedule_name::check(&header, &placement, report);
         header_layout::check(text, logic, report);
     }
@@ -117,6 +111,78 @@ pub(crate) fn logic<'d>(
         is_own,
         rehearsal,
     }))
+}
+
+pub(crate) fn tensile_logic<'d>(
+    path: &Path,
+    file: &'d File<'_>,
+    kernels: &Kernels,
+    walk: &mut Walk<'d, '_, TensileSolution>,
+    report: &mut Report<'_>,
+) -> Option<Facts> {
+    let view = open(file, walk, report)?;
+    let (logic, table) = (&view.logic, &view.table);
+    let (header, placement) = (Header::read(&view), Placement::of_tensile(path));
+    walk.assume(&view);
+
+    let problem = view.tensile_problem();
+    let mut copies = problem_type_copy::TensileCheck::new(problem.as_ref().ok());
+    let mut solutions: Vec<Summary<'d>> = Vec::new();
+    walk.document(logic.parts.map(), report, &mut |walked, report| {
+        copies.solution(&walked, report);
+        malformed_tensile::check_solution(walked.record, report);
+        unknown_assertion::check_tensile(walked.record, report);
+        missing_kernel::check_tensile(walked.record, kernels, report);
+        solutions.push(tensile::summary(walked));
+    });
+
+    if !truncated_file::check_logic(logic, report) {
+        malformed_tensile::check(&view, report);
+    }
+    unknown_architecture::check_logic(&header, report);
+    architecture_folder::check(&header, &placement, report);
+    cu_count_folder::check(&header, &placement, report);
+    library_type_folder::check(&header, &placement, report);
+    file_name::check_tensile(path, logic, &header, problem.as_ref().ok(), report);
+
+    let count = logic.solutions().count();
+    dropped_part::check_marks(logic, report);
+    malformed_row::check_tensile(table, report);
+    dangling_row::check(table, count, report);
+    repeated_row::check_tensile(table, count, report);
+    infinite_speed::check(table, report);
+    if count == solutions.len() {
+        unused_solution::check(table, &solutions, report);
+    }
+    repeated_solution::check(&solutions, report);
+
+    if unbuildable::check_family(&header, report) {
+        unbuildable::check_architecture(&header, report);
+        unbuildable::check_tensile(path, &view, report);
+    }
+    name_subjects(&mut report.findings, &solutions);
+    Some(Facts::of_header(header))
+}
+
+/// Finds the parts of logic, and checks whatever else its file holds.
+fn open<'d, K: Keys>(
+    file: &'d File<'_>,
+    walk: &mut Walk<'d, '_, K>,
+    report: &mut Report<'_>,
+) -> Option<View<'d>> {
+    let root = file.roots().next()?;
+    dropped_part::check(file, report);
+    for extra in file.roots().skip(1) {
+        walk.document(extra, report, &mut |_, _| {});
+    }
+    match Logic::read(root) {
+        Ok(logic) => Some(View::new(logic)),
+        Err(error) => {
+            malformed_logic::report_unreadable_header(error, report);
+            walk.document(root, report, &mut |_, _| {});
+            None
+        }
+    }
 }
 
 /// Tells each finding which solution it lies in.

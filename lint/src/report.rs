@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use gemmsmith_schema::Format;
+use gemmsmith_schema::overlay::Overlay;
 use gemmsmith_schema::yaml::{Node, Span};
 
 use crate::{Diagnosis, Finding, Linter, Rule};
@@ -27,6 +28,10 @@ impl<'l> Report<'l> {
 
     pub fn runtime(&self) -> Option<Format> {
         self.linter.runtime
+    }
+
+    pub fn overlay(&self) -> &'l Overlay {
+        &self.linter.overlay
     }
 
     pub fn wants(&self, rule: Rule) -> bool {

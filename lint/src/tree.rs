@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 use gemmsmith_library::builder::Rehearsal;
 use gemmsmith_library::logic::digest;
 use gemmsmith_library::verify;
+use gemmsmith_schema::Family;
 use gemmsmith_schema::keys::Solution;
 use gemmsmith_schema::yaml::Span;
 use gemmsmith_text::printable;
@@ -15,7 +16,8 @@ use crate::facts::placement::Placement;
 use crate::facts::solution::KernelUse;
 use crate::report::Report;
 use crate::rules::{
-    chip_coverage, empty_stepping, exact_only, kernel_name_clash, sibling_devices, unbuildable,
+    chip_coverage, empty_stepping, exact_only, kernel_name_clash, sibling_devices, table_clash,
+    unbuildable,
 };
 use crate::{Diagnosis, Finding, Header, Linter, Rule, libraries};
 
@@ -122,7 +124,8 @@ impl<'l> TreeReport<'l> {
 }
 
 impl Tree {
-    const LOGIC_RULES: [Rule; 4] = [
+    const LOGIC_RULES: [Rule; 5] = [
+        Rule::TableClash,
         Rule::SiblingDevices,
         Rule::ChipCoverage,
         Rule::ExactOnly,
@@ -141,7 +144,10 @@ impl Tree {
         self.architectures
             .extend(facts.header.architecture_name().map(str::to_owned));
         self.logic.push(Member {
-            placement: Placement::of(&path),
+            placement: match facts.header.family {
+                Family::TensileLite => Placement::of(&path),
+                Family::Tensile => Placement::of_tensile(&path),
+            },
             path,
             role,
             facts,
@@ -150,6 +156,10 @@ impl Tree {
 
     /// Notes logic that a change takes away, so that the files which relied on it are reported.
     pub fn add_deleted(&mut self, path: &Path, header: Header) {
+        // No classic logic relies on another file.
+        if header.family == Family::Tensile {
+            return;
+        }
         self.architectures
             .extend(header.architecture_name().map(str::to_owned));
         self.deleted.push((Placement::of(path), header));
@@ -199,12 +209,17 @@ impl Tree {
             by_path: BTreeMap::new(),
         };
         // Logic that lies in no tree is taken to be on its way into the only one.
-        let placements = (self.logic.iter().map(|member| &member.placement))
+        let (classic, lite): (Vec<_>, Vec<_>) = self
+            .logic
+            .iter()
+            .partition(|member| member.facts.header.family == Family::Tensile);
+        check_tensile(classic, &mut report);
+        let placements = (lite.iter().map(|member| &member.placement))
             .chain(self.deleted.iter().map(|(placement, _)| placement));
         let roots: HashSet<_> = placements.filter_map(|each| each.root.as_deref()).collect();
         let root = |placement| Option::as_deref(placement).filter(|_| roots.len() > 1);
         let mut builds: BTreeMap<_, (Vec<&Member>, Vec<&Header>)> = BTreeMap::new();
-        for member in &self.logic {
+        for member in lite {
             if let Some(name) = member.facts.header.architecture_name() {
                 builds
                     .entry((root(&member.placement.root), name))
@@ -246,6 +261,21 @@ impl Tree {
             .map(|(path, report)| (path, report.findings))
             .collect()
     }
+}
+
+/// rocBLAS keeps several trees side by side, so logic outside of all is a tree of its own.
+fn check_tensile(members: Vec<&Member>, report: &mut TreeReport<'_>) {
+    let mut builds: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for member in members {
+        let build = (
+            &member.placement.root,
+            member.facts.header.architecture_name(),
+        );
+        builds.entry(build).or_default().push(member);
+    }
+    builds
+        .values()
+        .for_each(|members| table_clash::check(members, report));
 }
 
 /// The folder that holds the rest of an architecture's logic, if `path` lies in a tree that is laid

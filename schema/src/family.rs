@@ -1,20 +1,22 @@
-//! Telling the logic of classic Tensile from TensileLite's.
+//! Telling the logic and the configs of classic Tensile from TensileLite's.
 //!
 //! Neither the version nor the length of the list decides. Each key that only one of the two knows
 //! is a vote, so that a stray key, or the loss of any one, does not turn the verdict.
 
 use gemmsmith_target::Family;
 
-use crate::Keys;
 use crate::keys::{
     ChipVariant, LogicDict, ProblemType, Solution, TensileChipVariant, TensileLogicDict,
     TensileProblemType, TensileSolution,
 };
 use crate::logic_file::{DECISION_TREE, FALLBACK};
 use crate::yaml::Node;
+use crate::{Keys, Scope};
 
 /// What a word of the header weighs, in keys.
 const WORD: i64 = 2;
+/// How many solutions vote.
+const SOLUTIONS: usize = 4;
 /// So many of TensileLite's keys in a problem type spare the look at a solution.
 const DECISIVE: i64 = 4;
 
@@ -31,10 +33,18 @@ pub(crate) fn of_logic(root: Node<'_>) -> Family {
     if by_problem <= -DECISIVE {
         return Family::TensileLite;
     }
+    let first_solutions = solutions
+        .and_then(Node::items)
+        .into_iter()
+        .flatten()
+        .take(SOLUTIONS);
+    let by_solutions: i64 = first_solutions
+        .map(|each| votes::<TensileSolution, Solution>(Some(each)))
+        .sum();
     let by_keys = votes::<TensileLogicDict, LogicDict>(Some(root))
         + votes::<TensileChipVariant, ChipVariant>(architecture)
         + by_problem
-        + votes::<TensileSolution, Solution>(solutions.and_then(|all| all.items()?.next()));
+        + by_solutions;
     let by_library_type = match library_type
         .filter(|word| !word.is_null())
         .and_then(Node::text)
@@ -60,8 +70,46 @@ pub(crate) fn of_logic(root: Node<'_>) -> Family {
     }
 }
 
+/// The family of a config or a custom kernel, by the parameters that people wrote below `section`.
+pub(crate) fn of_parameters(section: Option<Node<'_>>) -> Family {
+    let (mut classic, mut lite) = (0, 0);
+    let mut count = |key: &str| {
+        let is_parameter = |scope: &Scope| {
+            scope.find(key).is_some_and(|index| {
+                let field = &scope.fields[index];
+                !field.derived || !field.defaults.0.is_empty()
+            })
+        };
+        let in_classic =
+            is_parameter(TensileSolution::scope()) || is_parameter(TensileProblemType::scope());
+        let in_lite = is_parameter(Solution::scope())
+            || is_parameter(ProblemType::scope())
+            || key == Solution::InternalSupportParams.field().name;
+        classic += i64::from(in_classic && !in_lite);
+        lite += i64::from(in_lite && !in_classic);
+    };
+    section
+        .into_iter()
+        .for_each(|section| for_each_key(section, &mut count));
+    if classic > 0 && lite == 0 {
+        Family::Tensile
+    } else {
+        Family::TensileLite
+    }
+}
+
+fn for_each_key(node: Node<'_>, visit: &mut dyn FnMut(&str)) {
+    for item in node.items().into_iter().flatten() {
+        for_each_key(item, visit);
+    }
+    node.for_each_entry(&mut |key, _, value| {
+        visit(key);
+        for_each_key(value, visit);
+    });
+}
+
 /// The keys of `map` that only `Classic` has, less those that only `Lite` has.
-pub(crate) fn votes<Classic: Keys, Lite: Keys>(map: Option<Node<'_>>) -> i64 {
+fn votes<Classic: Keys, Lite: Keys>(map: Option<Node<'_>>) -> i64 {
     let mut votes = 0;
     if let Some(map) = map {
         map.for_each_entry(&mut |key, _, _| {

@@ -1,6 +1,6 @@
 //! Telling a file's kind from its content.
 
-use crate::keys::{self, Config, LogicDict};
+use crate::keys::{self, BenchmarkGroup, Config, LogicDict};
 use crate::yaml::{Dialect, Document, Error, Node, Span};
 use crate::{Family, Shape, family, metadata_blocks};
 
@@ -13,6 +13,8 @@ pub enum FileKind {
     TensileLogic,
     /// A tuning or benchmark config.
     Config,
+    /// A config or a custom kernel of classic Tensile, of which the model says nothing.
+    TensileOther,
     /// A kernel's assembly, or its metadata alone.
     Kernel,
     /// Any other YAML.
@@ -27,7 +29,7 @@ impl FileKind {
             Self::TensileLogic => Some(keys::TENSILE_LOGIC),
             Self::Config => Some(keys::CONFIG),
             Self::Kernel => Some(keys::KERNEL_METADATA),
-            Self::Other => None,
+            Self::TensileOther | Self::Other => None,
         }
     }
 
@@ -47,7 +49,7 @@ impl FileKind {
         match self {
             Self::Logic => Dialect::Build,
             Self::Config => Dialect::Strict,
-            Self::TensileLogic | Self::Kernel | Self::Other => Dialect::PyYaml,
+            Self::TensileLogic | Self::TensileOther | Self::Kernel | Self::Other => Dialect::PyYaml,
         }
     }
 
@@ -74,7 +76,14 @@ impl FileKind {
                 .get("LibraryLogic")
                 .is_some_and(|part| part.entries().is_some())
         {
-            Self::Config
+            // Classic Tensile also takes a config whose one problem stands at the top level.
+            let problems = root.get(Config::BenchmarkProblems.field().name);
+            match family::of_parameters(
+                problems.or_else(|| root.get(BenchmarkGroup::ForkParameters.field().name)),
+            ) {
+                Family::TensileLite => Self::Config,
+                Family::Tensile => Self::TensileOther,
+            }
         } else if count(&logic_keys) >= 3
             || (count(&logic_keys) == 2 && has("MinimumRequiredVersion"))
         {
@@ -119,14 +128,16 @@ impl<'t> File<'t> {
     /// Reads an assembly file. One without metadata has no parts.
     pub fn assembly(text: &'t str) -> Result<Self, Error> {
         let parse = |block: Span| Document::parse_part(text, block);
-        let parts = metadata_blocks(text)?
+        let parts: Vec<Document<'t>> = metadata_blocks(text)?
             .into_iter()
             .map(parse)
             .collect::<Result<_, _>>()?;
-        Ok(Self {
-            kind: FileKind::Kernel,
-            parts,
-        })
+        let mut roots = parts.iter().flat_map(Document::roots);
+        let kind = match family::of_parameters(roots.find_map(|root| root.get("custom.config"))) {
+            Family::TensileLite => FileKind::Kernel,
+            Family::Tensile => FileKind::TensileOther,
+        };
+        Ok(Self { kind, parts })
     }
 
     /// The root of every document that is not empty.

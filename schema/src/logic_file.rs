@@ -2,7 +2,7 @@
 
 use crate::keys::{ChipVariant, ExplicitTable, LogicDict, TensileLogicDict, Version};
 use crate::yaml::{Error, Node};
-use crate::{Family, Readable, Record, family};
+use crate::{Family, Keys, Readable, Record, family};
 
 /// The architecture of classic Tensile's source kernels, which serve every target.
 pub const FALLBACK: &str = "fallback";
@@ -65,8 +65,12 @@ impl<'d> Logic<'d> {
     pub fn read(root: Node<'d>) -> Result<Self, Error> {
         let is_classic = family::of_logic(root) == Family::Tensile;
         let Some(items) = root.items() else {
+            let mut parts = Record::read(root)?;
+            if is_classic {
+                parts.leave_to::<TensileLogicDict>();
+            }
             return Ok(Self {
-                parts: Record::read(root)?,
+                parts,
                 tensile: is_classic.then(|| Record::read(root)).transpose()?,
             });
         };
@@ -110,9 +114,20 @@ impl<'d> Logic<'d> {
         }
     }
 
-    /// The most items that its list may have.
-    pub fn most_items(&self) -> usize {
-        most_items(self.family())
+    /// The parts that only classic Tensile's logic has, under their keys.
+    pub fn tensile_parts(&self) -> impl Iterator<Item = (&'d str, Node<'d>)> {
+        use TensileLogicDict as Own;
+        let own = [
+            Own::IsAPU.index(),
+            Own::Fp16AltImpl.index(),
+            Own::Fp16AltImplRound.index(),
+        ];
+        own.into_iter().filter_map(|index| {
+            Some((
+                Own::scope().fields[index].name,
+                self.tensile.as_ref()?.node_at(index)?,
+            ))
+        })
     }
 
     /// Whether the file has the list layout.
@@ -129,6 +144,14 @@ impl<'d> Logic<'d> {
         let library_type = self.parts.node(LogicDict::LibraryType).and_then(Node::text);
         let is_repeat = last.text().is_some() && last.text() == library_type;
         (!last.is_null() && last.entries().is_none() && !is_repeat).then_some(last)
+    }
+
+    /// The 12th and 14th items of a classic list that do not spell their names, and so are not read.
+    pub fn stray_marks(&self) -> impl Iterator<Item = (&'d str, Node<'d>)> {
+        let is_apu = TensileLogicDict::IsAPU.field().name;
+        self.tensile_parts().filter(move |&(name, item)| {
+            self.is_list() && name != is_apu && item.is_truthy() && item.text() != Some(name)
+        })
     }
 
     /// The size table.

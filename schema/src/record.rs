@@ -103,6 +103,15 @@ impl<'d, K: Keys> Record<'d, K> {
         self.unknown.push((key, value));
     }
 
+    /// Forgets the unknown entries that `Other` knows.
+    pub(crate) fn leave_to<Other: Keys>(&mut self) {
+        self.unknown.retain(|(key, _)| {
+            key.text()
+                .and_then(|key| Other::scope().find(key))
+                .is_none()
+        });
+    }
+
     /// Forgets the value of the field at `index`.
     pub fn clear(&mut self, index: usize) {
         self.slots.as_mut()[index] = 0;

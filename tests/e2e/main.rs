@@ -24,6 +24,8 @@ mod libraries;
 mod merge;
 mod overlays;
 mod problems;
+mod rocblas_edit;
+mod rocblas_logic;
 mod rules_2026;
 mod rules_configs;
 mod rules_corpus;

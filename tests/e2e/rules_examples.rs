@@ -18,6 +18,16 @@ IndexOrder: [2, 3, 0, 1]
 ExactLogic: [[[128, 128, 1, 64], [0, 0.0]]]
 LibraryType: GridBased
 ";
+const TENSILE: &str = "\
+MinimumRequiredVersion: 4.40.0
+ScheduleName: hip
+ArchitectureName: fallback
+ProblemType: {DataType: 0, Batched: true, ComplexConjugateA: false, ComplexConjugateB: false, \
+NumIndicesC: 3, TotalIndices: 4, IndexAssignmentsA: [0, 3, 2], IndexAssignmentsB: [1, 3, 2], \
+IndicesFree: [0, 1], IndicesBatch: [2], IndicesSummation: [3]}
+Solutions: [{KernelLanguage: Source, ProblemType: derive}]
+LibraryType: Matching
+";
 const SOLUTION: &str =
     "SolutionIndex: 0\nMatrixInstruction: [16, 16, 16, 1]\nWorkGroup: [64, 4, 1]\n";
 const METADATA: &str = "\
@@ -103,6 +113,7 @@ fn example(rule: Rule, heading: &str, save: fn(String) -> String) -> Sandbox {
         let (name, text) = match fence {
             "yaml,solution" => ("logic.yaml", logic_with_solution(text)),
             "yaml,logic" => ("logic.yaml", logic(text)),
+            "yaml,tensile" => ("logic.yaml", merged(TENSILE, text)),
             "yaml,kernel" => ("gemm.s", kernel(text)),
             "yaml" => ("file.yaml", text.to_owned()),
             "asm" => ("file.s", text.to_owned()),

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use gemmsmith_lint_driver::Settings;
+use gemmsmith_schema::Format;
 
 #[derive(clap::Args, Default)]
 pub struct SettingsArgs {
@@ -21,5 +22,25 @@ impl SettingsArgs {
             settings.set_overlay_file(path);
         }
         Ok(settings)
+    }
+}
+
+/// The runtime of a command that needs nothing else from the settings.
+#[derive(clap::Args)]
+pub struct RuntimeArgs {
+    /// The runtime whose builder reads the logic [default: that of the settings, if any]
+    #[arg(long, value_name = "R")]
+    runtime: Option<Format>,
+    /// The settings file [default: the nearest gemmsmith.toml at or above the working directory]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+impl RuntimeArgs {
+    pub fn load(&self) -> anyhow::Result<Option<Format>> {
+        match self.runtime {
+            Some(named) => Ok(Some(named)),
+            None => Ok(Settings::load(self.config.as_deref())?.runtime),
+        }
     }
 }

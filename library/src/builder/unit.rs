@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use gemmsmith_schema::keys::{self, Solution};
 use gemmsmith_schema::wire::Predicate;
 use gemmsmith_schema::yaml::{self, Node};
-use gemmsmith_schema::{Family, File, Format, FormatSet, Logic, Record};
+use gemmsmith_schema::{File, Format, Logic, Record};
 
 use super::custom_kernels::Lookup;
 use super::hardware::{Hardware, quoted_architecture};
@@ -177,18 +177,10 @@ impl Unit {
 }
 
 pub(super) fn require_family(view: &View<'_>, runtime: Format) -> Result<(), yaml::Error> {
-    let family = view.header.family;
-    if family == runtime.family {
-        return Ok(());
-    }
-    let owner = match family {
-        Family::Tensile => "classic Tensile",
-        Family::TensileLite => "TensileLite",
-    };
-    let others = FormatSet::of_family(family);
-    let cause =
-        format!("this is logic of {owner}, for the runtime {others}; {runtime} cannot load it");
-    Err(yaml::Error::new(yaml::Span::default(), cause))
+    let cause = view.header.other_family(runtime);
+    cause.map_or(Ok(()), |cause| {
+        Err(yaml::Error::new(yaml::Span::default(), cause))
+    })
 }
 
 fn refuse_short_list(root: Node<'_>) -> Result<(), yaml::Error> {

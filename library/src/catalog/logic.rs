@@ -1,14 +1,17 @@
 //! The catalog of a logic file.
 
-use gemmsmith_schema::keys::{InternalSupportParams, LogicDict, ProblemType, Solution};
+use gemmsmith_schema::keys::{
+    DecisionRegion, InternalSupportParams, LogicDict, ProblemType, Solution, TensileProblemType,
+    TensileSolution,
+};
 use gemmsmith_schema::wire::DataType;
 use gemmsmith_schema::yaml::{self, Node, Scalar};
-use gemmsmith_schema::{DataTypeCode, Field, Format, Keys, Record, Scope, TableRow};
+use gemmsmith_schema::{DataTypeCode, Field, Format, FormatSet, Keys, Record, Scope, TableRow};
 use serde_json::Value;
 
 use super::{Catalog, Entry, Kind, Parameter, Parameters, Role, Row, Source, Table};
 use crate::logic::json::{is_same, plain, to_json};
-use crate::logic::{Header, Layers, StatedProblem, View};
+use crate::logic::{Header, Layers, StatedProblem, TensileProblem, View, digest};
 
 /// M, N, batch and K. Leading dimensions may follow them, but are no part of the key.
 const KEY_LENGTH: usize = 4;
@@ -26,23 +29,48 @@ fn row(node: Node<'_>, view: &View<'_>, solutions: usize) -> Result<Row, yaml::E
     })
 }
 
+/// A decision tree only says that its solution is in use.
+fn tree_row(solution: Node<'_>, count: usize) -> Result<Row, yaml::Error> {
+    let row = TableRow {
+        size: solution,
+        solution,
+        speed: None,
+    };
+    Ok(Row {
+        size: Vec::new(),
+        solution: row.position(count)?,
+        speed: None,
+    })
+}
+
 /// The solutions of a logic file, as nodes.
 pub(super) struct Solutions<'d> {
     view: &'d View<'d>,
     /// Each is a map.
     nodes: Vec<Node<'d>>,
+    /// The builders whose defaults count.
+    formats: FormatSet,
 }
 
 impl Solutions<'_> {
     pub fn parameters(&self, position: usize, header: &Parameters) -> Parameters {
-        let Ok(own) = Record::read(self.nodes[position]) else {
-            return Parameters::default();
-        };
-        parameters(self.view, &own, header, |_| true)
+        parameters(self.view, self.nodes[position], header, |_| true).unwrap_or_default()
+    }
+
+    pub fn assume(&mut self, runtime: Format, entries: &mut [Entry]) {
+        if runtime.family != self.view.header.family {
+            return;
+        }
+        self.formats = runtime.into();
+        if let Ok(problem) = describe_problem(self.view, Some(runtime)) {
+            entries
+                .iter_mut()
+                .for_each(|entry| entry.problem.clone_from(&problem));
+        }
     }
 
     pub fn identities(&self) -> Option<Vec<u64>> {
-        self.view.identities().ok()
+        self.view.identities(self.formats).ok()
     }
 }
 
@@ -65,19 +93,15 @@ const OF_AN_ENTRY: [&str; 13] = [
 
 pub(super) fn catalog<'d>(view: &'d View<'d>) -> Result<Catalog<'d>, yaml::Error> {
     let (logic, header) = (&view.logic, header(view));
-    let (hardware, problem) = (
-        hardware(&view.header),
-        problem(&view.problem(Format::NEWEST)?),
-    );
-    let of_an_entry: Vec<_> = Solution::scope()
+    let (hardware, problem) = (hardware(&view.header), describe_problem(view, None)?);
+    let of_an_entry: Vec<_> = view
+        .solution_keys()
         .fields
         .iter()
         .map(|field| OF_AN_ENTRY.contains(&field.name))
         .collect();
     let entry = |(position, node): (usize, Node<'_>)| {
-        let parameters = parameters(view, &Record::read(node)?, &header, |index| {
-            of_an_entry[index]
-        });
+        let parameters = parameters(view, node, &header, |index| of_an_entry[index])?;
         let aliases = ["KernelNameMin", "CustomKernelName", "SolutionUID"]
             .iter()
             .filter_map(|key| parameters.get(key)?.as_str());
@@ -105,16 +129,20 @@ pub(super) fn catalog<'d>(view: &'d View<'d>) -> Result<Catalog<'d>, yaml::Error
         .enumerate()
         .map(entry)
         .collect::<Result<Vec<_>, yaml::Error>>()?;
+    let count = solutions.len();
+    let of_trees = view.table.tree_solutions().filter(|node| !node.is_null());
     let rows = view
         .table
         .nodes()
-        .map(|node| row(node, view, solutions.len()))
+        .map(|node| row(node, view, count))
+        .chain(of_trees.map(|node| tree_row(node, count)))
         .collect::<Result<_, _>>()?;
     Ok(Catalog {
         kind: Kind::Logic,
         source: Source::Logic(Box::new(Solutions {
             view,
             nodes: logic.solutions().collect(),
+            formats: FormatSet::ALL,
         })),
         header,
         solutions,
@@ -126,13 +154,46 @@ pub(super) fn catalog<'d>(view: &'d View<'d>) -> Result<Catalog<'d>, yaml::Error
     })
 }
 
-fn header(View { logic, table, .. }: &View<'_>) -> Parameters {
+fn header(view: &View<'_>) -> Parameters {
+    let View { logic, table, .. } = view;
     let mut header = Vec::new();
+    let problem = LogicDict::ProblemType;
+    let is_common =
+        |index| Header::has_part(index) && !(table.is_tensile && index == problem.index());
     add_layers(
         &mut header,
         &Layers::alone(&logic.parts, Format::NEWEST),
-        Header::has_part,
+        is_common,
     );
+    if let Some(map) = logic.parts.node(problem).filter(|_| table.is_tensile) {
+        add_nested(
+            &mut header,
+            problem.field().name,
+            TensileProblemType::scope(),
+            map,
+        );
+        // A list may end before its metric, and then has the usual one.
+        let metric = view
+            .header
+            .metric
+            .as_ref()
+            .map_or(Header::USUAL_METRIC, |(name, _)| name);
+        header.push(Parameter::stated(
+            LogicDict::PerfMetric.field().name,
+            metric.into(),
+        ));
+    }
+    let marks = view.header.tensile_marks().into_iter();
+    header.extend(marks.map(|(key, value)| Parameter::stated(key, value)));
+    for (position, region) in table
+        .regions
+        .and_then(Node::items)
+        .into_iter()
+        .flatten()
+        .enumerate()
+    {
+        add_region(&mut header, position, region);
+    }
     header.push(Parameter::stated(
         LogicDict::LibraryType.field().name,
         table.kind_name().into(),
@@ -144,27 +205,54 @@ fn header(View { logic, table, .. }: &View<'_>) -> Parameters {
     Parameters::new(header)
 }
 
+/// Trees have thousands of nodes, so a digest stands for them.
+fn add_region(header: &mut Vec<Parameter>, position: usize, region: Node<'_>) {
+    region.for_each_entry(&mut |key, _, node| {
+        let value = match node.items() {
+            Some(trees) if key == DecisionRegion::trees.field().name => format!(
+                "{} with the digest {:016x}",
+                trees.count(),
+                digest::node(node)
+            )
+            .into(),
+            _ => to_json(node),
+        };
+        header.push(Parameter::stated(
+            format!("Library.{position}.{key}"),
+            value,
+        ));
+    });
+}
+
 fn parameters(
     view: &View<'_>,
-    own: &Record<'_, Solution>,
+    solution: Node<'_>,
     header: &Parameters,
     is_wanted: impl Fn(usize) -> bool,
-) -> Parameters {
-    let mut parameters = Vec::new();
-    let layers = view.layers(own, view.header.format);
-    add_layers(&mut parameters, &layers, |index| {
-        is_wanted(index) && index != Solution::SolutionIndex.index()
-    });
+) -> Result<Parameters, yaml::Error> {
+    let (mut parameters, format) = (Vec::new(), view.header.format);
+    if view.table.is_tensile {
+        let own = Record::<TensileSolution>::read(solution)?;
+        add_layers(&mut parameters, &Layers::alone(&own, format), |index| {
+            is_wanted(index) && index != TensileSolution::SolutionIndex.index()
+        });
+    } else {
+        add_layers(
+            &mut parameters,
+            &view.layers(&Record::read(solution)?, format),
+            |index| is_wanted(index) && index != Solution::SolutionIndex.index(),
+        );
+    }
     for each in &mut parameters {
         let is_copy = each.key.starts_with("ProblemType.")
             && header
                 .get(&each.key)
                 .is_some_and(|stated| is_same(stated, &each.value));
-        if is_copy {
+        if is_copy || (each.key == "ProblemType" && each.value == TensileProblem::DERIVE) {
             each.role = Role::Copy;
         }
     }
-    Parameters::new(parameters)
+    Ok(Parameters::new(parameters))
 }
 
 /// `is_wanted` takes the index of a field. Of a key that is added twice, the last counts.
@@ -225,12 +313,35 @@ fn add_nested(parameters: &mut Vec<Parameter>, outer: &str, scope: &'static Scop
 
 fn hardware(header: &Header) -> String {
     let name = header.architecture.as_ref().map_or("", |(name, _)| name);
-    header.cu_count.map_or(name.to_owned(), |(count, _)| {
+    let counted = header.cu_count.map_or(name.to_owned(), |(count, _)| {
         format!("{name} with {count} CUs")
-    })
+    });
+    match header.is_apu {
+        Some((0, _)) => format!("{counted} (no APU)"),
+        Some(_) => format!("{counted} (APU)"),
+        None => counted,
+    }
 }
 
-fn problem(problem: &StatedProblem<'_>) -> String {
+/// Without a `runtime`, a type's number means what it first did.
+fn describe_problem(view: &View<'_>, runtime: Option<Format>) -> Result<String, yaml::Error> {
+    if view.table.is_tensile {
+        return Ok(contraction(&view.tensile_problem()?));
+    }
+    Ok(problem(&view.problem(Format::NEWEST)?, runtime))
+}
+
+/// Its name says what the usual words leave out.
+fn contraction(problem: &TensileProblem) -> String {
+    let [a, b] = problem.data.operands();
+    let types = [a, b, problem.dest, problem.compute].map(|each| each.name().to_owned());
+    let [a_is_plain, b_is_transposed] = problem.indices.tile_precedes_unroll();
+    let words =
+        super::summary::describe_problem([!a_is_plain, b_is_transposed], types, Default::default());
+    format!("{words} ({})", problem.name())
+}
+
+fn problem(problem: &StatedProblem<'_>, runtime: Option<Format>) -> String {
     use ProblemType as P;
     let flag = |key| problem.value::<bool>(key).unwrap_or_default();
     let number = |key| problem.value::<i64>(key).unwrap_or_default() != 0;
@@ -256,12 +367,17 @@ fn problem(problem: &StatedProblem<'_>) -> String {
         number(P::Sparse),
         code(P::F32XdlMathOp).is_some_and(|code| code.in_any_format() != Some(DataType::Float)),
     ];
-    let types = types.map(|key| code(key).map(type_name).unwrap_or_default());
+    let types = types.map(|key| {
+        code(key)
+            .map(|code| type_name(code, runtime))
+            .unwrap_or_default()
+    });
     super::summary::describe_problem([P::TransposeA, P::TransposeB].map(flag), types, features)
 }
 
-fn type_name(code: DataTypeCode<'_>) -> String {
-    match (code.in_any_format(), code) {
+fn type_name(code: DataTypeCode<'_>, runtime: Option<Format>) -> String {
+    let known = runtime.and_then(|runtime| code.in_format(runtime));
+    match (known.or(code.in_any_format()), code) {
         (Some(known), _) => known.name().to_owned(),
         (None, DataTypeCode::Name(name)) => format!("type {name}"),
         (None, DataTypeCode::Number(number)) => format!("type {number}"),

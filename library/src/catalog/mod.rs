@@ -15,7 +15,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::sync::Arc;
 
-use gemmsmith_schema::Field;
+use gemmsmith_schema::{Field, Format};
 use serde_json::{Map, Value};
 
 pub(crate) use library::Files;
@@ -156,6 +156,14 @@ impl<'s> Catalog<'s> {
             return Ok(Some(work(&mut catalog)));
         }
         crate::logic::read(path, bytes, |view| Ok(work(&mut logic::catalog(view)?)))
+    }
+
+    /// Reads logic as the builder of `runtime` does, if that is of its family. A library tells its own
+    /// format.
+    pub fn assume(&mut self, runtime: Option<Format>) {
+        if let (Source::Logic(solutions), Some(runtime)) = (&mut self.source, runtime) {
+            solutions.assume(runtime, &mut self.solutions);
+        }
     }
 
     /// For each solution of logic, a number that is equal for those that behave alike.

@@ -49,7 +49,7 @@ fn parts<'d>(logic: &Logic<'d>) -> Vec<(&'d str, Node<'d>)> {
     let known = fields.filter_map(|(index, field)| Some((field.name, logic.parts.node_at(index)?)));
     let unknown = logic.parts.unknown().iter();
     let unknown = unknown.filter_map(|(key, node)| Some((key.text()?, *node)));
-    let mut parts: Vec<_> = known.chain(unknown).collect();
+    let mut parts: Vec<_> = known.chain(logic.tensile_parts()).chain(unknown).collect();
     parts.sort_by_key(|(_, node)| node.span());
     parts
 }

@@ -6,19 +6,47 @@ use std::path::Path;
 
 use gemmsmith_schema::keys::Solution;
 use gemmsmith_schema::yaml::{self, Node};
-use gemmsmith_schema::{Keys, Record};
+use gemmsmith_schema::{Format, Keys, Record};
 
 use super::loss;
 use super::piece::{Entry, Piece};
 use super::rewrite::Rewrite;
-use super::source::{LogicLayout, Source, with_source};
+use super::source::{LogicLayout, Source, not_logic, with_source};
 use crate::Error;
 
 /// The logic in `bytes` in `layout`; the same bytes if it has that layout already. `None` for YAML
-/// of another kind.
-pub fn convert(path: &Path, bytes: &[u8], layout: LogicLayout) -> Result<Option<Vec<u8>>, Error> {
+/// of another kind. With a `runtime`, the result is one that its builder reads.
+pub fn convert(
+    path: &Path,
+    bytes: &[u8],
+    layout: LogicLayout,
+    runtime: Option<Format>,
+) -> Result<Option<Vec<u8>>, Error> {
+    rewrite_as(path, bytes, Some(layout), runtime)
+}
+
+/// As [`convert`], in the layout that it has.
+pub fn fit(path: &Path, bytes: &[u8], runtime: Option<Format>) -> Result<Vec<u8>, Error> {
+    rewrite_as(path, bytes, None, runtime)?.ok_or_else(|| not_logic(path))
+}
+
+fn rewrite_as(
+    path: &Path,
+    bytes: &[u8],
+    layout: Option<LogicLayout>,
+    runtime: Option<Format>,
+) -> Result<Option<Vec<u8>>, Error> {
     let converted = with_source(path, bytes, |source| {
-        if source.layout == layout {
+        source.refuse_other_family(runtime)?;
+        let spells_out =
+            source.is_tensile() || runtime.is_some_and(|runtime| !runtime.reads_default_solution);
+        // Such a builder's dict would have to count the solutions, which a merge changes.
+        let layout = if spells_out && source.table.lists_all() {
+            LogicLayout::List
+        } else {
+            layout.unwrap_or(source.layout)
+        };
+        if source.layout == layout && (!spells_out || source.is_spelt_out()) {
             return Ok(None);
         }
         loss::refuse_repeated_keys(source.root())?;
@@ -26,9 +54,10 @@ pub fn convert(path: &Path, bytes: &[u8], layout: LogicLayout) -> Result<Option<
         let rewrite = Rewrite {
             layout,
             defaults: match layout {
-                LogicLayout::List => Vec::new(),
-                LogicLayout::Dict => commonest_values(source)?,
+                LogicLayout::Dict if !spells_out => commonest_values(source)?,
+                _ => Vec::new(),
             },
+            spells_out,
             ..Rewrite::unchanged(source)?
         };
         rewrite.write().map(Some)

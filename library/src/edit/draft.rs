@@ -66,7 +66,7 @@ impl Draft {
     /// A whole new file. `path` is only named in errors.
     pub fn to_bytes(&self, path: &Path, layout: LogicLayout) -> Result<Vec<u8>, Error> {
         let list = self.merge_into(path, self.text().as_bytes())?;
-        convert(path, &list, layout)?.ok_or_else(|| not_logic(path))
+        convert(path, &list, layout, None)?.ok_or_else(|| not_logic(path))
     }
 
     /// The logic in `existing`, which are the bytes of `path`, with the draft's rows in place of any
@@ -74,7 +74,7 @@ impl Draft {
     pub fn merge_into(&self, path: &Path, existing: &[u8]) -> Result<Vec<u8>, Error> {
         let (name, text) = (Path::new("the new results"), self.text());
         let new = (name, text.as_bytes());
-        match merge_in_order((path, existing), new, Preference::New, Order::Size) {
+        match merge_in_order((path, existing), new, Preference::New, Order::Size, None) {
             Ok((bytes, _)) => Ok(bytes),
             Err(error) if error.path == name => {
                 let cause = format!("a new result {}", error.message);
@@ -180,7 +180,7 @@ mod tests {
             second.merge_into(path, &existing).unwrap()
         };
         assert_eq!(String::from_utf8_lossy(&grown(LogicLayout::List)), TUNED);
-        let as_list = |dict: &[u8]| convert(path, dict, LogicLayout::List).unwrap();
+        let as_list = |dict: &[u8]| convert(path, dict, LogicLayout::List, None).unwrap();
         let dict = grown(LogicLayout::Dict);
         assert!(dict.starts_with(b"MinimumRequiredVersion: 4.33.0\n"));
         assert_eq!(

@@ -1,7 +1,7 @@
 //! The document around the solutions and rows of a rewrite.
 
 use gemmsmith_schema::Keys;
-use gemmsmith_schema::keys::{ChipVariant, ExplicitTable, LogicDict};
+use gemmsmith_schema::keys::{ChipVariant, ExplicitTable, LogicDict, TensileLogicDict};
 use gemmsmith_schema::yaml::Node;
 
 use super::piece::{Entry, LongList, Piece, entries, set, spell};
@@ -29,11 +29,11 @@ fn or_null(node: Option<Node<'_>>) -> Piece<'_> {
 impl<'d> Rewrite<'d> {
     /// Where the layout stays, so does all but the solutions, the rows and the defaults.
     pub fn frame(&self) -> Piece<'d> {
-        match (self.base.layout, self.layout) {
-            (LogicLayout::List, LogicLayout::List) => self.same_list(),
-            (LogicLayout::Dict, LogicLayout::Dict) => self.same_dict(),
-            (_, LogicLayout::List) => self.new_list(),
-            (_, LogicLayout::Dict) => self.new_dict(),
+        match self.layout {
+            LogicLayout::List if self.keeps_layout() => self.same_list(),
+            LogicLayout::Dict if self.keeps_layout() => self.same_dict(),
+            LogicLayout::List => self.new_list(),
+            LogicLayout::Dict => self.new_dict(),
         }
     }
 
@@ -84,6 +84,9 @@ impl<'d> Rewrite<'d> {
                     self.row_list(),
                 );
                 replace(LogicDict::Library.index(), Piece::Map(table));
+                if self.base.is_tensile() && self.states(LogicDict::ExactLogic.index()) {
+                    replace(LogicDict::ExactLogic.index(), self.row_list());
+                }
             }
         }
         Piece::Map(parts)
@@ -101,13 +104,14 @@ impl<'d> Rewrite<'d> {
     fn new_list(&self) -> Piece<'d> {
         let value = |index| self.part(index).value;
         let mut architecture = value(LogicDict::ArchitectureName.index());
-        if self.states(LogicDict::CUCount.index()) {
-            architecture = Piece::Map(vec![
-                Entry::new(ChipVariant::Architecture.field().name, architecture),
-                self.part(LogicDict::CUCount.index()),
-            ]);
+        let count = Some(self.part(LogicDict::CUCount.index()))
+            .filter(|_| self.states(LogicDict::CUCount.index()));
+        let variant: Vec<_> = count.into_iter().chain(self.apu_entry()).collect();
+        if !variant.is_empty() {
+            let name = Entry::new(ChipVariant::Architecture.field().name, architecture);
+            architecture = Piece::Map([name].into_iter().chain(variant).collect());
         }
-        Piece::List(vec![
+        let mut items = vec![
             Piece::Map(vec![self.part(LogicDict::MinimumRequiredVersion.index())]),
             value(LogicDict::ScheduleName.index()),
             architecture,
@@ -119,8 +123,46 @@ impl<'d> Rewrite<'d> {
             value(LogicDict::RangeLogic.index()),
             value(LogicDict::TileSelectionIndices.index()),
             value(LogicDict::PerfMetric.index()),
-            Piece::Text(spell(self.base.table.kind_name())),
-        ])
+        ];
+        let kind = Piece::Text(spell(self.base.table.kind_name()));
+        if self.base.is_tensile() {
+            items.extend(self.last_tensile_items(kind));
+        } else {
+            items.push(kind);
+        }
+        Piece::List(items)
+    }
+
+    fn apu_entry(&self) -> Option<Entry<'d>> {
+        let key = TensileLogicDict::IsAPU;
+        let value = self.base.logic.tensile.as_ref()?.node(key)?;
+        (!value.is_null()).then(|| Entry::new(key.field().name, Piece::Read(value)))
+    }
+
+    /// The two `Fp16AltImpl` flags, each with its name if it is set.
+    fn fp16_marks(&self) -> [Option<&'static str>; 2] {
+        let header = &self.base.view.header;
+        [
+            header
+                .fp16_alt
+                .then_some(TensileLogicDict::Fp16AltImpl.field().name),
+            header
+                .fp16_alt_round
+                .then_some(TensileLogicDict::Fp16AltImplRound.field().name),
+        ]
+    }
+
+    /// A classic list ends with the last item that says anything.
+    fn last_tensile_items(&self, distance: Piece<'d>) -> impl Iterator<Item = Piece<'d>> {
+        let [alt, round] = self
+            .fp16_marks()
+            .map(|mark| Some(Piece::Text(mark?.to_owned())));
+        let is_usual = self.base.table.kind == Some(TableKind::Euclidean);
+        let mut items = vec![alt, Some(distance).filter(|_| !is_usual), round];
+        while items.pop_if(|item| item.is_none()).is_some() {}
+        items
+            .into_iter()
+            .map(|item| item.unwrap_or_else(Piece::null))
     }
 
     fn new_dict(&self) -> Piece<'d> {
@@ -128,9 +170,10 @@ impl<'d> Rewrite<'d> {
         let (mut order, mut rows) = (or_null(table.order), self.row_list());
         let (mut kind, mut explicit) = (Piece::Text(spell(table.kind_name())), None);
         if !table.lists_all()
-            && !table
-                .kind
-                .is_some_and(|kind| NAMED_SEARCHES.contains(&kind))
+            && (self.spells_out
+                || !table
+                    .kind
+                    .is_some_and(|kind| NAMED_SEARCHES.contains(&kind)))
         {
             explicit = Some(Piece::Map(vec![
                 Entry::new(ExplicitTable::indexOrder.field().name, order),
@@ -161,6 +204,23 @@ impl<'d> Rewrite<'d> {
             made(LogicDict::LibraryType.index(), Some(kind)),
             made(LogicDict::Library.index(), explicit),
         ];
-        Piece::Map(parts.into_iter().flatten().collect())
+        let mut parts: Vec<_> = parts.into_iter().flatten().collect();
+        if self.base.is_tensile() {
+            // Classic Tensile needs no key that is null, and its marks go with the hardware.
+            let is_required = |name| {
+                TensileLogicDict::scope()
+                    .find(name)
+                    .is_some_and(|index| TensileLogicDict::scope().fields[index].required)
+            };
+            parts.retain(|part| is_required(part.name) || !part.value.is_written_as("null"));
+            let marks = self.fp16_marks().into_iter().flatten();
+            let marks = marks.map(|name| Entry::new(name, Piece::Text("true".to_owned())));
+            let place = parts
+                .iter()
+                .position(|part| part.name == name(LogicDict::ProblemType.index()));
+            let place = place.unwrap_or(0);
+            parts.splice(place..place, self.apu_entry().into_iter().chain(marks));
+        }
+        Piece::Map(parts)
     }
 }

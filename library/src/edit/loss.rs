@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use gemmsmith_schema::keys::{ChipVariant, ExplicitTable, LogicDict, Version};
+use gemmsmith_schema::keys::{ChipVariant, ExplicitTable, LogicDict, TensileChipVariant, Version};
 use gemmsmith_schema::yaml::{Error, Node};
 use gemmsmith_schema::{Keys, Record};
 
@@ -47,6 +47,9 @@ pub(super) fn refuse_repeated_keys(node: Node<'_>) -> Result<(), Error> {
 
 /// Refuses what only the file's own layout can hold.
 pub(super) fn refuse_for_other_layout(source: &Source<'_>) -> Result<(), Error> {
+    if let Some(trees) = source.table.regions {
+        return Err(trees.error("a list has no place for decision trees"));
+    }
     match extras(source).first() {
         Some(extra) => Err(extra.place.error("the other layout has no place for this")),
         None => Ok(()),
@@ -84,10 +87,22 @@ fn unmerged<'d>(source: &Source<'d>) -> Vec<Extra<'d>> {
 
 fn extras<'d>(source: &Source<'d>) -> Vec<Extra<'d>> {
     let parts = &source.logic.parts;
-    let mut extras = unknown_keys::<LogicDict>(Some(source.root()));
+    let mut extras = unknown_of(parts);
+    if source.is_tensile() {
+        extras.extend(stated(source, LogicDict::DefaultSolution.index()));
+    }
     if let Some(items) = source.root().items() {
         let item = |position| items.clone().nth(position);
         extras.extend(unknown_keys::<Version>(item(0)));
+        if source.is_tensile() {
+            extras.extend(unknown_keys::<TensileChipVariant>(item(2)));
+            extras.extend(source.logic.stray_marks().map(|(name, value)| Extra {
+                name,
+                place: value,
+                value,
+            }));
+            return extras;
+        }
         extras.extend(unknown_keys::<ChipVariant>(item(2)));
         // Some of hipSPARSELt's files repeat their library type in place of defaults.
         let says_more = |last: &Node<'_>| {
@@ -130,9 +145,11 @@ fn stated<'d>(source: &Source<'d>, index: usize) -> Option<Extra<'d>> {
 }
 
 fn unknown_keys<K: Keys>(map: Option<Node<'_>>) -> Vec<Extra<'_>> {
-    let Some(Ok(record)) = map.map(Record::<K>::read) else {
-        return Vec::new();
-    };
+    let record = map.and_then(|map| Record::<K>::read(map).ok());
+    record.as_ref().map(unknown_of).unwrap_or_default()
+}
+
+fn unknown_of<'d, K: Keys>(record: &Record<'d, K>) -> Vec<Extra<'d>> {
     let unknown = record.unknown().iter().map(|&(key, value)| Extra {
         name: key.text().unwrap_or_default(),
         place: key,

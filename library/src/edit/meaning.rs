@@ -87,7 +87,8 @@ fn header(rewrite: &Rewrite<'_>) -> u64 {
     let (parts, table) = (&rewrite.base.logic.parts, &rewrite.base.table);
     let own = (0..LogicDict::scope().fields.len()).filter(|&index| Header::has_part(index));
     let mut hasher = DefaultHasher::new();
-    table.kind_name().hash(&mut hasher);
+    let header = &rewrite.base.view.header;
+    (table.kind_name(), table.is_tensile, header.tensile_marks()).hash(&mut hasher);
     for part in own.map(|index| parts.node_at(index)).chain([table.order]) {
         part.filter(|part| !part.is_null())
             .map(digest)
@@ -107,7 +108,9 @@ fn solution(
     let (own, view) = (Record::<Solution>::read(taken.node)?, taken.from.view);
     let layers = view.layers(&own, view.header.format);
     let is_copy = |node| {
-        taken.from.is_copy_of_problem_type(node) || rewrite.base.is_copy_of_problem_type(node)
+        !rewrite.base.is_tensile()
+            && (taken.from.is_copy_of_problem_type(node)
+                || rewrite.base.is_copy_of_problem_type(node))
     };
     let mut hasher = DefaultHasher::new();
     for (index, field) in Solution::scope().fields.iter().enumerate() {

@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use gemmsmith_schema::keys::LogicDict;
-use gemmsmith_schema::yaml;
+use gemmsmith_schema::yaml::{self, Node};
+use gemmsmith_schema::{Format, FormatSet};
 
 use super::meaning::{Meaning, Unchecked};
 use super::piece::{Entry, entries};
@@ -57,12 +58,14 @@ pub(super) enum Order {
 }
 
 /// Each argument is a path with its bytes. The result has the header and layout of `base`.
+/// Logic of another family than `runtime` is refused.
 pub fn merge(
     base: (&Path, &[u8]),
     new: (&Path, &[u8]),
     preference: Preference,
+    runtime: Option<Format>,
 ) -> Result<(Vec<u8>, MergeReport), Error> {
-    merge_in_order(base, new, preference, Order::Arrival)
+    merge_in_order(base, new, preference, Order::Arrival, runtime)
 }
 
 pub(super) fn merge_in_order(
@@ -70,11 +73,16 @@ pub(super) fn merge_in_order(
     (new_path, new_bytes): (&Path, &[u8]),
     preference: Preference,
     order: Order,
+    runtime: Option<Format>,
 ) -> Result<(Vec<u8>, MergeReport), Error> {
     let mut report = MergeReport::default();
     let merged = with_logic(base_path, base_bytes, |base| {
+        base.refuse_other_family(runtime)?;
         refuse_unmergeable(base)?;
-        let (purpose, mut identities) = (Purpose::of(base.view)?, base.view.identities()?);
+        let (purpose, mut identities) = (
+            Purpose::of(base.view)?,
+            base.view.identities(FormatSet::ALL)?,
+        );
         Ok(with_logic(new_path, new_bytes, |new| {
             refuse_unmergeable(new)?;
             if let Some(reason) = purpose.conflict(&Purpose::of(new.view)?) {
@@ -84,7 +92,7 @@ pub(super) fn merge_in_order(
                     .error(format!("cannot be merged into {base}: {reason}")));
             }
             loss::refuse_for_merge(new, base)?;
-            identities.extend(new.view.identities()?);
+            identities.extend(new.view.identities(FormatSet::ALL)?);
             let mut rewrite = Rewrite::unchanged(base)?;
             rewrite.rows = rows::choose(base, new, &identities, preference, &mut report)?;
             rewrite.solutions.extend(new.taken());
@@ -105,6 +113,10 @@ fn refuse_unmergeable(source: &Source<'_>) -> Result<(), yaml::Error> {
     let is_known = table
         .kind
         .is_some_and(|kind| kind.lists_all() || kind.has_sizes());
+    if let Some(trees) = table.regions {
+        return Err(trees
+            .error("decision trees cannot be merged; train them again on both sets of results"));
+    }
     match source.logic.parts.node(LogicDict::Library) {
         Some(library) if !is_known && !library.is_null() => Err(library.error(format!(
             "a table of the type `{}` cannot be merged, since its solutions cannot be renumbered",
@@ -127,10 +139,13 @@ fn tidy(rewrite: &mut Rewrite<'_>, identities: &[u64], order: Order, report: &mu
             .entry(identities[row.solution])
             .or_insert(position);
     }
+    let pinned = pinned_solutions(base);
+    let is_used =
+        |each: usize| base.table.lists_all() || first_uses.contains_key(&identities[each]);
     let mut seen = HashSet::new();
     let mut kept: Vec<_> = (0..identities.len())
-        .filter(|&each| base.table.lists_all() || first_uses.contains_key(&identities[each]))
-        .filter(|&each| seen.insert(identities[each]))
+        .filter(|&each| each < pinned || is_used(each))
+        .filter(|&each| seen.insert(identities[each]) || each < pinned)
         .collect();
     let existing = kept.partition_point(|&each| each < base.solutions.len());
     report.solutions_removed = base.solutions.len() - existing;
@@ -140,12 +155,24 @@ fn tidy(rewrite: &mut Rewrite<'_>, identities: &[u64], order: Order, report: &mu
     }
 
     let positions: HashMap<_, _> = kept.iter().map(|&each| identities[each]).zip(0..).collect();
-    for row in &mut rewrite.rows {
+    for row in rewrite.rows.iter_mut().filter(|row| row.solution >= pinned) {
         row.solution = positions[&identities[row.solution]];
     }
     rewrite.solutions = kept.iter().map(|&each| rewrite.solutions[each]).collect();
     rewrite.renumbers = true;
     withdraw_defaults(rewrite);
+}
+
+/// How many solutions keep their places, used or not. In classic logic without rows the runtime goes
+/// through all of them, and the oldest files count them in their `RangeLogic`.
+fn pinned_solutions(base: &Source<'_>) -> usize {
+    let ranges = base.logic.parts.node(LogicDict::RangeLogic);
+    let is_pinned = ranges.is_some_and(Node::is_truthy) || base.table.nodes().next().is_none();
+    if base.is_tensile() && is_pinned {
+        base.solutions.len()
+    } else {
+        0
+    }
 }
 
 /// A new solution would inherit a default for a key that it lacks. Where the builder's own value is

@@ -19,7 +19,7 @@ mod rows;
 mod source;
 
 pub use crate::logic::Purpose;
-pub use convert::convert;
+pub use convert::{convert, fit};
 pub use draft::{Draft, Heading, block_yaml, sizes};
 pub use merge::{MergeReport, Preference, merge};
 pub use pairing::Tree;

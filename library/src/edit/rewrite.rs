@@ -23,6 +23,8 @@ pub(super) struct Rewrite<'d> {
     pub rows: Vec<Row<'d>>,
     /// Whether each `SolutionIndex` becomes the solution's position.
     pub renumbers: bool,
+    /// Whether it is written anew for a builder that knows no `DefaultSolution`.
+    pub spells_out: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -102,6 +104,7 @@ impl<'d> Rewrite<'d> {
             solutions: base.taken().collect(),
             rows: base.rows().collect::<Result<_, _>>()?,
             renumbers: false,
+            spells_out: false,
         })
     }
 
@@ -112,17 +115,29 @@ impl<'d> Rewrite<'d> {
         })
     }
 
+    pub fn keeps_layout(&self) -> bool {
+        self.layout == self.base.layout && !self.spells_out
+    }
+
+    /// The layout whose order of keys and copies of the problem type the solutions follow.
+    fn habit(&self) -> LogicLayout {
+        if self.spells_out || self.base.is_tensile() {
+            return LogicLayout::List;
+        }
+        self.layout
+    }
+
     /// Whether the layout and the defaults are those of the base.
     pub fn keeps_defaults(&self) -> bool {
-        self.layout == self.base.layout && self.defaults.len() == self.base.default_entries().len()
+        self.keeps_layout() && self.defaults.len() == self.base.default_entries().len()
     }
 
     /// That of the base's first solution where the layout stays, and otherwise upstream's.
     pub fn style(&self) -> Style<'d> {
         let first = self.base.solutions.first();
-        let model = first.filter(|_| self.layout == self.base.layout);
+        let model = first.filter(|_| self.keeps_layout());
         let model = model.map(|&solution| entries(solution));
-        let rank = |entry: &Entry<'d>| rank(entry.name, self.layout);
+        let rank = |entry: &Entry<'d>| rank(entry.name, self.habit());
         let is_copy = |entry: &Entry<'_>| entry.name == Solution::ProblemType.field().name;
         let written = |default: &Entry<'d>| Some((default.name, default.value.node()?.source()));
         let built_in = |default: &Entry<'d>| {
@@ -134,8 +149,12 @@ impl<'d> Rewrite<'d> {
             built_in: self.defaults.iter().filter_map(built_in).collect(),
             keeps_own: self.keeps_defaults(),
             sorts_keys: model.as_ref().is_none_or(|all| all.is_sorted_by_key(rank)),
-            copies_problem_type: self.layout == LogicLayout::List
-                && model.is_none_or(|all| all.iter().any(is_copy)),
+            copies_problem_type: model
+                .as_ref()
+                .map_or(self.habit() == LogicLayout::List, |all| {
+                    (self.layout == LogicLayout::List || self.base.is_spelt_out())
+                        && all.iter().any(is_copy)
+                }),
         }
     }
 
@@ -154,7 +173,10 @@ impl<'d> Rewrite<'d> {
                 let default = style.defaults.get(entry.name);
                 !default.is_some_and(|text| entry.value.is_written_as(text)) || entry.has_comment()
             });
-            self.fit_problem_type(&mut solution, taken.from, style);
+            // Classic Tensile wants one in every solution, and takes any that equals the file's.
+            if !self.base.is_tensile() {
+                self.fit_problem_type(&mut solution, taken.from, style);
+            }
         }
         let stated = solution.len();
         if self.renumbers {
@@ -166,7 +188,7 @@ impl<'d> Rewrite<'d> {
             }
         }
         if style.sorts_keys && (is_restated || solution.len() > stated) {
-            solution.sort_by_cached_key(|entry| rank(entry.name, self.layout));
+            solution.sort_by_cached_key(|entry| rank(entry.name, self.habit()));
         }
         Piece::Map(solution)
     }

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry as Slot;
 use std::hash::{Hash, Hasher};
 
-use gemmsmith_schema::TableRow;
+use gemmsmith_schema::keys::TensileSolution;
 use gemmsmith_schema::yaml::{Error, Node, Scalar};
+use gemmsmith_schema::{Record, TableRow};
 
 use super::merge::{MergeReport, Preference};
 use super::source::Source;
@@ -15,6 +16,8 @@ pub(super) struct Row<'d> {
     pub node: Node<'d>,
     /// The winner's position.
     pub solution: usize,
+    /// Rows only compete for a size if this is the same.
+    class: u32,
 }
 
 /// What a row is found by.
@@ -22,15 +25,18 @@ pub(super) struct Row<'d> {
 pub(super) struct Size<'d> {
     row: Node<'d>,
     numbers: usize,
+    class: u32,
 }
 
 impl<'d> Row<'d> {
     pub fn read(node: Node<'d>, source: &Source<'_>) -> Result<Self, Error> {
         let row = TableRow::read(node)?;
         row.numbers()?;
+        let solution = row.position(source.solutions.len())?;
         Ok(Self {
             node,
-            solution: row.position(source.solutions.len())?,
+            solution,
+            class: source.classes.get(solution).copied().unwrap_or(0),
         })
     }
 
@@ -45,6 +51,7 @@ impl<'d> Row<'d> {
         Size {
             row: self.node,
             numbers: source.table.key_length(),
+            class: self.class,
         }
     }
 
@@ -66,7 +73,7 @@ impl Size<'_> {
 
 impl PartialEq for Size<'_> {
     fn eq(&self, other: &Self) -> bool {
-        self.numbers().eq(other.numbers())
+        self.class == other.class && self.numbers().eq(other.numbers())
     }
 }
 
@@ -76,6 +83,26 @@ impl Hash for Size<'_> {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         self.numbers().for_each(|number| number.hash(hasher));
     }
+}
+
+/// What a classic solution asks of a call, beyond its size. A table keeps a row for each such class,
+/// so that a caller whom the fastest refuses still gets a tuned kernel.
+pub(super) fn class(solution: Node<'_>) -> u32 {
+    let Ok(own) = Record::<TensileSolution>::read(solution) else {
+        return 0;
+    };
+    let is_set = |value: Option<Node<'_>>| u32::from(value.is_some_and(Node::is_truthy));
+    let scalar = |key| match own.get::<i64>(key) {
+        Ok(Some(..0)) => 2,
+        _ => is_set(own.node(key)),
+    };
+    let digits = [
+        is_set(own.node(TensileSolution::MatrixInstruction)),
+        scalar(TensileSolution::AssertAlphaValue),
+        scalar(TensileSolution::AssertBetaValue),
+        is_set(own.node(TensileSolution::AssertCEqualsD)),
+    ];
+    digits.into_iter().fold(0, |class, digit| class * 3 + digit)
 }
 
 /// The rows of a merge: existing sizes in their order, then new ones. `identities` are those of

@@ -3,19 +3,19 @@
 use std::path::Path;
 use std::str::FromStr;
 
-use gemmsmith_schema::Logic;
 use gemmsmith_schema::keys::LogicDict;
 use gemmsmith_schema::yaml::{self, Node};
+use gemmsmith_schema::{Format, Logic};
 
 use super::meaning::digest;
-use super::rows::Row;
+use super::rows::{Row, class};
 use crate::Error;
 use crate::logic::{self, Table, View};
 
 /// The two ways to lay logic out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LogicLayout {
-    /// A list of twelve items, with every key in every solution.
+    /// A list, with every key in every solution.
     List,
     /// A mapping, with the values that solutions share in `DefaultSolution`.
     Dict,
@@ -43,6 +43,8 @@ pub(super) struct Source<'d> {
     pub problem_type: Node<'d>,
     problem_digest: u64,
     pub solutions: Vec<Node<'d>>,
+    /// The [`class`] of each solution of classic logic.
+    pub classes: Vec<u32>,
 }
 
 /// Hands the logic in `bytes` to `work`. `None` for YAML of another kind.
@@ -83,6 +85,11 @@ impl<'d> Source<'d> {
             problem_type,
             problem_digest: digest(problem_type),
             solutions: logic.solutions().collect(),
+            classes: logic
+                .solutions()
+                .filter(|_| view.table.is_tensile)
+                .map(class)
+                .collect(),
         };
         source.rows().try_for_each(|row| row.map(drop))?;
         Ok(source)
@@ -90,6 +97,22 @@ impl<'d> Source<'d> {
 
     pub fn root(&self) -> Node<'d> {
         self.logic.parts.map()
+    }
+
+    pub fn is_tensile(&self) -> bool {
+        self.table.is_tensile
+    }
+
+    /// Whether a builder that knows no `DefaultSolution` reads it.
+    pub fn is_spelt_out(&self) -> bool {
+        self.is_tensile()
+            || (self.view.defaults.is_none()
+                && (self.layout == LogicLayout::List || self.table.is_explicit))
+    }
+
+    pub fn refuse_other_family(&self, runtime: Option<Format>) -> Result<(), yaml::Error> {
+        let cause = runtime.and_then(|runtime| self.view.header.other_family(runtime));
+        cause.map_or(Ok(()), |cause| Err(self.root().error(cause)))
     }
 
     pub fn rows(&self) -> impl Iterator<Item = Result<Row<'d>, yaml::Error>> {

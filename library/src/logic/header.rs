@@ -5,6 +5,7 @@ use gemmsmith_schema::yaml::{Node, Span};
 use gemmsmith_schema::{FALLBACK, Family, Format, FormatSet, Key, Logic, Untyped};
 use gemmsmith_target::Target;
 use gemmsmith_target::name::without_features;
+use serde_json::Value;
 
 use super::{Table, TableKind};
 
@@ -78,7 +79,7 @@ impl Header {
             .and_then(Node::text);
         let major = version.and_then(|version| version.split('.').next()?.parse().ok());
         let family = logic.family();
-        let of_family = FormatSet::of(|format| format.family == family);
+        let of_family = FormatSet::of_family(family);
         let formats = match family {
             Family::TensileLite => {
                 of_family & major.map_or(Format::NEWEST.into(), FormatSet::with_logic_version)
@@ -146,6 +147,42 @@ impl Header {
     /// Whether it is classic logic whose source kernels serve every architecture.
     pub fn is_fallback(&self) -> bool {
         self.family == Family::Tensile && self.architecture_name() == Some(FALLBACK)
+    }
+
+    /// What sets classic logic apart beyond its architecture and CU count, under the dict's keys.
+    pub(crate) fn tensile_marks(&self) -> Vec<(&'static str, Value)> {
+        use TensileLogicDict as Own;
+        let marks = [
+            (
+                Own::IsAPU.field(),
+                self.is_apu.map(|(value, _)| value.into()),
+            ),
+            (
+                Own::Fp16AltImpl.field(),
+                self.fp16_alt.then_some(true.into()),
+            ),
+            (
+                Own::Fp16AltImplRound.field(),
+                self.fp16_alt_round.then_some(true.into()),
+            ),
+        ];
+        marks
+            .into_iter()
+            .filter_map(|(field, value)| Some((field.name, value?)))
+            .collect()
+    }
+
+    /// Why it is no logic for `runtime`, if that is of the other family.
+    pub fn other_family(&self, runtime: Format) -> Option<String> {
+        let owner = match self.family {
+            _ if self.family == runtime.family => return None,
+            Family::Tensile => "classic Tensile",
+            Family::TensileLite => "TensileLite",
+        };
+        let others = FormatSet::of_family(self.family);
+        Some(format!(
+            "this is logic of {owner}, for the runtime {others}; {runtime} cannot load it"
+        ))
     }
 
     /// The schedule.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use gemmsmith_schema::keys::{InternalSupportParams, Solution};
+use gemmsmith_schema::keys::{InternalSupportParams, Solution, TensileSolution};
 use gemmsmith_schema::yaml::Error;
 use gemmsmith_schema::{Field, FormatSet, Keys, Record, Role};
 
@@ -72,6 +72,21 @@ impl Identity {
         }
         Self { solution, code }
     }
+
+    /// [`Self::solution`] for classic Tensile, whose names list every parameter that varies, and whose
+    /// builder keeps some of the derived values that are stored.
+    pub fn of_tensile(Digests { fields, unknown }: Digests<'_>) -> u64 {
+        let described = TensileSolution::scope()
+            .fields
+            .iter()
+            .zip(fields)
+            .enumerate();
+        described
+            .filter(|&(index, (field, _))| {
+                field.role == Role::Code && index != TensileSolution::ProblemType.index()
+            })
+            .fold(unknown, |sum, (_, (_, &value))| digest::mix(sum, value))
+    }
 }
 
 /// The digest of an absent key. It is that of a value only if all of `formats` fill in the same.
@@ -95,7 +110,7 @@ impl<'d> View<'d> {
             let stated = stated.filter(|node| !node.is_null());
             stated.map_or_else(|| built_in(field, formats), digest::node)
         };
-        Solution::scope()
+        self.solution_keys()
             .fields
             .iter()
             .enumerate()
@@ -103,9 +118,25 @@ impl<'d> View<'d> {
             .collect()
     }
 
-    /// Each solution's [`Identity::solution`], equal only if every builder would find them the same.
-    pub fn identities(&self) -> Result<Vec<u64>, Error> {
-        let inherited = self.default_digests(FormatSet::ALL);
+    fn tensile_identities(&self) -> Result<Vec<u64>, Error> {
+        let defaults = self.default_digests(FormatSet::ALL);
+        let of_solution = |node| {
+            let own = Record::<TensileSolution>::read(node)?;
+            let of_field = |(index, &default)| own.node_at(index).map_or(default, digest::node);
+            Ok(Identity::of_tensile(Digests {
+                fields: &Vec::from_iter(defaults.iter().enumerate().map(of_field)),
+                unknown: of_unknown(&Layers::alone(&own, self.header.format)),
+            }))
+        };
+        self.logic.solutions().map(of_solution).collect()
+    }
+
+    /// Each solution's [`Identity::solution`], equal only if each of `formats` finds them the same.
+    pub fn identities(&self, formats: FormatSet) -> Result<Vec<u64>, Error> {
+        if self.logic.tensile.is_some() {
+            return self.tensile_identities();
+        }
+        let inherited = self.default_digests(formats);
         let mut fields = inherited.clone();
         let mut identities = Vec::new();
         for node in self.logic.solutions() {
@@ -114,12 +145,12 @@ impl<'d> View<'d> {
                 fields[index] = match own.node_at(index) {
                     _ if WEIGHTS[index].solution == 0 => 0,
                     None => inherited[index],
-                    Some(value) if value.is_null() => built_in(field, FormatSet::ALL),
+                    Some(value) if value.is_null() => built_in(field, formats),
                     Some(value) => digest::node(value),
                 };
             }
             let layers = self.layers(&own, self.header.format);
-            if let Ok(support) = of_support(&layers) {
+            if let Ok(support) = of_support(&layers, formats) {
                 fields[Solution::InternalSupportParams.index()] = support;
             }
             let unknown = of_unknown(&layers);
@@ -136,11 +167,11 @@ impl<'d> View<'d> {
 }
 
 /// Its layers merge key by key, and each key has a default of its own.
-fn of_support(layers: &Parameters<'_, '_>) -> Result<u64, Error> {
+fn of_support(layers: &Parameters<'_, '_>, formats: FormatSet) -> Result<u64, Error> {
     layers.with_support(|support| {
         let of_field = |(index, field)| {
             let stated = support.node_at(index);
-            stated.map_or_else(|| built_in(field, FormatSet::ALL), digest::node)
+            stated.map_or_else(|| built_in(field, formats), digest::node)
         };
         let fields = InternalSupportParams::scope().fields.iter().enumerate();
         Ok(fields.map(of_field).fold(of_unknown(support), digest::mix))

@@ -19,9 +19,9 @@ mod tensile_problem;
 
 use std::path::Path;
 
-use gemmsmith_schema::keys::{LogicDict, Solution};
+use gemmsmith_schema::keys::{LogicDict, Solution, TensileSolution};
 use gemmsmith_schema::yaml::{self, Error};
-use gemmsmith_schema::{File, Format, Logic, Record};
+use gemmsmith_schema::{File, Format, Keys, Logic, Record, Scope};
 
 pub use header::Header;
 pub use identity::{Digests, Identity};
@@ -104,6 +104,14 @@ impl<'d> View<'d> {
     /// Its problem type, as the builder of `format` reads it.
     pub fn problem(&self, format: Format) -> Result<StatedProblem<'d>, Error> {
         StatedProblem::read(self.logic.parts.require(LogicDict::ProblemType)?, format)
+    }
+
+    /// The keys that its solutions may have.
+    pub fn solution_keys(&self) -> &'static Scope {
+        match self.logic.tensile {
+            Some(_) => TensileSolution::scope(),
+            None => Solution::scope(),
+        }
     }
 
     /// Its problem type, if it is classic Tensile's logic.

@@ -5,17 +5,19 @@ use std::path::Path;
 
 use gemmsmith_schema::keys::{LogicDict, ProblemType};
 use gemmsmith_schema::yaml::{self, Node};
-use gemmsmith_schema::{Field, Format, Keys};
+use gemmsmith_schema::{Family, Field, Format, Keys};
 use serde_json::Value;
 
 use super::json::{is_default, is_same, to_json};
-use super::{Header, StatedProblem, View};
+use super::{Header, StatedProblem, TensileProblem, View};
 use crate::Error;
 
 /// What a logic file is for: its hardware, problem type and kind of table.
 pub struct Purpose {
     header: Header,
     values: BTreeMap<String, Stated>,
+    /// The problem type of classic logic, which is not among the values.
+    tensile: Option<TensileProblem>,
 }
 
 struct Stated {
@@ -56,14 +58,29 @@ impl Purpose {
         let required =
             |(field, value): (&Field, _)| (field.name.to_owned(), Stated::required(value));
         let mut values: BTreeMap<_, _> = own.into_iter().map(required).collect();
-        for (key, stated) in of_problem(&view.problem(Format::NEWEST)?) {
-            values.insert(format!("ProblemType.{key}"), stated);
+        let mut tensile = None;
+        if header.family == Family::Tensile {
+            let marks = header.tensile_marks().into_iter();
+            values.extend(marks.map(|(key, value)| (key.to_owned(), Stated::required(value))));
+            tensile = Some(view.tensile_problem()?);
+        } else {
+            for (key, stated) in of_problem(&view.problem(Format::NEWEST)?) {
+                values.insert(format!("ProblemType.{key}"), stated);
+            }
         }
-        Ok(Self { header, values })
+        Ok(Self {
+            header,
+            values,
+            tensile,
+        })
     }
 
     /// The first reason why the table of `new` cannot join this one.
     pub(crate) fn conflict(&self, new: &Self) -> Option<String> {
+        let [old_family, family] = [self, new].map(|side| side.header.family);
+        if family != old_family {
+            return Some(format!("it is logic of {family:?}, not of {old_family:?}"));
+        }
         let keys: BTreeSet<_> = self.values.keys().chain(new.values.keys()).collect();
         let of_key = |key: &String| {
             let [old, new] = match (self.values.get(key), new.values.get(key)) {
@@ -74,7 +91,19 @@ impl Purpose {
         };
         keys.into_iter()
             .find_map(of_key)
+            .or_else(|| self.other_contraction(new))
             .or_else(|| self.other_chips(new))
+    }
+
+    /// Classic Tensile stops at a solution whose problem type is not its file's.
+    fn other_contraction(&self, new: &Self) -> Option<String> {
+        let (own, other) = (self.tensile.as_ref()?, new.tensile.as_ref()?);
+        let key = own.differences(other).next()?.name;
+        Some(format!(
+            "its ProblemType, {}, differs from {} in {key}",
+            other.name(),
+            own.name()
+        ))
     }
 
     /// Few libraries choose by chip id; in the others the list is not even read.
@@ -102,7 +131,11 @@ impl Purpose {
             LogicDict::LibraryType.field(),
             LogicDict::PerfMetric.field(),
         ];
-        format!("{:?}", keys.map(|key| &self.values[key.name].value))
+        let values = keys.map(|key| &self.values[key.name].value);
+        format!(
+            "{:?}",
+            (self.header.family, values, self.header.tensile_marks())
+        )
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use gemmsmith_schema::check::Mismatch;
-use gemmsmith_schema::keys::{ExplicitTable, LogicDict};
+use gemmsmith_schema::keys::{DecisionRegion, DecisionTree, ExplicitTable, LogicDict};
 use gemmsmith_schema::wire::{self, Predicate};
 use gemmsmith_schema::yaml::{Error, Node};
 use gemmsmith_schema::{DECISION_TREE, Format, FormatSet, Logic, Record, SizeTable, TableRow};
@@ -150,6 +150,8 @@ pub struct Table<'d> {
     pub list: Option<Node<'d>>,
     /// Whether it lies under `Library`.
     pub is_explicit: bool,
+    /// Whether it is classic Tensile's.
+    pub is_tensile: bool,
     /// The list of regions, where classic logic has decision trees in place of rows.
     pub regions: Option<Node<'d>>,
 }
@@ -176,6 +178,7 @@ impl<'d> Table<'d> {
                 _ => search.and_then(Node::text).and_then(TableKind::named),
             },
             regions: logic.parts.node(LogicDict::Library).filter(|_| has_trees),
+            is_tensile: is_classic,
             name: search,
             order,
             list: rows.filter(|_| !has_trees),
@@ -232,6 +235,16 @@ impl<'d> Table<'d> {
     /// The rows that have the shape of one.
     pub fn rows(&self) -> impl Iterator<Item = TableRow<'d>> + use<'d> {
         self.nodes().filter_map(|row| TableRow::read(row).ok())
+    }
+
+    /// Each place where its decision trees name a solution by its position.
+    pub fn tree_solutions(&self) -> impl Iterator<Item = Node<'d>> + use<'d> {
+        let items = |list: Option<Node<'d>>| list.and_then(Node::items).into_iter().flatten();
+        items(self.regions).flat_map(move |region| {
+            let trees = items(region.get(DecisionRegion::trees.field().name));
+            let of_trees = trees.filter_map(|tree| tree.get(DecisionTree::solution.field().name));
+            of_trees.chain(region.get(DecisionRegion::fallback.field().name))
+        })
     }
 
     /// How many of a size's numbers the runtime looks it up by.

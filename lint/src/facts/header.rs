@@ -6,10 +6,11 @@ use std::ops::Deref;
 use gemmsmith_library::logic::{self, TableKind, View};
 use gemmsmith_schema::keys::{LogicDict, Solution};
 use gemmsmith_schema::yaml::{Node, Span};
-use gemmsmith_schema::{Field, File, FileKind, Logic, Record};
+use gemmsmith_schema::{Family, Field, File, Logic, Record};
 use gemmsmith_target::Target;
 
 use super::problem::Problem;
+use super::tensile::Place;
 use crate::report::head;
 
 /// The header of a logic file, with its problem type.
@@ -20,7 +21,10 @@ pub struct Header {
     pub(crate) devices: Vec<String>,
     /// Where they stand, or would.
     pub(crate) devices_span: Span,
+    /// That of TensileLite's logic.
     pub(crate) problem: Option<Problem>,
+    /// Only classic logic has one.
+    pub(crate) tensile_place: Option<Place>,
 }
 
 impl Deref for Header {
@@ -37,7 +41,8 @@ impl Header {
     /// Bytes at its end.
     pub const TAIL_BYTES: usize = 512;
 
-    pub(crate) fn read(View { logic, header, .. }: &View<'_>) -> Self {
+    pub(crate) fn read(view: &View<'_>) -> Self {
+        let View { logic, header, .. } = view;
         let names = logic.parts.node(LogicDict::DeviceNames).map(Node::span);
         let architecture = header.architecture.as_ref().map(|(_, span)| *span);
         Self {
@@ -47,7 +52,9 @@ impl Header {
             problem: logic
                 .parts
                 .node(LogicDict::ProblemType)
+                .filter(|_| logic.tensile.is_none())
                 .and_then(Problem::read),
+            tensile_place: logic.tensile.as_ref().and_then(|_| Place::of(view)),
         }
     }
 
@@ -60,6 +67,7 @@ impl Header {
             devices: Vec::new(),
             devices_span: Span::default(),
             problem: config.node(Solution::ProblemType).and_then(Problem::read),
+            tensile_place: None,
         }
     }
 
@@ -67,7 +75,7 @@ impl Header {
     pub fn from_text(bytes: &[u8]) -> Option<Self> {
         let file = File::yaml(gemmsmith_schema::yaml::decode(bytes).ok()?)
             .ok()
-            .filter(|file| file.kind == FileKind::Logic)?;
+            .filter(|file| file.kind.is_logic())?;
         Some(Self::read(&View::new(
             Logic::read(file.roots().next()?).ok()?,
         )))
@@ -94,6 +102,9 @@ impl Header {
             ["\n- - ", "\nSolutions:"].map(|start| memchr::memmem::find(head, start.as_bytes()));
         let head = &head[..starts.into_iter().flatten().min()?];
         let mut header = Self::from_text(head)?;
+        if header.family == Family::Tensile {
+            return Self::from_tensile_ends(head, tail);
+        }
         // A dict may state its count after its solutions.
         let holds = |field: &Field| memchr::memmem::find(head, field.name.as_bytes()).is_some();
         if holds(LogicDict::ArchitectureName.field()) && !holds(LogicDict::CUCount.field()) {
@@ -115,6 +126,15 @@ impl Header {
             && header.problem.is_some()
             && !header.devices.is_empty();
         is_whole.then_some(header)
+    }
+
+    /// The items after a list's table say what it is for, by their positions.
+    fn from_tensile_ends(head: &[u8], tail: &[u8]) -> Option<Self> {
+        let tail = str::from_utf8(tail).ok()?;
+        let (rows, last_items) = tail.split_at(tail.find("\n- null")?);
+        let ends_table = rows.rsplit_once('\n')?.1.starts_with("    - [");
+        let stand_ins = b"\n- []\n- []\n- []";
+        ends_table.then(|| Self::from_text(&[head, stand_ins, last_items.as_bytes()].concat()))?
     }
 
     /// Its row, if upstream builds for it.

@@ -10,6 +10,7 @@ pub(crate) mod numbers;
 pub(crate) mod placement;
 pub(crate) mod problem;
 pub(crate) mod solution;
+pub(crate) mod tensile;
 
 pub(crate) use gemmsmith_schema::scopes;
 use gemmsmith_schema::yaml::Node;

@@ -21,6 +21,9 @@ const TYPE_FOLDERS: [(&str, TableKind); 7] = [
     ("Prediction", TableKind::Prediction),
 ];
 
+/// Where rocBLAS keeps the logic of exact sizes.
+const EXACT_FOLDER: &str = "equality";
+
 #[derive(Debug, Default)]
 pub(crate) struct Placement {
     /// The folder that names a library type, and that type.
@@ -46,6 +49,14 @@ fn name(folder: &Path) -> &str {
         .file_name()
         .and_then(|name| name.to_str())
         .unwrap_or_default()
+}
+
+fn resolved(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    if path.components().any(|part| part.as_os_str() == "..") {
+        return path.canonicalize().unwrap_or(path);
+    }
+    path
 }
 
 fn is_hex(text: &str) -> bool {
@@ -83,12 +94,7 @@ pub(crate) fn holds_type_folders(folder: &Path) -> bool {
 
 impl Placement {
     pub fn of(path: &Path) -> Self {
-        let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-        let path = if path.components().any(|part| part.as_os_str() == "..") {
-            path.canonicalize().unwrap_or(path)
-        } else {
-            path
-        };
+        let path = resolved(path);
         let folders: Vec<_> = path.ancestors().skip(1).take(6).collect();
         let near = || (0..4).zip(&folders);
         let is_target = |level: usize| folders.get(level).is_some_and(|each| names_target(each));
@@ -123,6 +129,46 @@ impl Placement {
             };
             if type_level.is_some() && (is_named || count.is_some()) {
                 placement.neighbourhood = Some(folder.to_path_buf());
+            }
+        }
+        placement
+    }
+
+    /// rocBLAS's trees are `Logic/<tree>/[<schedule>[_<count>cu]/[equality/]]`, with other
+    /// subfolders that mean nothing to the build.
+    pub fn of_tensile(path: &Path) -> Self {
+        let path = resolved(path);
+        let folders: Vec<_> = path.ancestors().skip(1).collect();
+        let is_tree = |folder: &&Path| {
+            name(folder) == "asm_full" || folder.parent().map(name) == Some("Logic")
+        };
+        let root = folders.iter().copied().find(is_tree);
+        let mut placement = Self {
+            root: root.map(Path::to_owned),
+            ..Self::default()
+        };
+        let depth = if root.is_some() { 3 } else { 2 };
+        for &folder in folders
+            .iter()
+            .take(depth)
+            .take_while(|&&folder| Some(folder) != root)
+        {
+            if name(folder).eq_ignore_ascii_case(EXACT_FOLDER) {
+                placement.library_type = Some((EXACT_FOLDER, TableKind::Equality));
+            }
+            let (stem, _) = name(folder).split_once('_').unwrap_or((name(folder), ""));
+            placement.architectures = Target::all_amd()
+                .filter(|each| {
+                    [each.name, each.schedule, each.rocblas_mark()]
+                        .contains(&stem.trim_end_matches('X'))
+                })
+                .map(|each| each.name.to_owned())
+                .collect();
+            if !placement.architectures.is_empty() {
+                placement.cu_count = cu_count(name(folder));
+                let is_plain = stem == name(folder) || placement.cu_count.is_some();
+                placement.target_folder = is_plain.then(|| name(folder).to_owned());
+                break;
             }
         }
         placement

@@ -44,7 +44,7 @@ pub(crate) struct Summary<'d> {
     pub index: Option<(Node<'d>, i64)>,
     pub name: Option<Node<'d>>,
     pub unique_id: Option<Node<'d>>,
-    kernel_name: Option<&'d str>,
+    pub kernel_name: Option<&'d str>,
     /// Equal for solutions that differ in nothing but index and names.
     pub identity: u64,
     pub kernel: Option<KernelUse>,
@@ -62,7 +62,7 @@ pub(crate) struct KernelUse {
     pub has_automatic_xcc: bool,
 }
 
-fn name(node: Option<Node<'_>>) -> Option<Node<'_>> {
+pub(super) fn name(node: Option<Node<'_>>) -> Option<Node<'_>> {
     node.filter(|node| !node.is_null() && node.text().is_some_and(|text| !text.is_empty()))
 }
 

@@ -38,7 +38,7 @@ pub(crate) fn check(header: &Header, placement: &Placement, report: &mut Report<
         .split([':', 'v'])
         .next()
         .unwrap_or(architecture);
-    if !placement.architectures.iter().any(|each| each == base) {
+    if !header.is_fallback() && !placement.architectures.iter().any(|each| each == base) {
         let headline = format!(
             "logic for `{}` lies in the folder `{folder}`",
             name(architecture)

@@ -1,6 +1,6 @@
 //! ## What it does
 //! Reports a table row whose solution number is not a position in the list of solutions. Rows count
-//! positions from 0; they do not name a `SolutionIndex`.
+//! positions from 0; they do not name a `SolutionIndex`. So do decision trees.
 //!
 //! ## Why
 //! Upstream's builder crashes on a number past the end. It counts a negative one from the end, and so
@@ -29,9 +29,13 @@ use crate::{Diagnosis, Rule};
 pub(super) const ABOUT: About = About::new("dangling-row", "A row points outside the solutions");
 
 pub(crate) fn check(table: &Table<'_>, solutions: usize, report: &mut Report<'_>) {
-    for row in table.rows() {
-        let is_huge = || (row.solution.scalar() == Some(Scalar::HugeInt)).then_some(i64::MAX);
-        let position = int(row.solution).or_else(is_huge);
+    for winner in table
+        .rows()
+        .map(|row| row.solution)
+        .chain(table.tree_solutions())
+    {
+        let is_huge = || (winner.scalar() == Some(Scalar::HugeInt)).then_some(i64::MAX);
+        let position = int(winner).or_else(is_huge);
         let Some(position) = position.filter(|position| !(0..solutions as i64).contains(position))
         else {
             continue;
@@ -47,9 +51,9 @@ pub(crate) fn check(table: &Table<'_>, solutions: usize, report: &mut Report<'_>
         )
         .detail(format!(
             "it names position {}, counted from 0, but the file has {solutions}",
-            quote(row.solution)
+            quote(winner)
         ))
         .so(consequence);
-        report.add(row.solution.span(), diagnosis);
+        report.add(winner.span(), diagnosis);
     }
 }

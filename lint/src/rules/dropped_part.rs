@@ -48,7 +48,7 @@ use gemmsmith_schema::{File, FileKind, Logic, Surplus};
 
 use super::malformed_logic;
 use crate::facts::items;
-use crate::report::{Report, head};
+use crate::report::{Report, head, quote};
 use crate::rule::About;
 use crate::{Diagnosis, Rule};
 
@@ -69,7 +69,7 @@ pub(crate) fn check(file: &File<'_>, report: &mut Report<'_>) {
             Surplus::JoinedList(item) => report.add(
                 head(item),
                 error(JOINED)
-                    .detail("a list has no items after the 13th")
+                    .detail(match file.kind { FileKind::TensileLogic => "a list has no items after the 14th", _ => "a list has no items after the 13th" })
                     .so("upstream's builder drops the second file; split the two, and join them with `gemmsmith merge`"),
             ),
             Surplus::JoinedDict(key) => report.add(
@@ -116,5 +116,15 @@ pub(crate) fn check_parts(logic: &Logic<'_>, report: &mut Report<'_>) {
         let diagnosis = Diagnosis::warning(Rule::DroppedPart, "this second size table is not read")
             .so("only the library type `Matching` takes its rows from `Library`");
         report.add(table.span(), diagnosis);
+    }
+}
+
+pub(crate) fn check_marks(logic: &Logic<'_>, report: &mut Report<'_>) {
+    for (mark, item) in logic.stray_marks() {
+        let headline = format!("the item for `{mark}` holds something else");
+        let diagnosis = Diagnosis::warning(Rule::DroppedPart, headline)
+            .detail(format!("found `{}`", quote(item)))
+            .so("it is not read; a distance belongs in the 13th item");
+        report.add(head(item), diagnosis);
     }
 }

@@ -1,6 +1,7 @@
 //! ## What it does
 //! Compares a file name such as `gfx942_Cijk_Alik_Bljk_HHS_BH_Bias.yaml` with the `ProblemType` inside:
-//! the transposes, the data types and the bias.
+//! the transposes, the data types and the bias. rocBLAS's files bear their kernels' prefix, and must
+//! hold their architecture's code name or `hip`, by which its build chooses them.
 //!
 //! ## Why
 //! The build ignores the name, but people and the merge tool find logic by it. New results get merged
@@ -20,6 +21,7 @@
 
 use std::path::Path;
 
+use gemmsmith_library::logic::TensileProblem;
 use gemmsmith_schema::keys::{LogicDict, ProblemType};
 use gemmsmith_schema::{Field, Logic};
 
@@ -30,6 +32,9 @@ use crate::{Diagnosis, Header, Rule};
 
 pub(super) const ABOUT: About =
     About::new("file-name", "A file's name contradicts its problem type");
+
+/// Every build of rocBLAS takes a file with this in its name.
+const EVERY_BUILD: &str = "hip";
 
 pub(crate) fn check(path: &Path, logic: &Logic<'_>, header: &Header, report: &mut Report<'_>) {
     let (Some(problem), Some(map)) = (&header.problem, logic.parts.node(LogicDict::ProblemType))
@@ -98,6 +103,56 @@ pub(crate) fn check(path: &Path, logic: &Logic<'_>, header: &Header, report: &mu
             "`UseBias` is on, but the name has no `Bias`"
         };
         add(ProblemType::UseBias.field(), "the bias", detail.to_owned());
+    }
+}
+
+pub(crate) fn check_tensile(
+    path: &Path,
+    logic: &Logic<'_>,
+    header: &Header,
+    problem: Option<&TensileProblem>,
+    report: &mut Report<'_>,
+) {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let Some((prefix, spelt)) = stem.find("Cij").map(|at| stem.split_at(at)) else {
+        return;
+    };
+    let wanted = header.architecture().map(|chip| chip.rocblas_mark());
+    let wanted = wanted.or(header.is_fallback().then_some(EVERY_BUILD));
+    if let (Some(wanted), Some((_, span))) = (wanted, &header.architecture)
+        && !prefix.is_empty()
+        && !stem.contains(wanted)
+        && !stem.contains(EVERY_BUILD)
+    {
+        let diagnosis =
+            Diagnosis::warning(Rule::FileName, format!("the file's name lacks `{wanted}`"))
+                .so("a build for this architecture alone leaves it out");
+        report.add(*span, diagnosis);
+    }
+    let (Some(problem), Some(map)) = (problem, logic.parts.node(LogicDict::ProblemType)) else {
+        return;
+    };
+    let own = problem.name();
+    let is_spelt = |rest: &str| {
+        let mut words = rest.split(|letter: char| !letter.is_ascii_alphanumeric());
+        words.next() == Some("") && !words.any(|word| ["GB", "SR", "MX"].contains(&word))
+    };
+    // Names of before the three types were spelt go on with the flags, as in `HBH`.
+    let old = own.replacen(
+        &format!("{}{}_B", problem.dest.letters(), problem.compute.letters()),
+        "B",
+        1,
+    );
+    if ![&own, &old]
+        .iter()
+        .any(|name| spelt.strip_prefix(name.as_str()).is_some_and(is_spelt))
+    {
+        let diagnosis = Diagnosis::warning(
+            Rule::FileName,
+            "the file's name and its `ProblemType` disagree",
+        )
+        .detail(format!("the one inside is spelt `{own}`"));
+        report.add(head(map), diagnosis);
     }
 }
 

@@ -4,6 +4,9 @@
 //! document. Logic without solutions or rows gets a warning, as does the number of a data type that may
 //! be newer than this program.
 //!
+//! In rocBLAS's logic it also reports a problem type that Tensile refuses, indices that contradict the
+//! transposes, a solution without `KernelLanguage` or `ProblemType`, and a decision tree that leads nowhere.
+//!
 //! ## Why
 //! Upstream's builder stops on a missing part. It passes an unknown library type on to the runtime,
 //! which then cannot load the library.
@@ -18,10 +21,12 @@
 //! LibraryType: GridBased
 //! ```
 
-use gemmsmith_library::logic::{Table, TableKind, View};
-use gemmsmith_schema::Keys;
+pub(crate) mod tensile;
+
+use gemmsmith_library::logic::{Header, Table, TableKind, View};
 use gemmsmith_schema::keys::{LogicDict, ProblemType};
 use gemmsmith_schema::yaml::{Error, Node, Span};
+use gemmsmith_schema::{Keys, Logic};
 
 use super::misspelt_key::advice;
 use crate::facts::data_types;
@@ -98,34 +103,7 @@ pub(crate) fn check(
         }
         data_types::check(problem, Rule::MalformedLogic, STOPS, report);
     }
-    if let Some(solutions) = parts
-        .node(LogicDict::Solutions)
-        .filter(|list| list.items().is_some_and(|mut items| items.next().is_none()))
-    {
-        report.add(
-            solutions.span(),
-            Diagnosis::warning(Rule::MalformedLogic, "the logic has no solutions"),
-        );
-    }
-    if let (Some(node), Ok(Some(metric))) = (
-        parts.node(LogicDict::PerfMetric),
-        parts.get(LogicDict::PerfMetric),
-    ) && !metric.is_empty()
-        && !METRICS.contains(&metric)
-    {
-        let diagnosis = error(format!("there is no metric `{}`", name(metric)));
-        report.add(
-            node.span(),
-            diagnosis.detail(advice(metric, &METRICS)).so(UNLOADABLE),
-        );
-    }
-    if let Some((count, span)) = header
-        .cu_count
-        .filter(|(count, _)| !(1..=i32::MAX.into()).contains(count))
-    {
-        let diagnosis = error("no chip has this `CUCount`").detail(format!("found {count}"));
-        report.add(span, diagnosis.so("the runtime never picks this logic"));
-    }
+    check_choices(logic, header, &METRICS, report);
     match &header.library_type {
         Some((_, span)) if let Some(kind) = table.kind.filter(|kind| kind.has_sizes()) => {
             check_table(kind, *span, table, report)
@@ -141,6 +119,39 @@ pub(crate) fn check(
             }
         }
         _ => {}
+    }
+}
+
+/// What holds for both families.
+fn check_choices(logic: &Logic<'_>, header: &Header, metrics: &[&str], report: &mut Report<'_>) {
+    let parts = &logic.parts;
+    if let Some(solutions) = parts
+        .node(LogicDict::Solutions)
+        .filter(|list| list.items().is_some_and(|mut items| items.next().is_none()))
+    {
+        report.add(
+            solutions.span(),
+            Diagnosis::warning(Rule::MalformedLogic, "the logic has no solutions"),
+        );
+    }
+    if let (Some(node), Ok(Some(metric))) = (
+        parts.node(LogicDict::PerfMetric),
+        parts.get(LogicDict::PerfMetric),
+    ) && !metric.is_empty()
+        && !metrics.contains(&metric)
+    {
+        let diagnosis = error(format!("there is no metric `{}`", name(metric)));
+        report.add(
+            node.span(),
+            diagnosis.detail(advice(metric, metrics)).so(UNLOADABLE),
+        );
+    }
+    if let Some((count, span)) = header
+        .cu_count
+        .filter(|(count, _)| !(1..=i32::MAX.into()).contains(count))
+    {
+        let diagnosis = error("no chip has this `CUCount`").detail(format!("found {count}"));
+        report.add(span, diagnosis.so("the runtime never picks this logic"));
     }
 }
 
@@ -171,7 +182,11 @@ fn check_table(kind: TableKind, span: Span, table: &Table<'_>, report: &mut Repo
     // The builder reads 2 as M, 3 as N and 1 as K, and can do without the batch.
     let needed = if table.is_range() { usual } else { &[1, 2, 3] };
     let is_usable = |order| {
-        Numbers::read(order).is_none_or(|order| needed.iter().all(|index| order.contains(index)))
+        Numbers::read(order).is_none_or(|order| {
+            let is_named = |index| order.contains(index);
+            // Classic Tensile makes a key of whichever it finds.
+            needed.iter().all(is_named) || (table.is_tensile && needed.iter().any(is_named))
+        })
     };
     if !table.order.is_some_and(is_usable) {
         let diagnosis = error("the index order does not name every dimension of the table")

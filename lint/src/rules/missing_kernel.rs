@@ -25,7 +25,8 @@
 //! ```
 
 use gemmsmith_library::is_own_kernel;
-use gemmsmith_schema::keys::BenchmarkGroup;
+use gemmsmith_schema::Record;
+use gemmsmith_schema::keys::{BenchmarkGroup, TensileSolution};
 use gemmsmith_target::name::isa;
 
 use crate::facts::config::Group;
@@ -39,6 +40,8 @@ pub(super) const ABOUT: About = About::new(
     "missing-kernel",
     "A custom kernel that is named cannot be used",
 );
+
+const NO_FILE: &str = "has no `.s` file";
 
 fn diagnosis(kernel: &str, fault: &str) -> Diagnosis {
     let diagnosis = Diagnosis::error(
@@ -54,7 +57,7 @@ fn diagnosis(kernel: &str, fault: &str) -> Diagnosis {
 fn fault(kernel: &str, kernels: &Kernels) -> Option<&'static str> {
     match kernels.find(kernel) {
         Some(found) => found.config.is_none().then_some("has no `custom.config`"),
-        None => kernels.surely_lacks(kernel).then_some("has no `.s` file"),
+        None => kernels.surely_lacks(kernel).then_some(NO_FILE),
     }
 }
 
@@ -78,6 +81,20 @@ pub(crate) fn check_solution(
             solution.kernel_name_span(),
             diagnosis(kernel, &format!("is for {}, not {wanted}", name(target))),
         );
+    }
+}
+
+/// Classic Tensile's build takes nothing from a kernel but its code.
+pub(crate) fn check_tensile(
+    solution: &Record<'_, TensileSolution>,
+    kernels: &Kernels,
+    report: &mut Report<'_>,
+) {
+    let named = solution.node(TensileSolution::CustomKernelName);
+    if let Some(node) = named.filter(|node| node.is_truthy())
+        && let Some(kernel) = node.text().filter(|kernel| kernels.surely_lacks(kernel))
+    {
+        report.add(node.span(), diagnosis(kernel, NO_FILE));
     }
 }
 

@@ -1,7 +1,7 @@
 //! ## What it does
 //! Reports an unknown key that is a slip away from a known one, and says which. It is an error where
 //! upstream refuses unknown keys, in a config's parameters, and elsewhere a warning. The unsafe fix
-//! renames the key.
+//! renames the key, except in rocBLAS's logic, which keeps keys of Tensile's earlier versions.
 //!
 //! ## Why
 //! Logic is full of keys that no table lists, so upstream accepts any. A misspelt parameter is ignored,
@@ -164,7 +164,7 @@ pub(crate) fn report(
         name(key.text().unwrap_or_default())
     );
     let mut diagnosis = Diagnosis::new(Rule::MisspeltKey, Severity::error_if(is_refused), headline)
-        .unsafe_fix(rename(key, meant));
+        .unsafe_fix(rename(key, meant).filter(|_| kind != FileKind::TensileLogic));
     diagnosis.consequence = Some(if is_refused {
         unknown_key::STOPS.into()
     } else {

@@ -28,6 +28,7 @@ pub(crate) mod file_name;
 pub(crate) mod header_layout;
 pub(crate) mod incomplete_kernel;
 pub(crate) mod incomplete_solution;
+pub(crate) mod infinite_speed;
 pub(crate) mod isa_mismatch;
 pub(crate) mod kernel_args_version;
 pub(crate) mod kernel_arguments;
@@ -58,6 +59,7 @@ pub(crate) mod schedule_name;
 pub(crate) mod sibling_devices;
 pub(crate) mod solution_index;
 pub(crate) mod stray_file;
+pub(crate) mod table_clash;
 pub(crate) mod truncated_file;
 pub(crate) mod type_mismatch;
 pub(crate) mod unbuildable;
@@ -118,6 +120,8 @@ crate::rule::list! {
     DanglingRow in dangling_row,
     MalformedRow in malformed_row,
     RepeatedRow in repeated_row,
+    InfiniteSpeed in infinite_speed,
+    TableClash in table_clash,
     MissingKernel in missing_kernel,
     KernelProblemType in kernel_problem_type,
     KernelSymbol in kernel_symbol,

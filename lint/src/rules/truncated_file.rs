@@ -1,5 +1,5 @@
 //! ## What it does
-//! Reports logic in the list layout that has fewer than its 12 items, and a YAML file in a folder of
+//! Reports logic in the list layout that has fewer than its 12 items (9 in rocBLAS's), and a YAML file in a folder of
 //! logic that is empty or holds no logic.
 //!
 //! ## Why
@@ -33,7 +33,7 @@
 //! ```
 
 use gemmsmith_schema::yaml::Span;
-use gemmsmith_schema::{File, Logic};
+use gemmsmith_schema::{Family, File, Logic};
 
 use crate::facts::placement::Placement;
 use crate::report::{Report, head};
@@ -42,15 +42,17 @@ use crate::{Diagnosis, Rule, Severity};
 
 pub(super) const ABOUT: About = About::new("truncated-file", "Logic is cut short or empty");
 
-const ITEMS: usize = 12;
-
 /// Whether the file is too short.
 pub(crate) fn check_logic(logic: &Logic<'_>, report: &mut Report<'_>) -> bool {
     let root = logic.parts.map();
+    let least = match logic.family() {
+        Family::TensileLite => 12,
+        Family::Tensile => 9,
+    };
     let Some(count) = root
         .items()
         .map(Iterator::count)
-        .filter(|&count| count < ITEMS)
+        .filter(|&count| count < least)
     else {
         return false;
     };
@@ -60,7 +62,7 @@ pub(crate) fn check_logic(logic: &Logic<'_>, report: &mut Report<'_>) -> bool {
         "the logic is truncated, or lacks items",
     )
     .detail(format!(
-        "it has {count} of the {ITEMS} items of the list layout, and this is the last"
+        "it has {count} of the {least} items of the list layout, and this is the last"
     ))
     .so("upstream's builder fails on it");
     report.add(head(last), diagnosis);

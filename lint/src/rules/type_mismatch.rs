@@ -108,11 +108,13 @@ fn diagnose(mismatch: &Mismatch<'_>, kind: FileKind) -> Diagnosis {
         None if mismatch.converted().is_some() || found.is_empty() => String::new(),
         None => ", which cannot be converted without loss".to_owned(),
     };
-    let was_true = kind == FileKind::Logic
+    let was_true = kind.is_logic()
         && mismatch.found == Type::Str
         && mismatch.converted().and_then(Scalar::to_bool) == Some(false);
+    // Such a value may well build, and be a part of a kernel's name.
+    let may_build = kind == FileKind::TensileLogic && mismatch.shape.unchecked;
     Diagnosis {
-        fix_is_unsafe: was_true && replacement.is_some(),
+        fix_is_unsafe: (was_true || may_build) && replacement.is_some(),
         message: format!("{headline}{found}{advice}; {consequence}"),
         consequence: Some(consequence),
         ..Diagnosis::new(
@@ -150,6 +152,9 @@ fn consequence(mismatch: &Mismatch<'_>, kind: FileKind) -> Cow<'static, str> {
     let is_number = |each| matches!(each, Type::Bool | Type::Int | Type::Float);
     let is_like_wanted = is_number(mismatch.found) && mismatch.shape.types.iter().any(is_number);
     let fixed = match (kind, mismatch.place.wrong_type) {
+        (FileKind::TensileLogic, _) if mismatch.shape.unchecked => {
+            "Tensile checks no type, and fails on this value or takes it for true"
+        }
         _ if mismatch.shape.unchecked => {
             "upstream does not check this key's type, and no real file has this one"
         }
@@ -172,7 +177,7 @@ fn consequence(mismatch: &Mismatch<'_>, kind: FileKind) -> Cow<'static, str> {
         (_, Some(WrongType::StopsBuild)) => {
             "upstream's builder fails on it, so it does not reach the runtime"
         }
-        _ if is_like_wanted => {
+        _ if is_like_wanted && kind != FileKind::TensileLogic => {
             let period = Format::NEWEST.period;
             return format!(
                 "it does not reach the runtime, but upstream's builder of {period} rejects it"

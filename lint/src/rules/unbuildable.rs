@@ -1,6 +1,7 @@
 //! ## What it does
 //! With a runtime named by `--runtime` or in the settings, reports what `codegen` would refuse for it:
 //! a key, value or kind of table that its format cannot hold, and files that cannot be in one library.
+//! Logic of rocBLAS with a runtime of hipBLASLt, or the reverse, gets one finding.
 //! It runs the build's own code. A fault that another rule reports as an error is not repeated.
 //!
 //! Three things are warnings, since a build goes on or they depend on more than the file: a file that a
@@ -93,7 +94,7 @@ impl Check {
     }
 
     /// To be called after all other rules. Gives what [`check_tree`] needs.
-    pub fn finish(mut self, text: &str, report: &mut Report<'_>) -> Option<Rehearsal> {
+    pub fn finish(self, text: &str, report: &mut Report<'_>) -> Option<Rehearsal> {
         if let Some(span) = self.unseen_kernel.filter(|_| !self.is_left_out) {
             let diagnosis = Diagnosis::warning(
                 Rule::Unbuildable,
@@ -103,32 +104,68 @@ impl Check {
             .so("`codegen` needs it, and they cannot be tried without it");
             report.add(span, diagnosis);
         }
-        if self.faults.is_empty() {
-            return self.rehearsal;
-        }
-        let errors = report
-            .findings
-            .iter()
-            .filter(|each| each.diagnosis.severity == Severity::Error);
-        let mut blamed: Vec<_> = errors.map(|each| each.span.start()).collect();
-        blamed.sort_unstable();
-        // A value of `DefaultSolution` fails in every solution.
-        self.faults.sort_by_key(|fault| fault.span);
-        self.faults.dedup_by_key(|fault| fault.span);
-        for fault in self.faults {
-            if blamed.binary_search(&fault.span.start()).is_err() {
-                let span = first_line(fault.span, text);
-                let diagnosis = if self.is_left_out {
-                    Diagnosis::warning(Rule::Unbuildable, "this file will not be in the library")
-                        .detail(fault.message)
-                } else {
-                    diagnosis(self.runtime, &fault.message)
-                };
-                report.add(span, diagnosis);
+        let diagnose = |cause: &str| {
+            if self.is_left_out {
+                return Diagnosis::warning(
+                    Rule::Unbuildable,
+                    "this file will not be in the library",
+                )
+                .detail(cause);
             }
-        }
+            diagnosis(self.runtime, cause)
+        };
+        report_faults(self.faults, diagnose, text, report);
         self.rehearsal
     }
+}
+
+/// For classic Tensile's logic. To be called after all other rules.
+pub(crate) fn check_tensile(path: &Path, view: &View<'_>, report: &mut Report<'_>) {
+    if let Some(runtime) = report.runtime().filter(|_| report.wants(Rule::Unbuildable)) {
+        let text = view.logic.parts.map().document_text();
+        report_faults(
+            builder::tensile_faults(path, view, runtime),
+            |cause| diagnosis(runtime, cause),
+            text,
+            report,
+        );
+    }
+}
+
+fn report_faults(
+    mut faults: Vec<Error>,
+    diagnose: impl Fn(&str) -> Diagnosis,
+    text: &str,
+    report: &mut Report<'_>,
+) {
+    if faults.is_empty() {
+        return;
+    }
+    let errors = report
+        .findings
+        .iter()
+        .filter(|each| each.diagnosis.severity == Severity::Error);
+    let mut blamed: Vec<_> = errors.map(|each| each.span.start()).collect();
+    blamed.sort_unstable();
+    // A value of `DefaultSolution` fails in every solution.
+    faults.sort_by_key(|fault| fault.span);
+    faults.dedup_by_key(|fault| fault.span);
+    for fault in faults {
+        if blamed.binary_search(&fault.span.start()).is_err() {
+            report.add(first_line(fault.span, text), diagnose(&fault.message));
+        }
+    }
+}
+
+/// Whether the runtime, if one is named, is of the logic's family.
+pub(crate) fn check_family(header: &Header, report: &mut Report<'_>) -> bool {
+    let mismatch = |runtime| Some((runtime, header.other_family(runtime)?));
+    let Some((runtime, cause)) = report.runtime().and_then(mismatch) else {
+        return true;
+    };
+    let place = header.architecture.as_ref().map(|(_, span)| *span);
+    report.add(place.unwrap_or_default(), diagnosis(runtime, &cause));
+    false
 }
 
 /// Not for gemmsmith's own logic, which only gemmsmith loads.

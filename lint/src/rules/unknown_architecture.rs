@@ -20,9 +20,9 @@
 //!   ArchitectureName: gfx942
 //! ```
 
-use gemmsmith_schema::Record;
 use gemmsmith_schema::keys::{Config, LibraryLogic};
 use gemmsmith_schema::yaml::{Node, Span};
+use gemmsmith_schema::{FALLBACK, Family, Record};
 use gemmsmith_target::Target;
 use gemmsmith_target::name::{is_nvidia, isa};
 
@@ -39,6 +39,12 @@ const FAILS: &str = "the runtime cannot load a library for it";
 
 pub(crate) fn check_logic(header: &Header, report: &mut Report<'_>) {
     if let Some((architecture, span)) = &header.architecture {
+        if header.family == Family::Tensile && isa(architecture) == Some([0; 3]) {
+            let diagnosis =
+                Diagnosis::warning(Rule::UnknownArchitecture, "the logic is for no device")
+                    .so("source kernels for every device have the architecture `fallback`");
+            return report.add(*span, diagnosis);
+        }
         check(architecture, *span, report);
     }
 }
@@ -67,8 +73,7 @@ pub(crate) fn check_config(config: &Record<'_, Config>, report: &mut Report<'_>)
 }
 
 fn check(architecture: &str, span: Span, report: &mut Report<'_>) {
-    if is_nvidia(architecture) || architecture == "fallback" || Target::amd(architecture).is_some()
-    {
+    if is_nvidia(architecture) || architecture == FALLBACK || Target::amd(architecture).is_some() {
         return;
     }
     // A stepping or a variant may follow, as in `gfx1250v0`.

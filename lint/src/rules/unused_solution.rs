@@ -1,5 +1,6 @@
 //! ## What it does
-//! Reports a solution that no row of the table points to. `FreeSize` and `Prediction` logic has no table,
+//! Reports a solution that no row of the table, and no decision tree, points to.
+//! `FreeSize` and `Prediction` logic has no table,
 //! and uses all.
 //!
 //! ## Why
@@ -20,6 +21,7 @@
 
 use gemmsmith_library::logic::{Table, TableKind};
 
+use crate::facts::int;
 use crate::facts::solution::Summary;
 use crate::report::{Report, head};
 use crate::rule::About;
@@ -29,7 +31,11 @@ pub(super) const ABOUT: About = About::new("unused-solution", "No row uses a sol
 
 pub(crate) fn check(table: &Table<'_>, solutions: &[Summary<'_>], report: &mut Report<'_>) {
     let has_rows = table.list.is_some_and(|list| list.items().is_some());
-    if !has_rows || !table.kind.is_some_and(TableKind::has_sizes) {
+    if table.regions.is_none() && !(has_rows && table.kind.is_some_and(TableKind::has_sizes)) {
+        return;
+    }
+    // That is reported already, and classic Tensile then goes through all of the solutions.
+    if table.is_tensile && table.regions.is_none() && table.nodes().next().is_none() {
         return;
     }
     let mut is_used = vec![false; solutions.len()];
@@ -37,6 +43,11 @@ pub(crate) fn check(table: &Table<'_>, solutions: &[Summary<'_>], report: &mut R
         .rows()
         .filter_map(|row| row.position(solutions.len()).ok())
         .for_each(|position| is_used[position] = true);
+    for position in table.tree_solutions().filter_map(int) {
+        if let Some(is_used) = is_used.get_mut(position as usize) {
+            *is_used = true;
+        }
+    }
     for (position, solution) in solutions
         .iter()
         .enumerate()

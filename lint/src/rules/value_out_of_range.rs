@@ -48,12 +48,12 @@ impl Check {
     pub fn new(kind: FileKind) -> Self {
         Self {
             kind,
-            computes_pads: true,
+            computes_pads: kind != FileKind::TensileLogic,
         }
     }
 
     pub fn assume(&mut self, architecture: Option<&Target>) {
-        self.computes_pads = architecture.is_none_or(|chip| chip.matrix == Matrix::Gfx125);
+        self.computes_pads &= architecture.is_none_or(|chip| chip.matrix == Matrix::Gfx125);
     }
 
     #[inline]
@@ -65,7 +65,9 @@ impl Check {
         place: &Place,
         report: &mut Report<'_>,
     ) {
-        if value != Scalar::Null && !is_allowed(value, shape) {
+        // Classic Tensile does not take null for the default.
+        let is_absent = value == Scalar::Null && self.kind != FileKind::TensileLogic;
+        if !is_absent && !is_allowed(value, shape) {
             self.report(node, value, shape, place, report);
         }
     }
@@ -97,10 +99,12 @@ impl Check {
         );
         let is_huge = value == Scalar::HugeInt || value.to_int() > Some(i32::MAX.into());
         let (is_error, consequence): (_, Cow<_>) = match self.kind {
-            FileKind::Logic if reaches_runtime && (!is_positive || is_huge) => {
+            FileKind::Logic | FileKind::TensileLogic
+                if reaches_runtime && (!is_positive || is_huge) =>
+            {
                 (true, "the value reaches the runtime".into())
             }
-            FileKind::Logic => (
+            FileKind::Logic | FileKind::TensileLogic => (
                 false,
                 "upstream does not check logic for this, but would not tune such a solution".into(),
             ),
@@ -149,7 +153,7 @@ impl Check {
             }
             _ => return,
         };
-        let severity = Severity::error_if(self.kind != FileKind::Logic && !shape.unchecked);
+        let severity = Severity::error_if(!self.kind.is_logic() && !shape.unchecked);
         report.add(
             list.span(),
             Diagnosis::new(Rule::ValueOutOfRange, severity, headline(place.name)).detail(fault),

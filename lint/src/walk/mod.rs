@@ -3,14 +3,15 @@
 
 mod solutions;
 
+use std::marker::PhantomData;
 use std::ops::ControlFlow;
 
 use gemmsmith_library::logic::digest;
 use gemmsmith_schema::check::{self, Mismatch, Place, Visitor};
-
+use gemmsmith_schema::keys::Solution;
 use gemmsmith_schema::overlay::{Overlay, Parameter};
 use gemmsmith_schema::yaml::{Node, Scalar};
-use gemmsmith_schema::{FileKind, Scope, Shape};
+use gemmsmith_schema::{FileKind, Keys, Scope, Shape};
 
 use crate::report::Report;
 use crate::rules::{
@@ -19,9 +20,11 @@ use crate::rules::{
 };
 pub(crate) use solutions::Walked;
 
-type OnSolution<'f, 'd> = dyn FnMut(Walked<'_, 'd>, &mut Report<'_>) + 'f;
+type OnSolution<'f, 'd, K> = dyn FnMut(Walked<'_, 'd, K>, &mut Report<'_>) + 'f;
 
-pub(crate) struct Walk<'d, 'o> {
+/// `K` has the keys of a solution.
+pub(crate) struct Walk<'d, 'o, K = Solution> {
+    keys: PhantomData<K>,
     kind: FileKind,
     overlay: &'o Overlay,
     types: type_mismatch::Check<'d>,
@@ -30,9 +33,10 @@ pub(crate) struct Walk<'d, 'o> {
     solutions: solutions::Memory<'d>,
 }
 
-impl<'d, 'o> Walk<'d, 'o> {
+impl<'d, 'o, K: Keys> Walk<'d, 'o, K> {
     pub fn new(kind: FileKind, overlay: &'o Overlay, has_aliases: bool) -> Self {
         Self {
+            keys: PhantomData,
             kind,
             overlay,
             types: type_mismatch::Check::new(kind),
@@ -46,7 +50,7 @@ impl<'d, 'o> Walk<'d, 'o> {
         &mut self,
         root: Node<'d>,
         report: &mut Report<'_>,
-        on_solution: &mut OnSolution<'_, 'd>,
+        on_solution: &mut OnSolution<'_, 'd, K>,
     ) {
         let Some(shape) = self.kind.shape() else {
             return duplicate_key::check_below(root, self.kind, report);
@@ -61,7 +65,7 @@ impl<'d, 'o> Walk<'d, 'o> {
         index: Option<usize>,
         (key, value): (Node<'d>, Node<'d>),
         report: &mut Report<'_>,
-        on_solution: &mut OnSolution<'_, 'd>,
+        on_solution: &mut OnSolution<'_, 'd, K>,
     ) -> u64 {
         let entry = (key.text().unwrap_or_default(), key, value);
         self.with(report, on_solution).entry(scope, index, entry)
@@ -70,8 +74,8 @@ impl<'d, 'o> Walk<'d, 'o> {
     fn with<'a, 'l, 'f>(
         &'a mut self,
         report: &'a mut Report<'l>,
-        on_solution: &'a mut OnSolution<'f, 'd>,
-    ) -> check::Walk<'o, Rules<'a, 'd, 'o, 'l, 'f>> {
+        on_solution: &'a mut OnSolution<'f, 'd, K>,
+    ) -> check::Walk<'o, Rules<'a, 'd, 'o, 'l, 'f, K>> {
         check::Walk {
             overlay: self.overlay,
             visitor: Rules {
@@ -84,13 +88,13 @@ impl<'d, 'o> Walk<'d, 'o> {
 }
 
 /// Hands what the walk meets to the rules.
-struct Rules<'a, 'd, 'o, 'l, 'f> {
-    walk: &'a mut Walk<'d, 'o>,
+struct Rules<'a, 'd, 'o, 'l, 'f, K: Keys> {
+    walk: &'a mut Walk<'d, 'o, K>,
     report: &'a mut Report<'l>,
-    on_solution: &'a mut OnSolution<'f, 'd>,
+    on_solution: &'a mut OnSolution<'f, 'd, K>,
 }
 
-impl<'d> Visitor<'d> for Rules<'_, 'd, '_, '_, '_> {
+impl<'d, K: Keys> Visitor<'d> for Rules<'_, 'd, '_, '_, '_, K> {
     type Digest = u64;
 
     fn mismatch(&mut self, mismatch: Mismatch<'d>) {
@@ -110,7 +114,10 @@ impl<'d> Visitor<'d> for Rules<'_, 'd, '_, '_, '_> {
             self.walk
                 .ranges
                 .scalar(node, value, shape, &place, self.report);
-            ambiguous_scalar::check(node, value, shape, &place, self.report);
+            // Classic Tensile has one loader.
+            if self.walk.kind != FileKind::TensileLogic {
+                ambiguous_scalar::check(node, value, shape, &place, self.report);
+            }
         }
         digest::scalar(value)
     }
@@ -132,7 +139,7 @@ impl<'d> Visitor<'d> for Rules<'_, 'd, '_, '_, '_> {
         shape: &'static Shape,
         place: &Place,
     ) -> ControlFlow<u64, u64> {
-        if place.is_solution(shape) {
+        if place.is_solution_with::<K>(shape) {
             return ControlFlow::Break(self.walk.solution(map, self.report, self.on_solution));
         }
         duplicate_key::check(map, self.walk.kind, self.report);

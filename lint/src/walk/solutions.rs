@@ -8,7 +8,7 @@ use std::ops::Range;
 use gemmsmith_library::logic::{Digests, View};
 use gemmsmith_schema::keys::Solution;
 use gemmsmith_schema::yaml::{Node, Span};
-use gemmsmith_schema::{Keys, Record};
+use gemmsmith_schema::{Keys, Record, Scope};
 
 use super::{OnSolution, Walk, digest, plainly_right};
 use crate::Finding;
@@ -16,9 +16,8 @@ use crate::report::Report;
 use crate::rules::duplicate_key;
 
 /// A solution that has been walked.
-#[derive(Clone, Copy)]
-pub(crate) struct Walked<'w, 'd> {
-    pub record: &'w Record<'d, Solution>,
+pub(crate) struct Walked<'w, 'd, K: Keys = Solution> {
+    pub record: &'w Record<'d, K>,
     pub digests: Digests<'w>,
 }
 
@@ -65,7 +64,7 @@ impl Memory<'_> {
     }
 }
 
-impl<'d> Walk<'d, '_> {
+impl<'d, K: Keys> Walk<'d, '_, K> {
     /// Takes what the header of logic says about its solutions.
     pub fn assume(&mut self, view: &View<'d>) {
         self.solutions.defaults = view.default_digests(view.header.format.into());
@@ -78,7 +77,7 @@ impl<'d> Walk<'d, '_> {
         &mut self,
         map: Node<'d>,
         report: &mut Report<'_>,
-        on_solution: &mut OnSolution<'_, 'd>,
+        on_solution: &mut OnSolution<'_, 'd, K>,
     ) -> u64 {
         let (mut record, earlier_findings) = (Record::empty(map), report.findings.len());
         let as_written = map.entries().filter(|_| !self.solutions.is_indirect);
@@ -111,7 +110,7 @@ impl<'d> Walk<'d, '_> {
     fn solution_entries(
         &mut self,
         entries: impl Iterator<Item = (Node<'d>, Node<'d>)>,
-        record: &mut Record<'d, Solution>,
+        record: &mut Record<'d, K>,
         report: &mut Report<'_>,
     ) -> Option<u64> {
         let (map, memory) = (record.map(), &mut self.solutions);
@@ -123,7 +122,7 @@ impl<'d> Walk<'d, '_> {
             },
             map.span().start(),
         );
-        memory.begin_solution();
+        memory.begin_solution(K::scope());
         let (mut expected, mut previous, mut may_repeat_a_key, mut unknown) =
             (memory.first, None, false, 0_u64);
         for (key, value) in entries {
@@ -139,7 +138,7 @@ impl<'d> Walk<'d, '_> {
                 if name == "<<" && !self.solutions.is_indirect {
                     return None;
                 }
-                let index = self.solutions.index_of(name);
+                let index = self.solutions.index_of(K::scope(), name);
                 *previous.map_or(&mut self.solutions.first, |at: usize| {
                     &mut self.solutions.entries[at].next
                 }) = index;
@@ -177,8 +176,7 @@ impl<'d> Walk<'d, '_> {
         (key, value): (Node<'d>, Node<'d>),
         report: &mut Report<'_>,
     ) {
-        let (scope, start, first_finding) =
-            (Solution::scope(), key.span().start(), report.findings.len());
+        let (scope, start, first_finding) = (K::scope(), key.span().start(), report.findings.len());
         let field = scope.fields.get(index);
         let digest = match field
             .filter(|_| self.overlay.is_empty())
@@ -208,8 +206,8 @@ impl<'d> Walk<'d, '_> {
 }
 
 impl<'d> Memory<'d> {
-    fn begin_solution(&mut self) {
-        let fields = Solution::scope().fields.len();
+    fn begin_solution(&mut self, scope: &Scope) {
+        let fields = scope.fields.len();
         self.entries
             .resize(self.entries.len().max(fields), Entry::default());
         self.defaults.resize(fields, digest::ABSENT);
@@ -218,8 +216,8 @@ impl<'d> Memory<'d> {
     }
 
     #[inline]
-    fn index_of(&mut self, name: &'d str) -> usize {
-        if let Some(index) = Solution::scope()
+    fn index_of(&mut self, scope: &Scope, name: &'d str) -> usize {
+        if let Some(index) = scope
             .find(name)
             .or_else(|| self.unknown_keys.get(name).copied())
         {

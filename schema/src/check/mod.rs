@@ -81,10 +81,15 @@ impl Place {
 
     /// Whether a value of this shape here is one of a logic file's solutions.
     pub fn is_solution(&self, shape: &Shape) -> bool {
+        self.is_solution_with::<Solution>(shape)
+    }
+
+    /// As [`Self::is_solution`], for the family whose solutions have the keys `K`.
+    pub fn is_solution_with<K: Keys>(&self, shape: &Shape) -> bool {
         self.is_item
             && shape
                 .scope
-                .is_some_and(|scope| std::ptr::eq(scope, Solution::scope()))
+                .is_some_and(|scope| std::ptr::eq(scope, K::scope()))
             && self.name == LogicDict::Solutions.field().name
     }
 

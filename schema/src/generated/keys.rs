@@ -4229,8 +4229,8 @@ static TENSILE_CHIP_VARIANT_KEYS: Scope = Scope::new(
 #[derive(Clone, Copy, Debug)]
 pub enum TensileLogicDict {}
 impl Keys for TensileLogicDict {
-    type Slots = [u32; 14];
-    const EMPTY: Self::Slots = [0; 14];
+    type Slots = [u32; 16];
+    const EMPTY: Self::Slots = [0; 16];
     fn scope() -> &'static Scope {
         &TENSILE_LOGIC_DICT_KEYS
     }
@@ -4260,10 +4260,14 @@ impl TensileLogicDict {
     pub const PerfMetric: Key<Self, Text> = Key::new(10);
     /// The contraction.
     pub const ProblemType: Key<Self, Untyped> = Key::new(11);
+    /// Not read any more.
+    pub const RangeLogic: Key<Self, Untyped> = Key::new(12);
     /// The chip's code name, or `hip`.
-    pub const ScheduleName: Key<Self, Untyped> = Key::new(12);
+    pub const ScheduleName: Key<Self, Untyped> = Key::new(13);
     /// The kernels.
-    pub const Solutions: Key<Self, Untyped> = Key::new(13);
+    pub const Solutions: Key<Self, Untyped> = Key::new(14);
+    /// Not read any more.
+    pub const TileSelectionIndices: Key<Self, Untyped> = Key::new(15);
 }
 static TENSILE_LOGIC_DICT_KEYS: Scope = Scope::new(
     "TensileLogicDict",
@@ -4280,16 +4284,18 @@ static TENSILE_LOGIC_DICT_KEYS: Scope = Scope::new(
         Field::new("MinimumRequiredVersion", &STR_473ED6FF).required(),
         Field::new("PerfMetric", &STR_F6280B5D),
         Field::new("ProblemType", &MAP_BDAFADFD).required(),
+        Field::new("RangeLogic", &MIXED_64E5FCFD),
         Field::new("ScheduleName", &MIXED_64E5FCFD).required(),
         Field::new("Solutions", &LIST_F902EF73).required(),
+        Field::new("TileSelectionIndices", &MIXED_64E5FCFD),
     ],
 );
 /// Indices and data types of a contraction.
 #[derive(Clone, Copy, Debug)]
 pub enum TensileProblemType {}
 impl Keys for TensileProblemType {
-    type Slots = [u32; 60];
-    const EMPTY: Self::Slots = [0; 60];
+    type Slots = [u32; 61];
+    const EMPTY: Self::Slots = [0; 61];
     fn scope() -> &'static Scope {
         &TENSILE_PROBLEM_TYPE_KEYS
     }
@@ -4371,50 +4377,52 @@ impl TensileProblemType {
     pub const NumIndicesLD: Key<Self, i64> = Key::new(36);
     /// How many C lacks.
     pub const NumIndicesSummation: Key<Self, i64> = Key::new(37);
-    /// `GEMM`, `TensorContraction` or a kind of convolution.
-    pub const OperationType: Key<Self, Text> = Key::new(38);
-    /// Pairs of an index of A and the stride that tuning gives it.
-    pub const SetConstStrideA: Key<Self, Vec<Vec<i64>>> = Key::new(39);
-    /// Pairs of an index of B and the stride that tuning gives it.
-    pub const SetConstStrideB: Key<Self, Vec<Vec<i64>>> = Key::new(40);
-    /// Leaves the wider sums out of names.
-    pub const SilentHighPrecisionAccumulate: Key<Self, bool> = Key::new(41);
-    /// Rounds results of 8 bits at random.
-    pub const StochasticRounding: Key<Self, bool> = Key::new(42);
-    /// Whether a batch is one buffer, instead of a list of pointers.
-    pub const StridedBatched: Key<Self, bool> = Key::new(43);
-    /// Whether the tile's index comes before the main loop's in A.
-    pub const TLUA: Key<Self, bool> = Key::new(44);
-    /// Whether the tile's index comes before the main loop's in B.
-    pub const TLUB: Key<Self, bool> = Key::new(45);
-    /// The input that runs along side 0 of the tile: 0 for A, 1 for B.
-    pub const Tensor0: Key<Self, i64> = Key::new(46);
-    /// The input that runs along side 1 of the tile: 0 for A, 1 for B.
-    pub const Tensor1: Key<Self, i64> = Key::new(47);
-    /// The side of the tile that A runs along.
-    pub const TileA: Key<Self, i64> = Key::new(48);
-    /// Whether tuning also measures each tile's best speed.
-    pub const TileAwareSelection: Key<Self, bool> = Key::new(49);
-    /// The side of the tile that B runs along.
-    pub const TileB: Key<Self, i64> = Key::new(50);
-    /// How many indices there are.
-    pub const TotalIndices: Key<Self, i64> = Key::new(51);
-    /// Whether a GEMM reads A transposed.
-    pub const TransposeA: Key<Self, bool> = Key::new(52);
-    /// Whether a GEMM reads B transposed.
-    pub const TransposeB: Key<Self, bool> = Key::new(53);
-    /// Whether C is read at all.
-    pub const UseBeta: Key<Self, bool> = Key::new(54);
     /// No longer read.
-    pub const UseInitialStrides: Key<Self, bool> = Key::new(55);
+    pub const NumIndiciesLD: Key<Self, Untyped> = Key::new(38);
+    /// `GEMM`, `TensorContraction` or a kind of convolution.
+    pub const OperationType: Key<Self, Text> = Key::new(39);
+    /// Pairs of an index of A and the stride that tuning gives it.
+    pub const SetConstStrideA: Key<Self, Vec<Vec<i64>>> = Key::new(40);
+    /// Pairs of an index of B and the stride that tuning gives it.
+    pub const SetConstStrideB: Key<Self, Vec<Vec<i64>>> = Key::new(41);
+    /// Leaves the wider sums out of names.
+    pub const SilentHighPrecisionAccumulate: Key<Self, bool> = Key::new(42);
+    /// Rounds results of 8 bits at random.
+    pub const StochasticRounding: Key<Self, bool> = Key::new(43);
+    /// Whether a batch is one buffer, instead of a list of pointers.
+    pub const StridedBatched: Key<Self, bool> = Key::new(44);
+    /// Whether the tile's index comes before the main loop's in A.
+    pub const TLUA: Key<Self, bool> = Key::new(45);
+    /// Whether the tile's index comes before the main loop's in B.
+    pub const TLUB: Key<Self, bool> = Key::new(46);
+    /// The input that runs along side 0 of the tile: 0 for A, 1 for B.
+    pub const Tensor0: Key<Self, i64> = Key::new(47);
+    /// The input that runs along side 1 of the tile: 0 for A, 1 for B.
+    pub const Tensor1: Key<Self, i64> = Key::new(48);
+    /// The side of the tile that A runs along.
+    pub const TileA: Key<Self, i64> = Key::new(49);
+    /// Whether tuning also measures each tile's best speed.
+    pub const TileAwareSelection: Key<Self, bool> = Key::new(50);
+    /// The side of the tile that B runs along.
+    pub const TileB: Key<Self, i64> = Key::new(51);
+    /// How many indices there are.
+    pub const TotalIndices: Key<Self, i64> = Key::new(52);
+    /// Whether a GEMM reads A transposed.
+    pub const TransposeA: Key<Self, bool> = Key::new(53);
+    /// Whether a GEMM reads B transposed.
+    pub const TransposeB: Key<Self, bool> = Key::new(54);
+    /// Whether C is read at all.
+    pub const UseBeta: Key<Self, bool> = Key::new(55);
+    /// No longer read.
+    pub const UseInitialStrides: Key<Self, bool> = Key::new(56);
     /// Whether A and B may have a first stride other than 1.
-    pub const UseInitialStridesAB: Key<Self, bool> = Key::new(56);
+    pub const UseInitialStridesAB: Key<Self, bool> = Key::new(57);
     /// Whether C and D may have a first stride other than 1.
-    pub const UseInitialStridesCD: Key<Self, bool> = Key::new(57);
+    pub const UseInitialStridesCD: Key<Self, bool> = Key::new(58);
     /// Padding of A: lists of a free index, a summed index, and the zeros before and after.
-    pub const ZeroPadA: Key<Self, Vec<Vec<i64>>> = Key::new(58);
+    pub const ZeroPadA: Key<Self, Vec<Vec<i64>>> = Key::new(59);
     /// Padding of B: lists of a free index, a summed index, and the zeros before and after.
-    pub const ZeroPadB: Key<Self, Vec<Vec<i64>>> = Key::new(59);
+    pub const ZeroPadB: Key<Self, Vec<Vec<i64>>> = Key::new(60);
 }
 static TENSILE_PROBLEM_TYPE_KEYS: Scope = Scope::new(
     "TensileProblemType",
@@ -4478,6 +4486,7 @@ static TENSILE_PROBLEM_TYPE_KEYS: Scope = Scope::new(
         Field::new("NumIndicesLD", &MIXED_15D320C1)
             .or(ByFormat(&[(FormatSet::ALL, Int(4))])),
         Field::new("NumIndicesSummation", &MIXED_15D320C1).derived(),
+        Field::new("NumIndiciesLD", &MIXED_64E5FCFD).derived(),
         Field::new("OperationType", &STR_473ED6FF)
             .or(ByFormat(&[(FormatSet::ALL, Str("GEMM"))])),
         Field::new("SetConstStrideA", &MIXED_B7CCA137)
@@ -4574,7 +4583,7 @@ impl TensileSolution {
     /// Adds into C with atomics where beta is 1 and D is C.
     pub const AtomicAddC: Key<Self, bool> = Key::new(21);
     /// No longer read.
-    pub const BenchmarkFork: Key<Self, i64> = Key::new(22);
+    pub const BenchmarkFork: Key<Self, Untyped> = Key::new(22);
     /// Loads through buffer descriptors, which check bounds, instead of flat addresses.
     pub const BufferLoad: Key<Self, bool> = Key::new(23);
     /// Stores through buffer descriptors instead of flat addresses.
@@ -4660,7 +4669,7 @@ impl TensileSolution {
     /// Elements in one load of either input; -1 picks it.
     pub const GlobalReadVectorWidth: Key<Self, i64> = Key::new(64);
     /// No longer read.
-    pub const GlobalReadWarmup: Key<Self, bool> = Key::new(65);
+    pub const GlobalReadWarmup: Key<Self, Untyped> = Key::new(65);
     /// The number of work groups that share the sum of one tile.
     pub const GlobalSplitU: Key<Self, i64> = Key::new(66);
     /// Whether partial sums meet in one buffer, or each has its own.
@@ -4686,7 +4695,7 @@ impl TensileSolution {
     /// How many steps of K lie between two reads of LDS.
     pub const InnerUnroll: Key<Self, i64> = Key::new(77);
     /// No longer read.
-    pub const InstSplit: Key<Self, i64> = Key::new(78);
+    pub const InstSplit: Key<Self, Untyped> = Key::new(78);
     /// Multiplies by alpha between the stores, instead of before them.
     pub const InterleaveAlpha: Key<Self, i64> = Key::new(79);
     /// Marks the copy of a solution that describes its kernel.
@@ -4734,7 +4743,7 @@ impl TensileSolution {
     /// Where the second buffer of B begins.
     pub const LdsOffsetB_Blk: Key<Self, i64> = Key::new(101);
     /// No longer read.
-    pub const LdsPad: Key<Self, i64> = Key::new(102);
+    pub const LdsPad: Key<Self, Untyped> = Key::new(102);
     /// Elements of padding for A in LDS, against bank conflicts; -1 picks it.
     pub const LdsPadA: Key<Self, i64> = Key::new(103);
     /// Elements of padding for B in LDS, against bank conflicts; -1 picks it.
@@ -4769,7 +4778,7 @@ impl TensileSolution {
     pub const LoopTail: Key<Self, bool> = Key::new(118);
     /// Elements of K that a thread takes in a pass.
     pub const LoopUnroll: Key<Self, i64> = Key::new(119);
-    /// The multiply-add of a kernel without a matrix instruction.
+    /// The multiply-add of a kernel without a matrix instruction. `MAC` is the old name of `MAD`.
     pub const MACInstruction: Key<Self, Text> = Key::new(120);
     /// Whether the bf16 instruction of twice the depth is used.
     pub const MFMA_BF16_1K: Key<Self, bool> = Key::new(121);
@@ -4784,11 +4793,11 @@ impl TensileSolution {
     /// Registers for each such result.
     pub const MIRegPerOut: Key<Self, i64> = Key::new(126);
     /// No longer read.
-    pub const MIUseAccVgpr: Key<Self, bool> = Key::new(127);
+    pub const MIUseAccVgpr: Key<Self, Untyped> = Key::new(127);
     /// No longer read.
-    pub const MIWG0: Key<Self, i64> = Key::new(128);
+    pub const MIWG0: Key<Self, Untyped> = Key::new(128);
     /// No longer read.
-    pub const MIWG1: Key<Self, i64> = Key::new(129);
+    pub const MIWG1: Key<Self, Untyped> = Key::new(129);
     /// Waves along the tile's two sides.
     pub const MIWaveGroup: Key<Self, Vec<i64>> = Key::new(130);
     /// A wave's matrix instructions along the tile's two sides.
@@ -4835,7 +4844,7 @@ impl TensileSolution {
     /// The spelling of cache bits in assembly; empty picks the chip's.
     pub const MemoryModifierFormat: Key<Self, Text> = Key::new(151);
     /// No longer read.
-    pub const MinGlobalWriteVectorWidth: Key<Self, i64> = Key::new(152);
+    pub const MinGlobalWriteVectorWidth: Key<Self, Untyped> = Key::new(152);
     /// The least K for each part of a split sum.
     pub const MinKForGSU: Key<Self, i64> = Key::new(153);
     /// A kernel that needs fewer vector registers is rejected.
@@ -4879,9 +4888,9 @@ impl TensileSolution {
     /// Lets a persistent kernel begin a tile before the last one's stores are done.
     pub const OptPreLoopVmcnt: Key<Self, bool> = Key::new(173);
     /// No longer read.
-    pub const PVA: Key<Self, i64> = Key::new(174);
+    pub const PVA: Key<Self, Untyped> = Key::new(174);
     /// No longer read.
-    pub const PVB: Key<Self, i64> = Key::new(175);
+    pub const PVB: Key<Self, Untyped> = Key::new(175);
     /// Folds the batch into dimension 0 (1) or dimension 1 (2) of the tile.
     pub const PackBatchDims: Key<Self, i64> = Key::new(176);
     /// Folds all free dimensions of an input into one side of the tile.
@@ -4893,13 +4902,13 @@ impl TensileSolution {
     /// The letters of the indices that are folded into side 0 of the tile.
     pub const PackedC0IdxChars: Key<Self, Vec<Text>> = Key::new(180);
     /// No longer read.
-    pub const PackedC0Indices: Key<Self, Vec<i64>> = Key::new(181);
+    pub const PackedC0Indices: Key<Self, Untyped> = Key::new(181);
     /// The indices that are folded into side 0.
     pub const PackedC0IndicesX: Key<Self, Vec<i64>> = Key::new(182);
     /// The letters of the indices that are folded into side 1 of the tile.
     pub const PackedC1IdxChars: Key<Self, Vec<Text>> = Key::new(183);
     /// No longer read.
-    pub const PackedC1Indices: Key<Self, Vec<i64>> = Key::new(184);
+    pub const PackedC1Indices: Key<Self, Untyped> = Key::new(184);
     /// The indices that are folded into side 1.
     pub const PackedC1IndicesX: Key<Self, Vec<i64>> = Key::new(185);
     /// The multiplication after which a barrier is put, for measuring; -1 is none.
@@ -4913,7 +4922,7 @@ impl TensileSolution {
     /// Lets persistent work groups move on to other matrices of the batch.
     pub const PersistentKernelAlongBatch: Key<Self, bool> = Key::new(190);
     /// No longer read.
-    pub const PreciseBoundsCheck: Key<Self, bool> = Key::new(191);
+    pub const PreciseBoundsCheck: Key<Self, Untyped> = Key::new(191);
     /// Loads the next tile's first pass before this tile is stored.
     pub const PrefetchAcrossPersistent: Key<Self, i64> = Key::new(192);
     /// Whether those loads are issued before the last pass or within it.
@@ -4943,7 +4952,7 @@ impl TensileSolution {
     /// Hands A and B to the matrix instruction in the other order.
     pub const SourceSwap: Key<Self, bool> = Key::new(205);
     /// No longer read.
-    pub const SplitGlobalRead: Key<Self, i64> = Key::new(206);
+    pub const SplitGlobalRead: Key<Self, Untyped> = Key::new(206);
     /// The number of places in K at which work groups may start.
     pub const StaggerU: Key<Self, i64> = Key::new(207);
     /// The coordinate of a work group that picks its start.
@@ -4983,7 +4992,7 @@ impl TensileSolution {
     /// Has no separate last pass, and loads past the end instead.
     pub const SuppressNoLoadLoop: Key<Self, bool> = Key::new(225);
     /// No longer read.
-    pub const SuppresssNoLoadLoop: Key<Self, bool> = Key::new(226);
+    pub const SuppresssNoLoadLoop: Key<Self, Untyped> = Key::new(226);
     /// Splits the threads that load A into groups along K.
     pub const ThreadSeparateGlobalReadA: Key<Self, i64> = Key::new(227);
     /// Splits the threads that load B into groups along K.
@@ -5109,7 +5118,7 @@ static TENSILE_SOLUTION_KEYS: Scope = Scope::new(
             .derived(),
         Field::new("AtomicAddC", &MIXED_15D320C1)
             .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
-        Field::new("BenchmarkFork", &MIXED_15D320C1).derived(),
+        Field::new("BenchmarkFork", &MIXED_64E5FCFD).derived(),
         Field::new("BufferLoad", &MIXED_15D320C1)
             .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
         Field::new("BufferStore", &MIXED_15D320C1)
@@ -5185,7 +5194,7 @@ static TENSILE_SOLUTION_KEYS: Scope = Scope::new(
             .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
         Field::new("GlobalReadVectorWidth", &MIXED_0ACD4A3F)
             .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
-        Field::new("GlobalReadWarmup", &MIXED_15D320C1).derived(),
+        Field::new("GlobalReadWarmup", &MIXED_64E5FCFD).derived(),
         Field::new("GlobalSplitU", &INT_93C43EE6)
             .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
         Field::new("GlobalSplitUAlgorithm", &MIXED_F6E12DD1)
@@ -5205,7 +5214,7 @@ static TENSILE_SOLUTION_KEYS: Scope = Scope::new(
         Field::new("Ideals", &MIXED_64E5FCFD).derived(),
         Field::new("InnerUnroll", &MIXED_A08C5EF4)
             .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
-        Field::new("InstSplit", &MIXED_15D320C1).derived(),
+        Field::new("InstSplit", &MIXED_64E5FCFD).derived(),
         Field::new("InterleaveAlpha", &MIXED_A5E7080D)
             .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
         Field::new("Kernel", &MIXED_15D320C1).derived(),
@@ -5234,7 +5243,7 @@ static TENSILE_SOLUTION_KEYS: Scope = Scope::new(
         Field::new("LdsOffsetA_Blk", &MIXED_15D320C1).derived(),
         Field::new("LdsOffsetB", &MIXED_15D320C1).derived(),
         Field::new("LdsOffsetB_Blk", &MIXED_15D320C1).derived(),
-        Field::new("LdsPad", &MIXED_15D320C1).derived(),
+        Field::new("LdsPad", &MIXED_64E5FCFD).derived(),
         Field::new("LdsPadA", &MIXED_E581CD67)
             .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
         Field::new("LdsPadB", &MIXED_E581CD67)
@@ -5263,7 +5272,7 @@ static TENSILE_SOLUTION_KEYS: Scope = Scope::new(
         Field::new("LoopTail", &MIXED_15D320C1)
             .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
         Field::new("LoopUnroll", &MIXED_15D320C1).derived(),
-        Field::new("MACInstruction", &MIXED_A5692DF1)
+        Field::new("MACInstruction", &MIXED_DDD84AC7)
             .or(ByFormat(&[(FormatSet::ALL, Str("FMA"))])),
         Field::new("MFMA_BF16_1K", &MIXED_15D320C1).derived(),
         Field::new("MIArchVgpr", &MIXED_15D320C1)
@@ -5272,9 +5281,9 @@ static TENSILE_SOLUTION_KEYS: Scope = Scope::new(
         Field::new("MIInputPerThread", &MIXED_15D320C1).derived(),
         Field::new("MIOutputVectorWidth", &MIXED_15D320C1).derived(),
         Field::new("MIRegPerOut", &MIXED_15D320C1).derived(),
-        Field::new("MIUseAccVgpr", &MIXED_15D320C1).derived(),
-        Field::new("MIWG0", &MIXED_15D320C1).derived(),
-        Field::new("MIWG1", &MIXED_15D320C1).derived(),
+        Field::new("MIUseAccVgpr", &MIXED_64E5FCFD).derived(),
+        Field::new("MIWG0", &MIXED_64E5FCFD).derived(),
+        Field::new("MIWG1", &MIXED_64E5FCFD).derived(),
         Field::new("MIWaveGroup", &MIXED_10272407).derived(),
         Field::new("MIWaveTile", &MIXED_10272407).derived(),
         Field::new("MIWaveTileA", &MIXED_15D320C1).derived(),
@@ -5304,7 +5313,7 @@ static TENSILE_SOLUTION_KEYS: Scope = Scope::new(
             .or(ByFormat(&[(FormatSet::ALL, Int(256))])),
         Field::new("MemoryModifierFormat", &MIXED_EF5A39DE)
             .or(ByFormat(&[(FormatSet::ALL, Str(""))])),
-        Field::new("MinGlobalWriteVectorWidth", &MIXED_15D320C1).derived(),
+        Field::new("MinGlobalWriteVectorWidth", &MIXED_64E5FCFD).derived(),
         Field::new("MinKForGSU", &MIXED_D3577723)
             .or(ByFormat(&[(FormatSet::ALL, Int(256))])),
         Field::new("MinVgprNumber", &MIXED_0CAA3C27)
@@ -5338,8 +5347,8 @@ static TENSILE_SOLUTION_KEYS: Scope = Scope::new(
             .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
         Field::new("OptPreLoopVmcnt", &MIXED_15D320C1)
             .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
-        Field::new("PVA", &MIXED_15D320C1).derived(),
-        Field::new("PVB", &MIXED_15D320C1).derived(),
+        Field::new("PVA", &MIXED_64E5FCFD).derived(),
+        Field::new("PVB", &MIXED_64E5FCFD).derived(),
         Field::new("PackBatchDims", &INT_4181E8EF)
             .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
         Field::new("PackFreeDims", &MIXED_15D320C1)
@@ -5349,10 +5358,10 @@ static TENSILE_SOLUTION_KEYS: Scope = Scope::new(
         Field::new("PackSummationDims", &INT_6FA3FF72)
             .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
         Field::new("PackedC0IdxChars", &MIXED_FCFBD9E3).derived(),
-        Field::new("PackedC0Indices", &MIXED_10272407).derived(),
+        Field::new("PackedC0Indices", &MIXED_64E5FCFD).derived(),
         Field::new("PackedC0IndicesX", &MIXED_10272407).derived(),
         Field::new("PackedC1IdxChars", &MIXED_FCFBD9E3).derived(),
-        Field::new("PackedC1Indices", &MIXED_10272407).derived(),
+        Field::new("PackedC1Indices", &MIXED_64E5FCFD).derived(),
         Field::new("PackedC1IndicesX", &MIXED_10272407).derived(),
         Field::new("PerformanceSyncLocation", &MIXED_D3BBC1F8)
             .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
@@ -5364,7 +5373,7 @@ static TENSILE_SOLUTION_KEYS: Scope = Scope::new(
             .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
         Field::new("PersistentKernelAlongBatch", &BOOL_1CA4DEC6)
             .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
-        Field::new("PreciseBoundsCheck", &MIXED_15D320C1).derived(),
+        Field::new("PreciseBoundsCheck", &MIXED_64E5FCFD).derived(),
         Field::new("PrefetchAcrossPersistent", &MIXED_A5E7080D)
             .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
         Field::new("PrefetchAcrossPersistentMode", &MIXED_A5E7080D)
@@ -5389,7 +5398,7 @@ static TENSILE_SOLUTION_KEYS: Scope = Scope::new(
         Field::new("SolutionNameMin", &MIXED_64E5FCFD).derived().serving_as(Role::Label),
         Field::new("SourceSwap", &MIXED_15D320C1)
             .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
-        Field::new("SplitGlobalRead", &MIXED_15D320C1).derived(),
+        Field::new("SplitGlobalRead", &MIXED_64E5FCFD).derived(),
         Field::new("StaggerU", &INT_4A3B15BC).or(ByFormat(&[(FormatSet::ALL, Int(32))])),
         Field::new("StaggerUMapping", &MIXED_519AC37B)
             .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
@@ -5422,7 +5431,7 @@ static TENSILE_SOLUTION_KEYS: Scope = Scope::new(
         Field::new("SubGroupB", &MIXED_15D320C1).derived(),
         Field::new("SuppressNoLoadLoop", &MIXED_15D320C1)
             .or(ByFormat(&[(FormatSet::ALL, Bool(false))])),
-        Field::new("SuppresssNoLoadLoop", &MIXED_15D320C1).derived(),
+        Field::new("SuppresssNoLoadLoop", &MIXED_64E5FCFD).derived(),
         Field::new("ThreadSeparateGlobalReadA", &MIXED_1487E79D)
             .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
         Field::new("ThreadSeparateGlobalReadB", &MIXED_1487E79D)
@@ -6579,9 +6588,6 @@ static MIXED_A08C5EF4: Shape = Shape::of(
 static MIXED_A197BA89: Shape = Shape::of(&[Type::Bool, Type::Int])
     .allowing(&[Is(Bool(false)), Is(Bool(true)), Between(-1.0, 2.0, 0)]);
 static MIXED_A21FE40A: Shape = Shape::of(&[Type::Null, Type::Map]).keyed(&SOLUTION_KEYS);
-static MIXED_A5692DF1: Shape = Shape::of(&[Type::Null, Type::Str])
-    .allowing(&[Is(Str("MAD")), Is(Str("FMA"))])
-    .unchecked();
 static MIXED_A5E7080D: Shape = Shape::of(
         &[Type::Bool, Type::Int, Type::Null, Type::Float],
     )
@@ -6737,6 +6743,9 @@ static MIXED_DC5E3E7E: Shape = Shape::of(
         &[Type::Bool, Type::Int, Type::Null, Type::Float],
     )
     .allowing(&[Is(Bool(false)), Is(Bool(true)), Between(0.01, 31.99, 0)])
+    .unchecked();
+static MIXED_DDD84AC7: Shape = Shape::of(&[Type::Null, Type::Str])
+    .allowing(&[Is(Str("MAD")), Is(Str("MAC")), Is(Str("FMA"))])
     .unchecked();
 static MIXED_DEB4800F: Shape = Shape::of(
         &[Type::Bool, Type::Int, Type::Null, Type::Float],

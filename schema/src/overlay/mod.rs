@@ -8,7 +8,7 @@ mod json;
 
 use std::collections::BTreeMap;
 
-use crate::keys::Solution;
+use crate::keys::{ProblemType, Solution, TensileProblemType, TensileSolution};
 use crate::{Field, Keys, Scope, scopes};
 
 /// Parameters that the model lacks, or types otherwise.
@@ -68,8 +68,11 @@ impl Parameter {
     }
 
     fn belongs_to(&self, scope: &Scope) -> bool {
-        self.scope.name == scope.name
-            || (self.scope.name == Solution::scope().name && scopes::holds_parameters(scope))
+        let (own, other) = (self.scope.name, scope.name);
+        own == other
+            || (own == Solution::scope().name
+                && (scopes::holds_parameters(scope) || other == TensileSolution::scope().name))
+            || (own == ProblemType::scope().name && other == TensileProblemType::scope().name)
     }
 
     pub(crate) fn field_in(&self, scope: &Scope) -> &Field {

@@ -75,6 +75,8 @@ pub struct Traits {
     /// Of two lazy files for one place in the tree, the builder drops the second in silence.
     pub drops_shadowed_files: bool,
 
+    /// The builder reads `DefaultSolution`, and a dict that names its table's search as its type.
+    pub reads_default_solution: bool,
     /// FNUZ and OCP floats of 8 bits have names and numbers of their own.
     pub splits_fp8_names: bool,
     /// A bias may be a float of 8 bits unless the logic lists its types.
@@ -155,6 +157,7 @@ const OCTOBER_2024: Traits = Traits {
     assumes_gpu_predicates: false,
     skips_experimental_folders: false,
     drops_shadowed_files: true,
+    reads_default_solution: false,
     splits_fp8_names: false,
     has_fp8_biases: true,
     offered_activations: &["None", "Gelu", "Relu", "Dgelu"],
@@ -217,6 +220,7 @@ const ROCM_7_1: Traits = Traits {
 const YEAR_2026: Traits = Traits {
     name: "2026",
     period: "2026",
+    reads_default_solution: true,
     logic_version: 5,
     has_target_folders: true,
     compresses: true,

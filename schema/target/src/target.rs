@@ -90,6 +90,11 @@ pub struct Kernels {
 }
 
 impl Target {
+    /// What the names of its logic files and their folder in rocBLAS contain.
+    pub fn rocblas_mark(&self) -> &str {
+        self.in_rocblas.unwrap_or(self.schedule)
+    }
+
     /// Every architecture.
     pub const ALL: &[Self] = TARGETS;
 

@@ -66,11 +66,10 @@ fn types_only(schema: &mut Value) {
 }
 
 fn exported(kind: FileKind) -> Value {
-    let name = format!(
-        "{}/json/{}.schema.json",
-        env!("CARGO_MANIFEST_DIR"),
-        format!("{kind:?}").to_lowercase()
-    );
+    let stem = format!("{kind:?}")
+        .to_lowercase()
+        .replace("tensile", "tensile-");
+    let name = format!("{}/json/{stem}.schema.json", env!("CARGO_MANIFEST_DIR"));
     serde_json::from_slice(&fs::read(name).unwrap()).unwrap()
 }
 
@@ -135,7 +134,12 @@ fn assert_same_verdict(judge: &Validator, file: &File<'_>, label: &str) -> bool 
 
 #[test]
 fn the_exported_schemas_are_valid_draft_7() {
-    for kind in [FileKind::Logic, FileKind::Config, FileKind::Kernel] {
+    for kind in [
+        FileKind::Logic,
+        FileKind::TensileLogic,
+        FileKind::Config,
+        FileKind::Kernel,
+    ] {
         jsonschema::draft7::meta::validate(&exported(kind)).unwrap();
     }
 }

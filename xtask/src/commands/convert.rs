@@ -8,6 +8,7 @@ use gemmsmith_library::edit::{self, LogicLayout};
 use super::logic_output::{self, Content, Made, Output, join};
 use crate::Outcome;
 use crate::jobs::Jobs;
+use crate::settings::RuntimeArgs;
 
 /// Converts logic between the list layout and the dict layout
 #[derive(clap::Args)]
@@ -20,17 +21,20 @@ pub struct Args {
     #[command(flatten)]
     output: logic_output::Args,
     #[command(flatten)]
+    runtime: RuntimeArgs,
+    #[command(flatten)]
     jobs: Jobs,
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    let runtime = args.runtime.load()?;
     let output = Output::begin(&args.output, &args.input)?;
     let names = output.protected_names(&args.input)?;
     output.write(&args.jobs, &names, |output, name| {
         let path = join(&args.input, name);
         let bytes = output.read(name)?;
         let bytes = bytes.ok_or_else(|| Error::about(&path, "there is no such file"))?;
-        let content = match edit::convert(&path, &bytes, args.to)? {
+        let content = match edit::convert(&path, &bytes, args.to, runtime)? {
             Some(converted) => Content::Logic(converted),
             None if args.input.is_dir() => Content::Unchanged,
             None => return Err(Error::about(&path, "this is not library logic")),

@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
-use gemmsmith_library::Error;
 use gemmsmith_library::edit::{self, MergeReport, Preference, Purpose, Tree};
+use gemmsmith_library::{Error, Format};
 use gemmsmith_text::count;
 
 use super::logic_output::{self, Content, Made, Output, join, read};
 use crate::Outcome;
 use crate::jobs::Jobs;
+use crate::settings::RuntimeArgs;
 
 /// Merges new tuning results into existing logic
 #[derive(clap::Args)]
@@ -25,6 +26,8 @@ pub struct Args {
     #[command(flatten)]
     output: logic_output::Args,
     #[command(flatten)]
+    runtime: RuntimeArgs,
+    #[command(flatten)]
     jobs: Jobs,
 }
 
@@ -32,6 +35,7 @@ pub struct Args {
 type Plan = BTreeMap<PathBuf, Vec<PathBuf>>;
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    let runtime = args.runtime.load()?;
     let output = Output::begin(&args.output, &args.base)?;
     let existing = output.protected_names(&args.base)?;
     let incoming = output.protected_names(&args.new)?;
@@ -47,7 +51,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     }
     let plan = Vec::from_iter(plan);
     output.write(&args.jobs, &plan, |output, (name, sources)| {
-        merge_into(name, sources, output, &args)
+        merge_into(name, sources, output, &args, runtime)
     })
 }
 
@@ -141,6 +145,7 @@ fn merge_into<'n>(
     sources: &[PathBuf],
     output: &Output<'_>,
     args: &Args,
+    runtime: Option<Format>,
 ) -> Result<Made<'n>, Error> {
     let preference = if args.force {
         Preference::New
@@ -158,7 +163,10 @@ fn merge_into<'n>(
         let new = (source.as_path(), bytes.as_slice());
         // Merging a file with itself checks it and tidies it.
         let base = merged.as_deref().map_or(new, |base| (&path, base));
-        let (result, report) = edit::merge(base, new, preference)?;
+        let (mut result, report) = edit::merge(base, new, preference, runtime)?;
+        if merged.is_none() && runtime.is_some() {
+            result = edit::fit(source, &result, runtime)?;
+        }
         let outcome = match merged.replace(result) {
             Some(_) => describe(report),
             None => describe_new_file(report),

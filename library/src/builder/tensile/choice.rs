@@ -17,18 +17,19 @@ pub(super) enum Choice {
     Experimental,
 }
 
-fn mark(target: &Target) -> &str {
-    target.in_rocblas.unwrap_or(target.schedule)
-}
-
 pub(super) fn of(path: &Path, options: &Options) -> Choice {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    let is_named = |name: &String| stem.contains(Target::named(name).map_or(name.as_str(), mark));
+    let is_named = |name: &String| {
+        stem.contains(Target::named(name).map_or(name.as_str(), Target::rocblas_mark))
+    };
     let wanted = &options.architectures;
     let choice = if wanted.is_empty() || stem.contains(FALLBACK_MARK) || wanted.iter().any(is_named)
     {
         Choice::Taken
-    } else if Target::ALL.iter().any(|target| stem.contains(mark(target))) {
+    } else if Target::ALL
+        .iter()
+        .any(|target| stem.contains(target.rocblas_mark()))
+    {
         return Choice::OtherArchitecture;
     } else {
         Choice::Open

@@ -209,21 +209,21 @@ pub(super) struct Derived {
 #[derive(JsonSchema)]
 #[schemars(transform = all_optional, transform = derived)]
 pub(super) struct Retired {
-    BenchmarkFork: Unchecked<i64>,
-    GlobalReadWarmup: Unchecked<bool>,
-    InstSplit: Unchecked<i64>,
-    LdsPad: Unchecked<i64>,
-    MIUseAccVgpr: Unchecked<bool>,
-    MIWG0: Unchecked<i64>,
-    MIWG1: Unchecked<i64>,
-    MinGlobalWriteVectorWidth: Unchecked<i64>,
-    PVA: Unchecked<i64>,
-    PVB: Unchecked<i64>,
-    PackedC0Indices: Unchecked<Vec<i64>>,
-    PackedC1Indices: Unchecked<Vec<i64>>,
-    PreciseBoundsCheck: Unchecked<bool>,
-    SplitGlobalRead: Unchecked<i64>,
-    SuppresssNoLoadLoop: Unchecked<bool>,
+    BenchmarkFork: Anything,
+    GlobalReadWarmup: Anything,
+    InstSplit: Anything,
+    LdsPad: Anything,
+    MIUseAccVgpr: Anything,
+    MIWG0: Anything,
+    MIWG1: Anything,
+    MinGlobalWriteVectorWidth: Anything,
+    PVA: Anything,
+    PVB: Anything,
+    PackedC0Indices: Anything,
+    PackedC1Indices: Anything,
+    PreciseBoundsCheck: Anything,
+    SplitGlobalRead: Anything,
+    SuppresssNoLoadLoop: Anything,
 }
 
 #[derive(JsonSchema)]

@@ -65,8 +65,8 @@ pub(super) struct Generation {
     /// Has a loop for the part of K that fills no whole pass.
     #[schemars(extend("default" = true))]
     LoopTail: Unchecked<bool>,
-    /// The multiply-add of a kernel without a matrix instruction.
-    #[schemars(extend("enum" = ["MAD", "FMA"]))]
+    /// The multiply-add of a kernel without a matrix instruction. `MAC` is the old name of `MAD`.
+    #[schemars(extend("enum" = ["MAD", "MAC", "FMA"]))]
     #[schemars(extend("default" = "FMA"))]
     MACInstruction: Unchecked<String>,
     /// Accumulates in ordinary vector registers instead of accumulator registers.

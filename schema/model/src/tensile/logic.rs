@@ -80,6 +80,10 @@ pub(crate) struct TensileLogicDict {
     Library: Library,
     /// A copy of the table's rows, for tools that retune them.
     ExactLogic: Anything,
+    /// Not read any more.
+    RangeLogic: Anything,
+    /// Not read any more.
+    TileSelectionIndices: Anything,
 }
 
 #[derive(JsonSchema)]

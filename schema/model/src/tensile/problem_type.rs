@@ -166,6 +166,7 @@ pub(super) struct DerivedIndices {
     IndicesSummation: Vec<i64>,
     /// How many indices of C both inputs have.
     NumIndicesBatch: Unchecked<i64>,
+    NumIndiciesLD: Anything,
     /// How many one input has.
     NumIndicesFree: Unchecked<i64>,
     /// How many C lacks.

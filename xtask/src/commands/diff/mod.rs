@@ -14,6 +14,7 @@ use gemmsmith_library::{Error, is_library};
 
 use crate::Outcome;
 use crate::jobs::{self, Jobs};
+use crate::settings::RuntimeArgs;
 use report::{FileReport, Report, Status};
 use side::Side;
 
@@ -34,6 +35,8 @@ pub struct Args {
     #[arg(long)]
     exit_code: bool,
     #[command(flatten)]
+    runtime: RuntimeArgs,
+    #[command(flatten)]
     jobs: Jobs,
 }
 
@@ -50,13 +53,14 @@ enum Format {
 type Pair<'n> = [Option<&'n PathBuf>; 2];
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    let runtime = args.runtime.load()?;
     let sides = Side::open_both(&args.old, &args.new)?;
     let pairs = pair_files(&sides);
     let (mut report, mut has_failed) = (Report::default(), false);
     let bar = jobs::progress("Comparing", pairs.len());
     args.jobs.in_order(
         &pairs,
-        |pair| compare(&sides, *pair),
+        |pair| compare(&sides, *pair, runtime),
         |result| {
             bar.inc(1);
             match result {
@@ -122,7 +126,11 @@ fn pair_files([old, new]: &[Side; 2]) -> Vec<Pair<'_>> {
 }
 
 /// `None` if neither side holds logic or a library there, or both hold the same bytes.
-fn compare(sides: &[Side; 2], pair: Pair<'_>) -> Result<Option<FileReport>, Error> {
+fn compare(
+    sides: &[Side; 2],
+    pair: Pair<'_>,
+    runtime: Option<gemmsmith_library::Format>,
+) -> Result<Option<FileReport>, Error> {
     let read = |side: usize| pair[side].map(|name| sides[side].read(name)).transpose();
     if pair[0]
         .zip(pair[1])
@@ -137,7 +145,12 @@ fn compare(sides: &[Side; 2], pair: Pair<'_>) -> Result<Option<FileReport>, Erro
     }
     let with_catalog =
         |side: usize, work: &mut Work<'_>| match pair[side].zip(contents[side].as_ref()) {
-            Some((name, bytes)) => sides[side].with_catalog(name, bytes, work),
+            Some((name, bytes)) => sides[side].with_catalog(name, bytes, &mut |mut catalog| {
+                catalog
+                    .iter_mut()
+                    .for_each(|catalog| catalog.assume(runtime));
+                work(catalog)
+            }),
             None => work(None),
         };
     let shown = |side: usize| pair[side].map(|name| sides[side].shown(name));

@@ -31,14 +31,20 @@ pub struct Args {
     /// The compute units that the maps assume where the file names none
     #[arg(long, value_name = "N", default_value = "256", requires = "html")]
     cus: NonZeroU32,
-    /// The runtime that logic is mapped for [default: by the logic's version]
-    #[arg(long, value_name = "R", requires = "html")]
+    /// The runtime that logic is read and mapped for [default: by the logic's version]
+    #[arg(long, value_name = "R")]
     runtime: Option<gemmsmith_schema::Format>,
     /// The folder of the custom kernels that the logic names
     #[arg(long, value_name = "DIR", requires = "html")]
     custom_kernels: Option<PathBuf>,
     #[command(flatten)]
     settings: SettingsArgs,
+}
+
+impl Args {
+    pub fn runtime(&self) -> anyhow::Result<Option<gemmsmith_schema::Format>> {
+        Ok(self.runtime.or(self.settings.load()?.runtime))
+    }
 }
 
 pub fn write(

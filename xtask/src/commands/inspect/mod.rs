@@ -9,7 +9,7 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use gemmsmith_library::catalog::{Catalog, Entry, Whole};
+use gemmsmith_library::catalog::{self, Catalog, Entry, Whole};
 use gemmsmith_library::installed::{File, Installation, Kind};
 use gemmsmith_library::{Error, is_library, read_source};
 #[cfg(feature = "kernels")]
@@ -84,6 +84,9 @@ fn inspect(args: &Args, bytes: &[u8], out: &mut impl Write) -> anyhow::Result<Ou
     } else {
         let installation = Installation::around(path);
         Catalog::read(path, bytes, Some(&installation), |catalog| {
+            if catalog.kind == catalog::Kind::Logic {
+                catalog.assume(args.page.runtime()?);
+            }
             show(args, catalog, out)
         })?
     };
