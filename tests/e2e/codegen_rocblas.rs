@@ -276,3 +276,13 @@ fn no_number_in_any_parameter_makes_the_build_panic() {
     }
     assert!(built > 1000 && refused > 100, "{built} {refused}");
 }
+
+#[test]
+fn select_answers_from_the_fallback_logic_where_an_architecture_has_none() {
+    let run = with_fallback()
+        .run("select logic --arch gfx1012 --cus 11 -r f32_r --transB T --format json");
+    let run = run
+        .exits(0)
+        .says("By its keys, this logic is for the runtime rocblas");
+    assert_eq!(run.json()[0]["solution"]["index"], 0);
+}

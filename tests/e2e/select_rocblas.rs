@@ -227,10 +227,12 @@ fn an_explanation_follows_tables_trees_and_the_fallback() {
     explained("-m 256 -n 256 -k 256")
         .says("reject solution 2 of the row [256, 256, 256]: it needs BetaValue \"1\"")
         .says("accept solution 1 of the row [128, 128, 128]");
+    explained("-m 64 -n 64 -k 4095").says("it needs GlobalSplitUCheckMinK 4096");
     explained("-m 2")
         .says("open TensileLibrary_usual_fallback")
         .says("30 kernel30");
     explained("-m 65 -n 64 --experimental trees")
+        .says("take the row SizeInRange[3] ..1000")
         .says("ask 2 decision trees")
         .says("so try their fallback")
         .says("23 kernel23");

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use gemmsmith_schema::FormatSet;
+use gemmsmith_target::Family;
 use gemmsmith_tests::files_below;
 
 use crate::fixtures::{LOGIC, edited};
@@ -14,10 +15,17 @@ const OWNERS: [&str; 3] = ["schema/target", "schema/model", "schema/src/generate
 
 /// What `line` names that only a table may. Messages may give a chip as an example.
 fn trespass(line: &str) -> Option<&'static str> {
-    let releases = FormatSet::ALL
+    // Tensile's one format has the name of a program, which any code may speak of, but not look up.
+    let releases = FormatSet::of_family(Family::TensileLite)
         .iter()
         .flat_map(|format| [format.name, format.period]);
-    let mut marks = releases.chain(["\"gfx", "\"sm_", "\"v0\""]);
+    let mut marks = releases.chain([
+        "named(\"rocblas",
+        "== \"rocblas\"",
+        "\"gfx",
+        "\"sm_",
+        "\"v0\"",
+    ]);
     let code = line.split("//").next().unwrap_or_default();
     marks.find(|mark| code.contains(mark))
 }

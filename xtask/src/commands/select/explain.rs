@@ -1,7 +1,7 @@
 //! The steps of a search, in words.
 
 use gemmsmith_library::select::Step;
-use gemmsmith_library::wire::Predicate;
+use gemmsmith_library::wire::{OneOrList, Predicate};
 use gemmsmith_text::count;
 
 /// A line for each step, indented by its depth. Rows for other data types are only counted.
@@ -104,6 +104,18 @@ fn spell(predicate: &Predicate) -> String {
         Predicate::WorkspaceCheck { value, .. } => value.map_or("WorkspaceCheck".into(), |value| {
             format!("WorkspaceCheck {value:?}")
         }),
+        Predicate::GlobalSplitUCheckMinK { value } => match value {
+            OneOrList::One(least) => format!("GlobalSplitUCheckMinK {least}"),
+            OneOrList::List(factors) => format!("GlobalSplitUCheckMinK {factors:?}"),
+        },
+        Predicate::SizeInRange { index, value } => {
+            let bound = |bound: Option<u64>| bound.map_or(String::new(), |size| size.to_string());
+            format!(
+                "SizeInRange[{index}] {}..{}",
+                bound(value.min),
+                bound(value.max)
+            )
+        }
         other => {
             let written = format!("{other:?}");
             let fields = written

@@ -59,7 +59,7 @@ pub struct Args {
     /// How to print the answers
     #[arg(long, default_value = "text")]
     format: report::Format,
-    #[arg(long, value_name = "R", help = format!("The runtime that logic is for: {} [default: by the logic's version]", gemmsmith_schema::FormatSet::ALL))]
+    #[arg(long, value_name = "R", help = format!("The runtime that logic is for: {} [default: by the logic's keys and version]", gemmsmith_schema::FormatSet::ALL))]
     runtime: Option<Format>,
     /// The folder of the custom kernels that logic names
     #[arg(long, value_name = "DIR")]

@@ -9,7 +9,8 @@ use gemmsmith_library::installed::Installation;
 use gemmsmith_library::is_library;
 use gemmsmith_library::select::Selector;
 use gemmsmith_lint_driver::Settings;
-use gemmsmith_schema::Format;
+use gemmsmith_schema::{FALLBACK, Format, FormatSet};
+use gemmsmith_target::Family;
 use gemmsmith_text::count;
 
 use crate::commands::codegen::libraries;
@@ -37,7 +38,7 @@ impl Source {
         }
         let runtime = match runtime {
             Some(named) => named,
-            None => runtime_by_version(&libraries::logic_files(path)?, target),
+            None => runtime_of_logic(&libraries::logic_files(path)?, target),
         };
         let mut options = Options::new(runtime);
         options.architectures = vec![target.to_owned()];
@@ -76,10 +77,17 @@ fn master(path: &Path, target: &str) -> Option<PathBuf> {
     Installation::at(path).master(target)
 }
 
-fn runtime_by_version(files: &[PathBuf], target: &str) -> Format {
-    let Some(runtime) = builder::formats_of(files, target).oldest() else {
+fn runtime_of_logic(files: &[PathBuf], target: &str) -> Format {
+    let formats = |architecture| builder::formats_of(files, architecture);
+    // rocBLAS's fallback logic serves an architecture that has none of its own.
+    let of_fallback = || (formats(FALLBACK) & FormatSet::of_family(Family::Tensile)).oldest();
+    let Some(runtime) = formats(target).oldest().or_else(of_fallback) else {
         return Format::OLDEST;
     };
-    eprintln!("By its version, this logic is for the runtime {runtime}; --runtime names another.");
+    let sign = match runtime.family {
+        Family::Tensile => "keys",
+        Family::TensileLite => "version",
+    };
+    eprintln!("By its {sign}, this logic is for the runtime {runtime}; --runtime names another.");
     runtime
 }
