@@ -158,6 +158,22 @@ fn every_master_ends_with_the_fallback_and_counts_from_its_own_digits() {
 }
 
 #[test]
+fn a_fallback_file_stays_until_no_master_names_it() {
+    let sandbox = with_fallback();
+    let build = |architectures: &str| {
+        let line =
+            format!("codegen logic --out out --runtime rocblas --architecture {architectures}");
+        sandbox.run(&line).exits(0);
+        sandbox.run("lint out").exits(0).says("0 warnings");
+        sandbox.path(format!("{CHILD}_fallback.dat")).exists()
+    };
+    assert!(build("gfx90a,gfx1100"));
+    std::fs::remove_file(sandbox.path("logic/hip_a.yaml")).unwrap();
+    assert!(build("gfx90a"));
+    assert!(!build("gfx90a,gfx1100"));
+}
+
+#[test]
 fn files_are_chosen_by_their_names_unless_those_tell_nothing() {
     let sandbox = with_fallback();
     sandbox

@@ -1,6 +1,7 @@
 //! `inspect` and `diff` on all that an installed folder can hold.
 
 use gemmsmith_tests::Sandbox;
+use gemmsmith_tests::code_object::{bundle, elf};
 use serde_json::{Value, json};
 
 use crate::fixtures::{LOGIC, edited};
@@ -192,4 +193,96 @@ fn the_other_files_of_a_package_are_read_too() {
     inspect("a.co")
         .exits(1)
         .says("this is a compressed bundle of code objects");
+}
+
+#[test]
+fn a_folder_is_summed_up_with_every_kind_of_file() {
+    let sandbox = twice();
+    let image = elf(&[("a", 1), ("b", 2)]);
+    let code_object = CHILD.replace(".dat", ".co");
+    sandbox
+        .write(format!("new/{code_object}"), bundle(&[("gfx942", image)]))
+        .write("new/TensileLiteLibrary_lazy_Mapping.dat", b"\x81\x00\xa1a")
+        .write("new/hipblasltExtOpLibrary.dat", b"\x80")
+        .write("new/script.co", "x = 1")
+        .write("new/TensileManifest.txt", "");
+    let inspect = |rest: &str| sandbox.run(&format!("inspect {rest} --format json"));
+    let folder = inspect("new").exits(0).json();
+    let master = inspect(&format!("new/{MASTER}")).json();
+    for key in ["solutions", "hardware", "problem_types", "tiles", "tables"] {
+        assert_eq!(folder[key], master[key], "{key}");
+    }
+    let chip = &folder["architectures"][0];
+    assert_eq!(
+        json!([chip["name"], chip["files"], chip["kernels"]]),
+        json!(["gfx942", 4, 2])
+    );
+    let mut run = sandbox.run("inspect new").exits(0);
+    for kind in [
+        "code object: 1",
+        "library: 3",
+        "mapping: 1",
+        "other data: 1",
+        "other file: 2",
+    ] {
+        run = run.says(kind);
+    }
+    let solution = &inspect("new --solution 0").json()[0];
+    assert!(
+        sandbox
+            .path("new")
+            .join(solution["file"].as_str().unwrap())
+            .exists()
+    );
+    let all = inspect(&format!("new/{code_object} --all")).json();
+    assert_eq!(all["images"][0]["kernels"], json!(["a", "b"]));
+
+    sandbox
+        .run("inspect new --all")
+        .exits(2)
+        .says("not a folder");
+    sandbox.write(format!("new/{code_object}"), b"");
+    sandbox
+        .run("inspect new")
+        .exits(1)
+        .says(&code_object)
+        .says("library: 3");
+}
+
+#[test]
+fn code_objects_are_compared_kernel_by_kernel() {
+    let sandbox = twice();
+    sandbox.write("old/a.co", elf(&[("gone", 1), ("kept", 2), ("tuned", 3)]));
+    let moved = elf(&[("tuned", 3), ("kept", 2), ("gone", 1)]);
+    sandbox.write("new/a.co", bundle(&[("gfx942", moved)]));
+    sandbox.run("diff old new --exit-code").exits(0);
+    sandbox.write("new/a.co", elf(&[("kept", 2), ("tuned", 4), ("fresh", 1)]));
+    sandbox.write("new/b.hsaco", elf(&[("other", 1)]));
+    sandbox
+        .run("diff old new --exit-code")
+        .exits(1)
+        .says("1 kernel added\n    + fresh\n  1 kernel removed\n    - gone\n  1 kernel changed\n    ~ tuned\n")
+        .says("b.hsaco: added, with 1 kernel");
+}
+
+#[test]
+fn between_folders_a_mapping_counts_by_the_files_that_it_leads_to() {
+    let sandbox = twice();
+    let stem = CHILD.strip_suffix(".dat").unwrap();
+    let write = |side: &str, mapping: Value| {
+        let name = format!("{side}/TensileLiteLibrary_lazy_Mapping.dat");
+        sandbox.write(name, rmp_serde::to_vec(&mapping).unwrap());
+    };
+    write("old", json!({ "0": stem }));
+    sandbox
+        .run("diff old new --exit-code")
+        .exits(1)
+        .says("Mapping.dat: removed");
+    write("new", json!({ "7": stem }));
+    sandbox.run("diff old new --exit-code").exits(0);
+    write("new", json!({}));
+    sandbox
+        .run("diff old new --exit-code")
+        .exits(1)
+        .says(r#""mapped" -> absent"#);
 }

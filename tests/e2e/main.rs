@@ -32,6 +32,7 @@ mod rules_corpus;
 mod rules_dropped;
 mod rules_examples;
 mod rules_input;
+mod rules_installations;
 mod rules_instructions;
 mod rules_kernels;
 mod rules_libraries;
@@ -42,6 +43,7 @@ mod select_rocblas;
 mod tidy;
 mod tune;
 mod types;
+mod verdicts;
 #[cfg(target_os = "linux")]
 mod writing;
 

@@ -1,5 +1,6 @@
 //! What gemmsmith's tests share: a sandbox to run the program in, and the way to the corpus.
 
+pub mod code_object;
 mod data;
 mod measure;
 mod sandbox;

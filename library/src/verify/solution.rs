@@ -81,7 +81,7 @@ impl<'b> Stated<'b> {
         }
     }
 
-    /// Tensile's solutions have the name of their kernel.
+    /// Tensile's solutions have the name of their kernel, and only they can be source.
     fn kernel(&self, position: usize) -> Option<Kernel> {
         let (key, name) = match self.kernel_name {
             Some(name) => ("kernelName", name),
@@ -91,7 +91,7 @@ impl<'b> Stated<'b> {
             digest: kernels::digest(name),
             position,
             key,
-            is_source: self.is_source,
+            is_source: self.is_source && self.kernel_name.is_none(),
         })
     }
 }

@@ -1,5 +1,6 @@
 //! Tests of the library crate through its API.
 
+mod code_objects;
 mod corpus;
 mod fixture;
 mod format_2026;

@@ -1,6 +1,6 @@
 //! ## What it does
 //! Reports a value of a built library that loads, but that the runtime cannot work with: a tile or work
-//! group of 0, the index of a dimension that a product does not have, Stream-K on a chip that the release
+//! group of 0, a size that must be a multiple of 0, the index of a dimension that a product does not have, Stream-K on a chip that the release
 //! has no model of, and a problem type that contradicts the solution's own predicate.
 //!
 //! ## Why

@@ -3,7 +3,7 @@
 //! of one library, in any of its files, that have one index.
 //!
 //! ## Why
-//! The first makes the runtime refuse the file. With the second, a lookup by index, as tuning overrides do
+//! The first makes the loader refuse the file, and the runtime crash. With the second, a lookup by index, as tuning overrides do
 //! it, gets the wrong kernel.
 //!
 //! ## Bad

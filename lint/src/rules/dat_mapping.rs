@@ -1,6 +1,8 @@
 //! ## What it does
-//! Checks the Mapping of a library of 2026: each master has one and the reverse, each name in it ends in the
-//! architecture, each fallback file on disk is in it, and each index leads to the file that holds it.
+//! Checks that each master from ROCm 7.1 on has the Mapping that its loader opens, and that each index leads
+//! to the file that holds it. 7.1's is shared, and its entries for a chip without a master there are no fault.
+//! 2026 has one for each architecture: it needs its master, each name in it ends in the architecture, and each
+//! fallback file on disk is in it.
 //!
 //! ## Why
 //! The runtime finds a solution by index through the Mapping. Files without the architecture in their name

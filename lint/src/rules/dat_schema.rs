@@ -4,8 +4,8 @@
 //! one whose keys it has.
 //!
 //! ## Why
-//! The runtime refuses the whole file, or crashes. This is what a library from another release, or from
-//! rocBLAS, looks like.
+//! The loader refuses the whole file, and if that is a lazy one, the runtime crashes. This is what a library
+//! from another release looks like.
 //!
 //! ## Bad
 //! The hardware row is for the processor `gfx9x2`, or a solution has no `kernelName`.

@@ -1,9 +1,10 @@
 //! ## What it does
 //! Reports a built library that is not whole msgpack or a whole zlib stream, or that passes a limit of size
-//! or nesting. A `.dat` that is neither named nor shaped like a library is left alone.
+//! or nesting, and a `.dat.zlib` for a loader that reads none. A `.dat` that is neither named nor shaped like a library is left alone.
 //!
 //! ## Why
-//! The runtime gets a null library, and finds no solution.
+//! The loader gives a null library. Without a master the runtime finds no solution or aborts; without a lazy
+//! file it crashes.
 //!
 //! ## Bad
 //! The first half of `TensileLibrary_lazy_gfx942.dat`.
