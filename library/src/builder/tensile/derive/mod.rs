@@ -155,7 +155,8 @@ impl<'d, 'p> Solution<'d, 'p> {
 
     fn derive(&mut self, fits: bool) -> Step {
         let is_admitted = self.admit()?;
-        reject_if(!(fits && is_admitted) && !self.values.is(S::NoReject))?;
+        let goes_on = (fits && is_admitted) || self.values.is(S::NoReject);
+        reject_if(!goes_on)?;
         self.suit_chip()?;
         self.settle_persistence()?;
         self.settle_indices()?;

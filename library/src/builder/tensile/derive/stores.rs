@@ -61,7 +61,8 @@ impl Solution<'_, '_> {
     fn can_remap(&self, matrix: &Matrix) -> bool {
         let adds_atomically =
             self.values.int(S::GlobalSplitU) > 1 && !self.accumulation.is_separate();
-        !adds_atomically && !(matrix.blocks[1] > 1 && matrix.n() == 4)
+        let has_narrow_blocks = matrix.blocks[1] > 1 && matrix.n() == 4;
+        !adds_atomically && !has_narrow_blocks
     }
 
     fn best_remap_width(&self) -> Step<i64> {
