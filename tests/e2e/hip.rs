@@ -48,6 +48,14 @@ fn a_verified_gemm_runs_on_the_runtime_in_rocm_path() {
             "{report}"
         );
     }
+    sandbox.write("a.yaml", crate::fixtures::LOGIC);
+    let mut select = sandbox.gemmsmith();
+    select
+        .args(["select", "a.yaml"])
+        .env("ROCM_PATH", sandbox.path("rocm"));
+    Run::of(select.env(stand_in::KERNELS, sandbox.path("rocm/lib")))
+        .exits(0)
+        .says("Stand-in: --arch gfx942 --cus 304");
     Run::of(&mut bench("ROCM_PATH"))
         .exits(2)
         .says("no AMD GPU is usable")

@@ -45,6 +45,7 @@ mod tune;
 mod types;
 mod verdicts;
 #[cfg(target_os = "linux")]
+mod workloads;
 mod writing;
 
 use gemmsmith_tests::Sandbox;

@@ -2,6 +2,7 @@
 
 mod commands;
 mod jobs;
+mod machine;
 mod settings;
 mod writers;
 

@@ -125,7 +125,35 @@ impl Api {
     }
 }
 
+/// What HIP says of a GPU, which need not be one that there are kernels for.
+pub struct AmdGpu {
+    /// The product's name.
+    pub name: String,
+    /// Its architecture, with features such as `:xnack-`.
+    pub architecture: String,
+    /// Its compute units; on RDNA, its work-group processors.
+    pub compute_units: u32,
+}
+
+impl AmdGpu {
+    /// The one that a program gets by default.
+    pub fn first() -> Result<Self> {
+        describe(0).map(|(_, gpu)| gpu)
+    }
+}
+
 pub(super) fn open(ordinal: usize) -> Result<(Hip, Properties)> {
+    let (hip, gpu) = describe(ordinal)?;
+    let properties = Properties {
+        name: gpu.name,
+        arch: gpu.architecture.parse()?,
+        compute_units: gpu.compute_units,
+        loader: hip.loader,
+    };
+    Ok((hip, properties))
+}
+
+fn describe(ordinal: usize) -> Result<(Hip, AmdGpu)> {
     let api = match linked() {
         Some(api) => api,
         None => Api::bind(&SharedLibrary::of_hip_runtime(SONAMES)?)?,
@@ -151,11 +179,10 @@ pub(super) fn open(ordinal: usize) -> Result<(Hip, Properties)> {
     } else {
         Loader::Current
     };
-    let properties = Properties {
+    let gpu = AmdGpu {
         name: driver::text(&raw.name),
-        arch: driver::text(&raw.gcn_arch_name).parse()?,
+        architecture: driver::text(&raw.gcn_arch_name),
         compute_units: raw.multiprocessor_count.unsigned_abs(),
-        loader,
     };
     Ok((
         Hip {
@@ -164,7 +191,7 @@ pub(super) fn open(ordinal: usize) -> Result<(Hip, Properties)> {
             loader,
             modules: Mutex::default(),
         },
-        properties,
+        gpu,
     ))
 }
 

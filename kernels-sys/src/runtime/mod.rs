@@ -12,5 +12,6 @@ mod stream;
 pub use cublas::{Cublas, CublasGemm};
 pub use device::{Device, Memory};
 pub(crate) use driver::{Launch, Tensor, TensorMap};
+pub use hip::AmdGpu;
 pub(crate) use library::SharedLibrary;
 pub use stream::{Event, Stream};

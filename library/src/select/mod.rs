@@ -1,5 +1,6 @@
 //! Which solution upstream's runtime picks for a problem.
 
+mod by_index;
 mod holds;
 mod limits;
 mod loaded;
@@ -17,6 +18,7 @@ use gemmsmith_schema::Format;
 use gemmsmith_schema::wire::Solution;
 use gemmsmith_target::{Family, Matrix, Target};
 
+pub use by_index::ByIndex;
 pub use query::{Device, Factor, Metric, Query};
 pub use search::{Answer, Step};
 

@@ -355,7 +355,7 @@ impl<'s> Search<'s, '_> {
     }
 
     /// The first of its own predicates that keeps `solution` from taking the problem.
-    fn refusal(&self, solution: &'s Solution) -> Option<&'s Predicate> {
+    pub fn refusal(&self, solution: &'s Solution) -> Option<&'s Predicate> {
         let own = [&solution.hardware_predicate, &solution.problem_predicate];
         let mut predicates = own.into_iter().chain(&solution.task_predicate);
         let setting = Setting {

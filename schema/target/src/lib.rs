@@ -11,10 +11,12 @@ mod formats;
 mod hosts;
 pub mod instructions;
 pub mod name;
+mod products;
 mod target;
 mod targets;
 
 pub use format::{Format, FormatSet};
 pub use formats::{Family, Mapping, Naming, Synchronizer, Traits};
 pub use hosts::Host;
+pub use products::Product;
 pub use target::{Chips, Float8, Kernels, Matrix, Target};

@@ -5,3 +5,5 @@ pub mod kernels;
 mod problems;
 pub mod tools;
 pub mod tune;
+
+pub use gemmsmith_kernels_sys::AmdGpu;

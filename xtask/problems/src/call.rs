@@ -55,8 +55,8 @@ pub struct Call {
     pub solution: Option<Solution>,
     /// The time of one call.
     pub microseconds: Option<f64>,
-    /// The layer of a model that makes it.
-    pub layer: Option<&'static str>,
+    /// The layers of a model that make it.
+    pub layers: Vec<&'static str>,
     /// The architecture that it was tuned on, if its row says so.
     pub tuned_on: Option<String>,
     named_workspace: Option<u64>,
@@ -101,7 +101,7 @@ impl Call {
         (0..products).map(product).collect()
     }
 
-    fn of_product(
+    pub(crate) fn of_product(
         form: Form,
         library: Option<Library>,
         fields: &[Field<'_>],
@@ -147,7 +147,7 @@ impl Call {
             count,
             solution: index.and_then(|index| Solution::as_written(owner, index)),
             microseconds: None,
-            layer: None,
+            layers: Vec::new(),
             tuned_on,
             named_workspace,
         })

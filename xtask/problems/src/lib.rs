@@ -1,4 +1,4 @@
-//! Turns hipblaslt-bench's flags, and the files that hold them, into problems.
+//! Turns hipblaslt-bench's flags, logs, tuning tables and models into problems, and problems into text.
 //!
 //! A reader finds [`ProblemFlags`] in a file. [`Problem::resolve`] alone says what they mean, and
 //! each command starts from its result.
@@ -13,8 +13,11 @@ mod query;
 mod readers;
 mod rocblas;
 mod run_flags;
+#[cfg(test)]
+mod tests;
 mod values;
 mod workload;
+pub mod writers;
 
 pub use call::{Call, Form};
 pub use data_type::{UnknownType, parse_type, type_name};
@@ -23,7 +26,7 @@ pub use flags::{ProblemFlags, Transpose, parse_transpose};
 pub use gemmsmith_tuned::{Library, Solution};
 pub use input::Input;
 pub use problem::{Compute, Defaults, Operand, Problem};
-pub use readers::{Entry, Facts, read};
+pub use readers::{Entry, Facts, ModelArgs, first_library, read};
 pub use rocblas::RocblasOptions;
 pub use run_flags::RunFlags;
-pub use workload::Identity;
+pub use workload::{Distinct, Identity, Named, Workload};

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use gemmsmith_gemm::{DataType, Error, Problem};
-use gemmsmith_xtask_problems::{self as problems, Identity, ProblemFlags};
+use gemmsmith_xtask_problems::{self as problems, Identity, ModelArgs, ProblemFlags};
 
 use level3::Level3Flags;
 use suites::Suite;
@@ -23,9 +23,12 @@ pub struct ProblemArgs {
     #[arg(long, value_delimiter = ',')]
     suite: Vec<Suite>,
 
-    /// A log of hipblaslt-bench command lines or a YAML profile, or `-` for standard input. Other lines are skipped
+    /// A log or profile of hipBLASLt or rocBLAS, a table of tuning results, or a model's config.json; - is standard input
     #[arg(long, value_name = "FILE")]
     problems: Vec<PathBuf>,
+
+    #[command(flatten)]
+    model: ModelArgs,
 
     /// A portBLAS parameter file
     #[arg(long, value_name = "FILE")]
@@ -55,7 +58,7 @@ impl ProblemArgs {
             problems.extend(suite.problems(&self.flags, &self.level3, precision)?);
         }
         for path in &self.problems {
-            problems.extend(logged_problems(path)?);
+            problems.extend(logged_problems(path, &self.model)?);
         }
         for path in &self.csv_param {
             problems.extend(csv_param::read(path, &self.flags, self.level3.routine)?);
@@ -67,11 +70,11 @@ impl ProblemArgs {
 }
 
 /// A log holds whatever an application ran, so what no back end offers is named and left out.
-fn logged_problems(path: &Path) -> anyhow::Result<Vec<Problem>> {
+fn logged_problems(path: &Path, model: &ModelArgs) -> anyhow::Result<Vec<Problem>> {
     let name = path.display();
     let mut runnable = Vec::new();
     let mut seen = HashSet::new();
-    problems::read(path, |entry| {
+    problems::read(path, model, |entry| {
         if !seen.insert(Identity::of(&entry.call.problem)) {
             return Ok(());
         }
@@ -99,7 +102,7 @@ mod tests {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, log).unwrap();
         let mut names = Vec::new();
-        let result = problems::read(file.path(), |entry| {
+        let result = problems::read(file.path(), &ModelArgs::default(), |entry| {
             names.push(Problem::from(gemm::of_flags(&entry.call.flags, DataType::F16)?).name());
             Ok(())
         });

@@ -22,6 +22,17 @@ pub(super) struct Marked {
     content: usize,
 }
 
+impl Marked {
+    /// `text` is where it was found.
+    pub fn library(self, text: &str) -> Library {
+        match self.mark {
+            Mark::Program(library) => library,
+            _ if text[self.content..].starts_with("rocblas_") => Library::Rocblas,
+            _ => Library::Hipblaslt,
+        }
+    }
+}
+
 pub(super) struct Marks {
     blas: Finder<'static>,
     entry: Finder<'static>,

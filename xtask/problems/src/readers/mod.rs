@@ -3,6 +3,7 @@
 mod command_line;
 mod log;
 mod marks;
+mod model;
 mod profile;
 mod sink;
 mod table;
@@ -11,6 +12,10 @@ mod trace;
 use std::fmt::Display;
 use std::path::Path;
 
+use gemmsmith_tuned::Library;
+
+use self::marks::Marks;
+pub use self::model::ModelArgs;
 use self::sink::Sink;
 use crate::{Call, Input};
 
@@ -64,12 +69,39 @@ impl Found {
 }
 
 /// Calls `visit` with each problem of a file in order, repeats included, and puts the problem's place
-/// before its errors. `-` is standard input. Lines that cannot be used are named on standard error.
+/// before its errors. `-` is standard input, and a model's folder its `config.json`. Lines that cannot
+/// be used are named on standard error.
 pub fn read(
     path: &Path,
+    model: &ModelArgs,
     mut visit: impl FnMut(Entry<'_>) -> anyhow::Result<()>,
 ) -> anyhow::Result<Facts> {
+    let config = path.join("config.json");
+    let path = if config.is_file() { &config } else { path };
     let mut sink = Sink::new(path, &mut visit);
-    log::read(Input::open(path)?, &mut sink)?;
+    let mut input = Input::open(path)?;
+    if let Some(config) = model::recognise(&mut input)? {
+        model::read(&config, model, &mut sink)?;
+        return sink.finish();
+    }
+    if *model != ModelArgs::default() {
+        let name = path.display();
+        eprintln!(
+            "note: {name} is no config.json, so --tokens, --tp, --dtype and --fused do not apply to it"
+        );
+    }
+    log::read(input, &mut sink)?;
     sink.finish()
+}
+
+/// The library that the first call of a log went to. A pipe is not looked at, as it can only be read once.
+pub fn first_library(path: &Path) -> Option<Library> {
+    let mut input = path.is_file().then(|| Input::open(path))?.ok()?;
+    let head = input.head(4 << 20).ok()?;
+    let head = String::from_utf8_lossy(&head);
+    let in_table = || head.contains("input_type,").then_some(Library::Rocblas);
+    Marks::new()
+        .first(&head)
+        .map(|first| first.library(&head))
+        .or_else(in_table)
 }

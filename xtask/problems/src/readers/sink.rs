@@ -27,7 +27,7 @@ struct Outline {
 }
 
 pub(super) struct Sink<'v> {
-    path: &'v Path,
+    pub path: &'v Path,
     visit: &'v mut dyn FnMut(Entry<'_>) -> anyhow::Result<()>,
     pub facts: Facts,
     /// Repeats of lines that were named.

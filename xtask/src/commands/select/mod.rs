@@ -9,43 +9,33 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
-use gemmsmith_library::select::{Device, Metric};
+use gemmsmith_library::select::Metric;
 use gemmsmith_schema::Format;
 use gemmsmith_target::Family;
 use gemmsmith_xtask_problems::{
-    self as problems, Defaults, Entry, Problem, ProblemFlags, RunFlags,
+    self as problems, Defaults, Entry, Library, ModelArgs, Problem, ProblemFlags, RunFlags,
 };
 
-use self::report::Report;
+use self::report::{Report, Stored};
 use self::source::Source;
 use crate::Outcome;
 use crate::jobs::Jobs;
+use crate::machine::MachineArgs;
 use crate::settings::SettingsArgs;
 
 /// Tells which solution hipBLASLt or rocBLAS picks for a problem, without a GPU
 #[derive(clap::Args)]
 pub struct Args {
-    /// A master .dat or .dat.zlib, the folder that holds it, or a folder or file of logic
-    #[arg(value_name = "LIBRARY")]
-    library: PathBuf,
-    /// The GPU's architecture, such as gfx942
-    #[arg(long, value_name = "A")]
-    arch: String,
-    /// The GPU's compute units
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    cus: u32,
-    /// The PCI id of a gfx950 [default: 75a0]
-    #[arg(long, value_name = "HEX", value_parser = parse_chip_id)]
-    chip_id: Option<u16>,
-    /// The GPU shares its memory with the CPU, as an MI300A does
-    #[arg(long)]
-    apu: bool,
+    #[command(flatten)]
+    machine: MachineArgs,
     /// Ask rocBLAS's experimental tables first, as TENSILE_EXPERIMENTAL_SELECTION does
     #[arg(long, value_name = "KIND")]
     experimental: Option<Experiment>,
-    /// A log of hipblaslt-bench or rocblas-bench command lines, or a YAML profile; - is standard input
+    /// A log or profile of hipBLASLt or rocBLAS, a table of tuning results, or a model's config.json; - is standard input
     #[arg(long, value_name = "FILE", conflicts_with = "ProblemFlags")]
     problems: Option<PathBuf>,
+    #[command(flatten)]
+    model: ModelArgs,
     /// How many solutions to give for each problem
     #[arg(long, value_name = "N", default_value = "1")]
     top: NonZeroUsize,
@@ -82,35 +72,26 @@ enum Experiment {
     Trees,
 }
 
-fn parse_chip_id(text: &str) -> Result<u16, String> {
-    u16::from_str_radix(text.trim_start_matches("0x"), 16)
-        .map_err(|_| "expected four hexadecimal digits, such as 75a3".into())
-}
-
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     args.run_flags.note();
-    // Features such as `:xnack-` do not take part in selection.
-    let target = gemmsmith_target::name::without_features(&args.arch);
+    let gpu = args.machine.gpu.resolve()?;
+    let target = &gpu.target;
     let settings = args.settings.load()?;
+    let runtime = args.runtime.or(settings.runtime);
+    let library = args.machine.library(Some(target), || match runtime {
+        Some(runtime) if runtime.family == Family::Tensile => Some(Library::Rocblas),
+        Some(_) => Some(Library::Hipblaslt),
+        None => problems::first_library(args.problems.as_deref()?),
+    })?;
     let kernels = args
         .custom_kernels
         .as_deref()
         .or(settings.custom_kernels.as_deref());
-    let open = || {
-        Source::open(
-            &args.library,
-            target,
-            args.runtime.or(settings.runtime),
-            kernels,
-            &settings,
-        )
-    };
+    let open = || Source::open(&library, target, runtime, kernels, &settings);
     let Some(source) = args.jobs.pool()?.install(open)? else {
         return Ok(Outcome::Failed);
     };
-    let mut device = Device::new(gemmsmith_target::name::processor(target), args.cus);
-    device.chip_id = args.chip_id;
-    device.is_apu = args.apu;
+    let device = gpu.device();
     let selector = &source.selector;
     ensure!(
         args.experimental.is_none() || selector.runtime().family == Family::Tensile,
@@ -137,12 +118,23 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
             true => selector.explain(&device, &query, args.top.get()),
             false => selector.heuristic(&device, &query, args.top.get()),
         };
+        let stored = match report.stored_index(entry) {
+            Some(index) => Some(Stored::new(
+                index,
+                selector.by_index(&device, &query, index)?,
+            )),
+            None => None,
+        };
         report
-            .add(entry, &query, &answer?)
+            .add(entry, &query, &answer?, stored)
             .context("cannot print the answer")
     };
     match &args.problems {
-        Some(path) => _ = problems::read(path, |entry| ask(Some(&entry), &entry.call.problem))?,
+        Some(path) => {
+            _ = problems::read(path, &args.model, |entry| {
+                ask(Some(&entry), &entry.call.problem)
+            })?
+        }
         None => ask(None, &Problem::resolve(&args.flags, Defaults::UPSTREAM)?)?,
     }
     report.finish()?;

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 use std::path::Path;
 
-use gemmsmith_library::select::{Answer, Metric, Query};
+use gemmsmith_library::select::{Answer, ByIndex, Metric, Query};
 use gemmsmith_library::wire::{Activation, Solution};
 use gemmsmith_target::Family;
 use gemmsmith_text::count;
-use gemmsmith_xtask_problems::{Entry, Library, type_name};
+use gemmsmith_xtask_problems::{Entry, Form, Library, type_name};
 use serde_json::{Value, json};
 
 use super::source::Source;
@@ -18,6 +18,29 @@ use super::{Args, explain};
 pub enum Format {
     Text,
     Json,
+}
+
+/// What the library makes of the index that a row of tuning results names.
+#[derive(Clone, Copy)]
+pub struct Stored {
+    index: i32,
+    verdict: &'static str,
+    words: &'static str,
+}
+
+impl Stored {
+    pub fn new(index: i32, found: ByIndex<'_>) -> Self {
+        let (verdict, words) = match found {
+            ByIndex::Serves(_) => ("serves", "serves it"),
+            ByIndex::Refuses(..) => ("refuses", "refuses it"),
+            ByIndex::Missing => ("missing", "is not in the library"),
+        };
+        Self {
+            index,
+            verdict,
+            words,
+        }
+    }
 }
 
 pub struct Report<'r, W> {
@@ -52,10 +75,11 @@ impl<'r, W: Write> Report<'r, W> {
         asked: Option<&Entry<'_>>,
         query: &Query,
         answer: &Answer<'_>,
+        stored: Option<Stored>,
     ) -> io::Result<()> {
         match self.args.format {
-            Format::Text => self.text(asked, query, answer)?,
-            Format::Json => self.json(asked, query, answer)?,
+            Format::Text => self.text(asked, query, answer, stored)?,
+            Format::Json => self.json(asked, query, answer, stored)?,
         }
         self.asked += 1;
         self.unanswered += usize::from(answer.solutions.is_empty());
@@ -99,15 +123,27 @@ impl<'r, W: Write> Report<'r, W> {
             .or_insert_with(|| build.origin(solution.index))
     }
 
-    /// The solution that a log says ran, unless that is the pick, or one of the other library.
+    /// The index that a row of tuning results names.
+    pub fn stored_index(&self, entry: Option<&Entry<'_>>) -> Option<i32> {
+        self.named_index(
+            entry.filter(|entry| matches!(entry.call.form, Form::Table | Form::TunableOp)),
+        )
+    }
+
+    /// The solution that a log says ran, unless that is the pick.
     fn other_logged(&self, entry: Option<&Entry<'_>>, answer: &Answer<'_>) -> Option<i32> {
+        let pick = answer.solutions.first().map(|solution| solution.index);
+        self.named_index(entry).filter(|&index| Some(index) != pick)
+    }
+
+    /// An index of the other library says nothing here.
+    fn named_index(&self, entry: Option<&Entry<'_>>) -> Option<i32> {
         let call = &entry?.call;
         let is_of_rocblas = call.problem.library == Some(Library::Rocblas);
         if is_of_rocblas != (self.source.selector.runtime().family == Family::Tensile) {
             return None;
         }
-        let pick = answer.solutions.first().map(|solution| solution.index);
-        call.solution?.index().filter(|&index| Some(index) != pick)
+        call.solution?.index()
     }
 
     fn text(
@@ -115,6 +151,7 @@ impl<'r, W: Write> Report<'r, W> {
         asked: Option<&Entry<'_>>,
         query: &Query,
         answer: &Answer<'_>,
+        stored: Option<Stored>,
     ) -> io::Result<()> {
         writeln!(self.out, "{}", label(query))?;
         for line in explain::lines(&answer.steps) {
@@ -135,7 +172,9 @@ impl<'r, W: Write> Report<'r, W> {
                 writeln!(self.out, "    at {}:{line}", path.display())?;
             }
         }
-        if let Some(index) = self.other_logged(asked, answer) {
+        if let Some(Stored { index, words, .. }) = stored {
+            writeln!(self.out, "  the file's {index} {words}")?;
+        } else if let Some(index) = self.other_logged(asked, answer) {
             writeln!(self.out, "  the log says that {index} ran")?;
         }
         Ok(())
@@ -146,6 +185,7 @@ impl<'r, W: Write> Report<'r, W> {
         asked: Option<&Entry<'_>>,
         query: &Query,
         answer: &Answer<'_>,
+        stored: Option<Stored>,
     ) -> io::Result<()> {
         let mut solutions = Vec::new();
         for (rank, solution) in answer.solutions.iter().enumerate() {
@@ -165,6 +205,9 @@ impl<'r, W: Write> Report<'r, W> {
         }
         if let Some(index) = self.other_logged(asked, answer) {
             entry["logged_index"] = index.into();
+        }
+        if let Some(Stored { index, verdict, .. }) = stored {
+            entry["stored"] = json!({ "index": index, "verdict": verdict });
         }
         if self.args.top.get() > 1 {
             entry["top"] = solutions.into();
