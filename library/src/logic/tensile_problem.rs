@@ -73,7 +73,7 @@ impl TensileProblem {
             _ => {
                 return Err(stated.error(
                     Keys::OperationType,
-                    "must be `GEMM` or `TensorContraction`; rocBLAS has no convolutions",
+                    "must be `GEMM` or `TensorContraction`; convolutions are not supported",
                 ));
             }
         };

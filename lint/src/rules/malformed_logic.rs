@@ -26,7 +26,7 @@ pub(crate) mod tensile;
 use gemmsmith_library::logic::{Header, Table, TableKind, View};
 use gemmsmith_schema::keys::{LogicDict, ProblemType};
 use gemmsmith_schema::yaml::{Error, Node, Span};
-use gemmsmith_schema::{Keys, Logic};
+use gemmsmith_schema::{Keys, Logic, Record};
 
 use super::misspelt_key::advice;
 use crate::facts::data_types;
@@ -84,12 +84,8 @@ pub(crate) fn check(
     }: &View<'_>,
     report: &mut Report<'_>,
 ) {
-    let (parts, top) = (&logic.parts, head(logic.parts.map()));
-    for (index, field) in LogicDict::scope().fields.iter().enumerate() {
-        if field.required && parts.node_at(index).is_none() {
-            report.add(top, error(format!("`{}` is missing", field.name)).so(STOPS));
-        }
-    }
+    let parts = &logic.parts;
+    report_missing(parts, report);
     if let Some(problem) = parts
         .node(LogicDict::ProblemType)
         .filter(|problem| problem.entries().is_some())
@@ -119,6 +115,17 @@ pub(crate) fn check(
             }
         }
         _ => {}
+    }
+}
+
+fn report_missing<K: Keys>(record: &Record<'_, K>, report: &mut Report<'_>) {
+    for (index, field) in K::scope().fields.iter().enumerate() {
+        if field.required && record.node_at(index).is_none() {
+            report.add(
+                head(record.map()),
+                error(format!("`{}` is missing", field.name)).so(STOPS),
+            );
+        }
     }
 }
 

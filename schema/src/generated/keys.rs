@@ -4472,8 +4472,8 @@ static TENSILE_PROBLEM_TYPE_KEYS: Scope = Scope::new(
         Field::new("IndexUnroll", &MIXED_15D320C1).derived(),
         Field::new("IndexUnrollA", &MIXED_15D320C1).derived(),
         Field::new("IndexUnrollB", &MIXED_15D320C1).derived(),
-        Field::new("IndicesBatch", &LIST_AAD1EB6C).derived(),
-        Field::new("IndicesFree", &LIST_AAD1EB6C).derived(),
+        Field::new("IndicesBatch", &MIXED_10272407).derived(),
+        Field::new("IndicesFree", &MIXED_10272407).derived(),
         Field::new("IndicesSummation", &LIST_AAD1EB6C).derived(),
         Field::new("MirrorDimsA", &MIXED_10272407)
             .or(ByFormat(&[(FormatSet::ALL, List(&[]))])),
@@ -5137,7 +5137,7 @@ static TENSILE_SOLUTION_KEYS: Scope = Scope::new(
             .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
         Field::new("DelayRemainingArguments", &MIXED_15D320C1),
         Field::new("DepthU", &INT_5C6FBC42).or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
-        Field::new("DepthULdsDivisor", &MIXED_05A95BF2)
+        Field::new("DepthULdsDivisor", &MIXED_3891B2D0)
             .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
         Field::new("DirectToLds", &MIXED_15D320C1).derived(),
         Field::new("DirectToLdsA", &MIXED_15D320C1)
@@ -5174,9 +5174,9 @@ static TENSILE_SOLUTION_KEYS: Scope = Scope::new(
         Field::new("FractionalLoad", &MIXED_431F94BC)
             .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
         Field::new("GSUUnrollUnit", &MIXED_15D320C1).derived(),
-        Field::new("GlobalLoadVectorWidthA", &MIXED_0ACD4A3F)
+        Field::new("GlobalLoadVectorWidthA", &MIXED_C9DF7FD3)
             .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
-        Field::new("GlobalLoadVectorWidthB", &MIXED_0ACD4A3F)
+        Field::new("GlobalLoadVectorWidthB", &MIXED_C9DF7FD3)
             .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
         Field::new("GlobalRead2A", &MIXED_15D320C1)
             .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
@@ -5192,7 +5192,7 @@ static TENSILE_SOLUTION_KEYS: Scope = Scope::new(
             .or(ByFormat(&[(FormatSet::ALL, Bool(true))])),
         Field::new("GlobalReadPerMfma", &MIXED_DC5E3E7E)
             .or(ByFormat(&[(FormatSet::ALL, Int(1))])),
-        Field::new("GlobalReadVectorWidth", &MIXED_0ACD4A3F)
+        Field::new("GlobalReadVectorWidth", &MIXED_C9DF7FD3)
             .or(ByFormat(&[(FormatSet::ALL, Int(-1))])),
         Field::new("GlobalReadWarmup", &MIXED_64E5FCFD).derived(),
         Field::new("GlobalSplitU", &INT_93C43EE6)
@@ -5305,7 +5305,7 @@ static TENSILE_SOLUTION_KEYS: Scope = Scope::new(
         Field::new("MatrixInstK", &MIXED_15D320C1).derived(),
         Field::new("MatrixInstM", &MIXED_15D320C1).derived(),
         Field::new("MatrixInstN", &MIXED_15D320C1).derived(),
-        Field::new("MatrixInstruction", &MIXED_10272407)
+        Field::new("MatrixInstruction", &LIST_4FAC5F14)
             .or(ByFormat(&[(FormatSet::ALL, List(&[]))])),
         Field::new("MaxOccupancy", &MIXED_CB46365E)
             .or(ByFormat(&[(FormatSet::ALL, Int(40))])),
@@ -5474,7 +5474,7 @@ static TENSILE_SOLUTION_KEYS: Scope = Scope::new(
             .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
         Field::new("WaveSeparateGlobalReadB", &MIXED_A5E7080D)
             .or(ByFormat(&[(FormatSet::ALL, Int(0))])),
-        Field::new("WavefrontSize", &MIXED_3B0FEA7F)
+        Field::new("WavefrontSize", &MIXED_8CC6426D)
             .or(ByFormat(&[(FormatSet::ALL, Int(64))])),
         Field::new("WorkGroup", &LIST_FE66FF92)
             .or(ByFormat(&[(FormatSet::ALL, List(&[Int(16), Int(16), Int(1)]))])),
@@ -5487,7 +5487,7 @@ static TENSILE_SOLUTION_KEYS: Scope = Scope::new(
         Field::new("_NumElemPerMfmaInput", &MIXED_15D320C1).derived(),
         Field::new("_UseSgprForGRO", &MIXED_15D320C1).derived(),
         Field::new("_VectorStore", &MIXED_15D320C1).derived(),
-        Field::new("_WorkspaceSizePerElemC", &MIXED_15D320C1).derived(),
+        Field::new("_WorkspaceSizePerElemC", &INT_69CEA297).derived(),
         Field::new("_staggerStrideShift", &MIXED_15D320C1).derived(),
         Field::new("allowLRVWBforTLUandMI", &MIXED_15D320C1).derived(),
         Field::new("allowLRVWforTLUandMI", &MIXED_15D320C1).derived(),
@@ -5989,11 +5989,6 @@ static MIXED_049C4679: Shape = Shape::of(&[Type::List, Type::Null])
 static MIXED_052EAB8B: Shape = Shape::of(&[Type::Null, Type::Str])
     .allowing(&[Is(Str("B")), Is(Str("Z"))])
     .unchecked();
-static MIXED_05A95BF2: Shape = Shape::of(
-        &[Type::Bool, Type::Int, Type::Null, Type::Float],
-    )
-    .allowing(&[Is(Int(1)), Is(Int(2)), Is(Int(4)), Is(Bool(false)), Is(Bool(true))])
-    .unchecked();
 static MIXED_060828A1: Shape = Shape::of(&[Type::List, Type::Null]).each(&LIST_1C02DE48);
 static MIXED_08B37F92: Shape = Shape::of(&[Type::List, Type::Int])
     .each(&INT_09B055C4)
@@ -6207,14 +6202,12 @@ static MIXED_34FD7274: Shape = Shape::of(
 static MIXED_35A534BF: Shape = Shape::of(&[Type::List, Type::Int])
     .each(&INT_88EA4CCD)
     .allowing(&[Is(Int(0)), Between(2.0, 8.0, 0)]);
+static MIXED_3891B2D0: Shape = Shape::of(&[Type::Bool, Type::Int])
+    .allowing(&[Is(Int(1)), Is(Int(2)), Is(Int(4)), Is(Bool(false)), Is(Bool(true))])
+    .if_wrong(WrongType::FloatThrows);
 static MIXED_393C93AC: Shape = Shape::of(&[Type::List, Type::Int])
     .each(&INT_253B41FF)
     .allowing(&[Between(0.0, 3.0, 0)]);
-static MIXED_3B0FEA7F: Shape = Shape::of(
-        &[Type::Bool, Type::Int, Type::Null, Type::Float],
-    )
-    .allowing(&[Is(Int(32)), Is(Int(64)), Is(Bool(false)), Is(Bool(true))])
-    .unchecked();
 static MIXED_3CA3DF14: Shape = Shape::of(&[Type::Bool, Type::Int])
     .allowing(&[Is(Int(-1)), Is(Int(0)), Is(Int(1)), Is(Bool(false)), Is(Bool(true))])
     .if_wrong(WrongType::FloatThrows);
@@ -6517,6 +6510,9 @@ static MIXED_88B10273: Shape = Shape::of(&[Type::List, Type::Int])
 static MIXED_89D761D9: Shape = Shape::of(&[Type::List, Type::Int])
     .each(&INT_1F868AFC)
     .allowing(&[Between(0.0, 4.0, 0)]);
+static MIXED_8CC6426D: Shape = Shape::of(&[Type::Bool, Type::Int])
+    .allowing(&[Is(Int(32)), Is(Int(64)), Is(Bool(false)), Is(Bool(true))])
+    .if_wrong(WrongType::FloatThrows);
 static MIXED_90578767: Shape = Shape::of(&[Type::Bool, Type::Int])
     .allowing(
         &[
@@ -6654,6 +6650,19 @@ static MIXED_C6F4760A: Shape = Shape::of(&[Type::List, Type::Map])
     .valued(&INT_F773C215);
 static MIXED_C9C90471: Shape = Shape::of(&[Type::Null, Type::Map, Type::Str])
     .keyed(&SOLUTION_KEYS);
+static MIXED_C9DF7FD3: Shape = Shape::of(&[Type::Bool, Type::Int])
+    .allowing(
+        &[
+            Is(Int(-1)),
+            Is(Int(6)),
+            Is(Int(8)),
+            Is(Int(16)),
+            Is(Bool(false)),
+            Is(Bool(true)),
+            Between(1.0, 4.0, 0),
+        ],
+    )
+    .if_wrong(WrongType::FloatThrows);
 static MIXED_CB46365E: Shape = Shape::of(
         &[Type::Bool, Type::Int, Type::Null, Type::Float],
     )

@@ -8,7 +8,7 @@ use gemmsmith_schema::keys::{
 use gemmsmith_schema::yaml::{Error, Node};
 use gemmsmith_schema::{DECISION_TREE, Keys, Record};
 
-use super::{STOPS, UNLOADABLE, advice, check_choices, check_table, error};
+use super::{STOPS, UNLOADABLE, advice, check_choices, check_table, error, report_missing};
 use crate::Severity;
 use crate::facts::{int, items};
 use crate::report::{Report, head, name};
@@ -55,15 +55,7 @@ pub(crate) fn check_solution(solution: &Record<'_, TensileSolution>, report: &mu
 
 /// Reports the required keys that `map` lacks. Anything but a map is another rule's.
 fn require<K: Keys>(map: Node<'_>, report: &mut Report<'_>) -> Option<()> {
-    let record = Record::<K>::read(map).ok()?;
-    for (index, field) in K::scope().fields.iter().enumerate() {
-        if field.required && record.node_at(index).is_none() {
-            report.add(
-                head(map),
-                error(format!("`{}` is missing", field.name)).so(STOPS),
-            );
-        }
-    }
+    report_missing(&Record::<K>::read(map).ok()?, report);
     Some(())
 }
 

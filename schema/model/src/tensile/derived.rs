@@ -192,7 +192,8 @@ pub(super) struct Derived {
     /// `VectorStore` as it was decided.
     _VectorStore: Unchecked<i64>,
     /// Bytes of workspace for each output.
-    _WorkspaceSizePerElemC: Unchecked<i64>,
+    #[schemars(transform = WrongType::Throws)]
+    _WorkspaceSizePerElemC: i64,
     /// Passes between two starts of the stagger, as a power of two.
     _staggerStrideShift: Unchecked<i64>,
     /// Whether wide reads of B from LDS go with a matrix instruction.

@@ -2,8 +2,8 @@
 
 use schemars::JsonSchema;
 
-use crate::annotations::{Allowed, all_optional};
-use crate::values::{Anything, Unchecked};
+use crate::annotations::{Allowed, WrongType, all_optional};
+use crate::values::{Anything, BoolOrInt, Unchecked};
 
 /// How inputs reach the registers, and results leave them.
 #[derive(JsonSchema)]
@@ -52,11 +52,13 @@ pub(super) struct Memory {
     /// Elements of A in one load; -1 takes `GlobalReadVectorWidth`.
     #[schemars(transform = Allowed("-1, 1..4, 6, 8, 16"))]
     #[schemars(extend("default" = -1))]
-    GlobalLoadVectorWidthA: Unchecked<i64>,
+    #[schemars(transform = WrongType::FloatThrows)]
+    GlobalLoadVectorWidthA: BoolOrInt,
     /// Elements of B in one load; -1 takes `GlobalReadVectorWidth`.
     #[schemars(transform = Allowed("-1, 1..4, 6, 8, 16"))]
     #[schemars(extend("default" = -1))]
-    GlobalLoadVectorWidthB: Unchecked<i64>,
+    #[schemars(transform = WrongType::FloatThrows)]
+    GlobalLoadVectorWidthB: BoolOrInt,
     /// Pairs the loads of A in a source kernel.
     #[schemars(extend("default" = true))]
     GlobalRead2A: Unchecked<bool>,
@@ -78,7 +80,8 @@ pub(super) struct Memory {
     /// Elements in one load of either input; -1 picks it.
     #[schemars(transform = Allowed("-1, 1..4, 6, 8, 16"))]
     #[schemars(extend("default" = -1))]
-    GlobalReadVectorWidth: Unchecked<i64>,
+    #[schemars(transform = WrongType::FloatThrows)]
+    GlobalReadVectorWidth: BoolOrInt,
     /// Loads all of a batch of C before it stores any of D.
     #[schemars(extend("default" = false))]
     GroupLoadStore: Unchecked<bool>,

@@ -156,11 +156,9 @@ pub(super) struct DerivedIndices {
     /// The dimension of B that has that index.
     IndexUnrollB: Unchecked<i64>,
     /// The indices of C that both inputs have.
-    #[schemars(transform = WrongType::StopsBuild)]
-    IndicesBatch: Vec<i64>,
+    IndicesBatch: Unchecked<Vec<i64>>,
     /// The indices of C that one input has.
-    #[schemars(transform = WrongType::StopsBuild)]
-    IndicesFree: Vec<i64>,
+    IndicesFree: Unchecked<Vec<i64>>,
     /// The indices that C lacks.
     #[schemars(transform = WrongType::StopsBuild)]
     IndicesSummation: Vec<i64>,

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 
 use crate::annotations::{Allowed, WrongType, all_optional};
-use crate::values::Unchecked;
+use crate::values::{BoolOrInt, Unchecked};
 
 /// How the product is divided among work groups and threads.
 #[derive(JsonSchema)]
@@ -21,7 +21,8 @@ pub(super) struct Tiling {
     /// The number of pieces in which a pass goes through LDS.
     #[schemars(transform = Allowed("1, 2, 4"))]
     #[schemars(extend("default" = 1))]
-    DepthULdsDivisor: Unchecked<i64>,
+    #[schemars(transform = WrongType::FloatThrows)]
+    DepthULdsDivisor: BoolOrInt,
     /// The number of work groups that share the sum of one tile.
     #[schemars(transform = Allowed("1..4096"))]
     #[schemars(transform = WrongType::Throws)]
@@ -66,7 +67,8 @@ pub(super) struct Tiling {
     /// M, N, K and blocks of the matrix instruction, perhaps followed by the waves' layout; empty
     /// for none.
     #[schemars(extend("default" = []))]
-    MatrixInstruction: Unchecked<Vec<i64>>,
+    #[schemars(transform = WrongType::FloatThrows)]
+    MatrixInstruction: Vec<i64>,
     /// Caps the work groups on a compute unit, by asking for more LDS.
     #[schemars(transform = Allowed("1..40"))]
     #[schemars(extend("default" = 40))]
@@ -134,7 +136,8 @@ pub(super) struct Tiling {
     /// Threads in a wave.
     #[schemars(transform = Allowed("32, 64"))]
     #[schemars(extend("default" = 64))]
-    WavefrontSize: Unchecked<i64>,
+    #[schemars(transform = WrongType::FloatThrows)]
+    WavefrontSize: BoolOrInt,
     /// Threads along the tile's two sides, and along K.
     #[schemars(transform = WrongType::Throws)]
     #[schemars(extend("default" = [16, 16, 1]))]
