@@ -1,7 +1,7 @@
 //! The table of GPUs by the names that they are sold under.
 //!
 //! The figures are those of "GPU hardware specifications" in ROCm's manual. Those of RDNA 4 and of the
-//! APUs of RDNA come from specifications that others quote.
+//! 8060S are as their owners and sellers report them.
 
 /// One GPU as a program sees it. A card with two dies is two of these.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -187,7 +187,7 @@ fn types(routine: Routine, math_mode: u32, flags: &mut ProblemFlags) {
     let sums = flags.compute_type.as_ref().unwrap_or(&precision);
     flags.compute_type = Some(match sums.as_str() {
         // Unlike hipBLASLt, rocBLAS does sum in f16.
-        "f16_r" => "f16".into(),
+        "f16_r" | "h" | "half" => "f16".into(),
         sums if takes_xf32 && is_single(sums) => "xf32_r".into(),
         sums => sums.into(),
     });

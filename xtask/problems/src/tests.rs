@@ -60,6 +60,13 @@ fn every_log_survives_every_launcher() {
 }
 
 #[test]
+fn a_script_is_not_taken_for_a_torn_log() {
+    let script = "hipblaslt-bench --splitk [1,2] -m 3 2>&1 | tee -a out\n\
+        rocblas-bench -f gemm -m 4 --lda 9 --ldc 9\nrocblas-bench -f gemm -m 5";
+    assert_eq!(counts(script), (vec![(3, 1), (4, 1), (5, 1)], 0));
+}
+
+#[test]
 fn gzip_is_read_as_far_as_it_goes() {
     let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::none());
     packer

@@ -128,13 +128,15 @@ impl Parser {
                 return Ok(Found::NoGemm(name.to_owned()));
             };
             last_logged = (ending != Ending::Line).then(|| last_of(routine));
-            self.is_log |= value(last_of(routine)).is_some();
+            let ends_as_logged = fields.last().is_some_and(|last| last.0 == last_of(routine));
+            let logged = ["transposeA", "alpha", "lda", "beta"];
+            self.is_log |= ends_as_logged && logged.iter().all(|name| value(name).is_some());
         }
         if let Some(last) = last_logged {
             let is_whole = value(last).is_some();
             let may_be_cut = ending == Ending::Call || self.is_log;
             ensure!(is_whole || !may_be_cut, "the command line is cut short");
-            self.is_log |= is_whole && value("lda").is_some();
+            self.is_log |= is_whole && value("api_method").and(value("lda")).is_some();
         }
         if library.is_none() && self.is_log {
             let has_sizes = value("m").or(value("sizem")).is_some();
@@ -166,14 +168,15 @@ fn last_of(routine: Routine) -> &'static str {
 /// A comment, a pipe or a redirection ends a command line, as in a script, and so does a launcher's
 /// note in brackets.
 fn arguments(text: &str) -> &str {
-    let end = text.find(['#', '|', ';', '&', '>', '[', '(']);
-    let Some(end) = end else {
-        return text;
-    };
-    match text[..end].strip_suffix(" 2") {
-        Some(before) if text[end..].starts_with('>') => before,
-        _ => &text[..end],
+    let (mut command, rest) =
+        text.split_at(text.find(['#', '|', ';', '&', '>']).unwrap_or(text.len()));
+    if rest.starts_with('>') {
+        command = command.strip_suffix(" 2").unwrap_or(command);
     }
+    // A bracket before the last flag belongs to a value.
+    let last_flag = command.rfind(" -").unwrap_or(0);
+    let note = command[last_flag..].find(['[', '(']);
+    note.map_or(command, |note| &command[..last_flag + note])
 }
 
 fn unquoted(word: &str) -> &str {
