@@ -124,6 +124,9 @@ pub struct Traits {
     /// A grid's cells are divided by batch count, and a batch is only folded after a first search.
     /// In a cell, the least difference in K wins, and the last of equals.
     pub grids_by_batch: bool,
+    /// Each row of an override file is read by a header above it, and of two for one problem the first
+    /// wins. Otherwise rows are read by position, and the last wins.
+    pub heads_override_rows: bool,
 }
 
 /// The format of the library of gemmsmith's own kernels.
@@ -179,6 +182,7 @@ const OCTOBER_2024: Traits = Traits {
     separates_name_parts: false,
     names_grouped_kernels: false,
     grids_by_batch: false,
+    heads_override_rows: false,
 };
 
 const ROCM_6_4: Traits = Traits {
@@ -214,6 +218,7 @@ const ROCM_7_1: Traits = Traits {
     synchronizer: Synchronizer::Waves,
     naming: Naming::Fixed(NAMED_IN_ROCM_7_1),
     separates_name_parts: true,
+    heads_override_rows: true,
     ..ROCM_6_4
 };
 
