@@ -1,7 +1,6 @@
 //! The table of GPUs by the names that they are sold under.
 //!
-//! The figures are those of "GPU hardware specifications" in ROCm's manual. Those of RDNA 4 and of the
-//! 8060S are as their owners and sellers report them.
+//! The figures are those of "AMD GPU specifications" in ROCm's manual.
 
 /// One GPU as a program sees it. A card with two dies is two of these.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,14 +52,27 @@ const PRODUCTS: &[Product] = &[
     instinct("VII", "gfx906", 60),
     rdna("RX 9070 XT", "gfx1201", 64),
     rdna("RX 9070", "gfx1201", 56),
+    rdna("RX 9070 GRE", "gfx1201", 48),
     rdna("RX 9060 XT", "gfx1200", 32),
+    rdna("RX 9060 XT LP", "gfx1200", 32),
+    rdna("RX 9060", "gfx1200", 28),
     rdna("R9700", "gfx1201", 64),
+    rdna("R9700S", "gfx1201", 64),
+    rdna("R9600D", "gfx1201", 48),
+    apu(rdna("8065S", "gfx1151", 40)),
     apu(rdna("8060S", "gfx1151", 40)),
+    apu(rdna("8050S", "gfx1151", 32)),
+    apu(rdna("8040S", "gfx1151", 16)),
+    apu(rdna("890M", "gfx1150", 16)),
+    apu(rdna("880M", "gfx1150", 12)),
+    apu(rdna("860M", "gfx1152", 8)),
+    apu(rdna("840M", "gfx1152", 4)),
     rdna("RX 7900 XTX", "gfx1100", 96),
     rdna("RX 7900 XT", "gfx1100", 84),
     rdna("RX 7900 GRE", "gfx1100", 80),
     rdna("RX 7800 XT", "gfx1101", 60),
     rdna("RX 7700 XT", "gfx1101", 54),
+    rdna("RX 7700", "gfx1101", 40),
     rdna("RX 7600", "gfx1102", 32),
     rdna("W7900", "gfx1100", 96),
     rdna("W7800", "gfx1100", 70),
@@ -100,6 +112,8 @@ impl Product {
 fn model(name: &str) -> String {
     let lower = name.to_ascii_lowercase();
     let words = lower.split(|each: char| !each.is_ascii_alphanumeric());
-    let joined = String::from_iter(words.filter(|word| !BRANDS.contains(word)));
+    let is_memory =
+        |word: &str| (word.strip_suffix("gb")).is_some_and(|n| n.parse::<u16>().is_ok());
+    let joined = String::from_iter(words.filter(|word| !BRANDS.contains(word) && !is_memory(word)));
     joined.trim_start_matches("rx").to_owned()
 }
