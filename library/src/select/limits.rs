@@ -23,13 +23,13 @@ fn unsigned(value: i32) -> u64 {
     value.unsigned_abs().into()
 }
 
-fn tile(launch: &SizeMapping) -> [u64; 2] {
+pub(super) fn tile(launch: &SizeMapping) -> [u64; 2] {
     [0, 1].map(|side| launch.macro_tile.get(side).copied().unwrap_or(1).max(1))
 }
 
 impl Query {
     /// The tiles of one matrix.
-    fn tiles(&self, [m, n]: [u64; 2]) -> u64 {
+    pub(super) fn tiles(&self, [m, n]: [u64; 2]) -> u64 {
         product(&[self.m.div_ceil(m.max(1)), self.n.div_ceil(n.max(1))])
     }
 
@@ -40,15 +40,19 @@ impl Query {
         results <= MAX_SPLIT_WORKSPACE && results.saturating_add(reduction) <= self.workspace
     }
 
+    /// The split-K factor. Where the runtime chooses, it fills the GPU with parts of three passes or more.
+    pub(super) fn parts(&self, launch: &SizeMapping, device: &Device<'_>) -> u64 {
+        u64::try_from(launch.global_split_u).unwrap_or_else(|_| {
+            let tiles = product(&[self.tiles(tile(launch)), self.batch]);
+            (u64::from(device.compute_units) / tiles.max(1)).min(self.k / launch.depth_u.max(1) / 3)
+        })
+    }
+
     /// In 2026, partial results are whole tiles. Stream-K makes do without workspace.
     pub(super) fn workspace_suffices_for(&self, launch: &SizeMapping, device: &Device<'_>) -> bool {
         let [m, n] = tile(launch);
         let tiles = product(&[self.tiles([m, n]), self.batch]);
-        let split = match u64::try_from(launch.global_split_u) {
-            Ok(fixed) => fixed,
-            Err(_) => (u64::from(device.compute_units) / tiles.max(1))
-                .min(self.k / launch.depth_u.max(1) / 3),
-        };
+        let split = self.parts(launch, device);
         let parts = if split > 1 { split } else { 0 };
         let per_element = product(&[launch.workspace_size_per_elem_c, parts]);
         let reduction =

@@ -1,10 +1,12 @@
 //! Which solution upstream's runtime picks for a problem.
 
 mod by_index;
+mod fit;
 mod holds;
 mod limits;
 mod loaded;
 mod loader_sort;
+mod origin;
 mod query;
 mod search;
 mod served;
@@ -19,6 +21,8 @@ use gemmsmith_schema::wire::Solution;
 use gemmsmith_target::{Family, Matrix, Target};
 
 pub use by_index::ByIndex;
+pub use fit::{Fit, Split};
+pub use origin::{Origin, TunedSize};
 pub use query::{Device, Factor, Metric, Query};
 pub use search::{Answer, Step};
 
@@ -134,6 +138,7 @@ impl Selector {
             explains: false,
             scans: false,
             pass: Pass::Choose,
+            is_for_any_gpu: false,
             answer: Answer::default(),
         }
     }

@@ -8,8 +8,9 @@ use gemmsmith_target::Family;
 use super::holds::Setting;
 use super::loaded::{Branch, Loaded};
 use super::tables::{Table, TableSearch};
-use super::{Device, Factor, Query, Selector, trees};
+use super::{Device, Factor, Origin, Query, Selector, trees};
 use crate::Error;
+use crate::logic::TableKind;
 
 /// In Tensile's libraries, the index of a node that offers nothing.
 const NO_SOLUTION: i32 = -1;
@@ -20,6 +21,8 @@ const NO_SOLUTION: i32 = -1;
 pub struct Answer<'s> {
     /// The solutions, best first.
     pub solutions: Vec<&'s Solution>,
+    /// Where the first of them comes from.
+    pub origin: Option<Origin>,
     /// How many of the first are certain. The runtime ranks the others with a model of the GPU that
     /// is not reproduced here, so their order is an estimate.
     pub certain: usize,
@@ -81,6 +84,8 @@ pub(super) struct Search<'s, 'q> {
     pub explains: bool,
     pub scans: bool,
     pub pass: Pass,
+    /// Whether the walk is below a first row that asks nothing of the device.
+    pub is_for_any_gpu: bool,
     pub answer: Answer<'s>,
 }
 
@@ -129,8 +134,17 @@ impl<'s> Search<'s, '_> {
         self.count - self.answer.solutions.len()
     }
 
-    fn offer(&mut self, solution: &'s Solution) {
+    fn offer(&mut self, solution: &'s Solution, origin: Origin) {
+        let is_fallback = self.selector.runtime.family == Family::Tensile
+            && self.is_for_any_gpu
+            && solution.size_mapping.source_kernel;
+        let origin = if is_fallback {
+            Origin::Fallback
+        } else {
+            origin
+        };
         let answer = &mut self.answer;
+        answer.origin.get_or_insert(origin);
         answer.certain += usize::from(answer.certain == answer.solutions.len());
         answer.solutions.push(solution);
     }
@@ -144,6 +158,9 @@ impl<'s> Search<'s, '_> {
                     }
                     let failed = self.query.fails(predicate, self.setting());
                     self.note(depth, Step::Row { predicate, failed });
+                    if depth == 0 {
+                        self.is_for_any_gpu = matches!(predicate, Predicate::TruePred);
+                    }
                     if failed.is_none_or(|failed| self.scans_despite(predicate, failed)) {
                         self.descend(file, below, depth + 1)?;
                     }
@@ -209,6 +226,7 @@ impl<'s> Search<'s, '_> {
             if self.wanted() > 0 && self.refusal(solution).is_none() {
                 self.note_candidate(1, &[], solution, None);
                 self.answer.solutions.push(solution);
+                self.answer.origin.get_or_insert(Origin::Scan);
                 self.answer.scanned += 1;
             }
         }
@@ -232,7 +250,7 @@ impl<'s> Search<'s, '_> {
                     .iter()
                     .all(|each| each.index != *index);
                 if self.wanted() > 0 && is_new && self.accepts(solution, depth) {
-                    self.offer(solution);
+                    self.offer(solution, Origin::Rule);
                 }
             }
             Node::DecisionTree {
@@ -286,7 +304,9 @@ impl<'s> Search<'s, '_> {
             self.note_rows(file, &tried, &found, depth)?;
         }
         for row in found {
-            self.offer(file.solution(row.index)?);
+            let kind = TableKind::named(&table.distance);
+            let origin = Origin::of_row(kind, &table.properties, &row.key, self.query);
+            self.offer(file.solution(row.index)?, origin);
         }
         Ok(())
     }
@@ -348,6 +368,7 @@ impl<'s> Search<'s, '_> {
         ranked.sort_by_cached_key(|solution| self.query.cost(&solution.size_mapping, self.device));
         for solution in ranked {
             if self.wanted() > 0 && self.accepts(solution, depth) {
+                self.answer.origin.get_or_insert(Origin::Model);
                 self.answer.solutions.push(solution);
             }
         }

@@ -39,7 +39,7 @@ type FlatKey = [i64; 4];
 
 /// A size table, in the order that the loader puts it in.
 pub(super) struct Table {
-    properties: Vec<Property>,
+    pub properties: Vec<Property>,
     pub rows: Vec<MatchingRow>,
     /// The rows' keys side by side, since a search through the rows waits for memory at each step.
     keys: Vec<FlatKey>,
