@@ -11,6 +11,7 @@ mod corpus;
 mod derivation;
 mod diff;
 mod edit;
+mod explain;
 mod fix;
 mod fixtures;
 mod generated_values;

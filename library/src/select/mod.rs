@@ -12,6 +12,7 @@ mod search;
 mod served;
 mod tables;
 mod trees;
+mod verdict;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -24,7 +25,8 @@ pub use by_index::ByIndex;
 pub use fit::{Fit, Split};
 pub use origin::{Origin, TunedSize};
 pub use query::{Device, Factor, Metric, Query};
-pub use search::{Answer, Step};
+pub use search::{Answer, Request, Step};
+pub use verdict::{Standing, Verdict};
 
 use self::loaded::Loaded;
 use self::search::{Pass, Search};
@@ -107,11 +109,12 @@ impl Selector {
         query: &Query,
         count: usize,
     ) -> Result<Answer<'_>, Error> {
-        Search {
-            scans: true,
-            ..self.search(device, query, count)
-        }
-        .run()
+        let request = Request {
+            count,
+            explains: false,
+            overrides: &[],
+        };
+        self.ask(device, query, request)
     }
 
     /// As [`Self::heuristic`], with the steps that led to it.
@@ -121,10 +124,26 @@ impl Selector {
         query: &Query,
         count: usize,
     ) -> Result<Answer<'_>, Error> {
-        Search {
+        let request = Request {
+            count,
             explains: true,
+            overrides: &[],
+        };
+        self.ask(device, query, request)
+    }
+
+    /// As [`Self::heuristic`], with an override file's solutions or the steps that led to it.
+    pub fn ask(
+        &self,
+        device: &Device<'_>,
+        query: &Query,
+        request: Request<'_>,
+    ) -> Result<Answer<'_>, Error> {
+        Search {
+            explains: request.explains,
+            overrides: request.overrides,
             scans: true,
-            ..self.search(device, query, count)
+            ..self.search(device, query, request.count)
         }
         .run()
     }
@@ -136,6 +155,7 @@ impl Selector {
             query,
             count,
             explains: false,
+            overrides: &[],
             scans: false,
             pass: Pass::Choose,
             is_for_any_gpu: false,

@@ -8,12 +8,23 @@ use gemmsmith_target::Family;
 use super::holds::Setting;
 use super::loaded::{Branch, Loaded};
 use super::tables::{Table, TableSearch};
-use super::{Device, Factor, Origin, Query, Selector, trees};
+use super::{ByIndex, Device, Factor, Origin, Query, Selector, trees};
 use crate::Error;
 use crate::logic::TableKind;
 
 /// In Tensile's libraries, the index of a node that offers nothing.
 const NO_SOLUTION: i32 = -1;
+
+/// What is wanted of a search.
+#[derive(Clone, Copy, Debug)]
+pub struct Request<'r> {
+    /// How many solutions.
+    pub count: usize,
+    /// Whether the steps are told.
+    pub explains: bool,
+    /// The indices that an override file has for the problem. The first that serves it comes first.
+    pub overrides: &'r [i32],
+}
 
 /// What the runtime offers for a problem.
 #[derive(Debug, Default)]
@@ -54,6 +65,8 @@ pub enum Step<'s> {
         solution: &'s Solution,
         failed: Option<&'s Predicate>,
     },
+    /// A row of the override file.
+    Override { index: i32, found: ByIndex<'s> },
     /// No decision tree said yes to a solution that takes the problem.
     NoTree,
     /// The result has no elements, so rocBLAS asks for no kernel.
@@ -82,6 +95,7 @@ pub(super) struct Search<'s, 'q> {
     pub query: &'q Query,
     pub count: usize,
     pub explains: bool,
+    pub overrides: &'q [i32],
     pub scans: bool,
     pub pass: Pass,
     /// Whether the walk is below a first row that asks nothing of the device.
@@ -106,8 +120,12 @@ impl<'s> Search<'s, '_> {
             };
             return Search { query, ..self }.run();
         }
-        self.descend(master, &master.root, 0)?;
-        if self.answer.solutions.is_empty() && self.query.math_op == DataType::XFloat32 {
+        self.try_overrides()?;
+        let before = self.wanted();
+        if before > 0 {
+            self.descend(master, &master.root, 0)?;
+        }
+        if before > 0 && self.wanted() == before && self.query.math_op == DataType::XFloat32 {
             self.note(0, Step::Retry);
             let query = &Query {
                 math_op: DataType::Float,
@@ -115,12 +133,39 @@ impl<'s> Search<'s, '_> {
             };
             return Search { query, ..self }.run();
         }
+        self.drop_repeat_of_override();
         if self.scans && family == Family::TensileLite && self.wanted() > 0 {
             self.note(0, Step::Scan);
             self.pass = Pass::Scan;
             self.descend(master, &master.root, 0)?;
         }
         Ok(self.answer)
+    }
+
+    fn try_overrides(&mut self) -> Result<(), Error> {
+        for &index in self.overrides {
+            if self.answer.origin.is_some() {
+                break;
+            }
+            let found = self.selector.by_index(self.device, self.query, index)?;
+            self.note(0, Step::Override { index, found });
+            if let ByIndex::Serves(solution) = found {
+                self.answer.origin = Some(Origin::Override);
+                self.offer(solution, Origin::Override);
+            }
+        }
+        Ok(())
+    }
+
+    /// The tables know nothing of the override, and may have given its solution too.
+    fn drop_repeat_of_override(&mut self) {
+        let answer = &mut self.answer;
+        if let (Some(Origin::Override), [first, rest @ ..]) = (answer.origin, &answer.solutions[..])
+            && let Some(position) = rest.iter().position(|each| each.index == first.index)
+        {
+            answer.solutions.remove(position + 1);
+            answer.certain -= usize::from(position + 1 < answer.certain);
+        }
     }
 
     /// The way of a scan is not told.

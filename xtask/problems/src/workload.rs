@@ -114,6 +114,17 @@ impl Workload {
         let first = libraries.next();
         first.filter(|&first| libraries.all(|each| each == first))
     }
+
+    /// The library that most of its calls went to, among those that say.
+    pub fn busiest_library(&self) -> Option<Library> {
+        let calls = |library| {
+            let own = (self.problems.iter()).filter(|it| it.call.problem.library == Some(library));
+            own.map(|each| each.calls).reduce(u64::saturating_add)
+        };
+        let called = [Library::Rocblas, Library::Hipblaslt].map(|each| Some((calls(each)?, each)));
+        let busiest = called.into_iter().flatten().max_by_key(|&(calls, _)| calls);
+        busiest.map(|(_, library)| library)
+    }
 }
 
 /// Where a workload keeps each problem, and each solution of one.

@@ -4,6 +4,7 @@ mod checkout;
 mod codegen;
 mod convert;
 mod diff;
+mod explain;
 mod folder;
 mod hook;
 mod inspect;
@@ -26,6 +27,7 @@ pub enum Command {
     Lint(lint::Args),
     Codegen(codegen::Args),
     Select(Box<select::Args>),
+    Explain(Box<explain::Args>),
     Hook(hook::Args),
     Inspect(inspect::Args),
     Diff(diff::Args),
@@ -47,6 +49,7 @@ impl Command {
             Self::Lint(args) => lint::run(args),
             Self::Codegen(args) => codegen::run(args),
             Self::Select(args) => select::run(*args),
+            Self::Explain(args) => explain::run(&args),
             Self::Hook(args) => hook::run(args),
             Self::Inspect(args) => inspect::run(args),
             Self::Diff(args) => diff::run(args),

@@ -1,10 +1,12 @@
 //! Finding the library that an installed runtime would load.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{bail, ensure};
-use gemmsmith_library::installed::Installation;
+use gemmsmith_library::installed::{Installation, name};
+use gemmsmith_text::printable;
 use gemmsmith_xtask_problems::Library;
 use xshell::{Shell, cmd};
 
@@ -63,11 +65,26 @@ pub fn find(library: Library, architecture: Option<&str>) -> anyhow::Result<Path
         let master = Installation::at(&folder).master(architecture);
         ensure!(
             master.is_some(),
-            "{} has no library for {architecture}",
-            folder.display()
+            "{} has no library for {architecture}{}",
+            folder.display(),
+            those_present(&folder)
         );
     }
     Ok(folder)
+}
+
+/// The end of a message about an architecture that `folder` lacks: those that it has, if any.
+pub fn those_present(folder: &Path) -> String {
+    let own = Installation::at(folder).files();
+    let below = own.iter().flat_map(|path| Installation::at(path).files());
+    let files = Vec::from_iter(below.chain(own.iter().cloned()));
+    let libraries = files.iter().filter(|file| name::is_library(file));
+    let masters = libraries.map(|file| name::stem(file));
+    let masters = masters.filter(|stem| name::is_master(stem));
+    match Vec::from_iter(BTreeSet::from_iter(masters.filter_map(name::architecture))) {
+        none if none.is_empty() => String::new(),
+        names => format!("; it has libraries for {}", printable(&names.join(", "))),
+    }
 }
 
 fn search(library: Library, variable: &str) -> anyhow::Result<Place> {

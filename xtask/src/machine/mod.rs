@@ -3,11 +3,13 @@
 mod gpu;
 mod library;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use gemmsmith_xtask_problems::Library;
 
+pub use self::gpu::Gpu;
 use self::gpu::GpuArgs;
+pub use self::library::those_present;
 
 /// A library and a GPU.
 #[derive(clap::Args)]
@@ -28,13 +30,17 @@ impl MachineArgs {
         architecture: Option<&str>,
         wanted: impl FnOnce() -> Option<Library>,
     ) -> anyhow::Result<PathBuf> {
-        let installed = match &self.library {
-            None => wanted().unwrap_or(Library::Hipblaslt),
-            Some(path) => match library::named(path) {
-                Some(installed) if !path.exists() => installed,
-                _ => return Ok(path.clone()),
-            },
-        };
-        library::find(installed, architecture)
+        match &self.library {
+            Some(path) => Self::resolve(path, architecture),
+            None => library::find(wanted().unwrap_or(Library::Hipblaslt), architecture),
+        }
+    }
+
+    /// `path`, unless it is a word for an installed library.
+    pub fn resolve(path: &Path, architecture: Option<&str>) -> anyhow::Result<PathBuf> {
+        match library::named(path) {
+            Some(installed) if !path.exists() => library::find(installed, architecture),
+            _ => Ok(path.to_owned()),
+        }
     }
 }

@@ -1,21 +1,16 @@
 //! Text in which any line may hold problems, in any of the forms.
 
-use std::rc::Rc;
-
-use foldhash::HashMap;
 use gemmsmith_tuned::{Line, Reader as Tables};
 use serde_json::{Map, Value};
 
 use super::command_line::{Ending, Parser};
 use super::marks::{Mark, Marked, Marks};
 use super::profile::{self, Entries};
+use super::remembered::{Key, Parsed, Remembered};
 use super::sink::Sink;
 use super::{Found, table, trace};
 use crate::Call;
 use crate::input::{Input, LONGEST_LINE, Piece};
-
-/// Logs repeat a few lines endlessly; about this many bytes of them are remembered instead of parsed again.
-const REMEMBERED_BYTES: usize = 48 << 20;
 
 /// Only a problem has these, so a line with one of them is named if it is not used.
 const SIGNS: [&str; 5] = [
@@ -26,9 +21,6 @@ const SIGNS: [&str; 5] = [
     "call_count: ",
 ];
 
-/// What each call of a line holds, or why it is not used.
-type Parsed = Rc<[Result<Found, String>]>;
-
 pub(super) fn read(input: Input<'_>, sink: &mut Sink<'_>) -> anyhow::Result<()> {
     let mut log = Log {
         sink,
@@ -36,8 +28,7 @@ pub(super) fn read(input: Input<'_>, sink: &mut Sink<'_>) -> anyhow::Result<()> 
         commands: Parser::new(),
         tables: Tables::default(),
         entries: Entries::default(),
-        remembered: HashMap::default(),
-        remembered_bytes: 0,
+        remembered: Remembered::default(),
         continued: String::new(),
         scratch: String::new(),
         row: None,
@@ -71,8 +62,7 @@ struct Log<'s, 'v> {
     commands: Parser,
     tables: Tables,
     entries: Entries,
-    remembered: HashMap<String, Parsed>,
-    remembered_bytes: usize,
+    remembered: Remembered,
     /// The lines so far that ended with a backslash.
     continued: String,
     scratch: String,
@@ -179,7 +169,7 @@ impl Log<'_, '_> {
             trace::without_addresses(text, &mut scratch);
             text = &scratch;
         }
-        let known = self.remembered.get(text).cloned();
+        let known = self.remembered.get(Key::of(text));
         let is_repeat = known.is_some();
         let parsed = known.unwrap_or_else(|| self.parse(line, text, mark, ending));
         self.scratch = scratch;
@@ -213,16 +203,9 @@ impl Log<'_, '_> {
                 .warn(line, format_args!("ignoring the unknown flag {flag}"));
         }
         self.sink.is_thinned |= text.contains("x across cluster]");
-        let calls = parsed.iter().flatten().map(Found::len).sum::<usize>();
         let parsed = parsed.into_iter();
         let parsed = Parsed::from_iter(parsed.map(|each| each.map_err(|cause| cause.to_string())));
-        let bytes = text.len() + (calls + 1) * size_of::<Call>();
-        if self.remembered_bytes + bytes > REMEMBERED_BYTES {
-            self.remembered.clear();
-            self.remembered_bytes = 0;
-        }
-        self.remembered_bytes += bytes;
-        self.remembered.insert(text.to_owned(), Rc::clone(&parsed));
+        self.remembered.insert(Key::of(text), parsed.clone());
         parsed
     }
 

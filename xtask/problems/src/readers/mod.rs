@@ -5,6 +5,7 @@ mod log;
 mod marks;
 mod model;
 mod profile;
+mod remembered;
 mod sink;
 mod table;
 mod trace;

@@ -1,6 +1,6 @@
 //! The steps of a search, in words.
 
-use gemmsmith_library::select::Step;
+use gemmsmith_library::select::{ByIndex, Step};
 use gemmsmith_library::wire::{OneOrList, Predicate};
 use gemmsmith_text::count;
 
@@ -77,13 +77,23 @@ fn describe(step: Step<'_>) -> String {
                 None => format!("accept solution {}{row}", solution.index),
             }
         }
+        Step::Override { index, found } => match found {
+            ByIndex::Serves(_) => format!("accept solution {index} of the override file"),
+            ByIndex::Refuses(_, failed) => format!(
+                "reject solution {index} of the override file: it needs {}",
+                spell(failed)
+            ),
+            ByIndex::Missing => {
+                format!("skip solution {index} of the override file, which is not in the library")
+            }
+        },
         Step::Scan => "the tables give too few, so scan all solutions".into(),
         Step::Retry => "nothing multiplies in XFloat32, so search again for Float".into(),
     }
 }
 
 /// As in `SizeEqual[1] 4`. Of a conjunction, the parts that only say "off" are left out.
-fn spell(predicate: &Predicate) -> String {
+pub fn spell(predicate: &Predicate) -> String {
     match predicate {
         Predicate::AMDGPU { value } => spell(value),
         Predicate::And { value } => {

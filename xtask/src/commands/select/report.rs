@@ -4,14 +4,14 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 use std::path::Path;
 
-use gemmsmith_library::select::{Answer, ByIndex, Metric, Query};
-use gemmsmith_library::wire::{Activation, Solution};
-use gemmsmith_target::Family;
+use gemmsmith_library::select::{Answer, ByIndex, Origin, Query};
+use gemmsmith_library::wire::Solution;
 use gemmsmith_text::count;
-use gemmsmith_xtask_problems::{Entry, Form, Library, type_name};
-use serde_json::{Value, json};
+use gemmsmith_xtask_problems::{Entry, Form};
+use serde_json::json;
 
-use super::source::Source;
+use super::problem::{NO_SOURCE, ProblemJson, RowJson, label};
+use super::runtime::Runtime;
 use super::{Args, explain};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -46,7 +46,7 @@ impl Stored {
 pub struct Report<'r, W> {
     out: W,
     args: &'r Args,
-    source: &'r Source,
+    runtime: &'r Runtime<'r>,
     /// Finding a line reads a whole file.
     origins: HashMap<i32, Option<(&'r Path, usize)>>,
     asked: usize,
@@ -56,11 +56,11 @@ pub struct Report<'r, W> {
 }
 
 impl<'r, W: Write> Report<'r, W> {
-    pub fn new(out: W, args: &'r Args, source: &'r Source) -> Self {
+    pub fn new(out: W, args: &'r Args, runtime: &'r Runtime<'r>) -> Self {
         Self {
             out,
             args,
-            source,
+            runtime,
             origins: HashMap::new(),
             asked: 0,
             unanswered: 0,
@@ -116,7 +116,8 @@ impl<'r, W: Write> Report<'r, W> {
     }
 
     fn origin(&mut self, solution: &Solution) -> Option<(&'r Path, usize)> {
-        let build = self.source.build.as_ref().filter(|_| self.args.explain)?;
+        let build = self.runtime.source.build.as_ref();
+        let build = build.filter(|_| self.args.explain)?;
         *self
             .origins
             .entry(solution.index)
@@ -136,14 +137,8 @@ impl<'r, W: Write> Report<'r, W> {
         self.named_index(entry).filter(|&index| Some(index) != pick)
     }
 
-    /// An index of the other library says nothing here.
     fn named_index(&self, entry: Option<&Entry<'_>>) -> Option<i32> {
-        let call = &entry?.call;
-        let is_of_rocblas = call.problem.library == Some(Library::Rocblas);
-        if is_of_rocblas != (self.source.selector.runtime().family == Family::Tensile) {
-            return None;
-        }
-        call.solution?.index()
+        self.runtime.index_of(entry?.call.solution?)
     }
 
     fn text(
@@ -199,8 +194,17 @@ impl<'r, W: Write> Report<'r, W> {
             solutions.push(entry);
         }
         let mut entry = json!({ "problem": null, "solution": solutions.first() });
-        entry["problem"] = problem(query);
+        entry["problem"] = json!(ProblemJson::of(query));
+        let verdict = answer.verdict(&self.runtime.device, query);
+        entry["source"] = verdict.map_or(NO_SOURCE, |it| it.origin.name()).into();
+        if let Some(verdict) = verdict {
+            entry["tile"] = json!(verdict.fit.tile);
+        }
+        if let Some(size) = answer.origin.and_then(Origin::size) {
+            entry["row"] = json!(RowJson::from(size));
+        }
         if let Some(asked) = asked {
+            entry["call_count"] = asked.call.count.into();
             entry["line"] = asked.line.into();
         }
         if let Some(index) = self.other_logged(asked, answer) {
@@ -221,78 +225,13 @@ impl<'r, W: Write> Report<'r, W> {
     }
 }
 
-/// Why the runtime may put another solution at this rank.
+/// Why the solution at this rank is not simply what the tables give.
 fn doubt(answer: &Answer<'_>, rank: usize) -> Option<&'static str> {
+    if rank == 0 && answer.origin == Some(Origin::Override) {
+        return Some("override");
+    }
     if rank >= answer.solutions.len() - answer.scanned {
         return Some("scan");
     }
     (rank >= answer.certain).then_some("estimate")
-}
-
-fn transposes(query: &Query) -> [&'static str; 2] {
-    let letter = |transposed, conjugated| match (transposed, conjugated) {
-        (false, _) => "N",
-        (true, false) => "T",
-        (true, true) => "C",
-    };
-    [
-        letter(query.trans_a, query.conjugate_a),
-        letter(query.trans_b, query.conjugate_b),
-    ]
-}
-
-/// What the problem asks for beyond a plain product.
-fn features(query: &Query) -> Vec<String> {
-    let bias = query.bias.map(|bias| format!("bias:{}", type_name(bias)));
-    let activation =
-        (query.activation != Activation::None).then(|| query.activation.name().to_lowercase());
-    let switches = [
-        (query.gradient, "gradient"),
-        (query.auxiliary, "aux"),
-        (query.scale_ab == "Scalar", "scaleAB"),
-        (query.scale_ab == "Vector", "scaleAB:vector"),
-        (query.scale_ab == "Mixed", "scaleAB:mixed"),
-        (query.block_scales != [None; 2], "scaleAB:block"),
-        (query.scale_cd, "scaleCD"),
-        (query.scale_alpha_vector, "scaleAlpha_vector"),
-        (query.amax_d, "amaxD"),
-        (query.grouped, "grouped"),
-        (query.swizzled[0], "swizzleA"),
-        (query.swizzled[1], "swizzleB"),
-        (query.batch_of_pointers, "pointers"),
-        (query.deterministic, "no_atomics"),
-        (query.metric == Metric::ComputeUnit, "cu_efficiency"),
-        (query.fp16_alt, "fp16_alt"),
-        (query.fp16_alt_rounds, "fp16_alt_round"),
-        (query.stochastic_rounding, "stochastic_rounding"),
-    ];
-    let switches = switches
-        .into_iter()
-        .filter(|&(on, _)| on)
-        .map(|(_, name)| name.to_owned());
-    bias.into_iter().chain(activation).chain(switches).collect()
-}
-
-fn label(query: &Query) -> String {
-    let [a, b, _, d] = query.types.map(type_name);
-    let Query { m, n, k, batch, .. } = query;
-    let mut words = vec![
-        format!("{m}x{n}x{k}"),
-        transposes(query).concat(),
-        format!("{a} {b} -> {d}"),
-    ];
-    words.extend((*batch != 1).then(|| format!("batch:{batch}")));
-    words.extend(features(query));
-    words.join(" ")
-}
-
-fn problem(query: &Query) -> Value {
-    let ([a, b, c, d], [trans_a, trans_b]) = (query.types.map(type_name), transposes(query));
-    json!({
-        "m": query.m, "n": query.n, "k": query.k, "batch_count": query.batch,
-        "transA": trans_a, "transB": trans_b,
-        "a_type": a, "b_type": b, "c_type": c, "d_type": d,
-        "compute_type": type_name(query.compute_type),
-        "features": features(query),
-    })
 }

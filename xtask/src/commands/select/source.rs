@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use gemmsmith_library::builder::{self, Build, Options};
 use gemmsmith_library::installed::Installation;
 use gemmsmith_library::is_library;
@@ -14,6 +14,7 @@ use gemmsmith_target::Family;
 use gemmsmith_text::count;
 
 use crate::commands::codegen::libraries;
+use crate::machine;
 
 pub struct Source {
     pub selector: Selector,
@@ -36,10 +37,14 @@ impl Source {
                 build: None,
             }));
         }
-        let runtime = match runtime {
-            Some(named) => named,
-            None => runtime_of_logic(&libraries::logic_files(path)?, target),
-        };
+        let logic = libraries::logic_files(path)?;
+        ensure!(
+            !logic.is_empty(),
+            "there is no library or logic for {target} in {}{}",
+            path.display(),
+            machine::those_present(path)
+        );
+        let runtime = runtime.unwrap_or_else(|| runtime_of_logic(&logic, target));
         let mut options = Options::new(runtime);
         options.architectures = vec![target.to_owned()];
         options.overlay = settings.overlay()?;
@@ -58,8 +63,9 @@ impl Source {
         let selector = Selector::of_build(Arc::clone(&build), target)?;
         let selector = selector.with_context(|| {
             format!(
-                "there is no library or logic for {target} in {}",
-                path.display()
+                "there is no library or logic for {target} in {}{}",
+                path.display(),
+                machine::those_present(path)
             )
         })?;
         Ok(Some(Self {

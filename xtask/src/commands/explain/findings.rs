@@ -1,0 +1,131 @@
+//! Asking the library about each distinct problem, and putting the answers in order.
+
+use std::cmp::Reverse;
+
+use anyhow::ensure;
+use gemmsmith_library::select::{Query, Standing, Verdict};
+use gemmsmith_xtask_problems::{Distinct, Entry, Workload};
+
+use crate::commands::select::runtime::Runtime;
+
+/// What one distinct problem gets.
+pub struct Finding<'a> {
+    pub distinct: &'a Distinct,
+    pub query: Query,
+    /// Its share of the workload's operations.
+    pub share: f64,
+    /// Of two libraries, the new one's.
+    pub verdict: Option<Verdict<'a>>,
+    pub old: Option<Box<Old<'a>>>,
+    /// An index that its lines name, and that is not the pick.
+    pub other_index: Option<i32>,
+}
+
+/// What the first of two libraries gives.
+pub struct Old<'a> {
+    pub verdict: Option<Verdict<'a>>,
+    /// Whether the second gives another kernel.
+    pub moves: bool,
+}
+
+impl Finding<'_> {
+    /// A result without elements needs no kernel.
+    pub fn is_empty(&self) -> bool {
+        [self.query.m, self.query.n, self.query.batch].contains(&0)
+    }
+
+    pub fn standing(&self) -> Standing {
+        match self.verdict {
+            _ if self.is_empty() => Standing::Settled,
+            Some(verdict) => verdict.standing(),
+            None => Standing::Unserved,
+        }
+    }
+
+    pub fn is_worth_tuning(&self) -> bool {
+        matches!(self.standing(), Standing::Untuned | Standing::Inferred)
+    }
+
+    pub fn moves(&self) -> bool {
+        self.old.as_ref().is_some_and(|old| old.moves)
+    }
+
+    /// The worst has the least. The bits of floats that are not negative are in their order.
+    pub fn rank(&self) -> (Standing, Reverse<[u64; 2]>) {
+        let stake = self.share * self.verdict.map_or(1.0, |verdict| verdict.stake());
+        (
+            self.standing(),
+            Reverse([stake, self.share].map(f64::to_bits)),
+        )
+    }
+}
+
+/// Worst first, and of equals in the order of their first calls. With `old`, those that move come first.
+pub fn of<'a>(
+    workload: &'a Workload,
+    runtime: &'a Runtime<'_>,
+    old: Option<&'a Runtime<'_>>,
+) -> anyhow::Result<Vec<Finding<'a>>> {
+    let mut findings = Vec::with_capacity(workload.problems.len());
+    for distinct in &workload.problems {
+        let (call, problem) = (&distinct.call, &distinct.call.problem);
+        let query = match runtime.query(problem, Some(call)) {
+            Ok(query) => query,
+            Err(cause) => {
+                let (path, line) = (&distinct.path, distinct.line);
+                Entry { path, line, call }.leave_out(cause);
+                continue;
+            }
+        };
+        let ask = |runtime: &'a Runtime<'_>, query: &Query| {
+            let answer = runtime.answer(problem, query, 1, false)?;
+            anyhow::Ok(answer.verdict(&runtime.device, query))
+        };
+        let verdict = ask(runtime, &query)?;
+        let before = match old {
+            Some(old) => {
+                // A problem that the old library cannot be asked gets nothing there.
+                let query = old.query(problem, Some(call)).ok();
+                let before = query.map(|query| ask(old, &query)).transpose()?.flatten();
+                Some(Box::new(Old {
+                    verdict: before,
+                    moves: differ(before, verdict),
+                }))
+            }
+            None => None,
+        };
+        // The log was made before the upgrade.
+        let (logger, pick) = match (old, &before) {
+            (Some(old), Some(before)) => (old, before.verdict),
+            _ => (runtime, verdict),
+        };
+        let named = distinct.winner().into_iter().chain(&distinct.named);
+        let mut indices = named.filter_map(|named| logger.index_of(named.solution));
+        findings.push(Finding {
+            distinct,
+            share: query.operations() * distinct.calls as f64,
+            query,
+            verdict,
+            other_index: indices.find(|&index| pick.is_none_or(|it| it.solution.index != index)),
+            old: before,
+        });
+    }
+    ensure!(
+        !findings.is_empty(),
+        "none of the problems can be put to {}",
+        runtime.library()
+    );
+    let total: f64 = findings.iter().map(|finding| finding.share).sum();
+    for finding in &mut findings {
+        finding.share /= total.max(1.0);
+    }
+    findings.sort_by_cached_key(|finding| (!finding.moves(), finding.rank()));
+    Ok(findings)
+}
+
+fn differ(old: Option<Verdict<'_>>, new: Option<Verdict<'_>>) -> bool {
+    match (old, new) {
+        (Some(old), Some(new)) => old.solution.name != new.solution.name,
+        _ => old.is_some() != new.is_some(),
+    }
+}

@@ -1,0 +1,157 @@
+//! `explain`: what each distinct problem of a workload gets, and how well that fits.
+
+mod findings;
+mod json;
+mod summary;
+mod table;
+mod text;
+mod tuning;
+
+use std::io::{self, BufWriter, Write};
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use gemmsmith_library::commit;
+use gemmsmith_text::{count, printable};
+use gemmsmith_xtask_problems::{ModelArgs, Workload};
+
+use self::findings::Finding;
+use super::select::runtime::{Runtime, RuntimeArgs};
+use crate::Outcome;
+use crate::machine::{Gpu, MachineArgs};
+
+/// Tells what each distinct problem of a workload gets and how well it fits, worst first, without a GPU
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    machine: MachineArgs,
+    /// A second library, such as that of a newer release: show the problems that get another kernel there
+    #[arg(value_name = "NEW_LIBRARY")]
+    new: Option<PathBuf>,
+    /// A log or profile of hipBLASLt or rocBLAS, a table of tuning results, or a model's config.json; - is standard
+    /// input. Given again, the calls add up
+    #[arg(long, value_name = "FILE", required = true)]
+    problems: Vec<PathBuf>,
+    #[command(flatten)]
+    model: ModelArgs,
+    /// How to print the rows
+    #[arg(long, default_value = "text")]
+    format: Format,
+    /// Write the problems worth tuning as command lines of the library's bench program, worst first
+    #[arg(long, value_name = "FILE")]
+    to_tune: Option<PathBuf>,
+    /// Only the worst N rows, and the worst N lines for --to-tune. The summary counts all
+    #[arg(long, value_name = "N")]
+    limit: Option<NonZeroUsize>,
+    #[command(flatten)]
+    runtime: RuntimeArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Markdown,
+}
+
+/// All that the printers share.
+struct Report<'a> {
+    /// What was asked, as headings and values.
+    subject: Vec<(&'static str, String)>,
+    /// Worst first. Of two libraries, those that move come first.
+    findings: Vec<Finding<'a>>,
+    compares: bool,
+    limit: usize,
+    summary: Vec<String>,
+}
+
+impl<'a> Report<'a> {
+    /// The findings that get a row in a table.
+    fn shown(&self) -> &[Finding<'a>] {
+        let is_shown = |finding: &Finding<'_>| !self.compares || finding.moves();
+        &self.findings[..self.findings.partition_point(is_shown).min(self.limit)]
+    }
+}
+
+pub fn run(args: &Args) -> anyhow::Result<Outcome> {
+    let gpu = args.machine.gpu.resolve()?;
+    let inputs = Vec::from_iter(args.problems.iter().map(PathBuf::as_path));
+    if let Some(target) = &args.to_tune {
+        ensure!(target != "-", "--to-tune needs the name of a file");
+        commit::check_target(target, tuning::KIND, &inputs)?;
+    }
+    let workload = Workload::read(&inputs, &args.model)?;
+    let called = || workload.busiest_library();
+    let mut libraries = vec![args.runtime.library(&args.machine, &gpu, called)?];
+    if let Some(new) = &args.new {
+        libraries.push(MachineArgs::resolve(new, Some(&gpu.target))?);
+    }
+    let mut runtimes = Vec::new();
+    for library in &libraries {
+        match args.runtime.open(library, &gpu)? {
+            Some(runtime) => runtimes.push(runtime),
+            None => return Ok(Outcome::Failed),
+        }
+    }
+    let (runtime, older) = runtimes.split_last().expect("there is a library");
+    let findings = findings::of(&workload, runtime, older.first())?;
+    let report = Report {
+        subject: subject(args, &gpu, &libraries, &runtimes),
+        summary: summary::lines(&findings, runtime),
+        findings,
+        compares: args.new.is_some(),
+        limit: args.limit.map_or(usize::MAX, usize::from),
+    };
+
+    // Files come first, so that a reader such as `head` cannot cut them off.
+    let mut written = None;
+    if let Some(target) = &args.to_tune {
+        let lines = tuning::lines(&report, runtime);
+        commit::write_file(target, tuning::KIND, lines.concat().as_bytes(), &inputs)?;
+        let lines = count(lines.len(), "line");
+        written = Some(format!("{lines} to {}", target.display()));
+    }
+    print(&report, args.format).context("cannot print the rows")?;
+    if args.format != Format::Markdown {
+        report.summary.iter().for_each(|line| eprintln!("{line}"));
+    }
+    written.iter().for_each(|what| eprintln!("Wrote {what}"));
+    // Freeing a large library piece by piece would take a tenth of the run.
+    drop(report);
+    std::mem::forget((runtimes, workload));
+    Ok(Outcome::Passed)
+}
+
+fn print(report: &Report<'_>, format: Format) -> io::Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    match format {
+        Format::Text => text::plain(report, &mut out)?,
+        Format::Markdown => text::markdown(report, &mut out)?,
+        Format::Json => json::write(report, &mut out)?,
+    }
+    out.flush()
+}
+
+fn subject(
+    args: &Args,
+    gpu: &Gpu,
+    libraries: &[PathBuf],
+    runtimes: &[Runtime<'_>],
+) -> Vec<(&'static str, String)> {
+    let name = |path: &Path| printable(&path.to_string_lossy());
+    let units = count(gpu.compute_units, "compute unit");
+    let mut subject = vec![("GPU", format!("{}, {units}", printable(&gpu.target)))];
+    let headings = match libraries {
+        [_] => &["Library"][..],
+        _ => &["Old library", "New library"],
+    };
+    for ((&heading, path), runtime) in headings.iter().zip(libraries).zip(runtimes) {
+        let (library, format) = (runtime.library(), runtime.source.selector.runtime());
+        let value = format!("{} ({library}, format {format})", name(path));
+        subject.push((heading, value));
+    }
+    subject.extend(args.problems.iter().map(|path| ("Problems", name(path))));
+    subject.push(("By", format!("gemmsmith {}", env!("CARGO_PKG_VERSION"))));
+    subject
+}
