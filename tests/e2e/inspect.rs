@@ -103,28 +103,3 @@ fn other_files_are_refused_with_their_cause() {
         .says("lazy child");
     sandbox.run("inspect absent.dat").exits(2);
 }
-
-#[test]
-fn the_page_shows_who_serves_each_size_and_where_nobody_does() {
-    let sandbox = built();
-    sandbox.write("<exact>.yaml", LOGIC.replace("GridBased", "Equality"));
-    let page = |file: &str| {
-        sandbox
-            .run(&format!("inspect {file} --html page.html"))
-            .exits(0);
-        sandbox.read("page.html")
-    };
-    let exact = page("<exact>.yaml");
-    assert!(exact.contains("K 256, batch 1, on gfx942 with 256 CUs: 1 of 289 cells served"));
-    assert!(
-        exact.contains("M 128, N 128: #0 64x64x32")
-            && exact.contains("M 1 to 64, N 128: no solution")
-    );
-    assert!(!exact.contains("<exact>") && !exact.contains("http"));
-    for grid in [page("logic/a.yaml"), page(MASTER)] {
-        assert!(
-            grid.contains("289 of 289 cells served")
-                && grid.contains("M 256 to 65536, N 1: #1 128x128x64")
-        );
-    }
-}

@@ -19,6 +19,8 @@ mod golden;
 mod hip;
 mod hook;
 mod inspect;
+mod inspect_page;
+mod inspect_support;
 mod installed;
 mod kernels;
 mod libraries;

@@ -2,7 +2,9 @@
 
 mod commands;
 mod jobs;
+mod kind_names;
 mod machine;
+mod page;
 mod settings;
 mod writers;
 

@@ -1,311 +1,162 @@
-//! Which solution serves which M and N, by asking the selector.
+//! The maps of a whole library: for which GPUs, and at which K and batch.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::summary::Tally;
-use super::{Catalog, Kind, Row, Summary};
+use super::map::{MAX_OTHER_TICKS, Map, is_always_a_tick};
+use super::support::Support;
+use super::survey::Family;
+use super::{ProblemKind, Survey, Transposes};
 use crate::Error;
 use crate::select::{Device, Query, Selector};
-use crate::wire::{Predicate, Solution, Wire};
 
-/// The most maps on a page.
-const MAX_MAPS: usize = 128;
-/// The most values of K and batch for one problem type.
-const MAX_DEPTHS: usize = 8;
-/// The most tuned sizes on an axis.
-const MAX_TUNED_TICKS: usize = 32;
-/// The axes hold the powers of two up to this.
-const LARGEST_POWER: u32 = 16;
+/// The most values of K and batch that are chosen for one problem type.
+const MAX_DEPTHS: usize = 6;
 /// K and batch where a table names none.
 const USUAL_DEPTH: [u64; 2] = [1024, 1];
 
-/// Which solution serves each M and N, at one K and batch.
+/// What a user chose. The tables decide the rest.
+#[derive(Default)]
+pub struct Choice<'c> {
+    /// The GPU that stands for the rows of its architecture that name no count of units.
+    pub device: Option<Device<'c>>,
+    /// The values of K.
+    pub ks: &'c [u64],
+    /// The products in a batch.
+    pub batch: Option<u64>,
+}
+
+/// The maps of one problem type on one GPU.
 #[non_exhaustive]
-pub struct Map {
-    /// The problem type, K, batch and device.
-    pub title: String,
-    /// The values of M, ascending.
-    pub ms: Vec<u64>,
-    /// The values of N, ascending.
-    pub ns: Vec<u64>,
-    /// For each N, for each M, a position in `legend`.
-    pub cells: Vec<Vec<Option<usize>>>,
-    /// The M and N that have a row.
-    pub tuned: BTreeSet<[u64; 2]>,
-    /// The solutions that serve a cell.
-    pub legend: Vec<Winner>,
-    /// Whether the runtime ranks some of these with a model that is only estimated here.
-    pub is_estimate: bool,
+pub struct Sheet<'s> {
+    /// The GPU.
+    pub device: Device<'s>,
+    /// Its types and features.
+    pub kind: &'s ProblemKind,
+    /// What it does to A and B.
+    pub transposes: Transposes,
+    /// How it is served with all its features.
+    pub support: Support,
+    /// The maps, that of the most rows first.
+    pub maps: Vec<Map>,
+    /// How many values of K and batch its tables have.
+    pub depths: usize,
 }
 
-/// A solution in a legend.
-#[derive(PartialEq)]
-#[allow(missing_docs)]
-#[non_exhaustive]
-pub struct Winner {
-    pub index: i32,
-    pub tile: String,
-    pub name: String,
-}
-
-/// A file's summary, and what there is to map.
-pub struct Coverage<'c> {
-    catalog: &'c Catalog<'c>,
-    /// The file's figures.
-    pub summary: Summary,
-    /// The problem types that get maps.
-    pub families: Vec<Family>,
-    /// How many more there are.
-    pub left_out: usize,
-}
-
-/// One problem type on one kind of device.
-pub struct Family {
-    hardware: String,
-    problem: String,
-    /// The parts of the catalog that have solutions of it.
-    parts: BTreeSet<usize>,
-}
-
-/// What a family's maps are drawn from.
-struct Drawing<'d> {
-    selector: &'d Selector,
-    kind: Kind,
-    problem: &'d str,
-    rows: Vec<Row>,
-}
-
-impl<'c> Coverage<'c> {
-    /// Goes through `catalog` and its lazy children.
-    pub fn of(catalog: &'c Catalog<'c>) -> Result<Self, Error> {
-        let mut tally = Tally::default();
-        let mut parts: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
-        catalog.for_each_part(|part| {
-            tally.add(part);
-            for entry in &part.solutions {
-                let family = (entry.hardware.clone(), entry.problem.clone());
-                parts.entry(family).or_default().insert(entry.part);
-            }
-        })?;
-        let left_out = parts.len().saturating_sub(MAX_MAPS);
-        let families = parts.into_iter().take(MAX_MAPS);
-        Ok(Self {
-            catalog,
-            summary: tally.summary(catalog.kind),
-            families: families
-                .map(|((hardware, problem), parts)| Family {
-                    hardware,
-                    problem,
-                    parts,
-                })
-                .collect(),
-            left_out,
-        })
-    }
-
-    /// A map for each of the family's commonest K and batch. Only its own children are read again.
-    pub fn maps(
-        &self,
-        family: &Family,
-        selector: &Selector,
-        compute_units: u32,
-    ) -> Result<Vec<Map>, Error> {
-        let mut drawing = Drawing {
-            selector,
-            kind: self.catalog.kind,
-            problem: &family.problem,
-            rows: Vec::new(),
+/// A sheet for each problem type of `survey`, in the order of GPUs, kinds and transposes.
+pub fn sheets<'s>(
+    survey: &'s Survey,
+    selector: &mut Selector,
+    choice: &Choice<'s>,
+) -> Result<Vec<Sheet<'s>>, Error> {
+    let mut merged: BTreeMap<_, (Device<'_>, Vec<&Family>)> = BTreeMap::new();
+    for family in &survey.families {
+        let own = family.chip.device(&survey.chips);
+        let device = match choice.device {
+            Some(chosen) if chosen.architecture != own.architecture => continue,
+            Some(chosen) if family.chip.compute_units.is_none() => Device {
+                chip_id: own.chip_id.or(chosen.chip_id),
+                is_apu: own.is_apu || chosen.is_apu,
+                ..chosen
+            },
+            _ => own,
         };
-        let mut first = None;
-        for &number in &family.parts {
-            let found = match number.checked_sub(1).map(|at| &self.catalog.children()[at]) {
-                Some(child) => family.gather(&child.catalog()?, &mut drawing.rows),
-                None => family.gather(self.catalog, &mut drawing.rows),
-            };
-            first = first.or(found?);
-        }
-        // Logic has one family, whose solutions the selector has built.
-        let example = match &first {
-            Some(first) => Some(first),
-            None => selector.solutions()?.first().copied(),
-        };
-        let Some(example) = example else {
-            return Ok(Vec::new());
-        };
-        let device = device(
-            &example.hardware_predicate,
-            Device::new(family.architecture(), compute_units),
+        let key = (
+            family.kind.types,
+            family.transposes,
+            &family.kind,
+            order(&device),
         );
-        let wanted = MAX_MAPS / (self.families.len() + self.left_out);
-        let query = Query::served_by(example);
-        let depths = commonest_depths(&drawing.rows, wanted.clamp(1, MAX_DEPTHS));
-        depths
-            .into_iter()
-            .map(|depth| drawing.map(&device, query.clone(), depth))
-            .collect()
+        merged
+            .entry(key)
+            .or_insert((device, Vec::new()))
+            .1
+            .push(family);
     }
+    let (mut sheets, mut loaded) = (Vec::new(), None);
+    for ((types, transposes, ..), (device, families)) in merged {
+        if loaded.replace((types, transposes)) != Some((types, transposes)) {
+            selector.unload_children();
+        }
+        sheets.push(sheet(selector, device, &families, choice)?);
+    }
+    sheets.sort_by_key(|sheet| {
+        let is_other = choice.device != Some(sheet.device);
+        (is_other, order(&sheet.device), sheet.kind, sheet.transposes)
+    });
+    Ok(sheets)
 }
 
-impl Family {
-    /// The architecture that it is for.
-    pub fn architecture(&self) -> &str {
-        self.hardware.split(' ').next().unwrap_or_default()
-    }
+fn order<'d>(device: &Device<'d>) -> (&'d str, Reverse<u32>, Option<u16>, bool) {
+    let units = Reverse(device.compute_units);
+    (device.architecture, units, device.chip_id, device.is_apu)
+}
 
-    /// Adds its rows in `part` to `rows`, and gives its first solution there if that is a library.
-    fn gather(&self, part: &Catalog<'_>, rows: &mut Vec<Row>) -> Result<Option<Solution>, Error> {
-        let entries = part.solutions.iter();
-        let is_own: Vec<_> = entries
-            .map(|entry| entry.hardware == self.hardware && entry.problem == self.problem)
-            .collect();
-        let all = part.tables.iter().flat_map(|table| &table.rows);
-        rows.extend(all.filter(|row| is_own[row.solution]).cloned());
-        let Some((files, first)) = part.files().zip(is_own.iter().position(|&is_own| is_own))
-        else {
-            return Ok(None);
+fn sheet<'s>(
+    selector: &Selector,
+    device: Device<'s>,
+    families: &[&'s Family],
+    choice: &Choice<'_>,
+) -> Result<Sheet<'s>, Error> {
+    let first = families[0];
+    let mut rows: BTreeMap<[u64; 2], usize> = BTreeMap::new();
+    for (&depth, own) in families.iter().flat_map(|family| &family.depths) {
+        if depth[0] > 0 {
+            *rows.entry(depth).or_default() += own.rows;
+        }
+    }
+    let draw = |depth @ [k, batch]: [u64; 2]| {
+        let query = Query {
+            k,
+            batch,
+            workspace: selector.usual_workspace(&device),
+            ..first.query.clone()
         };
-        let solution = Solution::from_bytes(files.solution(first).bytes());
-        solution
-            .map(Some)
-            .map_err(|error| Error::about(files.path_of(first), error))
-    }
+        let ticks = [0, 1].map(|side| ticks(families, depth, side));
+        Map::draw(selector, &device, &query, ticks)
+    };
+    let maps = depths(&rows, choice).into_iter().map(draw);
+    Ok(Sheet {
+        maps: maps.collect::<Result<_, _>>()?,
+        support: Support::of(selector, &device, &first.query),
+        device,
+        kind: &first.kind,
+        transposes: first.transposes,
+        depths: rows.len(),
+    })
 }
 
-fn commonest_depths(rows: &[Row], wanted: usize) -> Vec<[u64; 2]> {
-    let mut counts: BTreeMap<[u64; 2], usize> = BTreeMap::new();
-    for depth in rows.iter().filter_map(depth) {
-        *counts.entry(depth).or_default() += 1;
+fn depths(rows: &BTreeMap<[u64; 2], usize>, choice: &Choice<'_>) -> Vec<[u64; 2]> {
+    let batch = choice.batch.unwrap_or(1);
+    if !choice.ks.is_empty() {
+        let ks = BTreeSet::from_iter(choice.ks);
+        return ks.into_iter().map(|&k| [k, batch]).collect();
     }
-    if counts.is_empty() {
-        return vec![USUAL_DEPTH];
+    let mut depths = Vec::from_iter(rows.keys().copied());
+    depths.retain(|depth| choice.batch.is_none_or(|batch| batch == depth[1]));
+    // Grids have as many rows at each K, and their extremes say least about real work.
+    let oddness = |[k, batch]: [u64; 2]| (batch, k.ilog2().abs_diff(USUAL_DEPTH[0].ilog2()));
+    depths.sort_by_key(|&depth| (Reverse(rows[&depth]), oddness(depth), Reverse(depth)));
+    depths.truncate(MAX_DEPTHS);
+    if depths.is_empty() {
+        depths.push([USUAL_DEPTH[0], batch]);
     }
-    let mut depths: Vec<_> = counts.keys().copied().collect();
-    depths.sort_by_key(|depth| Reverse((counts[depth], *depth)));
-    depths.truncate(wanted);
     depths
 }
 
-fn values<'r>(row: &'r Row, dimension: &'r str) -> impl Iterator<Item = u64> + 'r {
-    let named = row
-        .dimensions()
+/// The sizes with the most rows, spread evenly among equals.
+fn ticks(families: &[&Family], depth: [u64; 2], side: usize) -> BTreeSet<u64> {
+    let mut rows: BTreeMap<u64, usize> = BTreeMap::new();
+    let depths = families
         .iter()
-        .zip(&row.size)
-        .filter(move |(name, _)| **name == dimension);
-    named.filter_map(|(_, &size)| u64::try_from(size).ok().filter(|&size| size > 0))
-}
-
-fn depth(row: &Row) -> Option<[u64; 2]> {
-    Some([
-        values(row, "k").next()?,
-        values(row, "batch").next().unwrap_or(1),
-    ])
-}
-
-impl Drawing<'_> {
-    fn map(
-        &self,
-        device: &Device<'_>,
-        mut query: Query,
-        [k, batch]: [u64; 2],
-    ) -> Result<Map, Error> {
-        let rows: Vec<_> = self
-            .rows
-            .iter()
-            .filter(|row| depth(row) == Some([k, batch]))
-            .collect();
-        let mut map = Map {
-            title: format!(
-                "{}, K {k}, batch {batch}, on {} with {} CUs",
-                self.problem, device.architecture, device.compute_units
-            ),
-            ms: axis(&rows, "m"),
-            ns: axis(&rows, "n"),
-            cells: Vec::new(),
-            tuned: rows
-                .iter()
-                .filter_map(|row| Some([values(row, "m").next()?, values(row, "n").next()?]))
-                .collect(),
-            legend: Vec::new(),
-            is_estimate: false,
-        };
-        for &n in &map.ns {
-            let mut line = Vec::new();
-            for &m in &map.ms {
-                (query.m, query.n, query.k, query.batch) = (m, n, k, batch);
-                let answer = self.selector.answer(device, &query, 1)?;
-                map.is_estimate |= answer.certain < answer.solutions.len();
-                line.push(
-                    answer
-                        .solutions
-                        .first()
-                        .map(|solution| place_in(&mut map.legend, solution, self.kind)),
-                );
-            }
-            map.cells.push(line);
-        }
-        Ok(map)
+        .filter_map(|family| family.depths.get(&depth));
+    for (&size, count) in depths.flat_map(|depth| &depth.sides[side]) {
+        *rows.entry(size).or_default() += count;
     }
-}
-
-fn place_in(legend: &mut Vec<Winner>, solution: &Solution, kind: Kind) -> usize {
-    let mapping = &solution.size_mapping;
-    let sides: Vec<_> = mapping
-        .macro_tile
-        .iter()
-        .take(2)
-        .chain([&mapping.depth_u])
-        .map(u64::to_string)
-        .collect();
-    let index = solution
-        .library_logic_index
-        .filter(|_| kind == Kind::Logic)
-        .unwrap_or(solution.index);
-    let winner = Winner {
-        index,
-        tile: sides.join("x"),
-        name: solution.name.clone(),
-    };
-    legend
-        .iter()
-        .position(|known| *known == winner)
-        .unwrap_or_else(|| {
-            legend.push(winner);
-            legend.len() - 1
-        })
-}
-
-fn axis(rows: &[&Row], dimension: &str) -> Vec<u64> {
-    let tuned: BTreeSet<_> = rows.iter().flat_map(|row| values(row, dimension)).collect();
-    let spread = tuned
-        .iter()
-        .copied()
-        .step_by(tuned.len().div_ceil(MAX_TUNED_TICKS).max(1));
-    spread
-        .chain((0..=LARGEST_POWER).map(|power| 1 << power))
-        .collect::<BTreeSet<_>>()
-        .into_iter()
-        .collect()
-}
-
-/// `assumed` with what a hardware predicate says about the device.
-fn device<'s>(predicate: &'s Predicate, mut assumed: Device<'s>) -> Device<'s> {
-    match predicate {
-        Predicate::AMDGPU { value } => return device(value, assumed),
-        Predicate::And { value } => {
-            return value
-                .iter()
-                .fold(assumed, |assumed, each| device(each, assumed));
-        }
-        Predicate::Or { value } => {
-            return value
-                .first()
-                .map_or(assumed, |first| device(first, assumed));
-        }
-        Predicate::Processor { value } => assumed.architecture = value,
-        Predicate::CUCount { value } => assumed.compute_units = value.unsigned_abs(),
-        Predicate::PciChipId { value } => assumed.chip_id = u16::try_from(*value).ok(),
-        _ => {}
-    }
-    assumed
+    rows.retain(|&size, _| size > 0 && !is_always_a_tick(size));
+    let mut sizes = Vec::from_iter(rows.into_iter().enumerate());
+    let step = sizes.len().div_ceil(MAX_OTHER_TICKS);
+    sizes.sort_by_key(|&(rank, (_, rows))| (Reverse(rows), rank % step));
+    let kept = sizes.into_iter().take(MAX_OTHER_TICKS);
+    kept.map(|(_, (size, _))| size).collect()
 }

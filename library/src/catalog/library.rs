@@ -71,8 +71,9 @@ impl Child {
 }
 
 impl Files<'_> {
-    pub fn path_of(&self, position: usize) -> &Path {
-        self.files[self.origins[position].file].path()
+    /// That of the first file.
+    pub fn path(&self) -> Option<&Path> {
+        self.files.first().map(File::path)
     }
 
     pub fn solution(&self, position: usize) -> Value<'_> {

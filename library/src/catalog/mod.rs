@@ -1,11 +1,16 @@
 //! What a logic file or a library holds, free of its layout: the ground for looking and comparing.
 
+mod chip;
 mod code_object;
 pub mod coverage;
 mod library;
 mod logic;
+pub mod map;
+mod problem_kind;
 mod solution;
 mod summary;
+pub mod support;
+mod survey;
 mod tree;
 
 mod whole;
@@ -18,10 +23,13 @@ use std::sync::Arc;
 use gemmsmith_schema::{Field, Format};
 use serde_json::{Map, Value};
 
+pub use chip::Chip;
 pub(crate) use library::Files;
+pub use problem_kind::{ProblemKind, Transposes};
 
 pub(crate) use solution::{MAX_KEY_BYTES, to_json as bounded_json};
 pub use summary::{Count, Summary, TableSummary, Tally};
+pub use survey::{Family, Survey};
 pub(crate) use tree::Site;
 
 pub use whole::Whole;
@@ -180,6 +188,11 @@ impl<'s> Catalog<'s> {
             Source::Logic(solutions) => solutions.parameters(position, &self.header),
             Source::Library(files) => solution::parameters(files.solution(position)),
         }
+    }
+
+    /// The file of a library. Logic does not keep its own.
+    pub fn path(&self) -> Option<&Path> {
+        self.files()?.path()
     }
 
     /// Whether there are lazy children to read.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{Catalog, Kind, Row};
+use super::{Catalog, Entry, Kind, Row};
 use crate::Error;
 use crate::logic::TableKind;
 
@@ -108,6 +108,21 @@ impl Catalog<'_> {
         self.for_each_part(|part| tally.add(part))?;
         Ok(tally.summary(self.kind))
     }
+
+    /// The solutions of this file alone that no table leads to.
+    pub fn unused(&self) -> impl Iterator<Item = &Entry> {
+        let lists_all = self.kind == Kind::Logic
+            && self.tables.iter().any(|table| {
+                table.rows.is_empty()
+                    && TableKind::named(&table.kind).is_some_and(TableKind::lists_all)
+            });
+        let mut is_used = vec![lists_all; self.solutions.len()];
+        for row in self.tables.iter().flat_map(|table| &table.rows) {
+            is_used[row.solution] = true;
+        }
+        let entries = self.solutions.iter().zip(is_used);
+        entries.filter_map(|(entry, is_used)| (!is_used).then_some(entry))
+    }
 }
 
 /// A summary that is being added up.
@@ -123,23 +138,14 @@ pub struct Tally {
 
 impl Tally {
     pub(super) fn add(&mut self, part: &Catalog<'_>) {
-        let lists_all = part.kind == Kind::Logic
-            && part.tables.iter().any(|table| {
-                table.rows.is_empty()
-                    && TableKind::named(&table.kind).is_some_and(TableKind::lists_all)
-            });
-        let mut is_used = vec![lists_all; part.solutions.len()];
         for table in &part.tables {
             let summary = self.tables.entry(table.kind.clone()).or_default();
             summary.kind.clone_from(&table.kind);
             summary.tables += 1;
-            for row in &table.rows {
-                is_used[row.solution] = true;
-                summary.add(row);
-            }
+            table.rows.iter().for_each(|row| summary.add(row));
         }
         self.solutions += part.solutions.len();
-        self.unused_solutions += is_used.iter().filter(|is_used| !**is_used).count();
+        self.unused_solutions += part.unused().count();
         for entry in &part.solutions {
             *self.hardware.entry(entry.hardware.clone()).or_default() += 1;
             *self.problem_types.entry(entry.problem.clone()).or_default() += 1;

@@ -1,6 +1,7 @@
 //! Which solution upstream's runtime picks for a problem.
 
 mod by_index;
+mod contents;
 mod fit;
 mod holds;
 mod limits;

@@ -224,7 +224,8 @@ impl Compute {
         converted.map(Self::Fast).ok_or(unknown)
     }
 
-    pub(crate) fn usual(input: DataType) -> Self {
+    /// The sums that `input` has unless a caller says otherwise.
+    pub fn usual(input: DataType) -> Self {
         Self::Sums(match input {
             DataType::Double | DataType::ComplexFloat | DataType::ComplexDouble => input,
             DataType::Int8 => DataType::Int32,

@@ -33,6 +33,30 @@ pub struct Gpu {
 }
 
 impl GpuArgs {
+    /// The architecture that the flags name. This machine's GPU does not count.
+    pub fn architecture(&self) -> Option<&str> {
+        let named = self.arch.as_deref().map(name::without_features);
+        named.or(self.gpu.map(|product| product.architecture))
+    }
+
+    /// The units that the flags name.
+    pub fn units(&self) -> Option<u32> {
+        self.cus.or(self.gpu.map(|product| product.compute_units))
+    }
+
+    /// Whether a flag says anything about the GPU.
+    pub fn is_given(&self) -> bool {
+        self.architecture().is_some() || self.cus.is_some() || self.chip_id.is_some() || self.apu
+    }
+
+    /// `device`, but with the units and traits that the flags name.
+    pub fn over<'d>(&self, mut device: Device<'d>) -> Device<'d> {
+        device.compute_units = self.units().unwrap_or(device.compute_units);
+        device.chip_id = self.chip_id.or(device.chip_id);
+        device.is_apu |= self.apu || self.gpu.is_some_and(|product| product.is_apu);
+        device
+    }
+
     /// HIP is only asked for what the flags leave open.
     pub fn resolve(&self) -> anyhow::Result<Gpu> {
         let (target, compute_units, product) = match (self.gpu, &self.arch, self.cus) {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use gemmsmith_xtask_problems::Library;
 
 pub use self::gpu::Gpu;
-use self::gpu::GpuArgs;
+pub use self::gpu::GpuArgs;
 pub use self::library::those_present;
 
 /// A library and a GPU.

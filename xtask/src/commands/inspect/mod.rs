@@ -1,29 +1,37 @@
 //! `inspect`: what a logic file or a library holds.
 
+mod atlas;
 mod folder;
 mod html;
-mod page;
+mod support;
 mod text;
+mod unused;
 
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use gemmsmith_library::catalog::{self, Catalog, Entry, Whole};
-use gemmsmith_library::installed::{File, Installation, Kind};
+use gemmsmith_library::installed::{File, Installation, Kind, name};
 use gemmsmith_library::{Error, is_library, read_source};
 #[cfg(feature = "kernels")]
 use gemmsmith_xtask_kernels::tune::dump_comment;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use self::support::Tables;
+use self::unused::Unused;
 use crate::Outcome;
 use crate::jobs::Jobs;
+use crate::machine::{GpuArgs, MachineArgs};
 
-/// Summarises logic, a library or an installed folder, or prints a solution or all of it
+/// Tells what logic, a library or an installed folder holds and supports, or draws it
 #[derive(clap::Args)]
+#[command(mut_arg("arch", |arg| arg.help("Only this architecture, such as gfx942")))]
 pub struct Args {
-    /// Logic, a .dat or .dat.zlib library, a code object, a tuning dump, or a folder
+    /// Logic, a .dat or .dat.zlib library, a code object, a tuning dump, or a folder. `hipblaslt` and
+    /// `rocblas` are the installed ones
+    #[arg(default_value = "hipblaslt")]
     file: PathBuf,
     /// Print the solution with this name, or this index (in logic: its position)
     #[arg(long, value_name = "INDEX|NAME")]
@@ -31,13 +39,18 @@ pub struct Args {
     /// Print the whole file
     #[arg(long, conflicts_with = "solution")]
     all: bool,
+    /// List the solutions that no table leads to
+    #[arg(long, alias = "unreachable", conflicts_with_all = ["solution", "all"])]
+    unused: bool,
     /// How it is printed [default: text for a summary, else yaml]
     #[arg(long, value_enum)]
     format: Option<Format>,
     #[command(flatten)]
-    page: html::Args,
+    gpu: GpuArgs,
     #[command(flatten)]
     jobs: Jobs,
+    #[command(flatten)]
+    page: html::Args,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -47,7 +60,11 @@ enum Format {
     Yaml,
 }
 
-pub fn run(args: Args) -> anyhow::Result<Outcome> {
+pub fn run(mut args: Args) -> anyhow::Result<Outcome> {
+    args.file = MachineArgs::resolve(&args.file, args.gpu.architecture())?;
+    if args.page.html.is_some() && args.file.is_dir() {
+        args.file = folder::only_master(&args)?;
+    }
     let mut out = BufWriter::new(std::io::stdout().lock());
     let result = if args.file.is_dir() {
         folder::run(&args, &mut out)
@@ -95,7 +112,7 @@ fn inspect(args: &Args, bytes: &[u8], out: &mut impl Write) -> anyhow::Result<Ou
 
 fn show(args: &Args, catalog: &Catalog<'_>, out: &mut impl Write) -> anyhow::Result<Outcome> {
     if let Some(target) = &args.page.html {
-        return html::write(&args.file, catalog, target, &args.page);
+        return html::write(&args.file, catalog, target, &args.page, &args.gpu);
     }
     if let Some(wanted) = &args.solution {
         let mut found = Vec::new();
@@ -105,11 +122,26 @@ fn show(args: &Args, catalog: &Catalog<'_>, out: &mut impl Write) -> anyhow::Res
         }
         return print(&found, args.format, out);
     }
-    let summary = catalog.summary()?;
-    if matches!(args.format, Some(Format::Json | Format::Yaml)) {
-        return print(&serde_json::to_value(summary)?, args.format, out);
+    if args.unused {
+        let mut found = Vec::new();
+        catalog.for_each_part(|part| found.extend(Unused::all(part, None)))?;
+        return unused::write(&found, args.format, out);
     }
-    text::write(&text::sections(&summary), out)?;
+    let summary = catalog.summary()?;
+    let mut tables = Tables::default();
+    if catalog.kind == catalog::Kind::Library && name::is_master(name::stem(&args.file)) {
+        let folder = args.file.parent().unwrap_or(&args.file);
+        tables = Tables::of(std::slice::from_ref(&args.file), folder, args)?;
+    }
+    if matches!(args.format, Some(Format::Json | Format::Yaml)) {
+        let mut summary = serde_json::to_value(summary)?;
+        if !tables.is_empty() {
+            summary["support"] = serde_json::to_value(tables.records())?;
+        }
+        return print(&summary, args.format, out);
+    }
+    text::write(&text::sections(&summary, text::SHOWN_TILES), out)?;
+    tables.write(out)?;
     Ok(Outcome::Passed)
 }
 

@@ -5,8 +5,9 @@ use std::io::{self, Write};
 use gemmsmith_library::catalog::{Count, Summary, TableSummary};
 use gemmsmith_text::{count, printable};
 
-/// The lines of one heading; `--format json` has them all.
-const SHOWN: usize = 12;
+/// The tiles that a terminal gets. A chip has hundreds.
+pub const SHOWN_TILES: usize = 12;
+pub const PROBLEM_TYPE: &str = "Problem type";
 
 pub fn write(sections: &[(&str, Vec<String>)], out: &mut impl Write) -> io::Result<()> {
     for (heading, lines) in sections {
@@ -22,7 +23,7 @@ pub fn write(sections: &[(&str, Vec<String>)], out: &mut impl Write) -> io::Resu
     Ok(())
 }
 
-pub fn sections(summary: &Summary) -> Vec<(&'static str, Vec<String>)> {
+pub fn sections(summary: &Summary, tiles: usize) -> Vec<(&'static str, Vec<String>)> {
     let kind = ("Kind", vec![summary.kind.to_owned()]);
     if let Some(entries) = summary.entries {
         return vec![
@@ -31,12 +32,16 @@ pub fn sections(summary: &Summary) -> Vec<(&'static str, Vec<String>)> {
         ];
     }
 
-    let unused = (summary.unused_solutions > 0)
-        .then(|| format!(", of which no table leads to {}", summary.unused_solutions));
+    let unused = (summary.unused_solutions > 0).then(|| {
+        format!(
+            ", of which no table leads to {}; --unused lists them",
+            summary.unused_solutions
+        )
+    });
     vec![
         kind,
-        ("Hardware", counted(&summary.hardware)),
-        ("Problem type", counted(&summary.problem_types)),
+        ("Hardware", counted(&summary.hardware, usize::MAX)),
+        (PROBLEM_TYPE, counted(&summary.problem_types, usize::MAX)),
         (
             "Solutions",
             vec![format!(
@@ -45,21 +50,26 @@ pub fn sections(summary: &Summary) -> Vec<(&'static str, Vec<String>)> {
                 unused.unwrap_or_default()
             )],
         ),
-        ("Tiles", counted(&summary.tiles)),
+        ("Tiles", counted(&summary.tiles, tiles)),
         ("Sizes", summary.tables.iter().map(tables).collect()),
     ]
 }
 
-fn counted(counts: &[Count]) -> Vec<String> {
+fn counted(counts: &[Count], shown: usize) -> Vec<String> {
     if let [only] = counts {
         return vec![only.name.clone()];
     }
     let lines = counts
         .iter()
-        .take(SHOWN)
+        .take(shown)
         .map(|each| format!("{} ({})", each.name, count(each.solutions, "solution")));
     lines
-        .chain((counts.len() > SHOWN).then(|| format!("... and {} more", counts.len() - SHOWN)))
+        .chain((counts.len() > shown).then(|| {
+            format!(
+                "... and {} more; --format json has all",
+                counts.len() - shown
+            )
+        }))
         .collect()
 }
 

@@ -1,0 +1,125 @@
+//! What a library holds, whatever the problem.
+
+use gemmsmith_schema::wire::{Node, Predicate, Property, Solution};
+
+use super::Selector;
+use super::loaded::{Branch, Loaded};
+use super::tables::Table;
+use crate::Error;
+
+/// A solution that a table leads to.
+pub(crate) struct Member<'m> {
+    /// The predicates on the way to its table that ask about the device.
+    pub hardware: &'m [&'m Predicate],
+    pub solution: &'m Solution,
+    /// The M, N, K and batch of its rows. A row of ranges gives both ends, and 0 where one is open.
+    pub sizes: &'m [[u64; 4]],
+}
+
+struct Walk<'w> {
+    selector: &'w Selector,
+    visit: &'w mut dyn FnMut(Member<'_>),
+    faults: Vec<Error>,
+}
+
+impl Selector {
+    /// Visits each solution of each table, with one lazy child held at a time. It goes on past the
+    /// files that cannot be read, and gives their faults.
+    pub(crate) fn for_each_member(&self, mut visit: impl FnMut(Member<'_>)) -> Vec<Error> {
+        let mut walk = Walk {
+            selector: self,
+            visit: &mut visit,
+            faults: Vec::new(),
+        };
+        walk.branch(&self.master, &self.master.root, &[]);
+        walk.faults
+    }
+}
+
+impl Walk<'_> {
+    fn branch(&mut self, file: &Loaded, branch: &Branch, hardware: &[&Predicate]) {
+        match branch {
+            Branch::Rows(rows) => {
+                for (predicate, below) in rows {
+                    let own = matches!(predicate, Predicate::AMDGPU { .. }).then_some(predicate);
+                    self.branch(file, below, &[hardware, own.as_slice()].concat());
+                }
+            }
+            Branch::Operations(operations) => {
+                for (_, below) in operations {
+                    self.branch(file, below, hardware);
+                }
+            }
+            &Branch::Child(position) => match self.selector.load_child(position) {
+                Ok(child) => self.branch(&child, &child.root, hardware),
+                Err(fault) => self.faults.push(fault),
+            },
+            &Branch::Table(position) => {
+                let table = &file.tables[position];
+                let mut sizes = vec![Vec::new(); table.indices().len()];
+                for row in &table.rows {
+                    let rank = table.indices().partition_point(|&index| index < row.index);
+                    sizes[rank].extend(sizes_of(table, &row.key));
+                }
+                for (&index, sizes) in table.indices().iter().zip(&sizes) {
+                    self.member(file, index, hardware, sizes);
+                }
+            }
+            Branch::Plain(node) => {
+                for index in indices(node).into_iter().filter(|&index| index >= 0) {
+                    self.member(file, index, hardware, &[]);
+                }
+            }
+        }
+    }
+
+    fn member(&mut self, file: &Loaded, index: i32, hardware: &[&Predicate], sizes: &[[u64; 4]]) {
+        match file.solution(index) {
+            Ok(solution) => (self.visit)(Member {
+                hardware,
+                solution,
+                sizes,
+            }),
+            Err(fault) => self.faults.push(fault),
+        }
+    }
+}
+
+fn sizes_of(table: &Table, key: &[i64]) -> impl Iterator<Item = [u64; 4]> {
+    let ends = (key.len() / table.properties.len().max(1)).max(1);
+    (0..ends).map(move |end| {
+        let mut size = [0, 0, 0, 1];
+        for (column, &value) in table
+            .properties
+            .iter()
+            .zip(key.iter().skip(end).step_by(ends))
+        {
+            let position = match column {
+                Property::FreeSizeA { .. } => 0,
+                Property::FreeSizeB { .. } => 1,
+                Property::BoundSize { .. } => 2,
+                Property::BatchSize { .. } => 3,
+                Property::OperationIdentifier => continue,
+            };
+            size[position] = value.max(0).unsigned_abs();
+        }
+        size
+    })
+}
+
+fn indices(node: &Node) -> Vec<i32> {
+    match node {
+        Node::Single { index } => vec![*index],
+        Node::FreeSize { table } => table.iter().map(|row| row.index).collect(),
+        Node::Prediction { table } | Node::MLPClassification { table } => table.clone(),
+        Node::DecisionTree {
+            trees, null_value, ..
+        } => {
+            let answers = trees.iter().flatten().flat_map(|tree| indices(&tree.value));
+            answers
+                .chain(null_value.iter().flat_map(|node| indices(node)))
+                .collect()
+        }
+        _ => Vec::new(),
+    }
+}
