@@ -11,6 +11,7 @@ pub mod edit;
 mod error;
 pub mod installed;
 pub mod logic;
+pub mod overrides;
 pub mod select;
 mod shipped;
 mod source;

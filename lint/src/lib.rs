@@ -19,6 +19,7 @@ mod report;
 mod rule;
 mod rules;
 mod tree;
+mod tuned;
 mod walk;
 
 pub use facts::header::Header;
@@ -32,3 +33,4 @@ pub use manual::rules_page;
 pub use rules::Rule;
 pub use rules::stray_file::is_stray;
 pub use tree::{Facts, Role, Tree, neighbourhood};
+pub use tuned::{RowQuery, TunedFor};

@@ -4,10 +4,10 @@ use std::ffi::OsStr;
 use std::path::Path;
 
 use gemmsmith_library::installed::name::is_code_object;
-use gemmsmith_library::{is_library, verify};
+use gemmsmith_library::{is_library, overrides, verify};
 use gemmsmith_schema::Format;
 use gemmsmith_schema::overlay::Overlay;
-use gemmsmith_schema::yaml::{self, Lines, Span};
+use gemmsmith_schema::yaml::{self, Lines, Node, Span};
 use gemmsmith_schema::{Family, File, FileKind};
 
 use crate::facts::placement::Placement;
@@ -16,7 +16,9 @@ use crate::rules::{
     dropped_part, logic_alias, merge_conflict, stray_file, truncated_file, unreadable, yaml_syntax,
 };
 use crate::walk::Walk;
-use crate::{Diagnosis, Facts, Finding, Kernels, Rule, Severity, libraries, passes};
+use crate::{
+    Diagnosis, Facts, Finding, Kernels, Rule, Severity, TunedFor, libraries, passes, tuned,
+};
 
 /// Whether a search of a folder should read this file.
 pub fn is_lintable(path: &Path) -> bool {
@@ -61,6 +63,8 @@ pub struct Linter {
     /// The format that logic and built libraries are held to. Without one, a library is held to that
     /// whose keys it has.
     pub runtime: Option<Format>,
+    /// What override files and TunableOp's CSV are held to.
+    pub tuned_for: TunedFor,
 }
 
 /// What one file gave.
@@ -71,6 +75,8 @@ pub struct Examined {
     pub findings: Vec<Finding>,
     /// What the rules across files need to know of it.
     pub facts: Option<Facts>,
+    /// Whether it is of no kind that any rule looks at.
+    pub is_unknown: bool,
 }
 
 impl Linter {
@@ -87,6 +93,7 @@ impl Linter {
             overlay: Overlay::default(),
             kernels: Kernels::default(),
             runtime: None,
+            tuned_for: TunedFor::default(),
         }
     }
 
@@ -124,16 +131,29 @@ impl Linter {
                 .for_each(|finding| libraries::report(finding, &mut report));
             return Examined {
                 findings: report.findings,
+                is_unknown: verified.summary.is_other_data(),
                 facts: Some(Facts::library(verified.summary)),
             };
         }
-        let facts = match self.read(path, bytes, &mut report) {
-            Some((text, file)) => self.apply_rules(path, text, &file, &mut report),
-            None => None,
-        };
-        let mut findings = report.findings;
-        locate(&mut findings, bytes);
-        Examined { findings, facts }
+        let mut examined = Examined::default();
+        if !is_lintable(path)
+            && let Some(table) = overrides::table_of(bytes)
+        {
+            match yaml::decode(bytes) {
+                Ok(text) if merge_conflict::check(text, &mut report) => {}
+                Ok(text) => tuned::check(text, table, &self.tuned_for, &mut report),
+                Err(error) => unreadable::report(error, &mut report),
+            }
+        } else if let Some((text, file)) = self.read(path, bytes, &mut report) {
+            examined.facts = self.apply_rules(path, text, &file, &mut report);
+            // Nearly any prose is one long scalar to YAML.
+            let is_nested = |root: Node<'_>| root.entries().is_some() || root.items().is_some();
+            examined.is_unknown =
+                !is_yaml(path) && report.findings.is_empty() && !file.roots().any(is_nested);
+        }
+        examined.findings = report.findings;
+        locate(&mut examined.findings, bytes);
+        examined
     }
 
     /// The finding for a file that could not be opened.

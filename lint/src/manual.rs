@@ -17,7 +17,7 @@ and change their severity.
 Each bad and good example is a test. One that shows only some keys stands for a small valid file with those
 keys: GridBased f16 logic for gfx942, or the custom kernel `gemm.s`. A path in its first line is the file's.
 The examples of the `dat-` rules are made by [their tests](../tests/e2e/rules_libraries.rs), from libraries
-that those build and then damage.
+that those build and then damage. That of `override-solution` is in [its own](../tests/e2e/rules_overrides.rs).
 ";
 
 impl Rule {

@@ -11,6 +11,7 @@ mod origin;
 mod query;
 mod search;
 mod served;
+mod spelling;
 mod tables;
 mod trees;
 mod verdict;
@@ -27,6 +28,7 @@ pub use fit::{Fit, Split};
 pub use origin::{Origin, TunedSize};
 pub use query::{Device, Factor, Metric, Query};
 pub use search::{Answer, Request, Step};
+pub use spelling::spell;
 pub use verdict::{Standing, Verdict};
 
 use self::loaded::Loaded;

@@ -100,12 +100,16 @@ pub struct Query {
     pub compute_type: DataType,
     /// The type in which f32 inputs are multiplied.
     pub math_op: DataType,
+    /// The type that hipBLASLt's compute type names beside f32, as `f32_bf16_r` and `xf32_r` do.
+    pub fast_type: Option<DataType>,
     /// The leading dimensions of A, B, C and D; `None` is packed.
     pub leading_dimensions: [Option<u64>; 4],
     /// The batch strides of A, B, C and D; `None` is packed.
     pub batch_strides: [Option<u64>; 4],
     /// Whether the batch is given as arrays of pointers, and not by strides.
     pub batch_of_pointers: bool,
+    /// Whether the call is one such as `rocblas_sgemm`, which has its type in its name and no strides.
+    pub is_typed_routine: bool,
     /// The factor of the product.
     pub alpha: Factor,
     /// The factor of C.
@@ -174,6 +178,8 @@ impl Query {
             math_op: DataType::Float,
             leading_dimensions: [None; 4],
             batch_of_pointers: false,
+            fast_type: None,
+            is_typed_routine: false,
             alpha: Factor::Other,
             beta: Factor::Other,
             in_place: false,
@@ -218,7 +224,7 @@ impl Query {
     }
 
     /// The stride of tensor 0 to 3 between rows, columns or matrices.
-    pub(super) fn stride(&self, tensor: usize, index: u64) -> Option<u64> {
+    pub(crate) fn stride(&self, tensor: usize, index: u64) -> Option<u64> {
         let columns = match tensor {
             0 if self.trans_a => self.m,
             0 => self.k,
@@ -231,7 +237,7 @@ impl Query {
     }
 
     /// The leading dimension of tensor 0 to 3.
-    pub(super) fn leading_dimension(&self, tensor: usize) -> u64 {
+    pub(crate) fn leading_dimension(&self, tensor: usize) -> u64 {
         self.leading_dimensions[tensor].unwrap_or(match tensor {
             0 if self.trans_a => self.k,
             1 if self.trans_b => self.n,
@@ -249,6 +255,16 @@ impl Factor {
             [1.0, 0.0] => Self::One,
             [-1.0, 0.0] => Self::MinusOne,
             _ => Self::Other,
+        }
+    }
+
+    /// The number that rocBLAS puts for the whole class.
+    pub fn stand_in(self) -> f64 {
+        match self {
+            Self::Zero => 0.0,
+            Self::One => 1.0,
+            Self::MinusOne => -1.0,
+            Self::Other => 2.0,
         }
     }
 

@@ -57,6 +57,7 @@ pub struct Summary {
     mapping: Option<Vec<(i32, String)>>,
     /// Its first fault that stops a load.
     fatal: Option<Fatal>,
+    is_other_data: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -66,6 +67,11 @@ struct Fatal {
 }
 
 impl Summary {
+    /// Whether the file is neither named nor shaped like a library, and so was not checked.
+    pub fn is_other_data(&self) -> bool {
+        self.is_other_data
+    }
+
     fn finding(&self, field: &str, kind: Kind, message: String, effect: Effect) -> Finding {
         Finding {
             path: self.path.clone(),
@@ -162,7 +168,10 @@ fn library(bytes: &[u8], runtime: Option<Format>, summary: &mut Summary) -> Vec<
         Ok(plain) if name::is_upstreams(summary.stem()) || !walk::is_other_data(&plain) => {
             walk::check(&plain, runtime, summary)
         }
-        Ok(_) => Vec::new(),
+        Ok(_) => {
+            summary.is_other_data = true;
+            Vec::new()
+        }
     }
 }
 

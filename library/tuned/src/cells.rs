@@ -6,7 +6,7 @@ use std::ops::Range;
 const DELIMITERS: [u8; 3] = [b'\t', b';', b','];
 
 /// A value and where it stands.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Cell<'t> {
     /// Without spaces and quotes around it. A name of PyTorch's is replaced by the flag's.
     pub text: &'t str,
@@ -24,6 +24,28 @@ impl<'t> Cell<'t> {
             text,
             span: start..start + text.len(),
         }
+    }
+
+    /// Its parts between each `delimiter`, with all their spaces and quotes.
+    pub fn split(&self, delimiter: char) -> impl Iterator<Item = Self> + use<'t> {
+        let mut start = self.span.start;
+        self.text.split(delimiter).map(move |text| {
+            let span = start..start + text.len();
+            start = span.end + delimiter.len_utf8();
+            Self { text, span }
+        })
+    }
+
+    /// Without the spaces at its start.
+    pub fn trim_start(&self) -> Self {
+        let text = self.text.trim_ascii_start();
+        let span = self.span.end - text.len()..self.span.end;
+        Self { text, span }
+    }
+
+    /// Without spaces and quotes around it.
+    pub fn trim(&self) -> Self {
+        Self::trimmed(self.text, self.span.start)
     }
 
     /// Without what a launcher or hipblaslt-bench's `[0]:` put before the line.

@@ -12,12 +12,17 @@ pub const HIPBLASLT_COLUMNS: [&str; 37] = [
     "rotating_buffer", "hipblaslt-Gflops", "hipblaslt-GB/s", "us", "solution_index", "gcnArchName", "CUs",
 ];
 
-/// The columns of rocBLAS's override file, which goes by position. It may lack the three strides.
 #[rustfmt::skip]
-pub const ROCBLAS_COLUMNS: [&str; 18] = [
+const ROCBLAS_COLUMNS: [&str; 18] = [
     "transA", "transB", "M", "N", "batch_count", "K", "alpha", "beta", "lda", "ldb", "ldc",
     "stride_a", "stride_b", "stride_c", "input_type", "output_type", "compute_type", "solution_index",
 ];
+
+/// The columns of rocBLAS's override file, which goes by position.
+pub fn rocblas_columns(has_strides: bool) -> Vec<&'static str> {
+    let columns = ROCBLAS_COLUMNS.into_iter();
+    Vec::from_iter(columns.filter(|name| has_strides || !name.starts_with("stride")))
+}
 
 #[rustfmt::skip]
 const OTHER_COLUMNS: [&str; 13] = [
@@ -53,12 +58,10 @@ impl Header {
 
     /// The layout that a runtime takes for a row of this many columns.
     fn by_position(count: usize) -> Option<Self> {
-        let unstrided = ROCBLAS_COLUMNS.into_iter();
-        let unstrided = unstrided.filter(|name| !name.starts_with("stride"));
         let layouts = [
             HIPBLASLT_COLUMNS.to_vec(),
-            ROCBLAS_COLUMNS.to_vec(),
-            unstrided.collect(),
+            rocblas_columns(true),
+            rocblas_columns(false),
         ];
         let layout = layouts.into_iter().find(|names| names.len() == count)?;
         Some(Self::named(layout.into_iter()))

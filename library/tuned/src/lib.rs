@@ -6,13 +6,15 @@
 
 mod cells;
 mod columns;
+mod data_type;
 mod solution;
 mod tunable_op;
 
 use std::ops::Range;
 
 pub use cells::Cell;
-pub use columns::{HIPBLASLT_COLUMNS, ROCBLAS_COLUMNS};
+pub use columns::{HIPBLASLT_COLUMNS, rocblas_columns};
+pub use data_type::{UnknownType, exact_type, parse_type, type_name};
 pub use solution::{Library, Solution};
 pub use tunable_op::torch_type;
 

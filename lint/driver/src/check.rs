@@ -20,6 +20,8 @@ pub struct Checked {
     pub bytes: Vec<u8>,
     pub findings: Vec<Finding>,
     pub facts: Option<Facts>,
+    /// Whether no rule looks at a file of its kind.
+    pub is_unknown: bool,
     /// Findings that a baseline or a list of known bugs took away.
     pub accepted: usize,
     pub fixed: usize,
@@ -76,6 +78,7 @@ impl Checker<'_> {
         let examined = self.linter.examine(path, &bytes);
         Checked {
             facts: examined.facts,
+            is_unknown: examined.is_unknown,
             ..self.sifted(path, bytes, examined.findings)
         }
     }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use gemmsmith_library::Format;
-use gemmsmith_lint::Rule;
+use gemmsmith_lint::{RowQuery, Rule};
 
 /// What is asked of one run.
 #[derive(Default)]
@@ -36,6 +36,12 @@ pub struct Options {
     pub custom_kernels: Option<PathBuf>,
     /// The loader that files are held to.
     pub runtime: Option<Format>,
+    /// The libraries that files of tuned solutions are held to, besides those among the paths.
+    pub libraries: Vec<PathBuf>,
+    /// The units of the GPU that such files are for.
+    pub compute_units: Option<u32>,
+    /// Says what their rows mean.
+    pub row_query: Option<RowQuery>,
 }
 
 /// Which files are checked.

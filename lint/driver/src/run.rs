@@ -1,9 +1,13 @@
 //! One run: each file on its own, then the rules across files.
 
+use std::collections::HashSet;
 use std::io::Write;
 
 use gemmsmith_library::commit::Series;
-use gemmsmith_lint::{Linter, Tree};
+use gemmsmith_library::installed::Installation;
+use gemmsmith_library::installed::name::{is_library, is_master, stem};
+use gemmsmith_lint::{Linter, Tree, TunedFor};
+use gemmsmith_target::name::parse_lists;
 use rayon::ThreadPool;
 
 use crate::baseline::{Coverage, Recorder};
@@ -50,6 +54,7 @@ impl Run {
         let inputs = inputs::gather(options, settings, &policy)?;
         let mut linter = policy::linter(options, settings)?;
         linter.kernels = inputs.kernels();
+        linter.tuned_for = tuned_for(options, &inputs)?;
         let recorder = (options.baseline_use == BaselineUse::Write)
             .then(|| Recorder::new(options, settings))
             .transpose()?;
@@ -104,6 +109,10 @@ impl Run {
                 if let Some(facts) = checked.facts.take() {
                     tree.add(checked.path.clone(), role, facts);
                 }
+                if checked.is_unknown {
+                    results.totals.unknown.push(checked.path);
+                    return Ok(());
+                }
                 results.totals.files += 1;
                 results.take(checked, Coverage::Whole)
             },
@@ -125,6 +134,25 @@ impl Run {
             written_baseline: results.recorder.map(Recorder::write).transpose()?,
         })
     }
+}
+
+/// A library counts if an option names it, or if its master is among the files.
+fn tuned_for(options: &Options, inputs: &Inputs) -> anyhow::Result<TunedFor> {
+    let paths = inputs.checked.iter().map(|input| &input.path);
+    let masters = paths.filter(|path| is_library(path) && is_master(stem(path)));
+    let mut seen = HashSet::new();
+    let folders = (options.libraries.iter().chain(masters)).map(|path| match path.is_dir() {
+        true => path,
+        false => path.parent().unwrap_or(path),
+    });
+    let folders = folders.filter(|folder| seen.insert(*folder));
+    let architectures = parse_lists(&options.architectures).map_err(anyhow::Error::msg)?;
+    Ok(TunedFor {
+        libraries: folders.map(Installation::at).collect(),
+        architecture: <[_; 1]>::try_from(architectures).ok().map(|[only]| only),
+        compute_units: options.compute_units,
+        query: options.row_query,
+    })
 }
 
 /// Where the findings go.

@@ -1,7 +1,9 @@
 //! The last line of a run.
 
+use std::path::PathBuf;
+
 use gemmsmith_lint::Severity;
-use gemmsmith_text::count;
+use gemmsmith_text::{count, printable};
 
 use crate::check::Checked;
 
@@ -9,6 +11,8 @@ use crate::check::Checked;
 #[derive(Default)]
 pub struct Totals {
     pub(crate) files: usize,
+    /// The files that no rule looks at.
+    pub(crate) unknown: Vec<PathBuf>,
     /// The errors that are left.
     pub errors: usize,
     warnings: usize,
@@ -51,6 +55,14 @@ impl Totals {
             count(self.errors, "error"),
             count(self.warnings, "warning")
         );
+        if let Some(first) = self.unknown.first() {
+            let more = if self.unknown.len() > 1 { ", ..." } else { "" };
+            summary += &format!(
+                " Not checked: {} of no known kind ({}{more}).",
+                count(self.unknown.len(), "file"),
+                printable(&first.to_string_lossy())
+            );
+        }
         if self.accepted > 0 {
             summary += &format!(
                 " Left out as accepted: {}.",

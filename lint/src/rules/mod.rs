@@ -48,6 +48,11 @@ pub(crate) mod merge_conflict;
 pub(crate) mod missing_kernel;
 pub(crate) mod misspelt_key;
 pub(crate) mod no_valid_solution;
+pub(crate) mod override_gpu;
+pub(crate) mod override_ignored;
+pub(crate) mod override_repeat;
+pub(crate) mod override_row;
+pub(crate) mod override_solution;
 pub(crate) mod problem_size;
 pub(crate) mod problem_type_copy;
 pub(crate) mod rejected_solution;
@@ -146,4 +151,9 @@ crate::rule::list! {
     DatBadValue in dat_bad_value,
     DatMisplaced in dat_misplaced,
     DatCodeObject in dat_code_object,
+    OverrideIgnored in override_ignored,
+    OverrideRow in override_row,
+    OverrideSolution in override_solution,
+    OverrideRepeat in override_repeat,
+    OverrideGpu in override_gpu,
 }

@@ -4,7 +4,6 @@
 //! each command starts from its result.
 
 mod call;
-mod data_type;
 mod epilogue;
 mod flags;
 mod input;
@@ -20,13 +19,12 @@ mod workload;
 pub mod writers;
 
 pub use call::{Call, Form};
-pub use data_type::{UnknownType, parse_type, type_name};
 pub use epilogue::{Bias, BiasSource, Features, Scale};
 pub use flags::{ProblemFlags, Transpose, parse_transpose};
-pub use gemmsmith_tuned::{Library, Solution};
+pub use gemmsmith_tuned::{Library, Solution, UnknownType, parse_type, type_name};
 pub use input::Input;
 pub use problem::{Compute, Defaults, Operand, Problem};
-pub use readers::{Entry, Facts, ModelArgs, first_library, read};
+pub use readers::{Entry, Facts, ModelArgs, first_library, query_of_row, read};
 pub use rocblas::RocblasOptions;
 pub use run_flags::RunFlags;
 pub use workload::{Distinct, Identity, Named, Workload};

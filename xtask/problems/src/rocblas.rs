@@ -45,6 +45,8 @@ pub struct RocblasOptions {
     pub math_mode: u32,
     /// Whether D is C.
     pub in_place: bool,
+    /// Whether the routine is `gemm` or `gemm_batched`, whose strides an override file must give as 0.
+    pub is_typed_routine: bool,
 }
 
 impl Default for RocblasOptions {
@@ -54,6 +56,7 @@ impl Default for RocblasOptions {
             atomics: true,
             math_mode: 0,
             in_place: true,
+            is_typed_routine: false,
         }
     }
 }
@@ -167,6 +170,8 @@ impl RocblasFlags {
             flags.ldd.get_or_insert(DEFAULT_LEADING_DIMENSION);
         }
         self.options.in_place = !(routine.is_extended && self.is_out_of_place);
+        self.options.is_typed_routine =
+            !routine.is_extended && routine.batching != Batching::Strided;
         strides(routine, is_command, flags);
         flags.rocblas = self.options;
         Ok(())

@@ -132,6 +132,7 @@ fn rocblas_says_the_same_in_its_three_logs_which_count_once() {
         atomics: false,
         math_mode: 0,
         in_place: false,
+        is_typed_routine: false,
     };
     assert_eq!(problem.rocblas, options);
     for text in [trace, bench, profile] {

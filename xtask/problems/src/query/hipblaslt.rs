@@ -25,6 +25,7 @@ pub(super) fn query(problem: &Problem, runtime: Format) -> anyhow::Result<Query>
     };
     let mut query = problem.plain_query(runtime, sums);
     let [a, b, _, d] = query.types;
+    query.fast_type = fast.filter(|_| problem.compute != Compute::Half);
 
     // xf32 is a way to multiply f32, not a type that inputs are converted to.
     if fast == Some(DataType::XFloat32) {

@@ -31,6 +31,7 @@ pub(super) fn query(problem: &Problem, runtime: Format) -> anyhow::Result<Query>
     let options = problem.rocblas;
     let asks = |flag: u32| options.flags & flag != 0;
     query.in_place = options.in_place && problem.c == problem.d;
+    query.is_typed_routine = options.is_typed_routine;
     query.deterministic = !options.atomics;
     query.fp16_alt = asks(FP16_ALT_IMPL);
     query.fp16_alt_rounds = asks(FP16_ALT_IMPL_RNZ);

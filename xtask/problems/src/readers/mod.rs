@@ -18,6 +18,7 @@ use gemmsmith_tuned::Library;
 use self::marks::Marks;
 pub use self::model::ModelArgs;
 use self::sink::Sink;
+pub use self::table::query_of_row;
 use crate::{Call, Input};
 
 /// One problem of a file, and its place.

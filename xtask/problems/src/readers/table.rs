@@ -1,5 +1,7 @@
 //! Rows of override files, of the bench programs' results and of TunableOp's CSV.
 
+use gemmsmith_library::Format;
+use gemmsmith_library::select::Query;
 use gemmsmith_tuned::{Library, Row, Solution, Table};
 
 use crate::call::{Call, Form};
@@ -20,6 +22,11 @@ pub(super) fn calls(row: &Row<'_>) -> anyhow::Result<Vec<Call>> {
         call.microseconds = row.microseconds;
     }
     Ok(calls)
+}
+
+/// What a library of this format is asked for the row's problem, if the row has one that it takes.
+pub fn query_of_row(row: &Row<'_>, runtime: Format) -> Option<Query> {
+    calls(row).ok()?.first()?.problem.query(runtime).ok()
 }
 
 /// The solution that hipblaslt-bench prints below a row under `--print_kernel_info`.

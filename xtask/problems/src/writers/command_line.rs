@@ -135,7 +135,13 @@ fn rocblas(line: &mut Line, problem: &Problem, solution: Option<Solution>) {
         (_, true) => "gemm_strided_batched_ex",
         _ => "gemm_ex",
     };
-    line.value("-f", routine);
+    // Only the `_ex` routines take an index.
+    if problem.rocblas.is_typed_routine && solution.is_none() {
+        line.value("-f", routine.trim_end_matches("_ex"));
+        line.value("-r", type_name(problem.a.data_type));
+    } else {
+        line.value("-f", routine);
+    }
     let [trans_a, trans_b] = transposes(problem);
     line.value("--transposeA", trans_a);
     line.value("--transposeB", trans_b);

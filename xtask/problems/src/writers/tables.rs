@@ -1,10 +1,11 @@
 //! Override files and TunableOp's CSV.
 
 use anyhow::{Context, ensure};
+use gemmsmith_library::select::Factor;
 use gemmsmith_schema::wire::{Activation, DataType};
 use gemmsmith_text::printable;
 use gemmsmith_tuned::{
-    GIT_VERSION, HIPBLASLT_COLUMNS, Library, ROCBLAS_COLUMNS, Solution, torch_type,
+    GIT_VERSION, HIPBLASLT_COLUMNS, Library, Solution, rocblas_columns, torch_type,
 };
 
 use super::{activation, hipblaslt_compute, rocblas_compute, scale_mode, stride, transposes};
@@ -45,19 +46,26 @@ pub fn hipblaslt_override(
 /// A file for `ROCBLAS_TENSILE_GEMM_OVERRIDE_PATH`.
 pub fn rocblas_override(winners: &[Winner<'_>]) -> String {
     let mut text = String::new();
-    // The runtime has strides of its own for a single product, and only matches rows without any.
-    for is_batch in [false, true] {
-        let columns = ROCBLAS_COLUMNS.into_iter();
-        let columns =
-            Vec::from_iter(columns.filter(|name| is_batch || !name.starts_with("stride")));
+    // `rocblas_gemm_ex` has strides of its own, which only a row without any matches.
+    let needs_strides = |problem: &Problem| {
+        let is_batched = problem.batch > 1 || problem.batch_of_pointers;
+        is_batched || problem.rocblas.is_typed_routine || problem.a.stride.is_some()
+    };
+    for has_strides in [false, true] {
+        let columns = rocblas_columns(has_strides);
         let winners = winners
             .iter()
-            .filter(|each| (each.problem.batch > 1) == is_batch);
+            .filter(|each| needs_strides(each.problem) == has_strides);
         for (row, winner) in winners.enumerate() {
             if row == 0 {
                 text.extend([&columns.join(","), "\n"]);
             }
-            let values = columns.iter().map(|column| value(column, winner));
+            let problem = winner.problem;
+            let values = columns.iter().map(|&column| match column {
+                "beta" => (Factor::of(problem.beta, problem.beta_imaginary).stand_in()).to_string(),
+                _ if column.starts_with("stride") && problem.rocblas.is_typed_routine => "0".into(),
+                _ => value(column, winner),
+            });
             text.extend([&Vec::from_iter(values).join(","), "\n"]);
         }
     }

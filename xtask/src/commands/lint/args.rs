@@ -2,13 +2,15 @@
 
 use std::path::PathBuf;
 
+use anyhow::Context;
 use gemmsmith_lint::Rule;
 use gemmsmith_lint_driver::{BaselineUse, Options, Output, Repairs, Selection};
 
 use crate::jobs::Jobs;
+use crate::machine::MachineArgs;
 use crate::settings::SettingsArgs;
 
-/// Checks library logic, tuning configs, kernel metadata, other YAML and built libraries
+/// Checks library logic, tuning configs, kernel metadata, other YAML, built libraries, override files and TunableOp's CSV
 #[derive(clap::Args, Default)]
 pub struct Args {
     /// Files and folders [default: every YAML, .s and .dat file of this repository]
@@ -37,9 +39,16 @@ pub struct Args {
     /// Also run the rules on layout that TensileLogic's flag of this name does
     #[arg(long)]
     check_all: bool,
-    /// Of logic, check only that for these targets, as in 'gfx942;gfx950'
-    #[arg(long, value_name = "ARCH")]
+    /// Of logic, check only that for these targets, as in 'gfx942;gfx950'. A single one is the GPU of override files
+    #[arg(long, visible_alias = "arch", value_name = "ARCH")]
     architecture: Vec<String>,
+    /// The units of that GPU [default: those that the rows name]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    cus: Option<u32>,
+    /// Look the solutions of override files and TunableOp's CSV up in this library, without checking the library
+    /// itself. `hipblaslt` and `rocblas` are the installed ones
+    #[arg(long, value_name = "LIBRARY")]
+    library: Vec<PathBuf>,
     /// Print what a rule finds and why, or list the rules
     #[arg(long, value_name = "RULE", num_args = 0..=1)]
     pub(super) explain: Option<Option<Rule>>,
@@ -93,9 +102,15 @@ enum Format {
 }
 
 impl Args {
-    pub(super) fn options(&self) -> Options {
+    pub(super) fn options(&self) -> anyhow::Result<Options> {
+        let library = |path: &PathBuf| {
+            let path = MachineArgs::resolve(path, None)?;
+            path.metadata()
+                .with_context(|| format!("cannot open {}", path.display()))?;
+            anyhow::Ok(path)
+        };
         let written_baseline = self.write_baseline.clone().flatten();
-        Options {
+        Ok(Options {
             paths: self.paths.clone(),
             selection: match &self.changed {
                 Some(revision) => Selection::ChangedSince(revision.clone()),
@@ -126,7 +141,10 @@ impl Args {
             strict_known_bugs: self.strict_known_bugs,
             custom_kernels: self.custom_kernels.clone(),
             runtime: self.runtime,
-        }
+            libraries: self.library.iter().map(library).collect::<Result<_, _>>()?,
+            compute_units: self.cus,
+            row_query: Some(gemmsmith_xtask_problems::query_of_row),
+        })
     }
 
     pub(super) fn output(&self, is_coloured: bool) -> anyhow::Result<Output> {

@@ -16,7 +16,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     if let Some(rule) = args.explain {
         return explain(rule);
     }
-    let options = args.options();
+    let options = args.options()?;
     let run = Run::prepare(&options, &args.settings.load()?)?;
     let output = args.output(AutoStream::choice(&io::stdout()) != ColorChoice::Never)?;
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());

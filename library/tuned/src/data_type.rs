@@ -50,6 +50,15 @@ pub fn type_name(data_type: DataType) -> &'static str {
     known.map_or(data_type.name(), |&(name, ..)| name)
 }
 
+/// The type that the libraries themselves know by this word: its name, or its letter in BLAS.
+pub fn exact_type(word: &str) -> Option<DataType> {
+    let is_letter = word.len() == 1;
+    let mut types = TYPES.iter();
+    let known =
+        types.find(|(name, others, _)| *name == word || is_letter && others.contains(&word));
+    known.map(|&(.., data_type)| data_type)
+}
+
 /// The type that a flag names, in either case and with or without `_r`. `None` if it is unset.
 pub fn parse_type(flag: Option<&str>) -> Result<Option<DataType>, UnknownType> {
     let Some(text) = flag.filter(|text| !UNSET.contains(text)) else {

@@ -1,0 +1,95 @@
+//! ## What it does
+//! Reports a row of an override file or of TunableOp's CSV whose solution the library lacks, or which that solution
+//! refuses. It runs only if a library is named, and takes the workspace to be ample.
+//!
+//! ## Why
+//! Indices change with every build, so after an upgrade a file names other solutions. Both libraries then fall back to
+//! their usual pick without a word on the row.
+//!
+//! ## Bad
+//! A row for an `NN` problem has the index of a `TN` solution.
+//!
+//! ## Good
+//! The file was tuned with this very library.
+
+use gemmsmith_library::select::{ByIndex, Device, spell};
+use gemmsmith_library::wire::Predicate;
+use gemmsmith_library::{Error, overrides};
+use gemmsmith_schema::yaml::Span;
+use gemmsmith_target::Product;
+use gemmsmith_target::name::processor;
+use gemmsmith_text::printable;
+use gemmsmith_tuned::{Row, Table};
+
+use super::override_gpu::units;
+use crate::report::Report;
+use crate::rule::About;
+use crate::tuned::{Opened, TunedFor, span};
+use crate::{Diagnosis, Rule};
+
+pub(super) const ABOUT: About = About::new(
+    "override-solution",
+    "A tuned solution is not in the library, or refuses its problem",
+);
+
+/// What a caller offers is not in the file.
+const WORKSPACE: u64 = 1 << 40;
+
+/// False if the library lacks the solution.
+pub(crate) fn check(
+    row: &overrides::Row,
+    meant: &Row<'_>,
+    opened: &Opened<'_>,
+    given: &TunedFor,
+    report: &mut Report<'_>,
+) -> bool {
+    let selector = &opened.selector;
+    let query = given.query.and_then(|of| of(meant, selector.runtime()));
+    let solution = row
+        .solution
+        .and_then(|each| Some((each.written, each.index()?)));
+    let (Some(mut query), Some((written, index))) = (query, solution) else {
+        return true;
+    };
+    query.workspace = WORKSPACE;
+    let architecture = processor(&opened.architecture);
+    let ask = |units| selector.by_index(&Device::new(architecture, units), &query, index);
+    let known = given.compute_units.or(units(meant));
+    let usual = Product::ALL
+        .iter()
+        .find(|it| it.architecture == architecture);
+    let found = match ask(known.unwrap_or(usual.map_or(1, |it| it.compute_units))) {
+        // Where nothing gives the units, they may be those that the solution is for.
+        Ok(ByIndex::Refuses(_, Predicate::CUCount { value })) if known.is_none() => {
+            ask(value.unsigned_abs())
+        }
+        found => found,
+    };
+    let (headline, detail) = match &found {
+        Ok(ByIndex::Serves(_)) => return true,
+        Ok(ByIndex::Missing) => (
+            "a row's solution is not in the library",
+            format!("{written} for {architecture}"),
+        ),
+        Ok(ByIndex::Refuses(_, failed)) => (
+            "a row's solution refuses its problem",
+            format!("{written} needs {}", printable(&spell(failed))),
+        ),
+        Err(error) => {
+            unloadable(span(&row.span), error, report);
+            return true;
+        }
+    };
+    let consequence = match meant.table {
+        Table::Of(_) => "the usual pick stands",
+        Table::TunableOp => "PyTorch cannot run it",
+    };
+    let diagnosis = Diagnosis::error(Rule::OverrideSolution, headline).detail(detail);
+    report.add(span(&row.span), diagnosis.so(consequence));
+    !matches!(found, Ok(ByIndex::Missing))
+}
+
+pub(crate) fn unloadable(span: Span, error: &Error, report: &mut Report<'_>) {
+    let diagnosis = Diagnosis::error(Rule::OverrideSolution, "the library cannot be loaded");
+    report.add(span, diagnosis.detail(printable(&error.to_string())));
+}
