@@ -19,9 +19,9 @@ mod verdict;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use gemmsmith_schema::Format;
+use gemmsmith_schema::{Format, FormatSet};
 use gemmsmith_schema::wire::Solution;
-use gemmsmith_target::{Family, Matrix, Target};
+use gemmsmith_target::{Family, Mapping, Matrix, Target};
 
 pub use by_index::ByIndex;
 pub use fit::{Fit, Split};
@@ -34,7 +34,7 @@ pub use verdict::{Standing, Verdict};
 use self::loaded::Loaded;
 use self::search::{Pass, Search};
 use crate::builder::Build;
-use crate::installed::{Installation, packing};
+use crate::installed::{Installation, name, packing};
 use crate::{Error, verify};
 
 /// A loaded library. The children of a lazy one are loaded when a problem first reaches them.
@@ -69,7 +69,14 @@ impl Selector {
         let (master, formats) = read(&installation, path, |msgpack| {
             Ok((Loaded::decode(path, msgpack)?, verify::formats(msgpack)))
         })?;
-        let runtime = formats.oldest().unwrap_or(Format::OLDEST);
+        let oldest = formats.oldest().unwrap_or(Format::OLDEST);
+        // A small master may have no key that tells its release, but only the later ones have a Mapping.
+        let architecture = name::architecture_of_lazy_master(name::stem(path));
+        let is_mapped = oldest.family == Family::TensileLite
+            && architecture.is_some_and(|each| installation.beside(path).mapping(each).is_some());
+        let mapped = FormatSet::of(|format| format.mapping != Mapping::None).oldest();
+        let runtime = mapped.filter(|_| is_mapped && oldest.mapping == Mapping::None);
+        let runtime = runtime.unwrap_or(oldest);
         let children = master.stems.iter().map(|_| OnceLock::new()).collect();
         Ok(Self {
             master,
