@@ -90,6 +90,10 @@ fn text_markdown_and_the_page_have_the_same_rows() {
         &format!("library --format markdown --problems {odd}"),
     )
     .says("Problems: &lt;b&gt;&amp;.log");
+    explain(&sandbox, &format!("library --html a.html --problems {odd}")).exits(0);
+    let page = sandbox.read("a.html");
+    assert!(page.contains("4096x from 4096x4096x4096") && page.contains("&lt;b&gt;&amp;.log"));
+    assert!(page.contains("<svg") && !page.contains(odd));
 }
 
 #[test]
@@ -178,4 +182,71 @@ fn the_library_is_that_of_most_calls_and_a_missing_chip_lists_the_others() {
         .run("explain library --gpu MI210 --problems app.log")
         .exits(2)
         .says("for gfx90a in library; it has libraries for gfx942");
+}
+
+#[test]
+fn hipblaslt_s_override_comes_first_where_the_runtime_would_take_it() {
+    let sizes = [100, 200, 300, 400];
+    let sandbox = with_log(&sizes.map(|n| line([128, n, 256], "")));
+    let header = "transA,transB,batch_count,m,n,k,a_type,b_type,c_type,compute_type,solution_index";
+    let row = |n, index| format!("{header}\nT,N,1,128,{n},256,f16_r,f16_r,f16_r,f32_r,{index}\n");
+    let rows = [
+        row(100, 1),
+        row(200, 900),
+        row(300, 900),
+        row(300, 1),
+        row(400, 0),
+    ]
+    .concat();
+    sandbox.write("tuned.txt", format!("Git Version: \n{rows}"));
+    let select = |flags: &str| {
+        let asked = format!("{GPU} --problems app.log --override tuned.txt");
+        sandbox.run(&format!("select library {asked} {flags}"))
+    };
+    let run = select("--format json --top 2").says("tuned.txt:11: a row's index is not above 0");
+    let picks = json!([
+        ["override", 1, 0],
+        ["neighbour", 0, 1],
+        ["override", 1, 0],
+        ["neighbour", 0, 1]
+    ]);
+    assert_eq!(columns(run, "source top/0/index top/1/index"), picks);
+    select("--explain").says("skip solution 900 of the override file");
+    explain(&sandbox, "library --override tuned.txt --to-tune tune.txt")
+        .says("From the override file: 2 problems")
+        .says("The override file's solution is missing or refuses: 1 problem")
+        .says("Wrote 2 lines");
+
+    let ignored = json!([[0], [0], [0], [0]]);
+    let mapping = sandbox.path("library/TensileLiteLibrary_lazy_Mapping.dat");
+    std::fs::rename(&mapping, sandbox.path("aside")).unwrap();
+    let run = select("--format json").says("the library has no Mapping");
+    assert_eq!(columns(run, "solution/index"), ignored);
+    std::fs::rename(sandbox.path("aside"), &mapping).unwrap();
+    sandbox.write("tuned.txt", rows);
+    let run = select("--format json").says("the whole file is ignored");
+    assert_eq!(columns(run, "solution/index"), ignored);
+}
+
+#[test]
+fn rocblas_s_override_counts_from_one_and_asks_for_the_leading_dimensions() {
+    let sandbox = sandbox();
+    build(&sandbox, "library", ROCBLAS, "rocblas");
+    let call = "rocblas-bench -f gemm_ex --transposeA T -m 128 -n 128 -k 256 -r f16_r \
+                --compute_type f32_r --ldb 256 --lda";
+    sandbox.write("app.log", format!("{call} 256\n{call} 512\n"));
+    let asked = "library --gpu MI210 --problems app.log --format json";
+    let usual = sandbox.run(&format!("select {asked}")).json()[0]["solution"]["index"].as_i64();
+    let (usual, other) = (usual.unwrap(), usual.unwrap() + 1);
+    let row = "T,N,128,128,1,256,1,0,256,256,128,f16_r,f16_r,f32_r";
+    sandbox.write("tuned.csv", format!("{row},{}\n", other + 1));
+    let run = sandbox.run(&format!("explain {asked} --override tuned.csv"));
+    let mut rows = columns(run, "problem/lda source solution/index");
+    rows.as_array_mut()
+        .unwrap()
+        .sort_by_key(|row| row[0].as_i64());
+    assert_eq!(
+        rows,
+        json!([[256, "override", other], [512, "tuned", usual]])
+    );
 }

@@ -21,7 +21,7 @@ use gemmsmith_tuned::{Cell, Library, Line, Reader, Solution, Table};
 
 pub use self::fault::{Cause, Fault};
 use self::key::Key;
-pub use self::revision::installed_revision;
+pub(crate) use self::revision::installed_revision;
 use crate::select::Query;
 
 /// How much of a file's start may show what it is.

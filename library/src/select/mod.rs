@@ -42,6 +42,8 @@ pub struct Selector {
     master: Loaded,
     /// One for each of the master's stems.
     children: Vec<OnceLock<Result<Loaded, Error>>>,
+    /// The lowest index of each lazy file, sorted; `None` without a Mapping that loads.
+    mapping: OnceLock<Option<Vec<(i32, String)>>>,
     installation: Installation,
     runtime: Format,
 }
@@ -81,6 +83,7 @@ impl Selector {
         Ok(Self {
             master,
             children,
+            mapping: OnceLock::new(),
             installation,
             runtime,
         })

@@ -22,7 +22,8 @@ pub struct Request<'r> {
     pub count: usize,
     /// Whether the steps are told.
     pub explains: bool,
-    /// The indices that an override file has for the problem. The first that serves it comes first.
+    /// The indices that an override file has for the problem. The first that exists comes first, if it
+    /// serves the problem.
     pub overrides: &'r [i32],
 }
 
@@ -143,16 +144,17 @@ impl<'s> Search<'s, '_> {
     }
 
     fn try_overrides(&mut self) -> Result<(), Error> {
-        for &index in self.overrides {
-            if self.answer.origin.is_some() {
-                break;
-            }
+        // A search that starts again may have one already.
+        let is_open = self.answer.origin.is_none();
+        for &index in self.overrides.iter().filter(|_| is_open) {
             let found = self.selector.by_index(self.device, self.query, index)?;
             self.note(0, Step::Override { index, found });
-            if let ByIndex::Serves(solution) = found {
-                self.answer.origin = Some(Origin::Override);
-                self.offer(solution, Origin::Override);
+            match found {
+                ByIndex::Serves(solution) => self.offer(solution, Origin::Override),
+                ByIndex::Refuses(..) => {}
+                ByIndex::Missing => continue,
             }
+            break;
         }
         Ok(())
     }
@@ -181,6 +183,7 @@ impl<'s> Search<'s, '_> {
 
     fn offer(&mut self, solution: &'s Solution, origin: Origin) {
         let is_fallback = self.selector.runtime.family == Family::Tensile
+            && origin != Origin::Override
             && self.is_for_any_gpu
             && solution.size_mapping.source_kernel;
         let origin = if is_fallback {

@@ -43,6 +43,13 @@ pub(super) fn read(bytes: &[u8], summary: &mut Summary) -> Vec<Finding> {
     }
 }
 
+/// The lowest index of each lazy file with its stem, sorted; `None` if the Mapping does not load.
+pub(crate) fn mapping_entries(msgpack: &[u8]) -> Option<Vec<(i32, String)>> {
+    let mut entries = entries(&mut Reader::new(msgpack)).ok()?;
+    entries.sort();
+    Some(entries)
+}
+
 fn entries(input: &mut Reader<'_>) -> Result<Vec<(i32, String)>, Failure> {
     let mut token = || {
         input.token().map_err(|error| Failure {

@@ -18,6 +18,7 @@ mod walk;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+pub(crate) use self::mapping::mapping_entries;
 pub use finding::{Effect, Finding, Kind};
 pub use installation::{Scope, installation};
 pub use walk::formats;

@@ -22,12 +22,11 @@
 //! T,N,1,4096,16,4096,bf16_r,bf16_r,bf16_r,f32_r,7
 //! ```
 
-use gemmsmith_library::installed::name::{architecture_of_lazy_master, stem};
-use gemmsmith_library::overrides::{Overrides, installed_revision};
-use gemmsmith_target::Mapping;
+use gemmsmith_library::overrides::Overrides;
+use gemmsmith_text::printable;
 
 use super::override_row::report_fault;
-use crate::report::{Report, name};
+use crate::report::Report;
 use crate::rule::About;
 use crate::tuned::{Opened, span};
 use crate::{Diagnosis, Rule};
@@ -47,26 +46,12 @@ pub(crate) fn check(
     for fault in faults.filter(|fault| fault.cause.spoils_file()) {
         report_fault(Rule::OverrideIgnored, fault, report);
     }
-    let (Some((revision, bytes)), Some(opened)) = (&overrides.revision, hipblaslt) else {
+    let (Some((_, bytes)), Some(opened)) = (&overrides.revision, hipblaslt) else {
         return;
     };
-    let Some(master) = opened.installation.master(&opened.architecture) else {
-        return;
-    };
-    let mut add = |headline, detail: String| {
-        let diagnosis = Diagnosis::error(Rule::OverrideIgnored, headline).detail(detail);
+    for (headline, detail) in opened.selector.obstacles(overrides) {
+        let diagnosis =
+            Diagnosis::error(Rule::OverrideIgnored, headline).detail(printable(&detail));
         report.add(span(bytes), diagnosis.so("the whole file is ignored"));
-    };
-    let runtime = opened.selector.runtime();
-    if let Some(own) = installed_revision(&master, runtime).filter(|own| own != revision) {
-        let detail = format!("`{}`, not `{}`", name(revision), name(&own));
-        add("the file is for another revision of hipBLASLt", detail);
-    }
-    if runtime.mapping != Mapping::None
-        && let Some(architecture) = architecture_of_lazy_master(stem(&master))
-        && (opened.installation.beside(&master).mapping(architecture)).is_none()
-    {
-        let detail = "hipBLASLt finds no solution by its index".to_owned();
-        add("the library has no Mapping", detail);
     }
 }

@@ -78,7 +78,7 @@ pub fn of<'a>(
             }
         };
         let ask = |runtime: &'a Runtime<'_>, query: &Query| {
-            let answer = runtime.answer(problem, query, 1, false)?;
+            let answer = runtime.answer(query, 1, false)?;
             anyhow::Ok(answer.verdict(&runtime.device, query))
         };
         let verdict = ask(runtime, &query)?;

@@ -2,6 +2,7 @@
 
 mod findings;
 mod json;
+mod page;
 mod summary;
 mod table;
 mod text;
@@ -38,6 +39,9 @@ pub struct Args {
     /// How to print the rows
     #[arg(long, default_value = "text")]
     format: Format,
+    /// Write the rows as a page with maps, and do not print them
+    #[arg(long, value_name = "PAGE", conflicts_with = "format")]
+    html: Option<PathBuf>,
     /// Write the problems worth tuning as command lines of the library's bench program, worst first
     #[arg(long, value_name = "FILE")]
     to_tune: Option<PathBuf>,
@@ -76,12 +80,16 @@ impl<'a> Report<'a> {
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let gpu = args.machine.gpu.resolve()?;
-    let inputs = Vec::from_iter(args.problems.iter().map(PathBuf::as_path));
+    let inputs = args.problems.iter().chain(&args.runtime.override_file);
+    let inputs = Vec::from_iter(inputs.map(PathBuf::as_path));
+    if let Some(target) = &args.html {
+        crate::page::check_target(target, &inputs)?;
+    }
     if let Some(target) = &args.to_tune {
         ensure!(target != "-", "--to-tune needs the name of a file");
         commit::check_target(target, tuning::KIND, &inputs)?;
     }
-    let workload = Workload::read(&inputs, &args.model)?;
+    let workload = Workload::read(&args.problems, &args.model)?;
     let called = || workload.busiest_library();
     let mut libraries = vec![args.runtime.library(&args.machine, &gpu, called)?];
     if let Some(new) = &args.new {
@@ -104,7 +112,7 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         limit: args.limit.map_or(usize::MAX, usize::from),
     };
 
-    // Files come first, so that a reader such as `head` cannot cut them off.
+    // The list comes first, so that a reader such as `head` cannot cut it off.
     let mut written = None;
     if let Some(target) = &args.to_tune {
         let lines = tuning::lines(&report, runtime);
@@ -112,11 +120,18 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         let lines = count(lines.len(), "line");
         written = Some(format!("{lines} to {}", target.display()));
     }
-    print(&report, args.format).context("cannot print the rows")?;
+    if args.html.is_none() {
+        print(&report, args.format).context("cannot print the rows")?;
+    }
     if args.format != Format::Markdown {
         report.summary.iter().for_each(|line| eprintln!("{line}"));
     }
-    written.iter().for_each(|what| eprintln!("Wrote {what}"));
+    if let Some(list) = written {
+        eprintln!("Wrote {list}");
+    }
+    if let Some(target) = &args.html {
+        page::write(&report, runtime, target, &inputs)?;
+    }
     // Freeing a large library piece by piece would take a tenth of the run.
     drop(report);
     std::mem::forget((runtimes, workload));
@@ -152,6 +167,8 @@ fn subject(
         subject.push((heading, value));
     }
     subject.extend(args.problems.iter().map(|path| ("Problems", name(path))));
+    let overrides = args.runtime.override_file.iter();
+    subject.extend(overrides.map(|path| ("Override file", name(path))));
     subject.push(("By", format!("gemmsmith {}", env!("CARGO_PKG_VERSION"))));
     subject
 }

@@ -72,6 +72,10 @@ pub fn lines(findings: &[Finding<'_>], runtime: &Runtime<'_>) -> Vec<String> {
     tell("Half of the GPU or more is idle", &|it| {
         it.verdict.is_some_and(|it| it.fit.idle >= 0.5)
     });
+    tell(
+        "The override file's solution is missing or refuses",
+        &|it| origin(it) != Some(Origin::Override) && !runtime.overriding(&it.query).is_empty(),
+    );
     tell("The file names another solution", &|it| {
         it.other_index.is_some()
     });

@@ -1,6 +1,7 @@
 //! `select`: which solution upstream's runtime picks for a problem.
 
 pub mod explain;
+mod overrides;
 pub mod problem;
 mod report;
 pub mod runtime;
@@ -64,7 +65,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
             }
             (query, _) => query?,
         };
-        let answer = runtime.answer(problem, &query, args.top.get(), args.explain);
+        let answer = runtime.answer(&query, args.top.get(), args.explain);
         let stored = match report.stored_index(entry) {
             Some(index) => Some(Stored::new(
                 index,

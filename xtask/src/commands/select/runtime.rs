@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
+use gemmsmith_library::overrides::Overrides;
 use gemmsmith_library::select::{Answer, Device, Metric, Query, Request};
 use gemmsmith_schema::Format;
 use gemmsmith_target::Family;
 use gemmsmith_xtask_problems::{Call, Library, Problem, Solution};
 
+use super::overrides;
 use super::source::Source;
 use crate::jobs::Jobs;
 use crate::machine::{Gpu, MachineArgs};
@@ -19,6 +21,9 @@ pub struct RuntimeArgs {
     /// [default: 32 MiB; 128 MiB for a line of hipblaslt-bench, and for rocBLAS on CDNA 3 and 4]
     #[arg(long, value_name = "BYTES")]
     workspace: Option<u64>,
+    /// Apply this file as HIPBLASLT_TUNING_OVERRIDE_FILE or ROCBLAS_TENSILE_GEMM_OVERRIDE_PATH does
+    #[arg(long = "override", value_name = "FILE")]
+    pub override_file: Option<PathBuf>,
     /// Ask rocBLAS's experimental tables first, as TENSILE_EXPERIMENTAL_SELECTION does
     #[arg(long, value_name = "KIND")]
     experimental: Option<Experiment>,
@@ -44,6 +49,7 @@ enum Experiment {
 pub struct Runtime<'a> {
     pub source: Source,
     pub device: Device<'a>,
+    overrides: Option<Overrides>,
     args: &'a RuntimeArgs,
 }
 
@@ -82,8 +88,16 @@ impl RuntimeArgs {
             self.experimental.is_none() || library == Library::Rocblas,
             "--experimental is for rocBLAS's libraries"
         );
+        let overrides = match &self.override_file {
+            Some(path) => overrides::read(path, &source.selector, library)?,
+            None => {
+                overrides::note_variable(library);
+                None
+            }
+        };
         Ok(Some(Runtime {
             source,
+            overrides,
             device: gpu.device(),
             args: self,
         }))
@@ -115,10 +129,15 @@ impl Runtime<'_> {
         Ok(query)
     }
 
-    /// The first `count` solutions. `query` is that of `problem`.
+    /// The indices that the override file has for a problem.
+    pub fn overriding(&self, query: &Query) -> Vec<i32> {
+        let overrides = self.overrides.as_ref();
+        overrides.map_or(Vec::new(), |overrides| overrides.indices(query))
+    }
+
+    /// The first `count` solutions.
     pub fn answer(
         &self,
-        _problem: &Problem,
         query: &Query,
         count: usize,
         explains: bool,
@@ -126,7 +145,7 @@ impl Runtime<'_> {
         let request = Request {
             count,
             explains,
-            overrides: &[],
+            overrides: &self.overriding(query),
         };
         Ok(self.source.selector.ask(&self.device, query, request)?)
     }
