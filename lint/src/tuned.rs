@@ -33,9 +33,8 @@ pub struct TunedFor {
 }
 
 /// A library for the GPU.
-pub(crate) struct Opened<'l> {
+pub(crate) struct Opened {
     pub library: Library,
-    pub installation: &'l Installation,
     pub selector: Selector,
     pub architecture: String,
 }
@@ -104,11 +103,7 @@ pub(crate) fn check(text: &str, table: Table, given: &TunedFor, report: &mut Rep
 }
 
 /// Without an architecture, a library that has only one gives it.
-fn open<'l>(
-    given: &'l TunedFor,
-    architecture: Option<&str>,
-    report: &mut Report<'_>,
-) -> Vec<Opened<'l>> {
+fn open(given: &TunedFor, architecture: Option<&str>, report: &mut Report<'_>) -> Vec<Opened> {
     let mut opened = Vec::new();
     for installation in &given.libraries {
         let only = || {
@@ -126,7 +121,6 @@ fn open<'l>(
         match Selector::of(installation, &architecture) {
             Ok(selector) => opened.extend(selector.map(|selector| Opened {
                 library: library_of(selector.runtime()),
-                installation,
                 selector,
                 architecture,
             })),

@@ -19,8 +19,8 @@ mod verdict;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use gemmsmith_schema::{Format, FormatSet};
 use gemmsmith_schema::wire::Solution;
+use gemmsmith_schema::{Format, FormatSet};
 use gemmsmith_target::{Family, Mapping, Matrix, Target};
 
 pub use by_index::ByIndex;

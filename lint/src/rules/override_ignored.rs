@@ -37,11 +37,7 @@ pub(super) const ABOUT: About = About::new(
 );
 
 /// `hipblaslt` is its library, if one is named.
-pub(crate) fn check(
-    overrides: &Overrides,
-    hipblaslt: Option<&Opened<'_>>,
-    report: &mut Report<'_>,
-) {
+pub(crate) fn check(overrides: &Overrides, hipblaslt: Option<&Opened>, report: &mut Report<'_>) {
     let faults = overrides.faults.iter();
     for fault in faults.filter(|fault| fault.cause.spoils_file()) {
         report_fault(Rule::OverrideIgnored, fault, report);

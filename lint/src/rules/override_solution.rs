@@ -39,7 +39,7 @@ const WORKSPACE: u64 = 1 << 40;
 pub(crate) fn check(
     row: &overrides::Row,
     meant: &Row<'_>,
-    opened: &Opened<'_>,
+    opened: &Opened,
     given: &TunedFor,
     report: &mut Report<'_>,
 ) -> bool {
