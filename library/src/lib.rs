@@ -6,6 +6,7 @@
 pub mod builder;
 pub mod catalog;
 pub mod commit;
+pub mod copy;
 pub mod diff;
 pub mod edit;
 mod error;

@@ -39,6 +39,7 @@ pub use link::Build;
 pub use options::{HipccVersion, Layout, Options};
 pub use output::LibraryFile;
 pub use rehearsal::Rehearsal;
+pub(crate) use table::SIZE_PROPERTIES;
 pub use tensile::faults as tensile_faults;
 use unit::{Input, Unit};
 

@@ -9,8 +9,8 @@ use gemmsmith_schema::{Family, Format, TableRow};
 
 use crate::logic::{TableKind, View};
 
-/// Each has a lower and an upper bound in a row of ranges.
-const RANGE_PROPERTIES: [Property; 4] = [
+/// M, N, the batch and K. Each has a lower and an upper bound in a row of ranges.
+pub(crate) const SIZE_PROPERTIES: [Property; 4] = [
     Property::FreeSizeA { index: 0 },
     Property::FreeSizeB { index: 0 },
     Property::BatchSize { index: 0 },
@@ -148,7 +148,7 @@ fn kind(view: &View<'_>, runtime: Format, solutions: usize) -> Result<TableKind,
 /// What a number of the index order stands for; `None` if it is no part of the key.
 fn property(kind: TableKind, index: i64) -> Option<Property> {
     match (kind, index) {
-        (TableKind::Range, 0..8) => Some(RANGE_PROPERTIES[index as usize / 2].clone()),
+        (TableKind::Range, 0..8) => Some(SIZE_PROPERTIES[index as usize / 2].clone()),
         (_, 2) => Some(Property::FreeSizeA { index: 0 }),
         (_, 3) => Some(Property::FreeSizeB { index: 0 }),
         (_, 1) => Some(Property::BoundSize { index: 0 }),

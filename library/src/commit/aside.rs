@@ -76,6 +76,14 @@ impl Aside {
         Ok((Self(path), created))
     }
 
+    /// As [`Self::make`], in a folder that is ours alone.
+    pub fn named(path: &Path, create: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<Self> {
+        let mut pending = lock(&PENDING);
+        create(path)?;
+        pending.insert(path.to_owned());
+        Ok(Self(path.to_owned()))
+    }
+
     /// A file that `fill` writes. Where the system can, it gets its name only once it is whole, so
     /// that a kill while writing leaves nothing.
     pub fn write<T>(folder: &Path, fill: impl Fn(&File) -> io::Result<T>) -> io::Result<(Self, T)> {
@@ -125,6 +133,12 @@ impl NewFolder {
         }
         pending.insert(path.to_owned());
         Ok(Some(Self(path.to_owned())))
+    }
+
+    /// One that has just been made in another way.
+    pub fn adopt(path: &Path) -> Self {
+        lock(&PENDING).insert(path.to_owned());
+        Self(path.to_owned())
     }
 
     pub fn path(&self) -> &Path {

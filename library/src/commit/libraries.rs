@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::masters::withdrawn;
 use super::stamp::resolve;
-use super::{Commit, HardLinks, cannot_write, content, folder_of};
+use super::{Commit, cannot_write, content, folder_of};
 use crate::builder::{Build, LibraryFile};
 use crate::installed::{Installation, name};
 use crate::wire::Node;
@@ -28,9 +28,7 @@ pub enum Difference {
 /// Makes `out` hold the libraries of `build`, and gives how many files changed.
 pub fn publish(build: &Build, out: &Path) -> Result<usize, Error> {
     let files = build.files();
-    let mut commit = Commit::begin(files.iter().map(|file| place(file, out)))?;
-    // A linked copy of the folder would get the changed files but not the added ones.
-    commit.hard_links = HardLinks::OldContent;
+    let commit = Commit::begin(files.iter().map(|file| place(file, out)))?.parting_hard_links();
     let mut removed = BTreeSet::from_iter(outlived_shared_mappings(&files, out)?);
     clear_swapped_folders(&files, out);
     let changes: Vec<bool> = files

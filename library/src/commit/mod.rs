@@ -10,6 +10,7 @@ mod kind;
 mod libraries;
 pub(crate) mod masters;
 mod replace;
+mod scratch;
 mod series;
 mod stamp;
 mod sync;
@@ -24,13 +25,15 @@ pub use aside::abandon_all;
 pub use kind::Kind;
 pub use libraries::{Difference, differences, publish};
 pub use masters::check_not_withdrawn;
+pub(crate) use scratch::Scratch;
 pub use series::Series;
+pub(crate) use stamp::resolve;
 pub use turn::on_long_wait;
 
 use crate::{Error, read_source};
 use content::{Checksum, Produce};
 use replace::{Action, Step};
-use stamp::{Identity, Stamp, resolve};
+use stamp::{Identity, Stamp};
 use sync::Timing;
 use turn::Turn;
 
@@ -117,6 +120,15 @@ impl Commit {
             timing,
             hard_links: HardLinks::NewContent,
         })
+    }
+
+    /// For files that are only right together. A linked copy of their folder would get the changed
+    /// ones but not the added ones, so it keeps the old.
+    pub(crate) fn parting_hard_links(self) -> Self {
+        Self {
+            hard_links: HardLinks::OldContent,
+            ..self
+        }
     }
 
     /// Refuses to replace or remove `input`, under any of its names, unless it is [read](Self::read).

@@ -89,7 +89,7 @@ pub(super) fn changed() -> io::Error {
 }
 
 /// The whole path without links, also where the file or its folders are yet to be made.
-pub(super) fn resolve(path: &Path) -> io::Result<PathBuf> {
+pub(crate) fn resolve(path: &Path) -> io::Result<PathBuf> {
     let mut path = std::path::absolute(path)?;
     for _ in 0..MAX_LINKS {
         let absent = match path.canonicalize() {

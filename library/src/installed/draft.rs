@@ -112,7 +112,8 @@ impl<'f> Part<'f> {
         found.map(|(_, value)| value)
     }
 
-    fn set(&mut self, key: &str, value: Self) {
+    /// Opens a map, and gives `key` this value.
+    pub(crate) fn set(&mut self, key: &str, value: Self) {
         if let Some(old) = self.get_mut(key) {
             *old = value;
         } else if let Some(entries) = self.entries_mut() {

@@ -162,6 +162,13 @@ pub(crate) fn xnack_variants(name: &str) -> [String; 3] {
     XNACK_MODES.map(|mode| format!("{stem}{mode}{extension}"))
 }
 
+/// The stems of the libraries whose kernels the file at `path` may hold, by its name.
+pub(crate) fn owners_of_code_object(path: &Path) -> impl Iterator<Item = &str> {
+    let own = code_object_stem(path);
+    let shared = own.and_then(|own| Some(own.rsplit_once('_')?.0));
+    (own.into_iter().chain(shared)).filter(move |stem| is_code_object_of(path, stem))
+}
+
 /// Whether the file at `path` is named as one that holds kernels of the library with this stem: `.co`
 /// for assembly, and `.hsaco` for source, which is compiled for each architecture and XNACK mode.
 pub(crate) fn is_code_object_of(path: &Path, stem: &str) -> bool {

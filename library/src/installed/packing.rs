@@ -55,13 +55,13 @@ pub(crate) fn unpack<'b>(path: &Path, bytes: &'b [u8]) -> io::Result<Cow<'b, [u8
         .map_or(plain, Cow::Owned))
 }
 
-pub(super) fn deflate(plain: &[u8]) -> io::Result<Vec<u8>> {
+pub(crate) fn deflate(plain: &[u8]) -> io::Result<Vec<u8>> {
     let mut packed = Vec::new();
     ZlibEncoder::new(plain, Compression::default()).read_to_end(&mut packed)?;
     Ok(packed)
 }
 
-pub(super) fn inflate(bytes: &[u8]) -> io::Result<Vec<u8>> {
+pub(crate) fn inflate(bytes: &[u8]) -> io::Result<Vec<u8>> {
     let (mut stream, mut plain) = (ZlibDecoder::new(bytes), Vec::new());
     let explain = |error: io::Error| match error.kind() {
         io::ErrorKind::OutOfMemory => error,

@@ -3,6 +3,7 @@
 mod by_index;
 mod contents;
 mod fit;
+mod holders;
 mod holds;
 mod limits;
 mod loaded;
@@ -25,6 +26,7 @@ use gemmsmith_target::{Family, Mapping, Matrix, Target};
 
 pub use by_index::ByIndex;
 pub use fit::{Fit, Split};
+pub(crate) use holders::Holder;
 pub use origin::{Origin, TunedSize};
 pub use query::{Device, Factor, Metric, Query};
 pub use search::{Answer, Request, Step};

@@ -1,6 +1,6 @@
 //! What values mean, beyond their types: indices, architectures, predicates and lazy files.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
 
@@ -44,8 +44,11 @@ pub(super) struct Contents {
     named: HashMap<i32, (usize, String)>,
     /// The properties of the table that is being read.
     key_length: Option<usize>,
-    /// Hashes of the predicates of the rows above, each with the length of the path to it.
-    predicates: Vec<(usize, u64)>,
+    /// Hashes of the predicates of the rows above, each with the length of the path to it. One that
+    /// names a size has none.
+    predicates: Vec<(usize, Option<u64>)>,
+    /// The predicate of the row that is being read names a size.
+    names_a_size: bool,
     hasher: RandomState,
     placeholders: Vec<Placeholder>,
 }
@@ -53,8 +56,9 @@ pub(super) struct Contents {
 struct Placeholder {
     stem: String,
     field: String,
-    /// A hash of the predicates and map keys that lead to it.
-    place: u64,
+    /// A hash of the predicates and map keys that lead to it. A detour for some sizes, as `pin`
+    /// writes it, is no place of a problem type.
+    place: Option<u64>,
 }
 
 fn lists(names: &str, name: &str) -> bool {
@@ -184,9 +188,8 @@ impl Walk<'_> {
             .predicates
             .iter()
             .filter(|(depth, _)| *depth < self.path.len());
-        let place = contents
-            .hasher
-            .hash_one((keys.collect::<Vec<_>>(), above.collect::<Vec<_>>()));
+        let above: Option<Vec<_>> = above.map(|&(depth, hash)| Some((depth, hash?))).collect();
+        let place = above.map(|above| contents.hasher.hash_one((keys.collect::<Vec<_>>(), above)));
         contents.placeholders.push(Placeholder {
             stem: stem.to_owned(),
             field: field(&self.path),
@@ -199,9 +202,8 @@ impl Walk<'_> {
         let (depth, contents) = (self.path.len(), &mut self.contents);
         if at.place == ("Row", "predicate") {
             contents.predicates.retain(|(each, _)| *each < depth);
-            contents
-                .predicates
-                .push((depth, contents.hasher.hash_one(bytes)));
+            let hash = (!contents.names_a_size).then(|| contents.hasher.hash_one(bytes));
+            contents.predicates.push((depth, hash));
         }
     }
 
@@ -230,6 +232,8 @@ impl Walk<'_> {
     /// Checks that a predicate is about the right thing. Gives the subject to return to.
     pub(super) fn enter_predicate(&mut self, tag: &'static str, at: Context) -> Subject {
         let outer = self.contents.subject;
+        let within_row = at.place.0 != "Row" && self.contents.names_a_size;
+        self.contents.names_a_size = within_row || tag == "SizeEqual";
         let subject = match at.place {
             ("Row", _) if self.contents.in_hardware_rows => Subject::Hardware,
             ("Solution", "hardwarePredicate") => Subject::Hardware,
@@ -321,8 +325,14 @@ impl Contents {
                 )
             });
         }
-        let (mut stems, mut places) = (HashMap::new(), HashMap::new());
+        let (mut stems, mut places, mut named) = (HashMap::new(), HashMap::new(), HashSet::new());
         for Placeholder { stem, field, place } in &self.placeholders {
+            if named.insert(stem) {
+                summary.children.push((stem.clone(), field.clone()));
+            }
+            let Some(place) = place else {
+                continue;
+            };
             let rival = *stems.entry(place).or_insert(stem);
             if rival != stem {
                 faults.add(fault(Kind::SharedPlace, Effect::LosesSolutions), || {
@@ -336,15 +346,16 @@ impl Contents {
                     )
                 });
             }
-            match places.insert(stem, place) {
-                None => summary.children.push((stem.clone(), field.clone())),
-                Some(other) if other == place => {}
-                Some(_) => faults.add(fault(Kind::SharedPlace, Effect::MergesTables), || {
+            if places
+                .insert(stem, place)
+                .is_some_and(|other| other != place)
+            {
+                faults.add(fault(Kind::SharedPlace, Effect::MergesTables), || {
                     (
                         field.clone(),
                         format!("two problem types lead to {:?}", shortened(stem)),
                     )
-                }),
+                });
             }
         }
     }

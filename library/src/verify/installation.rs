@@ -219,13 +219,8 @@ impl<'s> Check<'s> {
 
     /// A code object that is checked alone answers for the library whose kernels it holds.
     fn libraries_of(&mut self, code_object: &Summary) {
-        let path = &code_object.path;
-        let own = name::code_object_stem(path).unwrap_or_default();
-        let shared = own.rsplit_once('_').map(|(stem, _)| stem);
-        for stem in [own].into_iter().chain(shared) {
-            if name::is_code_object_of(path, stem)
-                && let Some(Cow::Owned(library)) = self.beside(code_object, stem)
-            {
+        for stem in name::owners_of_code_object(&code_object.path) {
+            if let Some(Cow::Owned(library)) = self.beside(code_object, stem) {
                 self.consulted.push(library);
             }
         }

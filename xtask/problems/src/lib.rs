@@ -24,6 +24,7 @@ pub use flags::{ProblemFlags, Transpose, parse_transpose};
 pub use gemmsmith_tuned::{Library, Solution, UnknownType, parse_type, type_name};
 pub use input::Input;
 pub use problem::{Compute, Defaults, Operand, Problem};
+pub use query::spelt_for;
 pub use readers::{Entry, Facts, ModelArgs, first_library, query_of_row, read};
 pub use rocblas::RocblasOptions;
 pub use run_flags::RunFlags;

@@ -3,6 +3,7 @@
 mod checkout;
 mod codegen;
 mod convert;
+mod copy_output;
 mod diff;
 mod explain;
 mod folder;
@@ -11,7 +12,9 @@ mod inspect;
 mod lint;
 mod logic_output;
 mod merge;
+mod pin;
 mod select;
+mod slim;
 
 #[cfg(feature = "kernels")]
 use gemmsmith_xtask_kernels::{bench, kernels, tune};
@@ -28,6 +31,8 @@ pub enum Command {
     Codegen(codegen::Args),
     Select(Box<select::Args>),
     Explain(Box<explain::Args>),
+    Pin(Box<pin::Args>),
+    Slim(Box<slim::Args>),
     Hook(hook::Args),
     Inspect(inspect::Args),
     Diff(diff::Args),
@@ -50,6 +55,8 @@ impl Command {
             Self::Codegen(args) => codegen::run(args),
             Self::Select(args) => select::run(*args),
             Self::Explain(args) => explain::run(&args),
+            Self::Pin(args) => pin::run(*args),
+            Self::Slim(args) => slim::run(*args),
             Self::Hook(args) => hook::run(args),
             Self::Inspect(args) => inspect::run(args),
             Self::Diff(args) => diff::run(args),

@@ -37,6 +37,11 @@ fn folder_name(library: Library) -> String {
     library.to_string().to_lowercase()
 }
 
+/// The environment variable that names another folder to the runtime.
+pub fn variable(library: Library) -> String {
+    format!("{}_TENSILE_LIBPATH", folder_name(library).to_uppercase())
+}
+
 /// The library that a word such as `rocblas` names.
 pub fn named(word: &Path) -> Option<Library> {
     let mut both = [Library::Hipblaslt, Library::Rocblas].into_iter();
@@ -45,7 +50,7 @@ pub fn named(word: &Path) -> Option<Library> {
 
 /// Says on standard error which it takes.
 pub fn find(library: Library, architecture: Option<&str>) -> anyhow::Result<PathBuf> {
-    let variable = format!("{}_TENSILE_LIBPATH", folder_name(library).to_uppercase());
+    let variable = variable(library);
     let (folder, source) = match env::var_os(&variable).map(PathBuf::from) {
         Some(folder) => {
             ensure!(

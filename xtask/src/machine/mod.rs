@@ -9,7 +9,7 @@ use gemmsmith_xtask_problems::Library;
 
 pub use self::gpu::Gpu;
 pub use self::gpu::GpuArgs;
-pub use self::library::those_present;
+pub use self::library::{those_present, variable};
 
 /// A library and a GPU.
 #[derive(clap::Args)]

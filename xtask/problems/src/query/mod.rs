@@ -39,7 +39,7 @@ impl Problem {
 }
 
 /// Some formats have one name for both kinds of 8-bit float.
-fn spelt_for(runtime: Format, data_type: DataType) -> DataType {
+pub fn spelt_for(runtime: Format, data_type: DataType) -> DataType {
     match data_type {
         _ if runtime.splits_fp8_names => data_type,
         DataType::Float8Fnuz => DataType::Float8,

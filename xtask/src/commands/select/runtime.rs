@@ -53,7 +53,7 @@ pub struct Runtime<'a> {
     args: &'a RuntimeArgs,
 }
 
-fn library_of(format: Format) -> Library {
+pub fn library_of(format: Format) -> Library {
     match format.family {
         Family::Tensile => Library::Rocblas,
         Family::TensileLite => Library::Hipblaslt,
