@@ -41,6 +41,7 @@ mod rules_installations;
 mod rules_instructions;
 mod rules_kernels;
 mod rules_libraries;
+mod rules_overrides;
 mod runtimes;
 mod select;
 mod select_recorded;

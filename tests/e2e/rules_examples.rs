@@ -36,8 +36,10 @@ amdhsa.kernels: [{.name: gemm, .symbol: gemm.kd}]
 ";
 
 /// Rules whose faults are not text. Their tests are in `rules_libraries.rs` and `rules_input.rs`.
+/// Files of tuned solutions are only checked by name, which `rules_overrides.rs` does.
 fn has_examples(rule: Rule) -> bool {
-    ![Rule::Unreadable, Rule::Unbuildable].contains(&rule) && !rule.name().starts_with("dat-")
+    let is_apart = ["dat-", "override-"].map(|start| rule.name().starts_with(start));
+    ![Rule::Unreadable, Rule::Unbuildable].contains(&rule) && !is_apart.contains(&true)
 }
 
 /// `entries`, after the lines of `base` whose keys it does not have.
@@ -88,7 +90,7 @@ pub fn findings(sandbox: &Sandbox, arguments: &str) -> Vec<String> {
 }
 
 /// The files of the section `heading` of a rule's comment, each changed by `save`.
-fn example(rule: Rule, heading: &str, save: fn(String) -> String) -> Sandbox {
+pub fn example(rule: Rule, heading: &str, save: fn(String) -> String) -> Sandbox {
     let documentation = rule.documentation();
     let section = documentation
         .split(&format!("## {heading}\n"))
@@ -116,6 +118,7 @@ fn example(rule: Rule, heading: &str, save: fn(String) -> String) -> Sandbox {
             "yaml,tensile" => ("logic.yaml", merged(TENSILE, text)),
             "yaml,kernel" => ("gemm.s", kernel(text)),
             "yaml" => ("file.yaml", text.to_owned()),
+            "csv" => ("tuned.csv", text.to_owned()),
             "asm" => ("file.s", text.to_owned()),
             other => panic!("{} has an example of the unknown kind {other}", rule.name()),
         };

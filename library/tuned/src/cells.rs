@@ -1,6 +1,7 @@
 //! Splitting a line into cells that know their bytes.
 
 use std::ops::Range;
+use std::str::FromStr;
 
 /// The runtimes take only commas. Spreadsheets save the others.
 const DELIMITERS: [u8; 3] = [b'\t', b';', b','];
@@ -82,4 +83,9 @@ pub(crate) fn split(line: &str, offset: usize) -> Option<Vec<Cell<'_>>> {
     *first = first.unprefixed();
     cells.push(Cell::trimmed(&line[start..], offset + start));
     Some(cells)
+}
+
+/// Data frames and spreadsheets save whole numbers with `.0`.
+pub fn whole_number<T: FromStr>(text: &str) -> Option<T> {
+    text.strip_suffix(".0").unwrap_or(text).parse().ok()
 }

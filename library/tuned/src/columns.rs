@@ -1,6 +1,6 @@
 //! The tables with a column for each flag: override files, and the bench programs' results.
 
-use crate::{Cell, Library, Row, Solution, Table};
+use crate::{Cell, Library, Row, Solution, Table, whole_number};
 
 /// The columns of hipBLASLt's override file. Its older releases go by position and need just these;
 /// the newer go by name.
@@ -87,8 +87,8 @@ impl Header {
                 "us" => row.microseconds = cell.text.parse().ok(),
                 "solution_index" if cell.text.is_empty() => {}
                 "solution_index" => {
-                    let written = cell.text.parse();
-                    let written = written.map_err(|_| format!("`{}` is no index", cell.text))?;
+                    let written = whole_number(cell.text);
+                    let written = written.ok_or_else(|| format!("`{}` is no index", cell.text))?;
                     let solution = Solution::as_written(library, written);
                     row.solution = solution.map(|solution| (solution, cell.span.clone()));
                     row.values.push((name, cell));
@@ -112,7 +112,7 @@ pub(crate) fn row<'t>(
 ) -> Result<Option<Row<'t>>, String> {
     let count = filled(&cells);
     let is_letter = |cell: &&Cell<'_>| matches!(cell.text, "N" | "T" | "C" | "n" | "t" | "c");
-    let is_number = |cell: &&Cell<'_>| cell.text.parse::<u64>().is_ok();
+    let is_number = |cell: &&Cell<'_>| whole_number::<u64>(cell.text).is_some();
     let numbers = cells.iter().filter(is_number).count();
     if let Some(header) = header
         && (count..=cells.len()).contains(&header.names.len())
@@ -139,7 +139,7 @@ fn has_its_types(layout: &Header, cells: &[Cell<'_>]) -> bool {
     let mut named = layout.names.iter().zip(cells);
     named.all(|(name, cell)| match *name {
         "compute_type" | "gcnArchName" => cell.text.starts_with(char::is_alphabetic),
-        "solution_index" => cell.text.parse::<i32>().is_ok(),
+        "solution_index" => whole_number::<i32>(cell.text).is_some(),
         _ => true,
     })
 }

@@ -12,7 +12,7 @@ mod tunable_op;
 
 use std::ops::Range;
 
-pub use cells::Cell;
+pub use cells::{Cell, whole_number};
 pub use columns::{HIPBLASLT_COLUMNS, rocblas_columns};
 pub use data_type::{UnknownType, exact_type, parse_type, type_name};
 pub use solution::{Library, Solution};

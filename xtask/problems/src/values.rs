@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use anyhow::{anyhow, bail};
+use gemmsmith_tuned::whole_number;
 
 use crate::ProblemFlags;
 use crate::flags::{Transpose, parse_scale};
@@ -74,13 +75,13 @@ pub(crate) fn invalid(name: &str, value: &str) -> anyhow::Error {
 }
 
 pub(crate) fn number<T: FromStr>(name: &str, value: &str) -> anyhow::Result<T> {
-    value.parse().map_err(|_| invalid(name, value))
+    whole_number(value).ok_or_else(|| invalid(name, value))
 }
 
 pub(crate) fn switch(name: &str, value: &str) -> anyhow::Result<bool> {
     match value {
-        "1" | "true" | "True" | "TRUE" => Ok(true),
-        "0" | "false" | "False" | "FALSE" => Ok(false),
+        "1.0" | "1" | "true" | "True" | "TRUE" => Ok(true),
+        "0.0" | "0" | "false" | "False" | "FALSE" => Ok(false),
         _ => bail!("`{name}` must be true or false"),
     }
 }
@@ -112,7 +113,8 @@ fn scale(name: &str, value: &str) -> anyhow::Result<u32> {
     if value == "f32_r" {
         return Ok(1);
     }
-    let mode = parse_scale(value).or_else(|_| switch(name, value).map(u32::from));
+    let mode =
+        parse_scale(value.trim_end_matches(".0")).or_else(|_| switch(name, value).map(u32::from));
     mode.map_err(|_| invalid(name, value))
 }
 

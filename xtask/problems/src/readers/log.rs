@@ -232,7 +232,8 @@ impl Log<'_, '_> {
                 self.sink.facts.validators.push(validator);
             }
             Line::Other if has_signs(text) => self.sink.unused(line, UNKNOWN_FORM),
-            Line::Header | Line::Other => {}
+            Line::Other => self.sink.has_model_type |= text.starts_with("\"model_type\""),
+            Line::Header => {}
         }
         Ok(())
     }

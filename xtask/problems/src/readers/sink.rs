@@ -37,6 +37,8 @@ pub(super) struct Sink<'v> {
     pub traced: u64,
     /// Whether Ray has left out lines.
     pub is_thinned: bool,
+    /// Whether a line is one of a model's configuration.
+    pub has_model_type: bool,
     used: u64,
     /// The place and cause of the first line that was not used.
     first_unused: Option<String>,
@@ -56,6 +58,7 @@ impl<'v> Sink<'v> {
             commented: 0,
             traced: 0,
             is_thinned: false,
+            has_model_type: false,
             used: 0,
             first_unused: None,
             first_forms: HashMap::default(),
@@ -154,6 +157,9 @@ impl<'v> Sink<'v> {
         match &self.first_unused {
             _ if self.used > 0 => {}
             Some(first) => bail!("{first}; the file holds no problem that can be used"),
+            None if self.has_model_type => {
+                bail!("{name} has other text around a model's configuration; give the JSON alone")
+            }
             None => {
                 bail!("{name} holds no hipblaslt-bench command line, nor a GEMM in another form")
             }

@@ -3,18 +3,25 @@
 use anyhow::{Context, bail};
 use serde_json::Value;
 
+use super::families::Defaults;
+
 #[derive(Clone, Copy)]
 pub(super) struct Config<'v> {
     file: &'v Value,
     /// The part for the language model.
     language: &'v Value,
+    pub defaults: Defaults,
 }
 
 impl<'v> Config<'v> {
     pub fn of(file: &'v Value) -> Self {
         let nested = file.get("text_config").filter(|part| part.is_object());
         let language = nested.unwrap_or(file);
-        Self { file, language }
+        Self {
+            file,
+            language,
+            defaults: &[],
+        }
     }
 
     pub fn is_nested(self) -> bool {
@@ -51,7 +58,10 @@ impl<'v> Config<'v> {
     /// `None` for 0 too, which means that there is no such part. The limit keeps products of sizes from overflowing.
     pub fn optional(self, keys: &[&str]) -> anyhow::Result<Option<u64>> {
         let Some((key, value)) = self.get(keys) else {
-            return Ok(None);
+            let mut defaults = self.defaults.iter();
+            let default =
+                defaults.find(|(key, _)| keys.contains(key) && self.language.get(key).is_none());
+            return Ok(default.map(|&(_, size)| size));
         };
         match value.as_u64() {
             Some(0) => Ok(None),

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::ensure;
 
 use super::config::Config;
-use super::families::{Bias, Family, Head};
+use super::families::{Bias, Family};
 
 /// One weight matrix.
 pub(super) struct Linear {
@@ -47,12 +47,13 @@ pub(super) struct Layers<'v> {
 
 impl<'v> Layers<'v> {
     pub fn of(
-        config: Config<'v>,
+        mut config: Config<'v>,
         family: &Family,
         tp: u64,
         fused: bool,
     ) -> anyhow::Result<Vec<Linear>> {
-        let hidden = config.size(&["hidden_size", "n_embd", "dim"])?;
+        config.defaults = family.defaults;
+        let hidden = config.size(&["hidden_size", "n_embd", "n_embed", "dim"])?;
         let blocks = config.size(&["num_hidden_layers", "n_layer", "n_layers"])?;
         let mut layers = Self {
             config,
@@ -119,8 +120,14 @@ impl<'v> Layers<'v> {
     }
 
     fn width(&self) -> anyhow::Result<u64> {
-        let keys = ["intermediate_size", "ffn_dim", "n_inner", "hidden_dim"];
-        if self.family.is_stored_by_input {
+        let keys = [
+            "intermediate_size",
+            "ffn_dim",
+            "ffn_hidden_size",
+            "n_inner",
+            "hidden_dim",
+        ];
+        if self.family.widens_by_four {
             return Ok(self.config.optional(&keys)?.unwrap_or(4 * self.hidden));
         }
         self.config.size(&keys)
@@ -133,10 +140,14 @@ impl<'v> Layers<'v> {
             hidden,
             ..
         } = *self;
-        let head_size = config.optional(&["head_dim"])?.or(family.head_size);
-        let head_size = head_size.unwrap_or(hidden / heads);
+        let head_size = config.optional(&["head_dim"])?.unwrap_or(hidden / heads);
         let queries = self.share(heads, "attention heads")? * head_size;
-        let groups = config.optional(&["num_key_value_heads"])?.unwrap_or(heads);
+        let groups = match config.flag("new_decoder_architecture") {
+            Some(true) => config.optional(&["num_kv_heads"])?,
+            _ if family.is_multi_query => config.flag("multi_query").unwrap_or(true).then_some(1),
+            _ => config.optional(&["num_key_value_heads"])?,
+        };
+        let groups = groups.unwrap_or(heads);
         // With more GPUs than such heads, each head is held by several.
         let groups = if self.tp.is_multiple_of(groups) {
             1
@@ -242,10 +253,8 @@ impl<'v> Layers<'v> {
             self.add("project_in", hidden, embedding, Bias::Never);
             self.add("project_out", embedding, hidden, Bias::Never);
         }
-        let bias = match self.family.head {
-            Head::None => return Ok(()),
-            Head::Plain => Bias::Never,
-            Head::Biased => Bias::Always,
+        let Some(bias) = self.family.head else {
+            return Ok(());
         };
         let words = self.config.size(&["vocab_size"])?.div_ceil(self.tp);
         self.add("lm_head", words, embedding, bias);

@@ -3,6 +3,8 @@
 mod config;
 mod families;
 mod layers;
+#[cfg(test)]
+mod tests;
 
 use std::num::NonZeroU32;
 
@@ -45,7 +47,10 @@ pub(super) fn recognise(input: &mut Input<'_>) -> anyhow::Result<Option<Value>> 
     let text = text(&input.head(LONGEST)?);
     let is_model =
         |value: &Value| ["model_type", "hidden_size"].map(|key| value.get(key)) != [None; 2];
-    match serde_json::from_str::<Value>(&text) {
+    // Python writes these words, which JSON lacks. No size is one of them.
+    let plain = ["-Infinity", "Infinity", "NaN"].iter();
+    let plain = plain.fold(text.clone(), |text, word| text.replace(word, "null"));
+    match serde_json::from_str::<Value>(&plain) {
         Ok(value) => Ok(Some(value).filter(is_model)),
         // A program may print its configuration before its log.
         Err(error) if text.contains("\"model_type\"") && !text.contains("blas") => {
