@@ -174,6 +174,26 @@ fn neighbours_go_to_the_nearer_winner_and_exact_rows_stay() {
 }
 
 #[test]
+fn other_commands_read_a_master_with_many_pinned_sizes() {
+    let sandbox = hipblaslt();
+    let [_, general] = tiles(&sandbox, &format!("library {OTHER_UNITS}"), "");
+    let tuned = String::from_iter((1..=200).map(|n| winner(n, "", general)));
+    pin(&sandbox, "library", "copy", &tuned).exits(0);
+    sandbox
+        .run("inspect copy")
+        .exits(0)
+        .says("200 sizes in 1 Equality table");
+    let master = "TensileLibrary_lazy_gfx942.dat";
+    let run = sandbox
+        .run(&format!("diff library/{master} copy/{master}"))
+        .exits(0);
+    assert!(!run.stdout.contains("removed"), "{}", run.stdout);
+    run.says("200 sizes added");
+    let run = sandbox.run(&format!("select copy {GPU} --explain {}", problem(7, "")));
+    run.exits(0).says("take the row some pinned sizes\n");
+}
+
+#[test]
 fn rocblas_counts_from_one_and_does_not_open_files_for_other_units() {
     let sandbox = rocblas();
     let [for_104, for_110] = [104, 110].map(|units| format!("--arch gfx90a --cus {units}"));

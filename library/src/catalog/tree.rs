@@ -3,8 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 
 use gemmsmith_schema::msgpack::{Token, Writer};
+use gemmsmith_schema::wire::{Predicate, Wire};
 
 use super::{Parameter, Row, Table, solution};
+use crate::copy::{DETOUR, is_detour};
 use crate::installed::{File, Value};
 
 /// A file, a node or a row of the tree.
@@ -89,6 +91,15 @@ fn below(place: &str, step: &str) -> String {
     [place, glue, step].concat()
 }
 
+fn describe(predicate: Option<Value<'_>>) -> Result<String, String> {
+    let known = predicate.and_then(|predicate| Predicate::from_bytes(predicate.bytes()).ok());
+    if known.is_some_and(|predicate| is_detour(&predicate)) {
+        return Ok(DETOUR.into());
+    }
+    let predicate = predicate.map(solution::to_json).transpose()?;
+    Ok(solution::describe(&predicate.unwrap_or_default()))
+}
+
 impl Tree {
     /// `place` is that of a lazy child in its master.
     pub fn of(
@@ -108,6 +119,8 @@ impl Tree {
             tree.node(node, place.unwrap_or_default())?;
         }
         tree.keep(place, "file", &root);
+        // A child is known by the first place that leads to it.
+        (tree.placeholders).sort_by_key(|each| each.place.ends_with(DETOUR));
         Ok(tree)
     }
 
@@ -179,8 +192,7 @@ impl Tree {
             let node = row
                 .take("library")
                 .ok_or("a row of the tree has no `library`")?;
-            let predicate = row.get("predicate").map(solution::to_json).transpose()?;
-            let step = solution::describe(&predicate.unwrap_or_default());
+            let step = describe(row.get("predicate"))?;
             let place = below(place, &step);
             self.keep(Some(&place), "row", &row);
             self.node(node, &place)?;

@@ -21,6 +21,7 @@ use std::{fs, io};
 pub use carry::{Counterpart, counterpart, differences};
 pub use neighbours::{Axis, Move, Neighbours};
 pub use pin::{Outcome, Pins, Refusal};
+pub(crate) use pin_rows::{DETOUR, is_detour};
 pub use workload::{Ask, Beside, Kept};
 
 use crate::installed::{Draft, File, Installation, name, packing};

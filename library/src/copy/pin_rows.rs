@@ -20,6 +20,9 @@ use crate::installed::{Draft, File, Part, Value};
 use crate::logic::TableKind;
 use crate::select::{Device, Holder, Query, Selector};
 
+/// What is shown for the predicate of a detour.
+pub(crate) const DETOUR: &str = "some pinned sizes";
+
 /// What one winner adds to a library.
 pub(super) struct Placement<'s> {
     /// M, N, the batch and K.
@@ -99,7 +102,7 @@ pub(super) fn write(
         rows.extend(
             placements
                 .iter()
-                .filter_map(|each| span_row(each, selector.runtime())),
+                .flat_map(|each| span_rows(each, selector.runtime())),
         );
         let mut draft = Draft::of(&file);
         tree::put_first(
@@ -172,41 +175,65 @@ fn exact_rows(placements: &[&Placement<'_>]) -> Vec<Row> {
 }
 
 /// The predicate bounds the sizes, since a lone row of these tables serves any.
-fn span_row(placement: &Placement<'_>, runtime: Format) -> Option<Row> {
+fn span_rows(placement: &Placement<'_>, runtime: Format) -> Vec<Row> {
     let kind = match runtime.family {
         Family::Tensile => TableKind::Euclidean,
         Family::TensileLite => TableKind::GridBased,
     };
-    placement.span.is_some().then(|| Row {
-        predicate: region(placement),
+    let row = |predicate| Row {
+        predicate,
         library: table(kind, [(placement.sizes, placement.winner.index)]),
-    })
+    };
+    match placement.span {
+        Some(_) => regions(placement).into_iter().map(row).collect(),
+        None => Vec::new(),
+    }
 }
 
-/// The problems that a winner is for.
-fn region(placement: &Placement<'_>) -> Predicate {
-    let is = |index, value| Predicate::SizeEqual { index, value };
-    let mut value = Vec::from_iter(
-        (0..)
-            .zip(placement.sizes)
-            .map(|(index, size)| is(index, size)),
-    );
-    if let Some(span) = &placement.span {
-        let index = span.axis as u64;
-        let range = SizeRange {
-            min: Some(*span.sizes.start()),
-            max: Some(span.sizes.end().saturating_add(1)),
+/// The problems that a winner is for: its own size, or each run of its span.
+fn regions(placement: &Placement<'_>) -> Vec<Predicate> {
+    let sizes = (0..).zip(placement.sizes);
+    let mut own = Vec::from_iter(sizes.map(|(index, value)| Predicate::SizeEqual { index, value }));
+    own.extend(placement.conditions.iter().cloned());
+    let Some(Span { axis, sizes, holes }) = &placement.span else {
+        return vec![Predicate::And { value: own }];
+    };
+    let starts = [*sizes.start()].into_iter();
+    let starts = starts.chain(holes.iter().map(|hole| hole.saturating_add(1)));
+    let ends = holes.iter().copied().chain([sizes.end().saturating_add(1)]);
+    let region = |(start, end)| {
+        let mut value = own.clone();
+        value[*axis as usize] = Predicate::SizeInRange {
+            index: *axis as u64,
+            value: SizeRange {
+                min: Some(start),
+                max: Some(end),
+            },
         };
-        value[span.axis as usize] = Predicate::SizeInRange {
-            index,
-            value: range,
-        };
-        value.extend(span.holes.iter().map(|&size| Predicate::Not {
-            value: Box::new(is(index, size)),
-        }));
+        Predicate::And { value }
+    };
+    let runs = starts.zip(ends).filter(|(start, end)| start < end);
+    runs.map(region).collect()
+}
+
+/// Whether this is the predicate of a [`detour`], which is no place of a problem type, and is too long
+/// to be shown.
+pub(crate) fn is_detour(predicate: &Predicate) -> bool {
+    let mut inner = predicate;
+    for tag in ["Or", "And", "Or", "And"] {
+        match inner {
+            Predicate::Or { value } | Predicate::And { value }
+                if inner.tag() == tag && !value.is_empty() =>
+            {
+                inner = &value[0]
+            }
+            _ => return false,
+        }
     }
-    value.extend(placement.conditions.iter().cloned());
-    Predicate::And { value }
+    matches!(
+        inner,
+        Predicate::SizeEqual { .. } | Predicate::SizeInRange { .. }
+    )
 }
 
 /// The master's row that leads to `file`, for just those problems that one of its winners is for and
@@ -217,7 +244,7 @@ fn detour(file: &File<'_>, placements: &[&Placement<'_>]) -> Option<Vec<u8>> {
         regions
             .entry(placement.winner.index)
             .or_default()
-            .push(region(placement));
+            .extend(self::regions(placement));
     }
     let stem = placements[0].home.stem.filter(|_| !regions.is_empty())?;
     let own_predicate =

@@ -28,7 +28,7 @@ impl Replica {
     pub fn check_outside(&self, out: &Path) -> Result<(), Error> {
         let real = |path| resolve(path).map_err(|error| cannot_write(out, &error));
         if real(out)?.starts_with(real(&self.folder)?) {
-            let cause = "it is a library that is read, or lies in one; name another folder";
+            let cause = "it is a library that is read, or lies in one; name another place";
             return Err(cannot_write(out, &cause));
         }
         Ok(())

@@ -6,6 +6,7 @@ use gemmsmith_schema::wire::{Node, Predicate, Row, Wire};
 
 use crate::Error;
 use crate::installed::{Draft, File, Part, Value};
+use crate::select::indices_of_node;
 
 /// What a tree leads to.
 #[derive(Default)]
@@ -36,18 +37,7 @@ impl Leaves {
             Node::ProblemMap { map, .. } => map.0.iter().for_each(|(_, below)| self.add(below)),
             Node::Placeholder { value } => _ = self.stems.insert(value.clone()),
             Node::Matching { table, .. } => self.indices.extend(table.iter().map(|row| row.index)),
-            Node::FreeSize { table } => self.indices.extend(table.iter().map(|row| row.index)),
-            Node::Single { index } => _ = self.indices.insert(*index),
-            Node::Prediction { table } | Node::MLPClassification { table } => {
-                self.indices.extend(table)
-            }
-            Node::DecisionTree {
-                trees, null_value, ..
-            } => {
-                let values = trees.iter().flatten().map(|tree| &tree.value);
-                (values.chain(null_value.as_deref())).for_each(|below| self.add(below));
-            }
-            Node::GranularitySelection => {}
+            other => self.indices.extend(indices_of_node(other)),
         }
     }
 

@@ -6,6 +6,7 @@ use super::Selector;
 use super::loaded::{Branch, Loaded};
 use super::tables::Table;
 use crate::Error;
+use crate::copy::is_detour;
 
 /// A solution that a table leads to.
 pub(crate) struct Member<'m> {
@@ -40,7 +41,7 @@ impl Walk<'_> {
     fn branch(&mut self, file: &Loaded, branch: &Branch, hardware: &[&Predicate]) {
         match branch {
             Branch::Rows(rows) => {
-                for (predicate, below) in rows {
+                for (predicate, below) in rows.iter().filter(|(each, _)| !is_detour(each)) {
                     let own = matches!(predicate, Predicate::AMDGPU { .. }).then_some(predicate);
                     self.branch(file, below, &[hardware, own.as_slice()].concat());
                 }
@@ -107,7 +108,8 @@ fn sizes_of(table: &Table, key: &[i64]) -> impl Iterator<Item = [u64; 4]> {
     })
 }
 
-fn indices(node: &Node) -> Vec<i32> {
+/// Those of a node that is neither a branch nor a table of sizes.
+pub(crate) fn indices(node: &Node) -> Vec<i32> {
     match node {
         Node::Single { index } => vec![*index],
         Node::FreeSize { table } => table.iter().map(|row| row.index).collect(),

@@ -25,6 +25,7 @@ use gemmsmith_schema::{Format, FormatSet};
 use gemmsmith_target::{Family, Mapping, Matrix, Target};
 
 pub use by_index::ByIndex;
+pub(crate) use contents::indices as indices_of_node;
 pub use fit::{Fit, Split};
 pub(crate) use holders::Holder;
 pub use origin::{Origin, TunedSize};

@@ -2,6 +2,8 @@
 
 use gemmsmith_schema::wire::{OneOrList, Predicate};
 
+use crate::copy::{DETOUR, is_detour};
+
 /// As in `SizeEqual[1] 4`. Of a conjunction, the parts that only say "off" are left out.
 pub fn spell(predicate: &Predicate) -> String {
     match predicate {
@@ -19,6 +21,7 @@ pub fn spell(predicate: &Predicate) -> String {
                 .collect::<Vec<_>>()
                 .join(", ")
         }
+        _ if is_detour(predicate) => DETOUR.into(),
         Predicate::Or { value } => value.iter().map(spell).collect::<Vec<_>>().join(" or "),
         Predicate::PciChipId { value } => format!("PciChipId {value:x}"),
         Predicate::WorkspaceCheck { value, .. } => value.map_or("WorkspaceCheck".into(), |value| {

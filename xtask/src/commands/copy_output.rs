@@ -11,12 +11,14 @@ pub const LIBRARY_HELP: &str = "The folder of a built library, or its master. `h
     installed ones [default: the installed one that the problems are for]";
 const MOST_ERRORS_SHOWN: usize = 20;
 
-/// Writes `replica` unless it has errors. `target` is one of its chips.
+/// Writes `replica` unless it has errors, and then has `report` print. A reader that stops early so
+/// loses no file. `target` is one of its chips.
 pub fn write(
     replica: &Replica,
     target: &str,
     out: &Path,
     inputs: &[&Path],
+    report: impl FnOnce() -> anyhow::Result<()>,
 ) -> anyhow::Result<Outcome> {
     let selector = replica.selector(target)?;
     let errors = replica.publish(out, inputs)?;
@@ -33,6 +35,7 @@ pub fn write(
         );
         return Ok(Outcome::Failed);
     }
+    report()?;
     eprintln!("Wrote {}, which passes lint. To use it:", out.display());
     let library = super::select::runtime::library_of(selector.runtime());
     // One runtime does not go on into a chip's subfolder from the folder that it is given.

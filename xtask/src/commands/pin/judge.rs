@@ -1,13 +1,12 @@
 //! Which candidates are pinned, and telling the user of each that is not.
 
 use gemmsmith_library::copy::{Counterpart, Pins, Refusal, counterpart};
-use gemmsmith_library::select::{ByIndex, Device, Query, Selector};
+use gemmsmith_library::select::{ByIndex, Device, Factor, Query, Selector, spell};
 use gemmsmith_schema::wire::Predicate;
 use gemmsmith_text::{grouped, printable};
 use gemmsmith_xtask_problems::{Library, Solution};
 
 use super::winners::Candidate;
-use crate::commands::select::explain::spell;
 use crate::commands::select::runtime::library_of;
 
 /// A candidate that was taken.
@@ -102,6 +101,7 @@ impl<'a> Judge<'a> {
             return Ok(Err(self.explain(refusal, &query)));
         }
         self.warn_of_workspace(candidate, &query, index)?;
+        self.warn_of_factors(candidate, &query, index)?;
         self.taken.push(Taken {
             candidate,
             query,
@@ -183,6 +183,28 @@ impl<'a> Judge<'a> {
                 self.taken[number].candidate.place()
             ),
         }
+    }
+
+    /// rocBLAS remembers an answer under a key that lacks alpha, beta and whether D is C.
+    fn warn_of_factors(
+        &self,
+        candidate: &Candidate,
+        query: &Query,
+        index: i32,
+    ) -> anyhow::Result<()> {
+        let mut any = query.clone();
+        (any.alpha, any.beta, any.in_place) = (Factor::Other, Factor::Other, false);
+        if let ByIndex::Refuses(_, predicate) = self.selector.by_index(self.device, &any, index)?
+            && self.library() == Library::Rocblas
+        {
+            eprintln!(
+                "warning: {}: solution {} is pinned, but needs {}; once rocBLAS has picked it, a call of this size without that can fail",
+                candidate.place(),
+                candidate.solution.written,
+                spell(predicate)
+            );
+        }
+        Ok(())
     }
 
     /// A bench program offers more than most callers do.

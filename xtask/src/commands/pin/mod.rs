@@ -88,10 +88,10 @@ fn pin(args: &Args) -> anyhow::Result<Outcome> {
     };
     let inputs = Vec::from_iter(args.tuned.iter().map(PathBuf::as_path));
     args.tables.check_targets(&inputs)?;
-    if let Some(out) = &args.out {
-        replica.check_target(out)?;
-        old.iter().try_for_each(|old| old.check_outside(out))?;
+    for target in args.tables.paths().chain(args.out.as_deref()) {
+        (old.iter().chain([&replica])).try_for_each(|read| read.check_outside(target))?;
     }
+    (args.out.iter()).try_for_each(|out| replica.check_target(out))?;
     let old = old.map(|old| old.selector(target)).transpose()?;
     let library = library_of(selector.runtime());
     ensure!(
@@ -138,13 +138,17 @@ fn pin(args: &Args) -> anyhow::Result<Outcome> {
     outcomes.retain(|outcome| outcome.holds);
     let tables = args.tables.tables(&judge, &winners.facts)?;
 
-    report::results(&judge, &outcomes, neighbours)?;
-    report::summary(&judge, &winners, &outcomes, neighbours);
-    if let Some(out) = &args.out
-        && copy_output::write(&replica, target, out, &inputs)? == Outcome::Failed
-    {
-        return Ok(Outcome::Failed);
-    }
-    tables.iter().try_for_each(|table| table.write(&inputs))?;
-    Ok(Outcome::passed_if(judge.left_out == 0))
+    let finish = || {
+        tables.iter().try_for_each(|table| table.write(&inputs))?;
+        report::results(&judge, &outcomes, neighbours)?;
+        report::summary(&judge, &winners, &outcomes, neighbours);
+        Ok(())
+    };
+    let written = match &args.out {
+        Some(out) => copy_output::write(&replica, target, out, &inputs, finish)?,
+        None => finish().map(|()| Outcome::Passed)?,
+    };
+    Ok(Outcome::passed_if(
+        written == Outcome::Passed && judge.left_out == 0,
+    ))
 }

@@ -46,6 +46,10 @@ pub struct Table<'a> {
 }
 
 impl TableArgs {
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        (self.write_override.as_deref().into_iter()).chain(self.write_csv.as_deref())
+    }
+
     pub fn check_targets(&self, inputs: &[&Path]) -> anyhow::Result<()> {
         for (path, kind) in [
             (&self.write_override, OVERRIDE_FILE),

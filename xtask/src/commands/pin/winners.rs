@@ -4,10 +4,15 @@ use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use anyhow::ensure;
 use gemmsmith_target::name;
+use gemmsmith_text::count;
 use gemmsmith_xtask_problems::{
     self as problems, Call, Facts, Identity, Library, ModelArgs, Solution,
 };
+
+/// The runtime tries a master's pinned sizes one after another, and so does the proof for each.
+const MOST_PROBLEMS: usize = 50_000;
 
 /// One line's solution for its problem.
 pub struct Candidate {
@@ -43,6 +48,11 @@ impl Winners {
                     return Ok(());
                 };
                 let problem = (Identity::of(&call.problem), call.workspace(None));
+                ensure!(
+                    positions.len() < MOST_PROBLEMS || positions.contains_key(&problem),
+                    "there are more than the limit of {} with a winner",
+                    count(MOST_PROBLEMS, "problem")
+                );
                 let position = *positions.entry(problem).or_insert(winners.problems.len());
                 (winners.problems).resize_with(winners.problems.len().max(position + 1), Vec::new);
                 let candidates = &mut winners.problems[position];

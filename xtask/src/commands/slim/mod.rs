@@ -128,9 +128,9 @@ fn slim(args: &Args) -> anyhow::Result<Outcome> {
     }
     let dropped = Vec::from_iter(present.into_iter().filter(|it| !targets.contains(it)));
     report.chips(&targets, &dropped);
-    report.print(replica.sizes())?;
+    let print = || Ok(report.print(replica.sizes())?);
     let inputs = Vec::from_iter(args.problems.iter().map(PathBuf::as_path));
-    copy_output::write(&replica, &targets[0], &args.out, &inputs)
+    copy_output::write(&replica, &targets[0], &args.out, &inputs, print)
 }
 
 /// `wanted` as the library spells them, each of which it must have.

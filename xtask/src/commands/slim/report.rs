@@ -49,7 +49,7 @@ impl Report {
         ));
         if kept.uncertain > 0 {
             self.kept.push(format!(
-                "For {} the runtime chooses by its scan or its model of the GPU, so all candidates are kept.",
+                "For {} the runtime chooses by its scan or its model of the GPU, so all candidates are kept. Its scan may pick another of them in any run.",
                 count(kept.uncertain, "problem")
             ));
         }
