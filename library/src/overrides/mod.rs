@@ -35,6 +35,8 @@ pub struct Overrides {
     pub faults: Vec<Fault>,
     /// The revision of the only build of hipBLASLt that takes the file, and its bytes.
     pub revision: Option<(String, Range<usize>)>,
+    /// Whether the runtime takes nothing from the file.
+    is_ignored: bool,
     /// `None` for PyTorch.
     runtime: Option<Format>,
     /// Positions among the rows, in the order in which the runtime tries them.
@@ -107,6 +109,7 @@ impl Overrides {
             rows: Vec::new(),
             faults: Vec::new(),
             revision: None,
+            is_ignored: false,
             runtime,
             by_key: HashMap::new(),
         }
@@ -132,11 +135,7 @@ impl Overrides {
             self.faults.extend(blame.map(|blame| line.fault(blame)));
         }
         self.faults.sort_by_key(|fault| fault.line);
-    }
-
-    /// Whether the runtime takes nothing from the file.
-    pub fn is_ignored(&self) -> bool {
-        self.faults.iter().any(|fault| fault.cause.spoils_file())
+        self.is_ignored = self.faults.iter().any(|fault| fault.cause.spoils_file());
     }
 
     /// The indices, as the `.dat` files have them, that the runtime tries for a problem. The first that
@@ -144,7 +143,7 @@ impl Overrides {
     pub fn indices(&self, query: &Query) -> Vec<i32> {
         let key = self.runtime.map(|runtime| Key::of(query, runtime));
         let positions = key.and_then(|key| self.by_key.get(&key));
-        let positions = positions.filter(|_| !self.is_ignored()).into_iter();
+        let positions = positions.filter(|_| !self.is_ignored).into_iter();
         let solutions = positions.flatten().map(|&at| self.rows[at].solution);
         solutions.filter_map(|each| each?.index()).collect()
     }

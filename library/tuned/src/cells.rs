@@ -51,7 +51,7 @@ impl<'t> Cell<'t> {
 
     /// Without what a launcher or hipblaslt-bench's `[0]:` put before the line.
     fn unprefixed(&self) -> Self {
-        let mut ends = self.text.rmatch_indices([' ', ':', ']']);
+        let mut ends = self.text.rmatch_indices([' ', '\t', ':', ']']);
         // PyTorch's name of a complex type has colons.
         let end = ends.find(|&(at, _)| !self.text[..at].trim_end_matches(':').ends_with("c10"));
         let start = end.map_or(0, |(at, _)| at + 1);
@@ -63,6 +63,21 @@ impl<'t> Cell<'t> {
         let span = self.span.clone();
         Cell { text, span }
     }
+}
+
+/// Where a table's line starts behind a prefix of any kind, by the words that such lines start with.
+pub(crate) fn start_behind_prefix(line: &str) -> Option<usize> {
+    const WORDS: [&str; 4] = ["transA,", "Validator,", "ScaledGemmTunableOp_", "Gemm"];
+    let is_start = |word: &&str| *word != "Gemm" || line.contains("TunableOp_");
+    let worded = WORDS
+        .into_iter()
+        .filter(is_start)
+        .find_map(|word| line.find(word));
+    let is_transposes =
+        |bytes: &[u8]| matches!(bytes, [b'N' | b'T' | b'C', b',', b'N' | b'T' | b'C', b',']);
+    let start = worded.or_else(|| line.as_bytes().windows(4).position(is_transposes))?;
+    let is_apart = line[..start].ends_with(|each: char| !each.is_alphanumeric() && each != ',');
+    is_apart.then_some(start)
 }
 
 /// `None` for a line of one cell.

@@ -95,6 +95,21 @@ impl Reader {
         let Some(cells) = cells::split(text, offset) else {
             return Line::Other;
         };
+        let whole = self.cells(cells, follows_header);
+        // A launcher's prefix may have commas of its own.
+        if matches!(whole, Line::Other | Line::Malformed(_))
+            && let Some(start) = cells::start_behind_prefix(text)
+            && let Some(cells) = cells::split(&text[start..], offset + start)
+        {
+            return match self.cells(cells, follows_header) {
+                Line::Other => whole,
+                line => line,
+            };
+        }
+        whole
+    }
+
+    fn cells<'t>(&mut self, cells: Vec<Cell<'t>>, follows_header: bool) -> Line<'t> {
         if let Some(line) = tunable_op::line(&cells) {
             return line;
         }

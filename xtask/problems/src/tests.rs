@@ -52,10 +52,55 @@ fn every_log_survives_every_launcher() {
             format!("{call}{call}\n"),
             format!("[default0]:{call}[default1]:{call}\n"),
             format!("{json}\n{json}\n"),
+            format!("pod-1 {json}\n{{\"jsonPayload\": {json}}}\n"),
+            format!("[\n  {0},\n  {0}\n]\n", json["log"]),
             format!("- {{'loss': 1.2}}\n- item\n  {call}\n# {call}\n\u{feff}{call}\n"),
         ] {
             assert_eq!(counts(&text), (vec![(8, 2)], 0), "{:.400}", text);
         }
+    }
+}
+
+#[test]
+fn a_table_may_stand_behind_a_prefix_with_commas() {
+    let tables = [
+        &["GemmTunableOp_Half_TN,tn_8_4_2,Default,0.1"][..],
+        &["N,N,8.0,4.0,1,2,1,0,8,2,8,f32_r,f32_r,f32_r,3.0"],
+        &[
+            "[0]:transA,transB,m,n,k,a_type,us",
+            "    N,T,8,4,2,f16_r,1.5",
+        ],
+    ];
+    for lines in tables {
+        for prefix in [
+            "[1,0]<stdout>:",
+            "(Worker pid=7, ip=a) ",
+            "03:04:05,123 - ",
+            "  12\t",
+        ] {
+            let text = String::from_iter(lines.iter().flat_map(|line| [prefix, line, "\n"]));
+            assert_eq!(counts(&text), (vec![(8, 1)], 0), "{text}");
+        }
+    }
+}
+
+#[test]
+fn rocblas_matches_each_row_that_is_written_for_it() {
+    let runtime = gemmsmith_library::Format::named("rocblas").unwrap();
+    let routines = [
+        "gemm",
+        "gemm_ex --beta 0.5",
+        "gemm_batched --batch_count 2",
+        "gemm_batched_ex --batch_count 1",
+        "gemm_strided_batched_ex --batch_count 1",
+        "gemm_strided_batched --batch_count 3",
+    ];
+    for routine in routines {
+        let read = problems(&format!("rocblas-bench -m 8 -n 4 -k 2 -f {routine}\n"));
+        let file = writers::rocblas_override(&winners(&read, Library::Rocblas));
+        let overrides = gemmsmith_library::overrides::Overrides::read(&file, runtime);
+        let query = read[0].query(runtime).unwrap();
+        assert_eq!(overrides.indices(&query), [5], "{file}");
     }
 }
 

@@ -1,7 +1,7 @@
 //! Text in which any line may hold problems, in any of the forms.
 
 use gemmsmith_tuned::{Line, Reader as Tables};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::command_line::{Ending, Parser};
 use super::marks::{Mark, Marked, Marks};
@@ -71,16 +71,31 @@ struct Log<'s, 'v> {
 }
 
 impl Log<'_, '_> {
-    /// Container engines and log collectors put each line in a JSON object.
+    /// Container engines and log collectors put each line in a JSON object, and notebooks in a string.
     fn wrapped(&mut self, line: usize, text: &str, ending: Ending) -> anyhow::Result<()> {
-        if text.starts_with("{\"")
-            && let Ok(record) = serde_json::from_str::<Map<String, Value>>(text)
-        {
-            let texts = record.values().filter_map(Value::as_str);
-            let mut lines = texts.flat_map(|text| text.split(['\n', '\r']));
-            return lines.try_for_each(|text| self.coloured(line, text.trim_end(), Ending::Line));
+        let json = match text.trim_end_matches(',') {
+            string if string.ends_with("\\n\"") => Some(string),
+            object if object.ends_with('}') => (object.find("{\""))
+                .filter(|&start| self.marks.first(&object[..start]).is_none())
+                .map(|start| &object[start..]),
+            _ => None,
+        };
+        match json.and_then(|json| serde_json::from_str(json).ok()) {
+            Some(value) => self.unwrapped(line, &value),
+            None => self.coloured(line, text, ending),
         }
-        self.coloured(line, text, ending)
+    }
+
+    fn unwrapped(&mut self, line: usize, value: &Value) -> anyhow::Result<()> {
+        match value {
+            Value::String(text) => (text.split_terminator(['\n', '\r']))
+                .try_for_each(|text| self.coloured(line, text.trim_end(), Ending::Line)),
+            Value::Array(items) => items.iter().try_for_each(|item| self.unwrapped(line, item)),
+            Value::Object(record) => {
+                (record.values()).try_for_each(|item| self.unwrapped(line, item))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn coloured(&mut self, line: usize, text: &str, ending: Ending) -> anyhow::Result<()> {
