@@ -6,10 +6,11 @@ use serde_json::{Value, json};
 use crate::fixtures::{LOGIC, edited};
 use crate::{sandbox, select_rocblas};
 
-/// gfx942 has a TN grid, exact TT sizes and, with 80 units, an NN grid. gfx90a has TN in bf16 alone.
+/// gfx942 has a TN grid, exact NN sizes and, with 80 units, a TT grid, which refuses an N of 1.
+/// gfx90a has TN in bf16 alone.
 fn library() -> Sandbox {
     let sandbox = sandbox();
-    let exact = edited(LOGIC, "TransposeB: false", "TransposeB: true");
+    let exact = edited(LOGIC, "TransposeA: true", "TransposeA: false");
     let small = edited(LOGIC, "- gfx942", "- {Architecture: gfx942, CUCount: 80}");
     let other = edited(LOGIC, "aquavanjaram\n- gfx942", "aldebaran\n- gfx90a");
     let other = other.replace("DataType: 4", "DataType: 7");
@@ -18,7 +19,7 @@ fn library() -> Sandbox {
         .write("logic/exact.yaml", edited(&exact, "GridBased", "Equality"))
         .write(
             "logic/small.yaml",
-            edited(&small, "TransposeA: true", "TransposeA: false"),
+            edited(&small, "TransposeB: false", "TransposeB: true"),
         )
         .write(
             "logic/other.yaml",
@@ -64,17 +65,21 @@ fn each_chip_type_and_transpose_is_tuned_scanned_or_absent() {
         "Supported gfx90a gfx942 gfx942"
     );
     assert_eq!(line(&run.stdout, "CUs"), "CUs any any 80 Also");
-    assert_eq!(line(&run.stdout, "f16"), "f16 .... ..#s #.#s");
+    assert_eq!(line(&run.stdout, "f16"), "f16 .... s.#. s.#+");
     assert_eq!(line(&run.stdout, "bf16"), "bf16 ..#. .... ....");
 
     let summary = sandbox.run("inspect out --format json").json();
     assert_eq!(
         transposes(&summary, "gfx942", Some(80), "f16_r"),
-        json!({ "NN": "tuned", "NT": "absent", "TN": "tuned", "TT": "scan" })
+        json!({ "NN": "scan", "NT": "absent", "TN": "tuned", "TT": "tuned" })
     );
     assert_eq!(
         transposes(&summary, "gfx90a", None, "f16_r")["TN"],
         "absent"
+    );
+    assert_eq!(
+        summary["support"][4]["some_sizes"],
+        json!({ "TT": "absent" })
     );
     let yaml = sandbox.run("inspect out --format yaml").stdout;
     assert_eq!(serde_yaml::from_str::<Value>(&yaml).unwrap(), summary);
@@ -84,9 +89,9 @@ fn each_chip_type_and_transpose_is_tuned_scanned_or_absent() {
 fn a_gpu_or_a_master_narrows_the_table() {
     let sandbox = library();
     for (rest, cells) in [
-        ("out --gpu MI300X", "f16 ..#s"),
-        ("out --arch gfx942:xnack- --cus 80", "f16 #.#s"),
-        ("out/TensileLibrary_lazy_gfx942.dat", "f16 ..#s #.#s"),
+        ("out --gpu MI300X", "f16 s.#."),
+        ("out --arch gfx942:xnack- --cus 80", "f16 s.#+"),
+        ("out/TensileLibrary_lazy_gfx942.dat", "f16 s.#. s.#+"),
     ] {
         let run = sandbox.run(&format!("inspect {rest}")).exits(0);
         assert_eq!(line(&run.stdout, "f16"), cells, "{rest}");
@@ -99,10 +104,10 @@ fn a_gpu_or_a_master_narrows_the_table() {
 #[test]
 fn a_missing_child_is_named_and_the_rest_is_told() {
     let sandbox = library();
-    let stem = "TensileLibrary_HH_HH_Type_HH_HPA_Contraction_l_Alik_Bjlk_Cijk_Dijk_gfx942";
+    let stem = "TensileLibrary_HH_HH_Type_HH_HPA_Contraction_l_Ailk_Bljk_Cijk_Dijk_gfx942";
     std::fs::remove_file(sandbox.path(format!("out/{stem}.dat"))).unwrap();
     let run = sandbox.run("inspect out").exits(0).says(stem);
-    assert_eq!(line(&run.stdout, "f16"), "f16 .... ..#! #.#!");
+    assert_eq!(line(&run.stdout, "f16"), "f16 .... !.#. !.#+");
 }
 
 #[test]

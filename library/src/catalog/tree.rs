@@ -8,6 +8,7 @@ use gemmsmith_schema::wire::{Predicate, Wire};
 use super::{Parameter, Row, Table, solution};
 use crate::copy::{DETOUR, is_detour};
 use crate::installed::{File, Value};
+use crate::select::NO_SOLUTION;
 
 /// A file, a node or a row of the tree.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -283,4 +284,5 @@ fn answers_of_trees<'b>(node: &Fields<'b>) -> impl Iterator<Item = Value<'b>> + 
     answers
         .chain(node.get("nullValue"))
         .filter_map(|single| single.get("index"))
+        .filter(|index| index.int() != Some(NO_SOLUTION.into()))
 }

@@ -2,9 +2,9 @@
 
 use gemmsmith_schema::wire::{Node, Predicate, Property, Solution};
 
-use super::Selector;
 use super::loaded::{Branch, Loaded};
 use super::tables::Table;
+use super::{NO_SOLUTION, Selector};
 use crate::Error;
 use crate::copy::is_detour;
 
@@ -24,7 +24,7 @@ struct Walk<'w> {
 }
 
 impl Selector {
-    /// Visits each solution of each table, with one lazy child held at a time. It goes on past the
+    /// Visits each solution of the usual tables, with one lazy child held at a time. It goes on past the
     /// files that cannot be read, and gives their faults.
     pub(crate) fn for_each_member(&self, mut visit: impl FnMut(Member<'_>)) -> Vec<Error> {
         let mut walk = Walk {
@@ -41,7 +41,7 @@ impl Walk<'_> {
     fn branch(&mut self, file: &Loaded, branch: &Branch, hardware: &[&Predicate]) {
         match branch {
             Branch::Rows(rows) => {
-                for (predicate, below) in rows.iter().filter(|(each, _)| !is_detour(each)) {
+                for (predicate, below) in rows.iter().filter(|(each, _)| is_usual(each)) {
                     let own = matches!(predicate, Predicate::AMDGPU { .. }).then_some(predicate);
                     self.branch(file, below, &[hardware, own.as_slice()].concat());
                 }
@@ -67,7 +67,10 @@ impl Walk<'_> {
                 }
             }
             Branch::Plain(node) => {
-                for index in indices(node).into_iter().filter(|&index| index >= 0) {
+                for index in indices(node)
+                    .into_iter()
+                    .filter(|&index| index != NO_SOLUTION)
+                {
                     self.member(file, index, hardware, &[]);
                 }
             }
@@ -84,6 +87,15 @@ impl Walk<'_> {
             Err(fault) => self.faults.push(fault),
         }
     }
+}
+
+/// The others are only asked for pinned sizes, or where a flag or the environment says so.
+fn is_usual(row: &Predicate) -> bool {
+    !is_detour(row)
+        && !matches!(
+            row,
+            Predicate::CUEfficiency | Predicate::ExperimentalGrid | Predicate::ExperimentalDTree
+        )
 }
 
 fn sizes_of(table: &Table, key: &[i64]) -> impl Iterator<Item = [u64; 4]> {

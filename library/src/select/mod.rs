@@ -30,6 +30,7 @@ pub use fit::{Fit, Split};
 pub(crate) use holders::Holder;
 pub use origin::{Origin, TunedSize};
 pub use query::{Device, Factor, Metric, Query};
+pub(crate) use search::NO_SOLUTION;
 pub use search::{Answer, Request, Step};
 pub use spelling::spell;
 pub use verdict::{Standing, Verdict};

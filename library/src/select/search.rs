@@ -13,7 +13,7 @@ use crate::Error;
 use crate::logic::TableKind;
 
 /// In Tensile's libraries, the index of a node that offers nothing.
-const NO_SOLUTION: i32 = -1;
+pub(crate) const NO_SOLUTION: i32 = -1;
 
 /// What is wanted of a search.
 #[derive(Clone, Copy, Debug)]

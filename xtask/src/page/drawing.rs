@@ -9,7 +9,7 @@ use super::colours::{self, BANDS};
 use super::text;
 
 /// The height of a line of labels in the style sheet.
-const CELL_PIXELS: usize = 12;
+const CELL_PIXELS: usize = 11;
 
 /// What pointing at a cell tells.
 #[derive(Clone, Copy, PartialEq)]

@@ -217,14 +217,17 @@ const SIGNS: [(char, &str); 7] = [
     ('#', "tuned: a table answers, though maybe from a far size"),
     (
         '+',
-        "tuned for some sizes, such as multiples of 16, and not for others",
+        "tuned, but not for some odd or thin sizes, such as an N of 1",
     ),
     (
         's',
         "only by a scan of all solutions, which is slow and not tuned",
     ),
     ('f', "only by the fallback kernels, which are not tuned"),
-    ('?', "not tuned, and absent for some sizes"),
+    (
+        '?',
+        "only by a scan or the fallback, and absent for some odd or thin sizes",
+    ),
     ('.', "absent"),
     ('!', "leads to a file that cannot be loaded"),
 ];
