@@ -150,11 +150,11 @@ fn the_list_to_tune_reads_back_and_replaces_no_log() {
 #[test]
 fn an_upgrade_moves_problems_by_kernel_and_not_by_index() {
     let sandbox = with_log(&[line([4096; 3], ""), line([128, 128, 256], "")]);
-    // Another type takes the first indices, the format differs, and the small size gets the large tile.
+    // Another type takes the first indices, names have another form, and the small size gets the large tile.
     let first = edited(LOGIC, "TransposeA: true", "TransposeA: false");
     sandbox.write("new-logic/0.yaml", first);
     let retuned = edited(LOGIC, "[0, 900.5]", "[1, 900.5]");
-    build(&sandbox, "new", &retuned, "rocm-7.1");
+    build(&sandbox, "new", &retuned, "rocm-6.4");
     let run = explain(&sandbox, "library new --format json");
     let rows = json!([[128, true, 0, 3], [4096, false, 1, 3]]);
     let keys = "problem/m moved old/solution/index solution/index";
@@ -163,6 +163,13 @@ fn an_upgrade_moves_problems_by_kernel_and_not_by_index() {
         explain(&sandbox, "library new").says("Another kernel in the new library: 1 problem");
     assert_eq!(text.stdout.lines().count(), 2);
     assert_eq!(explain(&sandbox, "new new").exits(0).stdout, "");
+    build(
+        &sandbox,
+        "mapped",
+        &logic_with("WorkGroupMapping: 4"),
+        "rocm-7.1",
+    );
+    explain(&sandbox, "library mapped").says("workGroupMapping");
 }
 
 #[test]

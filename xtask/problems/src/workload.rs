@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use foldhash::HashMap;
 use gemmsmith_tuned::{Library, Solution};
 
-use crate::{Call, Entry, Facts, ModelArgs, Problem, read};
+use crate::readers::{Visitor, read_into};
+use crate::{Call, Entry, Facts, ModelArgs, Problem};
 
 /// A problem as the key of a map.
 #[derive(PartialEq)]
@@ -94,18 +95,16 @@ pub struct Workload {
 }
 
 impl Workload {
-    /// Reads each file as [`read`] does.
+    /// Reads each file as [`read`](crate::read) does.
     pub fn read(paths: &[impl AsRef<Path>], model: &ModelArgs) -> anyhow::Result<Self> {
-        let mut workload = Self::default();
-        let mut positions = Positions::default();
-        for path in paths {
-            let facts = read(path.as_ref(), model, |entry| {
-                positions.add(entry, &mut workload.problems);
-                Ok(())
-            })?;
-            workload.facts.push(facts);
+        let mut tally = Tally::default();
+        let facts = (paths.iter()).map(|path| read_into(path.as_ref(), model, &mut tally));
+        let facts = facts.collect::<anyhow::Result<_>>()?;
+        let mut problems = tally.problems;
+        for (problem, calls) in problems.iter_mut().zip(tally.calls) {
+            problem.calls = calls;
         }
-        Ok(workload)
+        Ok(Self { problems, facts })
     }
 
     /// The library that all its calls went to, among those that say.
@@ -127,18 +126,28 @@ impl Workload {
     }
 }
 
-/// Where a workload keeps each problem, and each solution of one.
+/// A workload while it is read.
 #[derive(Default)]
-struct Positions {
-    problems: HashMap<(Identity, Option<u64>), usize>,
+struct Tally {
+    problems: Vec<Distinct>,
+    /// Those of each problem, side by side so that counting does not wait for memory.
+    calls: Vec<u64>,
+    positions: HashMap<(Box<Identity>, Option<u64>), usize>,
+    /// Where a problem keeps each of its solutions.
     solutions: HashMap<(usize, Solution), usize>,
 }
 
-impl Positions {
-    fn add(&mut self, Entry { path, line, call }: Entry<'_>, problems: &mut Vec<Distinct>) {
-        let key = (Identity::of(&call.problem), call.workspace(None));
-        let position = *self.problems.entry(key).or_insert(problems.len());
+impl Visitor for Tally {
+    fn count(&mut self, position: usize, calls: u64) {
+        self.calls[position] = self.calls[position].saturating_add(calls);
+    }
+
+    fn visit(&mut self, Entry { path, line, call }: Entry<'_>) -> anyhow::Result<Option<usize>> {
+        let problems = &mut self.problems;
+        let key = (Box::new(Identity::of(&call.problem)), call.workspace(None));
+        let position = *self.positions.entry(key).or_insert(problems.len());
         if position == problems.len() {
+            self.calls.push(0);
             problems.push(Distinct {
                 path: path.to_owned(),
                 line,
@@ -147,10 +156,10 @@ impl Positions {
                 named: Vec::new(),
             });
         }
-        let Distinct { calls, named, .. } = &mut problems[position];
-        *calls = calls.saturating_add(call.count);
+        self.count(position, call.count);
+        let named = &mut self.problems[position].named;
         let Some(solution) = call.solution else {
-            return;
+            return Ok(Some(position));
         };
         let rank = *(self.solutions.entry((position, solution))).or_insert(named.len());
         if rank == named.len() {
@@ -165,5 +174,6 @@ impl Positions {
         // A row that was not timed has 0.
         let times = [named[rank].microseconds, call.microseconds].into_iter();
         named[rank].microseconds = times.flatten().filter(|&time| time > 0.0).reduce(f64::min);
+        Ok(Some(position))
     }
 }

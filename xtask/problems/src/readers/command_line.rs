@@ -222,7 +222,7 @@ fn sort<'t>(kinds: &HashMap<String, Kind>, words: &[&'t str]) -> Sorted<'t> {
         };
         let kind = kinds.get(name).copied();
         let is_value = |word: &&str| match kind {
-            Some(Kind::Switch) => switch(name, word).is_ok(),
+            Some(Kind::Switch) => flag(word).is_none() && switch(name, word).is_ok(),
             _ => flag(word).is_none(),
         };
         let value = attached.or_else(|| words.next_if(is_value));

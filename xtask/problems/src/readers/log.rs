@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::command_line::{Ending, Parser};
 use super::marks::{Mark, Marked, Marks};
 use super::profile::{self, Entries};
-use super::remembered::{Key, Parsed, Remembered};
+use super::remembered::{Key, Known, Parsed, Remembered};
 use super::sink::Sink;
 use super::{Found, table, trace};
 use crate::Call;
@@ -88,7 +88,7 @@ impl Log<'_, '_> {
 
     fn unwrapped(&mut self, line: usize, value: &Value) -> anyhow::Result<()> {
         match value {
-            Value::String(text) => (text.split_terminator(['\n', '\r']))
+            Value::String(text) => (text.lines().flat_map(|text| text.split('\r')))
                 .try_for_each(|text| self.coloured(line, text.trim_end(), Ending::Line)),
             Value::Array(items) => items.iter().try_for_each(|item| self.unwrapped(line, item)),
             Value::Object(record) => {
@@ -184,10 +184,33 @@ impl Log<'_, '_> {
             trace::without_addresses(text, &mut scratch);
             text = &scratch;
         }
-        let known = self.remembered.get(Key::of(text));
+        let key = Key::of(text);
+        let known = self.remembered.get(key);
         let is_repeat = known.is_some();
-        let parsed = known.unwrap_or_else(|| self.parse(line, text, mark, ending));
+        let known = known.unwrap_or_else(|| Known::Parsed(self.parse(line, text, mark, ending)));
         self.scratch = scratch;
+        let known = self.pass_on(line, known, is_repeat)?;
+        if !is_repeat {
+            self.remembered.insert(key, known);
+        }
+        Ok(())
+    }
+
+    /// Gives what must be kept to pass the line on again.
+    fn pass_on(&mut self, line: usize, known: Known, is_repeat: bool) -> anyhow::Result<Known> {
+        let parsed = match &known {
+            Known::Parsed(parsed) => parsed,
+            &Known::Counted { counter, calls } => {
+                self.sink.visitor.count(counter, calls);
+                return Ok(known);
+            }
+        };
+        if let [Ok(Found::Calls(calls))] = &parsed[..]
+            && let [call] = &calls[..]
+        {
+            let (counter, calls) = (self.sink.counted(line, call)?, call.count);
+            return Ok(counter.map_or(known, |counter| Known::Counted { counter, calls }));
+        }
         for call in parsed.iter() {
             match call {
                 Ok(found) => self.sink.found(line, found)?,
@@ -195,7 +218,7 @@ impl Log<'_, '_> {
                 Err(cause) => self.sink.unused(line, cause),
             }
         }
-        Ok(())
+        Ok(known)
     }
 
     fn parse(&mut self, line: usize, text: &str, mark: Option<Mark>, ending: Ending) -> Parsed {
@@ -219,9 +242,7 @@ impl Log<'_, '_> {
         }
         self.sink.is_thinned |= text.contains("x across cluster]");
         let parsed = parsed.into_iter();
-        let parsed = Parsed::from_iter(parsed.map(|each| each.map_err(|cause| cause.to_string())));
-        self.remembered.insert(Key::of(text), parsed.clone());
-        parsed
+        Parsed::from_iter(parsed.map(|each| each.map_err(|cause| cause.to_string())))
     }
 
     /// A line of a table, or else the application's own.

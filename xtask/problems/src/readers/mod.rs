@@ -78,9 +78,32 @@ pub fn read(
     model: &ModelArgs,
     mut visit: impl FnMut(Entry<'_>) -> anyhow::Result<()>,
 ) -> anyhow::Result<Facts> {
+    read_into(path, model, &mut visit)
+}
+
+/// What takes the problems of a file.
+pub(crate) trait Visitor {
+    /// If it gives a counter, repeats of the line may only be counted there.
+    fn visit(&mut self, entry: Entry<'_>) -> anyhow::Result<Option<usize>>;
+
+    fn count(&mut self, _counter: usize, _calls: u64) {}
+}
+
+impl<F: FnMut(Entry<'_>) -> anyhow::Result<()>> Visitor for F {
+    fn visit(&mut self, entry: Entry<'_>) -> anyhow::Result<Option<usize>> {
+        self(entry).map(|()| None)
+    }
+}
+
+/// As [`read`].
+pub(crate) fn read_into(
+    path: &Path,
+    model: &ModelArgs,
+    visitor: &mut dyn Visitor,
+) -> anyhow::Result<Facts> {
     let config = path.join("config.json");
     let path = if config.is_file() { &config } else { path };
-    let mut sink = Sink::new(path, &mut visit);
+    let mut sink = Sink::new(path, visitor);
     let mut input = Input::open(path)?;
     if let Some(config) = model::recognise(&mut input)? {
         model::read(&config, model, &mut sink)?;

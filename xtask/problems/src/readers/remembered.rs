@@ -6,12 +6,23 @@ use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::Found;
+use crate::Call;
 
-/// A server that sees every number of tokens makes tens of thousands of distinct calls.
-const MAX_CALLS: usize = 60_000;
+const MAX_BYTES: usize = 64 << 20;
 
 /// What each call of a line holds, or why it is not used.
 pub(super) type Parsed = Rc<[Result<Found, String>]>;
+
+/// What is kept of a line.
+#[derive(Clone)]
+pub(super) enum Known {
+    Parsed(Parsed),
+    /// It stands for this many calls, which the visitor counts under this number.
+    Counted {
+        counter: usize,
+        calls: u64,
+    },
+}
 
 /// A text's hash, which is wide enough to stand for it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -25,23 +36,23 @@ impl Key {
 
 #[derive(Default)]
 pub(super) struct Remembered {
-    lines: HashMap<Key, Parsed>,
-    calls: usize,
+    lines: HashMap<Key, Known>,
+    bytes: usize,
     /// How often room was made.
     thinnings: u32,
 }
 
 impl Remembered {
-    pub fn get(&self, key: Key) -> Option<Parsed> {
+    pub fn get(&self, key: Key) -> Option<Known> {
         self.lines.get(&key).cloned()
     }
 
-    pub fn insert(&mut self, key: Key, parsed: Parsed) {
-        self.calls += weight(&parsed);
-        while self.calls > MAX_CALLS && !self.lines.is_empty() {
+    pub fn insert(&mut self, key: Key, known: Known) {
+        self.bytes += bytes(&known);
+        while self.bytes > MAX_BYTES && !self.lines.is_empty() {
             self.thin();
         }
-        self.lines.insert(key, parsed);
+        self.lines.insert(key, known);
     }
 
     /// Forgets an eighth, by their hashes. Forgetting all, or the oldest, would lose every line of a
@@ -49,19 +60,23 @@ impl Remembered {
     fn thin(&mut self) {
         self.thinnings = self.thinnings.wrapping_add(1);
         let (bits, value) = (self.thinnings / 8 % 40 * 3, u128::from(self.thinnings % 8));
-        self.lines.retain(|key, parsed| {
+        self.lines.retain(|key, known| {
             let stays = key.0.rotate_right(bits) % 8 != value;
-            self.calls -= if stays { 0 } else { weight(parsed) };
+            self.bytes -= if stays { 0 } else { bytes(known) };
             stays
         });
     }
 }
 
-/// In calls. A cause may quote much of its line.
-fn weight(parsed: &Parsed) -> usize {
-    let each = parsed.iter().map(|each| match each {
-        Ok(Found::NoGemm(text)) | Err(text) => 1 + text.len() / 1000,
-        Ok(found) => found.len().max(1),
+/// About what it takes, with its place in a map that is half full.
+fn bytes(known: &Known) -> usize {
+    let parts = match known {
+        Known::Parsed(parsed) => &parsed[..],
+        Known::Counted { .. } => &[],
+    };
+    let each = parts.iter().map(|part| match part {
+        Ok(Found::NoGemm(text)) | Err(text) => size_of_val(part) + text.len(),
+        Ok(found) => size_of_val(part) + found.len() * size_of::<Call>() * 3 / 2,
     });
-    each.sum::<usize>().max(1)
+    2 * size_of::<(Key, Known)>() + each.sum::<usize>()
 }

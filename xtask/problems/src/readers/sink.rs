@@ -10,7 +10,7 @@ use gemmsmith_schema::wire::DataType;
 use gemmsmith_text::{count, printable};
 use gemmsmith_tuned::Library;
 
-use super::{Entry, Facts, Found};
+use super::{Entry, Facts, Found, Visitor};
 use crate::{Call, Form};
 
 /// How many of the routines that are no GEMM a note names.
@@ -28,7 +28,7 @@ struct Outline {
 
 pub(super) struct Sink<'v> {
     pub path: &'v Path,
-    visit: &'v mut dyn FnMut(Entry<'_>) -> anyhow::Result<()>,
+    pub visitor: &'v mut dyn Visitor,
     pub facts: Facts,
     /// Repeats of lines that were named.
     pub unused_again: u64,
@@ -49,10 +49,10 @@ pub(super) struct Sink<'v> {
 }
 
 impl<'v> Sink<'v> {
-    pub fn new(path: &'v Path, visit: &'v mut dyn FnMut(Entry<'_>) -> anyhow::Result<()>) -> Self {
+    pub fn new(path: &'v Path, visitor: &'v mut dyn Visitor) -> Self {
         Self {
             path,
-            visit,
+            visitor,
             facts: Facts::default(),
             unused_again: 0,
             commented: 0,
@@ -83,13 +83,19 @@ impl<'v> Sink<'v> {
     }
 
     pub fn call(&mut self, line: usize, call: &Call) -> anyhow::Result<()> {
+        self.counted(line, call).map(drop)
+    }
+
+    /// As [`Self::call`], and gives the visitor's counter for it.
+    pub fn counted(&mut self, line: usize, call: &Call) -> anyhow::Result<Option<usize>> {
         if self.is_in_second_form(call) {
             self.in_second_form += 1;
-            return Ok(());
+            return Ok(None);
         }
         self.used += 1;
         let path = self.path;
-        (self.visit)(Entry { path, line, call })
+        self.visitor
+            .visit(Entry { path, line, call })
             .with_context(|| format!("{}:{line}", path.display()))
     }
 

@@ -1,9 +1,13 @@
 //! Asking the library about each distinct problem, and putting the answers in order.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::rc::Rc;
 
 use anyhow::ensure;
+use gemmsmith_library::copy::{Counterpart, counterpart, differences};
 use gemmsmith_library::select::{Query, Standing, Verdict};
+use gemmsmith_library::wire::Solution;
 use gemmsmith_xtask_problems::{Distinct, Entry, Workload};
 
 use crate::commands::select::runtime::Runtime;
@@ -26,6 +30,8 @@ pub struct Old<'a> {
     pub verdict: Option<Verdict<'a>>,
     /// Whether the second gives another kernel.
     pub moves: bool,
+    /// The parameters in which the two solutions differ.
+    pub changes: Rc<[String]>,
 }
 
 impl Finding<'_> {
@@ -67,6 +73,7 @@ pub fn of<'a>(
     old: Option<&'a Runtime<'_>>,
 ) -> anyhow::Result<Vec<Finding<'a>>> {
     let mut findings = Vec::with_capacity(workload.problems.len());
+    let mut changes = Changes::default();
     for distinct in &workload.problems {
         let (call, problem) = (&distinct.call, &distinct.call.problem);
         let query = match runtime.query(problem, Some(call)) {
@@ -85,11 +92,18 @@ pub fn of<'a>(
         let before = match old {
             Some(old) => {
                 // A problem that the old library cannot be asked gets nothing there.
-                let query = old.query(problem, Some(call)).ok();
-                let before = query.map(|query| ask(old, &query)).transpose()?.flatten();
+                let asked = old.query(problem, Some(call)).ok();
+                let before = asked.map(|asked| ask(old, &asked)).transpose()?.flatten();
+                let changes = match before.zip(verdict) {
+                    Some((old, new)) => {
+                        changes.between(old.solution, new.solution, runtime, &query)?
+                    }
+                    None => Rc::default(),
+                };
                 Some(Box::new(Old {
                     verdict: before,
-                    moves: differ(before, verdict),
+                    moves: before.is_some() != verdict.is_some() || !changes.is_empty(),
+                    changes,
                 }))
             }
             None => None,
@@ -123,9 +137,33 @@ pub fn of<'a>(
     Ok(findings)
 }
 
-fn differ(old: Option<Verdict<'_>>, new: Option<Verdict<'_>>) -> bool {
-    match (old, new) {
-        (Some(old), Some(new)) => old.solution.name != new.solution.name,
-        _ => old.is_some() != new.is_some(),
+/// By the old and the new index, since many problems share a pair.
+#[derive(Default)]
+struct Changes(HashMap<[i32; 2], Rc<[String]>>);
+
+impl Changes {
+    /// `runtime` gave `new` for `query`.
+    fn between(
+        &mut self,
+        old: &Solution,
+        new: &Solution,
+        runtime: &Runtime<'_>,
+        query: &Query,
+    ) -> anyhow::Result<Rc<[String]>> {
+        let pair = [old.index, new.index];
+        if let Some(known) = self.0.get(&pair) {
+            return Ok(Rc::clone(known));
+        }
+        let mut keys = differences(old, new);
+        // What a release derives in its own way may also be all that sets two of its solutions apart.
+        if keys.is_empty()
+            && old.name != new.name
+            && let Counterpart::Same(twin) =
+                counterpart(old, &runtime.source.selector, &runtime.device, query)?
+            && twin.name != new.name
+        {
+            keys.push("name".into());
+        }
+        Ok(Rc::clone(self.0.entry(pair).or_insert(keys.into())))
     }
 }

@@ -28,6 +28,8 @@ struct Entry<'a> {
     moved: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     old: Option<Answer<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    changes: Option<&'a [String]>,
 }
 
 /// `select`'s, and what else tells two problems apart.
@@ -95,6 +97,7 @@ fn entry<'a>(finding: &'a Finding<'_>) -> Entry<'a> {
         logged_index: finding.other_index,
         moved: finding.old.as_ref().map(|old| old.moves),
         old: finding.old.as_ref().map(|old| answer(old.verdict)),
+        changes: finding.old.as_ref().map(|old| &*old.changes),
     }
 }
 

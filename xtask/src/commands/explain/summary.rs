@@ -92,6 +92,9 @@ pub fn lines(findings: &[Finding<'_>], runtime: &Runtime<'_>) -> Vec<String> {
         let old = it.old.as_ref().and_then(|old| old.verdict);
         old.is_some_and(|old| old.standing() > it.standing())
     });
+    if findings.iter().all(|it| it.old.is_some() && !it.moves()) {
+        lines.push("No problem moves.".into());
+    }
     lines.push("Work is arithmetic; nothing was timed.".into());
     lines
 }

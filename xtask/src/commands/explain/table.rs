@@ -50,6 +50,7 @@ pub fn columns(findings: &[Finding<'_>]) -> Vec<Column> {
         column("idle units", true, &|it| {
             Some(it.verdict?.fit.idle_units.to_string())
         }),
+        column("changes", false, &changes),
         column("in the file", true, &|it| Some(it.other_index?.to_string())),
         column("layers", false, &|it| {
             Some(it.distinct.call.layers.join(", "))
@@ -92,6 +93,19 @@ pub fn tile(fit: Fit) -> String {
         Split::Automatic(parts) => format!("{m}x{n}x{k} split about {parts}"),
         Split::StreamK => format!("{m}x{n}x{k} Stream-K"),
     }
+}
+
+/// Another tile changes most parameters, and speaks for itself.
+fn changes(finding: &Finding<'_>) -> Option<String> {
+    const NAMED: usize = 4;
+    let old = finding.old.as_ref()?;
+    if old.verdict?.fit.tile != finding.verdict?.fit.tile {
+        return Some("tile".into());
+    }
+    let plain = |key: &String| key.replace(|each: char| !each.is_ascii_alphanumeric(), "?");
+    let mut keys = Vec::from_iter(old.changes.iter().take(NAMED).map(plain));
+    keys.extend((old.changes.len() > NAMED).then(|| "...".into()));
+    Some(keys.join(", "))
 }
 
 fn source(finding: &Finding<'_>, verdict: Option<Verdict<'_>>) -> String {
