@@ -19,17 +19,30 @@ const DERIVED: [&str; 10] = [
 /// What a library has in place of a solution of another.
 #[derive(Debug)]
 pub enum Counterpart<'s> {
-    /// One with the same parameters.
+    /// One with the same parameters. It takes the problem, if any such does.
     Same(&'s Solution),
     /// Several, which differ only in what the other library does not state.
     Several(Vec<&'s Solution>),
-    /// None. This one of those that take the problem is nearest, with the [`differences`].
+    /// None. This one is nearest, with the [`differences`].
     Nearest(&'s Solution, Vec<String>),
-    /// No solution takes the problem.
+    /// The library has nothing for this kind of problem.
     None,
 }
 
-/// Looks for `old` among the solutions of `new` that take the problem.
+/// In what a candidate differs from a solution, the weightiest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Distance {
+    tuned_parameters: usize,
+    refuses: bool,
+    has_other_name: bool,
+    keys_of_problem_type: usize,
+    parameters: usize,
+    is_for_other_device: bool,
+    has_other_place_in_logic: bool,
+    has_other_index: bool,
+}
+
+/// Looks for `old` in the files of `new` that the problem leads to.
 pub fn counterpart<'s>(
     old: &Solution,
     new: &'s Selector,
@@ -37,41 +50,39 @@ pub fn counterpart<'s>(
     query: &Query,
 ) -> Result<Counterpart<'s>, Error> {
     let files = new.holders_for(device, query)?;
-    let candidates = files.iter().flat_map(|file| file.solutions);
-    let mut candidates = Vec::from_iter(candidates.filter(|it| new.accepts(it, device, query)));
+    let mut candidates = Vec::from_iter(files.iter().flat_map(|file| file.solutions));
     // Reading names is slow, and most solutions differ in their tile.
-    let has_its_tile =
-        |each: &&Solution| each.size_mapping.macro_tile == old.size_mapping.macro_tile;
+    let tile = &old.size_mapping.macro_tile;
+    let has_its_tile = |each: &&Solution| each.size_mapping.macro_tile == *tile;
     if candidates.iter().any(has_its_tile) {
         candidates.retain(has_its_tile);
     }
-    let stated = parameters(old);
-    let compare = |each| (each, differing(&stated, &parameters(each)));
-    let compared = Vec::from_iter(candidates.into_iter().map(compare));
-    let tuned = |keys: &[String]| keys.iter().filter(|key| !is_derived(key)).count();
-    let rank = |(each, keys): &(&Solution, Vec<String>)| {
-        let epilogues = differing(&keys_of(&old.problem_type), &keys_of(&each.problem_type));
-        let is_elsewhere = each.hardware_predicate != old.hardware_predicate;
-        let is_renumbered = each.library_logic_index != old.library_logic_index;
-        (
-            tuned(keys),
-            each.name != old.name,
-            epilogues.len(),
-            keys.len(),
-            is_elsewhere,
-            is_renumbered,
-        )
-    };
-    let best = compared.iter().map(rank).min();
-    let mut equals = Vec::from_iter(compared.into_iter().filter(|each| Some(rank(each)) == best));
-    equals.dedup_by_key(|(each, _)| &each.name);
-    Ok(match &equals[..] {
-        [] => Counterpart::None,
-        [(nearest, keys), ..] if tuned(keys) > 0 => {
-            Counterpart::Nearest(nearest, differences(old, nearest))
+    let (stated, kind) = (parameters(old), keys_of(&old.problem_type));
+    let distance = |each: &Solution| {
+        let keys = differing(&stated, &parameters(each));
+        Distance {
+            tuned_parameters: keys.iter().filter(|key| !is_derived(key)).count(),
+            refuses: !new.accepts(each, device, query),
+            has_other_name: each.name != old.name,
+            keys_of_problem_type: differing(&kind, &keys_of(&each.problem_type)).len(),
+            parameters: keys.len(),
+            is_for_other_device: each.hardware_predicate != old.hardware_predicate,
+            has_other_place_in_logic: each.library_logic_index != old.library_logic_index,
+            has_other_index: each.index != old.index,
         }
-        [(same, _)] => Counterpart::Same(same),
-        _ => Counterpart::Several(equals.iter().map(|(each, _)| *each).collect()),
+    };
+    let ranked = Vec::from_iter(candidates.into_iter().map(|each| (distance(each), each)));
+    let Some(&(least, nearest)) = ranked.iter().min_by_key(|(distance, _)| distance) else {
+        return Ok(Counterpart::None);
+    };
+    let equals = ranked.iter().filter(|(distance, _)| *distance == least);
+    let equals = Vec::from_iter(equals.map(|&(_, each)| each));
+    Ok(if least.tuned_parameters > 0 {
+        Counterpart::Nearest(nearest, differences(old, nearest))
+    } else if equals.iter().all(|each| each.name == nearest.name) {
+        Counterpart::Same(nearest)
+    } else {
+        Counterpart::Several(equals)
     })
 }
 

@@ -144,10 +144,11 @@ impl<'a> Judge<'a> {
             match counterpart(tuned, self.selector, self.device, query)? {
                 Counterpart::Same(solution) => return Ok(Ok(solution.index)),
                 Counterpart::None => {
-                    "has no counterpart: no solution of the new library takes the problem".into()
+                    "has no counterpart: the new library has nothing for this kind of problem"
+                        .into()
                 }
                 Counterpart::Nearest(nearest, keys) => format!(
-                    "has no counterpart that takes the problem; the nearest, {}, differs in {}",
+                    "has no counterpart; the nearest, {}, differs in {}",
                     self.written(nearest.index),
                     keys.join(", ")
                 ),
@@ -198,7 +199,7 @@ impl<'a> Judge<'a> {
             && self.library() == Library::Rocblas
         {
             eprintln!(
-                "warning: {}: solution {} is pinned, but needs {}; once rocBLAS has picked it, a call of this size without that can fail",
+                "warning: {}: solution {} needs {}; once rocBLAS has picked it, a call of this size without that can fail",
                 candidate.place(),
                 candidate.solution.written,
                 spell(predicate)
@@ -221,7 +222,7 @@ impl<'a> Judge<'a> {
             self.selector.by_index(self.device, &usual, index)?
         {
             eprintln!(
-                "warning: {}: solution {} is pinned, but only a caller that offers more than {} bytes of workspace gets it",
+                "warning: {}: solution {} only serves a caller that offers more than {} bytes of workspace",
                 candidate.place(),
                 candidate.solution.written,
                 grouped(usual.workspace)
