@@ -6,7 +6,7 @@ use gemmsmith_lint::Rule;
 use gemmsmith_tests::Sandbox;
 use gemmsmith_xtask_problems::{ModelArgs, Workload};
 
-use crate::fixtures::{LOGIC, edited};
+use crate::fixtures::{LOGIC, ROCBLAS, edited};
 use crate::rules_examples::{example, findings};
 use crate::sandbox;
 
@@ -272,6 +272,30 @@ fn solutions_are_looked_up_in_a_library_that_is_named() {
         .run("lint tuned.csv --library absent")
         .exits(2)
         .says("cannot open absent");
+}
+
+#[test]
+fn a_row_of_rocblas_may_be_for_a_batch_of_pointers() {
+    let sandbox = sandbox();
+    let pointers = "  Batched: true\n  StridedBatched: false\n";
+    sandbox.write(
+        "logic/a.yaml",
+        edited(ROCBLAS, "  Batched: true\n", pointers),
+    );
+    sandbox
+        .run("codegen logic --runtime rocblas --out library")
+        .exits(0);
+    let problem = "--transA T -m 512 -n 512 -k 512 --batch_count 2 --batch_mode 1";
+    let select = format!("select library --arch gfx90a --cus 104 --format json {problem}");
+    let index = sandbox.run(&select).json()[0]["solution"]["index"].as_i64();
+    let row = "T,N,512,512,2,512,1,0,512,512,512,f16_r,f16_r,f32_r";
+    let file = &format!("{row},{}\n", index.unwrap() + 1);
+    let arguments = "--library library --arch gfx90a";
+    assert_eq!(lint(&sandbox, file, arguments), [""; 0]);
+    assert_eq!(
+        lint(&sandbox, &edited(file, "T,N", "T,T"), arguments),
+        ["1 override-solution: a row's solution refuses its problem"]
+    );
 }
 
 #[test]

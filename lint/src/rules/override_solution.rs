@@ -1,6 +1,7 @@
 //! ## What it does
 //! Reports a row of an override file or of TunableOp's CSV whose solution the library lacks, or which that solution
-//! refuses. It runs only if a library is named, and takes the workspace to be ample.
+//! refuses. It runs only if a library is named, and takes what the file does not say to suit the solution: the
+//! workspace, or whether a batch of rocBLAS is one of pointers.
 //!
 //! ## Why
 //! Indices change with every build, so after an upgrade a file names other solutions. Both libraries then fall back to
@@ -12,14 +13,14 @@
 //! ## Good
 //! The file was tuned with this very library.
 
-use gemmsmith_library::select::{ByIndex, Device, spell};
+use gemmsmith_library::select::{ByIndex, Device, Query, spell};
 use gemmsmith_library::wire::Predicate;
 use gemmsmith_library::{Error, overrides};
 use gemmsmith_schema::yaml::Span;
 use gemmsmith_target::Product;
 use gemmsmith_target::name::processor;
 use gemmsmith_text::printable;
-use gemmsmith_tuned::{Row, Table};
+use gemmsmith_tuned::{Library, Row, Table};
 
 use super::override_gpu::units;
 use crate::report::Report;
@@ -34,6 +35,8 @@ pub(super) const ABOUT: About = About::new(
 
 /// What a caller offers is not in the file.
 const WORKSPACE: u64 = 1 << 40;
+/// More than the kinds of predicate that can be conceded.
+const MOST_CONCESSIONS: usize = 10;
 
 /// False if the library lacks the solution.
 pub(crate) fn check(
@@ -53,18 +56,28 @@ pub(crate) fn check(
     };
     query.workspace = WORKSPACE;
     let architecture = processor(&opened.architecture);
-    let ask = |units| selector.by_index(&Device::new(architecture, units), &query, index);
     let known = given.compute_units.or(units(meant));
     let usual = Product::ALL
         .iter()
         .find(|it| it.architecture == architecture);
-    let found = match ask(known.unwrap_or(usual.map_or(1, |it| it.compute_units))) {
-        // Where nothing gives the units, they may be those that the solution is for.
-        Ok(ByIndex::Refuses(_, Predicate::CUCount { value })) if known.is_none() => {
-            ask(value.unsigned_abs())
+    let units = known.unwrap_or(usual.map_or(1, |it| it.compute_units));
+    let mut device = Device::new(architecture, units);
+    let mut found = selector.by_index(&device, &query, index);
+    // What the file leaves open may be as the solution needs it.
+    for _ in 0..MOST_CONCESSIONS {
+        let Ok(ByIndex::Refuses(_, failed)) = found else {
+            break;
+        };
+        match failed {
+            Predicate::CUCount { value } if known.is_none() => {
+                device.compute_units = value.unsigned_abs()
+            }
+            Predicate::IsAPU { value } => device.is_apu = *value != 0,
+            _ if concede(failed, meant, &mut query) => {}
+            _ => break,
         }
-        found => found,
-    };
+        found = selector.by_index(&device, &query, index);
+    }
     let (headline, detail) = match &found {
         Ok(ByIndex::Serves(_)) => return true,
         Ok(ByIndex::Missing) => (
@@ -87,6 +100,22 @@ pub(crate) fn check(
     let diagnosis = Diagnosis::error(Rule::OverrideSolution, headline).detail(detail);
     report.add(span(&row.span), diagnosis.so(consequence));
     !matches!(found, Ok(ByIndex::Missing))
+}
+
+/// Makes `query` meet `failed`, unless the row says otherwise.
+fn concede(failed: &Predicate, row: &Row<'_>, query: &mut Query) -> bool {
+    let is_rocblas = row.table == Table::Of(Library::Rocblas);
+    let lacks = |column| row.table != Table::TunableOp && row.get(column).is_none();
+    match failed {
+        Predicate::StridedBatched { value } if is_rocblas => query.batch_of_pointers = !value,
+        Predicate::F32XdlMathOp { value } if is_rocblas => query.math_op = *value,
+        Predicate::Fp16AltImpl => query.fp16_alt = true,
+        Predicate::Fp16AltImplRound => query.fp16_alt_rounds = true,
+        Predicate::UseGradient { value } if lacks("gradient") => query.gradient = *value,
+        Predicate::UseE { value } if lacks("use_e") => query.auxiliary = *value,
+        _ => return false,
+    }
+    true
 }
 
 pub(crate) fn unloadable(span: Span, error: &Error, report: &mut Report<'_>) {
