@@ -189,6 +189,10 @@ fn the_library_is_that_of_most_calls_and_a_missing_chip_lists_the_others() {
         .run("explain library --gpu MI210 --problems app.log")
         .exits(2)
         .says("for gfx90a in library; it has libraries for gfx942");
+    sandbox
+        .run("explain library/TensileLibrary_lazy_gfx942.dat --gpu MI210 --problems app.log")
+        .exits(0)
+        .says("is not for gfx90a");
 }
 
 #[test]

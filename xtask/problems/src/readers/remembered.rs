@@ -80,3 +80,24 @@ fn bytes(known: &Known) -> usize {
     });
     2 * size_of::<(Key, Known)>() + each.sum::<usize>()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_loop_that_is_just_too_long_keeps_most_of_its_lines() {
+        let large = Known::Parsed(Rc::new([Err("x".repeat(MAX_BYTES / 100))]));
+        let keys = Vec::from_iter((0..110).map(|line| Key::of(&line.to_string())));
+        let mut remembered = Remembered::default();
+        let mut found = 0;
+        for &key in keys.iter().cycle().take(10 * keys.len()) {
+            match remembered.get(key) {
+                Some(_) => found += 1,
+                None => remembered.insert(key, large.clone()),
+            }
+            assert!(remembered.lines.len() < 100);
+        }
+        assert!(found > 5 * keys.len(), "{found}");
+    }
+}

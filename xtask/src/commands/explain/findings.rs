@@ -49,7 +49,7 @@ impl Finding<'_> {
     }
 
     pub fn is_worth_tuning(&self) -> bool {
-        matches!(self.standing(), Standing::Untuned | Standing::Inferred)
+        self.share > 0.0 && matches!(self.standing(), Standing::Untuned | Standing::Inferred)
     }
 
     pub fn moves(&self) -> bool {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use gemmsmith_library::select::{Fit, Origin, Split, Verdict};
+use gemmsmith_library::wire::DataType;
 use gemmsmith_text::{grouped, printable};
 use gemmsmith_xtask_problems::type_name;
 
@@ -150,13 +151,13 @@ fn labels(findings: &[Finding<'_>]) -> Vec<String> {
 type Detail = (&'static str, fn(&Finding<'_>) -> String);
 
 /// What a label leaves out.
-const DETAILS: [Detail; 8] = [
+const DETAILS: [Detail; 10] = [
     ("c", |it| type_name(it.query.types[2]).into()),
-    ("compute", |it| {
-        let query = &it.query;
-        let types = [query.compute_input_type, query.math_op, query.compute_type];
-        types.map(type_name).join(",")
+    ("inputs", |it| type_name(it.query.compute_input_type).into()),
+    ("xf32", |it| {
+        (it.query.math_op == DataType::XFloat32).to_string()
     }),
+    ("sums", |it| type_name(it.query.compute_type).into()),
     ("ld", |it| numbers(it.query.leading_dimensions)),
     ("strides", |it| numbers(it.query.batch_strides)),
     ("alpha", |it| {

@@ -1,7 +1,6 @@
 //! The steps of a search, in words.
 
-pub use gemmsmith_library::select::spell;
-use gemmsmith_library::select::{ByIndex, Step};
+use gemmsmith_library::select::{ByIndex, Step, spell};
 use gemmsmith_library::wire::Predicate;
 use gemmsmith_text::count;
 

@@ -1,6 +1,6 @@
 //! `select`: which solution upstream's runtime picks for a problem.
 
-pub mod explain;
+mod explain;
 mod overrides;
 pub mod problem;
 mod report;

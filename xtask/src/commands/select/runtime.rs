@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
+use gemmsmith_library::installed::name;
+use gemmsmith_library::is_library;
 use gemmsmith_library::overrides::Overrides;
 use gemmsmith_library::select::{Answer, Device, Metric, Query, Request};
 use gemmsmith_schema::Format;
@@ -83,6 +85,14 @@ impl RuntimeArgs {
         let Some(source) = self.jobs.pool()?.install(open)? else {
             return Ok(None);
         };
+        let device = gpu.device();
+        if is_library(library)
+            && let Some(own) = name::architecture(name::stem(library))
+            && !own.starts_with(device.architecture)
+        {
+            let (path, asked) = (library.display(), device.architecture);
+            eprintln!("warning: by its name, {path} is not for {asked}");
+        }
         let library = library_of(source.selector.runtime());
         ensure!(
             self.experimental.is_none() || library == Library::Rocblas,
@@ -98,7 +108,7 @@ impl RuntimeArgs {
         Ok(Some(Runtime {
             source,
             overrides,
-            device: gpu.device(),
+            device,
             args: self,
         }))
     }
