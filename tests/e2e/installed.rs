@@ -129,6 +129,19 @@ fn children_with_equal_bytes_are_not_decoded() {
 }
 
 #[test]
+fn a_damaged_file_does_not_hide_what_else_changed_in_a_folder() {
+    let sandbox = twice();
+    sandbox.write(format!("new/{MASTER}"), b"\x82\xa9solutions");
+    let run = sandbox.run("diff old new --format json").exits(1);
+    assert_eq!(run.json()["behaviour_changed"], true);
+    assert_eq!(run.json()["errors"].as_array().unwrap().len(), 1);
+    std::fs::remove_file(sandbox.path(format!("new/{CHILD}"))).unwrap();
+    let run = sandbox.run("diff old new").exits(1).says("ends early");
+    run.says(&format!("{CHILD}: removed"))
+        .says("1 file could not be compared; of the others, 1 changed");
+}
+
+#[test]
 fn a_master_in_a_revision_has_its_children_there() {
     let sandbox = twice();
     for line in ["init", "add new", "commit -m built"] {

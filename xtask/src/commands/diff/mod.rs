@@ -56,7 +56,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let runtime = args.runtime.load()?;
     let sides = Side::open_both(&args.old, &args.new)?;
     let pairs = pair_files(&sides);
-    let (mut report, mut has_failed) = (Report::default(), false);
+    let mut report = Report::default();
     let bar = jobs::progress("Comparing", pairs.len());
     args.jobs.in_order(
         &pairs,
@@ -67,15 +67,15 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
                 Ok(file) => report.add(file),
                 Err(error) => {
                     bar.suspend(|| eprintln!("error: {error}"));
-                    has_failed = true;
+                    report.add_failure(&error);
                 }
             }
             Ok(())
         },
     )?;
     drop(bar);
-    // A verdict on part of the files could be taken for one on all.
-    if has_failed {
+    let is_whole = report.errors.is_empty();
+    if !is_whole && !sides.iter().any(Side::is_folder) {
         return Ok(Outcome::Failed);
     }
     let mut out = BufWriter::new(std::io::stdout().lock());
@@ -94,7 +94,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     }
     out.flush()?;
     Ok(Outcome::passed_if(
-        !(args.exit_code && report.behaviour_changed),
+        is_whole && !(args.exit_code && report.behaviour_changed),
     ))
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use gemmsmith_library::Error;
 use gemmsmith_library::catalog::Summary;
 use gemmsmith_library::diff::Diff;
 use serde::Serialize;
@@ -13,6 +14,9 @@ pub struct Report {
     pub files_with_type_repairs: usize,
     /// The files in which more than types differ.
     pub files: Vec<FileReport>,
+    /// Why some files could not be compared.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub errors: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -38,6 +42,12 @@ pub enum Status {
 }
 
 impl Report {
+    /// A file that differs and cannot be read must not pass for one that behaves as before.
+    pub fn add_failure(&mut self, error: &Error) {
+        self.behaviour_changed = true;
+        self.errors.push(error.to_string());
+    }
+
     pub fn add(&mut self, file: Option<FileReport>) {
         let Some(file) = file else { return };
         if let Some(diff) = &file.changes {

@@ -112,6 +112,10 @@ pub fn write(report: &Report, style: Style, limit: usize, out: &mut impl Write) 
 
 fn verdict(report: &Report) -> String {
     match (report.behaviour_changed, report.files.len()) {
+        (_, files) if !report.errors.is_empty() => format!(
+            "Result: incomplete. {} could not be compared; of the others, {files} changed.",
+            count(report.errors.len(), "file")
+        ),
         (true, files) => format!("Result: {} changed.", count(files, "file")),
         (false, 0) => "Result: no behaviour changed.".to_owned(),
         (false, files) => format!(
