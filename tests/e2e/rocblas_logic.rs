@@ -1,6 +1,7 @@
 //! `lint` on classic Tensile's logic.
 
 use gemmsmith_tests::{Sandbox, test_data};
+use serde_json::{Value, json};
 
 use crate::fixtures::{LOGIC, ROCBLAS, decision_trees, edited, rocblas_ending};
 use crate::rules_examples::findings;
@@ -226,4 +227,65 @@ fn shipped_logic_has_no_error_and_nothing_to_fix() {
             .stdout,
         ""
     );
+}
+
+#[test]
+fn what_the_build_refuses_is_found_without_a_runtime() {
+    for (entry, cause) in [
+        ("LoopDoWhile:", "`LoopDoWhile` has no value"),
+        ("LoopDoWhile: 9999999999", "no number beyond 32 bits"),
+    ] {
+        let stated = format!("{entry}\n    KernelLanguage:");
+        let sandbox = with(NAME, &edited(ROCBLAS, "KernelLanguage:", &stated));
+        sandbox.run("lint .").exits(1).says(cause);
+    }
+}
+
+#[test]
+fn an_empty_or_short_decision_tree_is_found_in_its_library() {
+    let sandbox = with(NAME, &decision_trees());
+    let line = "codegen . --out out --runtime rocblas --layout single";
+    sandbox.run(line).exits(0);
+    let name = "out/TensileLibrary.dat";
+    assert_eq!(findings(&sandbox, name), NONE);
+    let sound: Value = rmp_serde::from_slice(&sandbox.bytes(name)).unwrap();
+    fn replace(value: &mut Value, key: &str, new: &Value) {
+        match value {
+            Value::Object(map) if map.contains_key(key) => map[key] = new.clone(),
+            Value::Object(map) => map.values_mut().for_each(|each| replace(each, key, new)),
+            Value::Array(list) => list.iter_mut().for_each(|each| replace(each, key, new)),
+            _ => {}
+        }
+    }
+    for (key, new, cause) in [
+        ("features", json!([]), "must not be empty"),
+        ("tree", json!([]), "has no nodes"),
+        ("nextIdxGT", json!(99), "has no node 99"),
+    ] {
+        let mut root = sound.clone();
+        replace(&mut root, key, &new);
+        sandbox.write(name, rmp_serde::to_vec(&root).unwrap());
+        sandbox.run(&format!("lint {name}")).exits(1).says(cause);
+    }
+}
+
+#[test]
+fn what_tensile_derives_anew_in_a_solution_may_be_anything() {
+    let (_, rest) = ROCBLAS.split_once("&problem\n").unwrap();
+    let (problem, _) = rest.split_once("- - SolutionIndex").unwrap();
+    for (old, new, is_recomputed) in [
+        ("IndicesSummation: [3]", "IndicesSummation: 3", true),
+        ("TotalIndices: 4", "TotalIndices: four", true),
+        ("IndicesFree: [0, 1]", "IndicesFree: [a]", true),
+        ("NumIndicesC: 3", "NumIndicesC: [3]", true),
+        ("DataType: 4", "DataType: [4]", false),
+    ] {
+        let lines = edited(problem, old, new);
+        let copy: String = lines.lines().flat_map(|line| ["\n    ", line]).collect();
+        let in_copy = edited(ROCBLAS, " derive", &copy);
+        let found = findings(&with(NAME, &in_copy), ".");
+        assert_eq!(found.is_empty(), is_recomputed, "{new}: {found:?}");
+        let in_file = edited(ROCBLAS, old, new);
+        assert_ne!(findings(&with(NAME, &in_file), "."), NONE, "{new}");
+    }
 }

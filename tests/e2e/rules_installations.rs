@@ -325,3 +325,30 @@ fn the_installed_libraries_of_one_chip_have_no_findings() {
         }
     }
 }
+
+#[test]
+fn a_lazy_file_is_held_to_the_format_of_its_master_and_siblings() {
+    let (sandbox, older) = (built("rocm-7.1"), built("rocm-6.4"));
+    let child = format!("out/{CHILD}");
+    let add_newer_predicate = |child: &str| {
+        let mut root = decoded(&sandbox, child);
+        let predicates = &mut root["solutions"][0]["problemPredicate"]["value"];
+        let newer = json!({ "type": "MXBlockA", "value": 0 });
+        predicates.as_array_mut().unwrap().push(newer);
+        encode(&sandbox, child, &root);
+    };
+    add_newer_predicate(&child);
+    let texts = ["MXBlockA", "for rocm-7.1", "segmentation fault"];
+    for named in ["out", &child, &format!("out/{MASTER}")] {
+        assert_one_error(&sandbox, named, "dat-schema", &texts);
+    }
+    // What all of them have is the mark of a release between two formats.
+    add_newer_predicate(&child.replace("Bljk", "Bjlk"));
+    for named in ["out", &child] {
+        assert_eq!(findings(&sandbox, named), NONE);
+    }
+
+    let sandbox = built("rocm-7.1");
+    sandbox.write(&child, older.bytes(&child));
+    sandbox.run("lint out").exits(1).says("CUOccupancy");
+}

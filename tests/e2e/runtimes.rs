@@ -107,6 +107,10 @@ fn floats_that_a_runtime_reads_in_another_encoding_get_a_warning() {
         let run = sandbox.run(&format!("codegen logic --out out --runtime {runtime}"));
         let warned = run.exits(0).stderr.contains("FNUZ or OCP");
         assert_eq!(warned, warns, "{architecture} {runtime}");
+        let run = sandbox.run(&format!(
+            "lint logic --select unbuildable --runtime {runtime}"
+        ));
+        assert_eq!(run.exits(0).stdout.contains("FNUZ or OCP"), warns);
     }
 }
 
@@ -310,4 +314,96 @@ fn a_build_for_rocm_7_1_has_the_solutions_of_the_installed_library() {
         compared += own.solutions.len();
     }
     assert_eq!(compared, 1223);
+}
+
+#[test]
+fn a_layout_that_the_runtime_never_opens_gets_a_warning() {
+    let sandbox = sandbox();
+    sandbox.write("logic/a.yaml", LOGIC);
+    for (runtime, layout, warns) in [
+        ("rocm-7.1", "separate", true),
+        ("rocm-7.1", "single", true),
+        ("rocm-7.1", "lazy", false),
+        ("rocm-6.4", "single", false),
+    ] {
+        let out = format!("{runtime}{layout}");
+        let line = format!("codegen logic --out {out} --runtime {runtime} --layout {layout}");
+        let run = sandbox.run(&line).exits(0);
+        assert_eq!(run.stderr.contains("only the lazy layout"), warns, "{out}");
+    }
+}
+
+#[test]
+fn inspect_names_the_format_of_a_library() {
+    let sandbox = sandbox();
+    sandbox.write("logic/a.yaml", LOGIC);
+    for runtime in ["rocm-6.4", "rocm-7.1", "2026"] {
+        let line = format!("codegen logic --out {runtime} --runtime {runtime}");
+        sandbox.run(&line).exits(0);
+        let summary = sandbox.run(&format!("inspect {runtime} --format json"));
+        assert_eq!(summary.exits(0).json()["formats"], json!([runtime]));
+    }
+    let master = sandbox.run("inspect rocm-7.1/TensileLibrary_lazy_gfx942.dat");
+    master.exits(0).says("Format         rocm-7.1\n");
+    let logic = sandbox.run("inspect logic/a.yaml").exits(0);
+    assert!(!logic.stdout.contains("Format"));
+}
+
+#[test]
+fn an_empty_equality_table_is_reported_wherever_it_crashes() {
+    let (head, rest) = LOGIC.split_once("- [2, 3, 0, 1]\n").unwrap();
+    let tail = &rest[rest.find("\n- null").unwrap()..];
+    let grid = format!("{head}- [2, 3, 0, 1]\n- []{tail}");
+    let exact = edited(&grid, "GridBased", "Equality");
+    for (logic, runtime, crashes) in [
+        (&exact, "rocm-7.1", true),
+        (&exact, "2026", false),
+        (&grid, "rocm-7.1", false),
+    ] {
+        let sandbox = sandbox();
+        sandbox.write("logic/a.yaml", logic);
+        for (line, status) in [
+            (format!("lint logic --runtime {runtime}"), 1),
+            (format!("codegen logic --out out --runtime {runtime}"), 0),
+            ("lint out".to_owned(), 1),
+            (
+                "select out --arch gfx942 --cus 304 --transA T".to_owned(),
+                2,
+            ),
+        ] {
+            let run = sandbox.run(&line).exits(if crashes { status } else { 0 });
+            let says_so = (run.stdout + &run.stderr).contains("crashes");
+            assert_eq!(says_so, crashes, "{line}");
+        }
+    }
+    let sandbox = sandbox();
+    sandbox.write("logic/a.yaml", &exact);
+    sandbox.write("logic/b.yaml", edited(LOGIC, "GridBased", "Equality"));
+    let merged = sandbox.run("codegen logic --out out --runtime rocm-7.1");
+    assert!(!merged.exits(0).stderr.contains("crashes"));
+}
+
+#[test]
+fn a_problem_that_hipblaslt_refuses_gets_no_solution() {
+    let scaled = edited(
+        LOGIC,
+        "  DataType: 4",
+        "  DataType: 4\n  UseScaleAB: Scalar",
+    );
+    for (logic, flags, is_served) in [
+        (LOGIC, "", true),
+        (LOGIC, "--compute_type xf32_r", false),
+        (LOGIC, "--compute_type i32_r", false),
+        (LOGIC, "--scaleA 3", false),
+        (LOGIC, "--scaleB 3", false),
+        (&scaled, "--scaleA 3 --scaleB 3", true),
+        (&scaled, "--scaleA 3 --scaleB 1", false),
+        (&scaled, "--scaleA 4", false),
+    ] {
+        let sandbox = sandbox();
+        sandbox.write("logic/a.yaml", logic);
+        let select = "select logic --runtime rocm-7.1 --arch gfx942 --cus 304 --transA T";
+        let run = sandbox.run(format!("{select} {flags}").trim()).exits(0);
+        assert_eq!(!run.stdout.contains("no solution"), is_served, "{flags}");
+    }
 }

@@ -35,6 +35,18 @@ pub(super) fn are_foreign(view: &View<'_>, runtime: Format, hardware: &Hardware)
         .any(|each| each != own)
 }
 
+/// What `runtime` makes of such floats in logic for `architecture`, in words.
+pub fn describe_foreign_floats(runtime: Format, architecture: &str) -> String {
+    let change = if runtime.splits_fp8_names {
+        format!(
+            "that {architecture} lacks, so no problem on that chip gets their kernels; the logic may be for a runtime that numbers its types otherwise"
+        )
+    } else {
+        format!("of {architecture}, but the logic names the other")
+    };
+    format!("the runtime {runtime} reads 8-bit floats in the encoding (FNUZ or OCP) {change}")
+}
+
 fn encoding(data_type: DataType) -> Option<Float8> {
     match data_type.operands()[0] {
         DataType::Float8 | DataType::BFloat8 => Some(Float8::Ocp),

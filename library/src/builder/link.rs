@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use gemmsmith_schema::Format;
 use gemmsmith_schema::wire::Node;
 use gemmsmith_schema::yaml::Lines;
 use gemmsmith_target::name::processor;
@@ -10,10 +11,12 @@ use gemmsmith_target::{Mapping, Target};
 
 use super::naming::Naming;
 use super::output::LibraryFile;
+use super::table::Table;
 use super::tree::{self, Leaves, group};
 use super::unit::Unit;
 use super::{Layout, Options, indices, tensile};
 use crate::installed::name;
+use crate::logic::TableKind;
 use crate::{Error, read_source};
 
 /// Libraries that are ready to be written. Nothing about them can fail any more.
@@ -150,6 +153,34 @@ impl Build {
             .collect()
     }
 
+    /// The logic files whose table has no rows even with those that it merges with, where the runtime
+    /// crashes on that.
+    pub fn with_fatally_empty_tables(&self, runtime: Format) -> Vec<&Path> {
+        let own = self
+            .units
+            .iter()
+            .map(|unit| (&*unit.path, Some(&unit.table)));
+        let classic = self.classic.units.iter();
+        let tables: Vec<_> = own
+            .chain(classic.map(|unit| (&*unit.path, unit.table())))
+            .collect();
+        let is_fatal =
+            |table: &Table| table.rows.is_empty() && runtime.knows(table.kind.crashes_if_empty());
+        let mut paths = BTreeSet::new();
+        for plan in &self.plans {
+            if let Content::Library { units, tree } = &plan.content
+                && has_fatally_empty_table(tree, runtime)
+            {
+                let held = units.iter().map(|&unit| tables[unit]);
+                paths.extend(
+                    held.filter(|(_, table)| table.is_some_and(is_fatal))
+                        .map(|(path, _)| path),
+                );
+            }
+        }
+        paths.into_iter().collect()
+    }
+
     /// How many logic files went in.
     pub fn logic_files(&self) -> usize {
         self.indices().count()
@@ -168,6 +199,22 @@ impl Build {
     /// The files that were left out, each with the reason.
     pub fn passed_over(&self) -> &[Error] {
         &self.passed_over
+    }
+}
+
+fn has_fatally_empty_table(node: &Node, runtime: Format) -> bool {
+    let below = |node| has_fatally_empty_table(node, runtime);
+    match node {
+        Node::Hardware { rows } | Node::Problem { rows } => {
+            rows.iter().any(|row| below(&row.library))
+        }
+        Node::ProblemMap { map, .. } => map.0.iter().any(|(_, node)| below(node)),
+        Node::Matching {
+            table, distance, ..
+        } if table.is_empty() => {
+            TableKind::named(distance).is_some_and(|kind| runtime.knows(kind.crashes_if_empty()))
+        }
+        _ => false,
     }
 }
 

@@ -34,6 +34,7 @@ use gemmsmith_target::Family;
 use rayon::prelude::*;
 
 pub use custom_kernels::CustomKernels;
+pub use floats::describe_foreign_floats;
 pub use generated::GeneratedOrigins;
 pub use link::Build;
 pub use options::{HipccVersion, Layout, Options};

@@ -37,6 +37,12 @@ impl Rehearsal {
         quoted_architecture(&view.header)
     }
 
+    /// As [`Build::with_foreign_floats`](super::Build::with_foreign_floats): the file's architecture,
+    /// if it is among those.
+    pub fn with_foreign_floats(&self) -> Option<&str> {
+        (self.0.has_foreign_floats).then_some(&self.0.hardware.architecture)
+    }
+
     /// The first fault of one of the file's solutions.
     pub fn solution(&self, parameters: &Parameters<'_, '_>) -> Result<(), yaml::Error> {
         let parameters = Parameters {

@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use gemmsmith_schema::FormatSet;
+
 use super::tree::{Counts, Placeholder, Site, Tree};
 use super::{Catalog, Kind, Parameter, Parameters, Source, solution};
 use crate::Error;
@@ -74,6 +76,13 @@ impl Files<'_> {
     /// That of the first file.
     pub fn path(&self) -> Option<&Path> {
         self.files.first().map(File::path)
+    }
+
+    /// The formats that each of its libraries may be in.
+    pub fn formats(&self) -> impl Iterator<Item = FormatSet> {
+        let files = self.files.iter();
+        let libraries = files.filter(|file| file.kind() == installed::Kind::Library);
+        libraries.map(File::formats)
     }
 
     pub fn solution(&self, position: usize) -> Value<'_> {

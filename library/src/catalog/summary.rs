@@ -1,11 +1,12 @@
 //! A catalog in a few figures.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
-use serde::Serialize;
+use gemmsmith_schema::FormatSet;
+use serde::{Serialize, Serializer};
 
-use super::{Catalog, Entry, Kind, Row};
+use super::{Catalog, Entry, Kind, Row, Source};
 use crate::Error;
 use crate::logic::TableKind;
 
@@ -50,6 +51,9 @@ pub struct Summary {
     /// How many entries a Mapping or other data has, or how many kernels a code object.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub entries: Option<usize>,
+    /// The formats that a library may be in, or that the libraries of a folder are in.
+    #[serde(skip_serializing_if = "is_empty", serialize_with = "as_names")]
+    pub formats: FormatSet,
     /// The devices served.
     pub hardware: Vec<Count>,
     /// The operations computed.
@@ -62,6 +66,14 @@ pub struct Summary {
     pub tiles: Vec<Count>,
     /// The size tables, by their kind.
     pub tables: Vec<TableSummary>,
+}
+
+fn is_empty(formats: &FormatSet) -> bool {
+    formats.is_empty()
+}
+
+fn as_names<S: Serializer>(formats: &FormatSet, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(formats.iter().map(|format| format.name))
 }
 
 /// How many solutions share something.
@@ -128,6 +140,8 @@ impl Catalog<'_> {
 /// A summary that is being added up.
 #[derive(Default)]
 pub struct Tally {
+    /// What each library tells of its format, and whether it has solutions to tell it by.
+    formats: HashSet<(bool, FormatSet)>,
     hardware: BTreeMap<String, usize>,
     problem_types: BTreeMap<String, usize>,
     tiles: BTreeMap<String, usize>,
@@ -138,6 +152,10 @@ pub struct Tally {
 
 impl Tally {
     pub(super) fn add(&mut self, part: &Catalog<'_>) {
+        if let Source::Library(files) = &part.source {
+            let has_solutions = !part.solutions.is_empty();
+            (self.formats).extend(files.formats().map(|formats| (has_solutions, formats)));
+        }
         for table in &part.tables {
             let summary = self.tables.entry(table.kind.clone()).or_default();
             summary.kind.clone_from(&table.kind);
@@ -164,6 +182,10 @@ impl Tally {
                 *sums.entry(count.name.clone()).or_default() += count.solutions;
             }
         }
+        if !summary.formats.is_empty() {
+            self.formats
+                .insert((summary.solutions > 0, summary.formats));
+        }
         self.solutions += summary.solutions;
         self.unused_solutions += summary.unused_solutions;
         for tables in &summary.tables {
@@ -178,6 +200,16 @@ impl Tally {
         }
     }
 
+    /// A file that tells less than another, as a master does, adds nothing.
+    fn formats(&self) -> FormatSet {
+        let has_solutions = self.formats.iter().any(|&(has_any, _)| has_any);
+        let told = (self.formats.iter())
+            .filter_map(|&(has_any, formats)| (has_any == has_solutions).then_some(formats));
+        let is_vaguer = |own: FormatSet| told.clone().any(|each| each != own && own.includes(each));
+        let clearest = told.clone().filter(|&own| !is_vaguer(own));
+        clearest.fold(FormatSet::EMPTY, FormatSet::union)
+    }
+
     /// The sum, as that of a file of this kind.
     pub fn summary(self, kind: Kind) -> Summary {
         Summary {
@@ -188,6 +220,7 @@ impl Tally {
                 | Kind::Other { entries }
                 | Kind::CodeObject { entries } => Some(entries),
             },
+            formats: self.formats(),
             hardware: commonest_first(self.hardware),
             problem_types: commonest_first(self.problem_types),
             solutions: self.solutions,

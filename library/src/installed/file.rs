@@ -38,6 +38,11 @@ pub struct File<'b> {
 }
 
 impl<'b> File<'b> {
+    /// The formats that it may be in, if it is a library.
+    pub(crate) fn formats(&self) -> gemmsmith_schema::FormatSet {
+        crate::verify::formats(&self.msgpack)
+    }
+
     /// Reads `bytes`, which are those of the file at `path`.
     pub fn parse(path: &Path, bytes: impl Into<Cow<'b, [u8]>>) -> Result<Self, Error> {
         Self::try_parse(path, bytes.into()).map_err(|cause| Error::about(path, cause))

@@ -86,6 +86,11 @@ impl TableKind {
         !matches!(self, Self::Equality | Self::Range | Self::FreeSize)
     }
 
+    /// The formats whose runtime crashes when it searches such a table without rows.
+    pub fn crashes_if_empty(self) -> FormatSet {
+        FormatSet::of(|format| self == Self::Equality && !format.survives_empty_tables)
+    }
+
     /// Whether the build keeps its rows' speeds.
     pub fn keeps_speeds(self) -> bool {
         self != Self::GridBased

@@ -1,5 +1,6 @@
 //! The problem type of classic Tensile: a contraction of any two tensors, of which a GEMM is one.
 
+use gemmsmith_schema::check::Place;
 use gemmsmith_schema::keys::TensileProblemType as Keys;
 use gemmsmith_schema::wire::DataType;
 use gemmsmith_schema::yaml::{Error, Node};
@@ -208,17 +209,33 @@ impl TensileProblem {
         ] {
             digests[key.index()] = known as u64;
         }
-        digests[Keys::NumIndicesLD.index()] = 0;
-        if self.is_gemm {
-            let overwritten = [
-                Keys::IndexAssignmentsA,
-                Keys::IndexAssignmentsB,
-                Keys::IndexAssignmentsLD,
-            ];
-            overwritten.iter().for_each(|key| digests[key.index()] = 0);
-            digests[Keys::NumIndicesC.index()] = 0;
-        }
+        self.overwritten().iter().for_each(|&key| digests[key] = 0);
         digests
+    }
+
+    /// The keys with a default whose stated value Tensile replaces.
+    fn overwritten(&self) -> Vec<usize> {
+        let mut keys = vec![Keys::NumIndicesLD.index()];
+        if self.is_gemm {
+            keys.extend([
+                Keys::IndexAssignmentsA.index(),
+                Keys::IndexAssignmentsB.index(),
+                Keys::IndexAssignmentsLD.index(),
+                Keys::NumIndicesC.index(),
+            ]);
+        }
+        keys
+    }
+
+    /// Whether Tensile never looks at what a solution's copy of this problem type states at `place`.
+    pub fn recomputes(&self, place: &Place) -> bool {
+        let scope = Keys::scope();
+        let is_overwritten = |key: &usize| scope.fields[*key].name == place.name;
+        place.scope == scope.name
+            && (place
+                .field
+                .is_some_and(|field| field.derived && field.default().is_none())
+                || self.overwritten().iter().any(is_overwritten))
     }
 
     /// The keys in which Tensile finds `other` to differ. It stops at a solution that has any.

@@ -72,6 +72,8 @@ pub enum Step<'s> {
     NoTree,
     /// The result has no elements, so rocBLAS asks for no kernel.
     Empty,
+    /// hipBLASLt does not take this compute type with these matrices, and asks no library.
+    WrongTypes,
     /// Alpha is 0, so rocBLAS asks for a K of 0.
     NoProduct,
     /// Nothing multiplies in XFloat32, so the search starts again for Float.
@@ -121,6 +123,10 @@ impl<'s> Search<'s, '_> {
             };
             return Search { query, ..self }.run();
         }
+        if self.scans && family == Family::TensileLite && !self.has_types_for_its_sums() {
+            self.note(0, Step::WrongTypes);
+            return Ok(self.answer);
+        }
         self.try_overrides()?;
         let before = self.wanted();
         if before > 0 {
@@ -141,6 +147,22 @@ impl<'s> Search<'s, '_> {
             self.descend(master, &master.root, 0)?;
         }
         Ok(self.answer)
+    }
+
+    fn has_types_for_its_sums(&self) -> bool {
+        use DataType::{Float, Int8, Int32, XFloat32};
+        let (query, is_hipblaslt) = (self.query, self.selector.runtime.host.is_some());
+        match (query.math_op, query.compute_type) {
+            (XFloat32, _) => query.types == [Float; 4],
+            // hipSPARSELt has further results.
+            (_, Int32) if is_hipblaslt => {
+                matches!(
+                    query.types,
+                    [Int8, Int8, Int32, Int32] | [Int8, Int8, Int8, Int8]
+                )
+            }
+            _ => true,
+        }
     }
 
     fn try_overrides(&mut self) -> Result<(), Error> {

@@ -130,6 +130,15 @@ impl<'t, Usable: FnMut(&'t MatchingRow) -> Result<bool, Error>> TableSearch<'t, 
     ) -> Result<Vec<&'t MatchingRow>, Error> {
         let row = match TableKind::named(distance) {
             Some(TableKind::GridBased) => return self.grid(wanted, runtime),
+            Some(kind)
+                if self.table.is_empty()
+                    && runtime.host.is_some()
+                    && runtime.knows(kind.crashes_if_empty()) =>
+            {
+                let cause =
+                    format!("the runtime crashes here, at an empty table of the type {kind}");
+                return Err(Error::about(self.path, cause));
+            }
             Some(TableKind::Equality) => self.exact()?,
             Some(TableKind::Range) => self.in_range()?,
             Some(TableKind::Euclidean) => {

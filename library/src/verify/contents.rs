@@ -44,6 +44,10 @@ pub(super) struct Contents {
     named: HashMap<i32, (usize, String)>,
     /// The properties of the table that is being read.
     key_length: Option<usize>,
+    table_kind: Option<TableKind>,
+    has_no_rows: bool,
+    /// How many nodes the decision tree that is being read has.
+    questions: usize,
     /// Hashes of the predicates of the rows above, each with the length of the path to it. One that
     /// names a size has none.
     predicates: Vec<(usize, Option<u64>)>,
@@ -79,6 +83,12 @@ impl Walk<'_> {
         match (at.place, &self.path[..]) {
             (("Solution", "index"), [_, Step::Item(position), _]) => {
                 contents.indices.push((index, *position))
+            }
+            (("Question", "nextIdxLTE" | "nextIdxGT"), _)
+                if value >= contents.questions as i128 =>
+            {
+                let message = || format!("the tree has no node {value}");
+                self.report(at, Kind::BadValue, Effect::ThrowsOnSearch, message);
             }
             (("Single", "index"), _) if index == -1 => {
                 let message = || "no solution of this file has the index -1".into();
@@ -159,6 +169,7 @@ impl Walk<'_> {
             }
             ("Matching", "distance") => {
                 let kind = TableKind::named(text).filter(|kind| kind.has_sizes());
+                self.contents.table_kind = kind;
                 kind.map_or(FormatSet::EMPTY, TableKind::formats)
             }
             ("KernelLanguageCompatible", _) => all_if(lists("Any Assembly Source", text)),
@@ -197,6 +208,21 @@ impl Walk<'_> {
         });
     }
 
+    /// After a size table, whose keys may come in any order.
+    pub(super) fn end_table(&mut self, at: Context) {
+        let kind = self.contents.table_kind.take();
+        if std::mem::take(&mut self.contents.has_no_rows)
+            && let Some(kind) = kind
+        {
+            self.path.push(Step::Key("table"));
+            let at = at.within(kind.crashes_if_empty());
+            self.report(at, Kind::BadValue, Effect::CrashesOnUse, || {
+                format!("this table of the type {kind} has no rows")
+            });
+            self.path.pop();
+        }
+    }
+
     /// After a whole predicate, node or property, with its bytes.
     pub(super) fn saw_tagged(&mut self, bytes: &[u8], at: Context) {
         let (depth, contents) = (self.path.len(), &mut self.contents);
@@ -210,13 +236,25 @@ impl Walk<'_> {
     /// The length of a list that depends on what came before.
     pub(super) fn expected_length(&mut self, count: usize, at: Context) -> Option<usize> {
         match at.place {
-            ("Matching", "properties") | ("Prediction", "table") if count == 0 => {
+            ("Matching", "properties")
+            | ("Prediction" | "MLPClassification", "table")
+            | ("DecisionTree", "features")
+                if count == 0 =>
+            {
                 self.contents.key_length = None;
                 self.refuse(at, Kind::WrongLength, || {
                     "this list must not be empty".into()
                 });
             }
             ("Matching", "properties") => self.contents.key_length = Some(count),
+            ("Matching", "table") => self.contents.has_no_rows = count == 0,
+            ("Tree", "tree") => {
+                self.contents.questions = count;
+                if count == 0 {
+                    let message = || "this decision tree has no nodes".into();
+                    self.report(at, Kind::BadValue, Effect::ThrowsOnSearch, message);
+                }
+            }
             ("SizeMapping", "matrixInstruction") if count > 4 => {
                 let loaders = FormatSet::of(|format| format.bounds_matrix_instructions);
                 self.refuse(at.within(loaders), Kind::WrongLength, || {

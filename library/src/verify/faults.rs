@@ -70,9 +70,9 @@ impl Faults {
         }
     }
 
-    /// Those that matter to all of `loaders`.
-    pub fn findings(self, loaders: FormatSet, file: &Summary) -> Vec<Finding> {
-        let matters = |each: &Repeated| each.fault.formats.includes(loaders);
+    /// Those whose loaders are `wanted`.
+    pub fn findings(self, wanted: impl Fn(FormatSet) -> bool, file: &Summary) -> Vec<Finding> {
+        let matters = |each: &Repeated| wanted(each.fault.formats);
         let finding = |Repeated {
                            fault,
                            field,

@@ -61,6 +61,9 @@ pub fn installation(summaries: &[Summary], scope: Scope<'_>) -> Vec<Finding> {
         }
     }
     check.orphans(summaries);
+    if scope.runtime.is_none() {
+        check.siblings(summaries);
+    }
     let mut findings = std::mem::take(&mut check.findings);
     if !scope.skips_code_objects {
         findings.extend(kernels::check(summaries, &check));

@@ -12,6 +12,7 @@ mod kernels;
 mod mapping;
 mod packages;
 mod places;
+mod siblings;
 mod solution;
 mod walk;
 

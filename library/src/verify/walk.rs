@@ -1,6 +1,7 @@
 //! Following a file along the generated layouts, as all loaders would at once.
 
 use std::cmp::Ordering;
+use std::path::Path;
 
 use gemmsmith_schema::msgpack::layout::{Int, Layout, Record};
 use gemmsmith_schema::msgpack::{MAX_DEPTH, Reader, Token};
@@ -40,7 +41,24 @@ pub(super) fn check(bytes: &[u8], runtime: Option<Format>, summary: &mut Summary
     if walk.evidence.has_marks() && runtime.is_none() {
         summary.loaders = loaders;
     }
-    walk.faults.findings(loaders, summary)
+    walk.faults
+        .findings(|formats| formats.includes(loaders), summary)
+}
+
+/// The faults of a file for `loaders` that [`check`] passes over when it goes by the file alone.
+pub(super) fn further_faults(bytes: &[u8], loaders: FormatSet, path: &Path) -> Vec<Finding> {
+    let mut walk = Walk::new(bytes);
+    if walk.library().is_err() {
+        return Vec::new();
+    }
+    let own = walk.evidence.formats();
+    let summary = Summary {
+        path: path.to_owned(),
+        loaders,
+        ..Summary::default()
+    };
+    let is_further = |formats: FormatSet| formats.includes(loaders) && !formats.includes(own);
+    walk.faults.findings(is_further, &summary)
 }
 
 /// The formats that a library's msgpack may be in, by its first solution or else by its tree.
@@ -439,6 +457,9 @@ impl<'b> Walk<'b> {
             self.contents.in_hardware_rows = variant.name == "Hardware";
         }
         self.record(variant, count, at.within(variant.known))?;
+        if variant.name == "Matching" {
+            self.end_table(at);
+        }
         self.contents.in_hardware_rows = was_hardware;
         self.contents.subject = outer.unwrap_or(self.contents.subject);
         Ok(())

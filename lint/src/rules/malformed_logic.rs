@@ -2,7 +2,8 @@
 //! Reports logic that lacks a required part; names a library type, a metric, a data type or a CU count that
 //! does not exist; has no table or no usable index order where its type needs them; or goes on with a second
 //! document. Logic without solutions or rows gets a warning, as does the number of a data type that may
-//! be newer than this program.
+//! be newer than this program. An Equality table without rows is an error for rocBLAS, `rocm-6.4` and `rocm-7.1`,
+//! which crash on it.
 //!
 //! In rocBLAS's logic it also reports a problem type that Tensile refuses, indices that contradict the
 //! transposes, a solution without `KernelLanguage` or `ProblemType`, and a decision tree that leads nowhere.
@@ -26,7 +27,7 @@ pub(crate) mod tensile;
 use gemmsmith_library::logic::{Header, Table, TableKind, View};
 use gemmsmith_schema::keys::{LogicDict, ProblemType};
 use gemmsmith_schema::yaml::{Error, Node, Span};
-use gemmsmith_schema::{Keys, Logic, Record};
+use gemmsmith_schema::{Family, FormatSet, Keys, Logic, Record};
 
 use super::misspelt_key::advice;
 use crate::facts::data_types;
@@ -34,7 +35,7 @@ use crate::facts::defaults::MAX_VALUE_BYTES;
 use crate::facts::numbers::Numbers;
 use crate::report::{Report, head, name};
 use crate::rule::About;
-use crate::{Diagnosis, Rule};
+use crate::{Diagnosis, Rule, Severity};
 
 pub(super) const ABOUT: About = About::new(
     "malformed-logic",
@@ -174,16 +175,34 @@ pub(super) fn unknown_library_type(rule: Rule, kind: &str) -> Option<Diagnosis> 
     })
 }
 
+fn empty_table(kind: TableKind, table: &Table<'_>, report: &Report<'_>) -> Diagnosis {
+    let crashing = kind.crashes_if_empty();
+    let runtime = report.runtime().or(table.is_tensile.then(tensile::runtime));
+    let diagnosis = Diagnosis::warning(Rule::MalformedLogic, "the size table is empty");
+    let unless = "unless another file gives it rows";
+    match runtime {
+        Some(runtime) if runtime.knows(crashing) => Diagnosis {
+            severity: Severity::error_if(runtime.host.is_some()),
+            ..diagnosis.so(format!("the runtime {runtime} crashes on it, {unless}"))
+        },
+        None if !crashing.is_empty() => {
+            let loaders = crashing
+                .iter()
+                .filter(|each| each.family != Family::Tensile);
+            let names = FormatSet::from_iter(loaders).listed("and", |each| each.to_string());
+            diagnosis.so(format!("the runtimes {names} crash on it, {unless}"))
+        }
+        _ => diagnosis,
+    }
+}
+
 fn check_table(kind: TableKind, span: Span, table: &Table<'_>, report: &mut Report<'_>) {
     let Some(rows) = table.list else {
         let diagnosis = error(format!("logic of the type `{kind}` has no size table"));
         return report.add(span, diagnosis.so("no solution can be chosen"));
     };
     if rows.items().is_some_and(|mut rows| rows.next().is_none()) {
-        report.add(
-            rows.span(),
-            Diagnosis::warning(Rule::MalformedLogic, "the size table is empty"),
-        );
+        report.add(rows.span(), empty_table(kind, table, report));
     }
     let usual = kind.usual_order();
     // The builder reads 2 as M, 3 as N and 1 as K, and can do without the batch.

@@ -2,7 +2,8 @@
 //! Checks each value of logic, configs and kernel metadata against its key's type. Bool, int and
 //! float are three types. The fix converts a value only when nothing is lost. A word such as `off` in
 //! logic is a string, which Python takes for true, so only the unsafe fix makes it `false`. The speeds of a
-//! `GridBased` table may be anything, since the build drops them.
+//! `GridBased` table may be anything, since the build drops them, and so may the keys that classic Tensile derives anew in
+//! a solution's `ProblemType`.
 //!
 //! ## Why
 //! Upstream's builder copies many values into the library with the type that YAML gave them, and
@@ -24,10 +25,10 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use gemmsmith_library::logic::Table;
+use gemmsmith_library::logic::{Table, TensileProblem, View};
 use gemmsmith_schema::check::Mismatch;
-use gemmsmith_schema::keys::{KernelArgument, KernelInfo, KernelMetadata, ProblemType};
-use gemmsmith_schema::yaml::Scalar;
+use gemmsmith_schema::keys::{KernelArgument, KernelInfo, KernelMetadata, LogicDict, ProblemType};
+use gemmsmith_schema::yaml::{Node, Scalar, Span};
 use gemmsmith_schema::{FileKind, Format, Keys, Type, WrongType};
 
 use crate::report::{Report, quote};
@@ -42,6 +43,8 @@ type Fault<'d> = ([usize; 3], Option<&'d str>, Type, bool);
 pub(crate) struct Check<'d> {
     kind: FileKind,
     table: Option<Table<'d>>,
+    /// The file's own, and where it stands.
+    tensile_problem: Option<(TensileProblem, Span)>,
     known: HashMap<Fault<'d>, Arc<Diagnosis>>,
 }
 
@@ -50,18 +53,31 @@ impl<'d> Check<'d> {
         Self {
             kind,
             table: None,
+            tensile_problem: None,
             known: HashMap::default(),
         }
     }
 
-    pub fn assume(&mut self, table: Table<'d>) {
-        self.table = Some(table);
+    pub fn assume(&mut self, view: &View<'d>) {
+        self.table = Some(view.table);
+        if self.kind == FileKind::TensileLogic {
+            let stated = view.logic.parts.node(LogicDict::ProblemType);
+            self.tensile_problem = view.tensile_problem().ok().zip(stated.map(Node::span));
+        }
+    }
+
+    /// Whether upstream's builder never looks at the value.
+    fn is_discarded(&self, mismatch: &Mismatch<'d>) -> bool {
+        let is_recomputed = |(problem, stated): &(TensileProblem, Span)| {
+            !stated.range().contains(&mismatch.node.span().start())
+                && problem.recomputes(&mismatch.place)
+        };
+        self.table.is_some_and(|table| table.discards(mismatch))
+            || self.tensile_problem.as_ref().is_some_and(is_recomputed)
     }
 
     pub fn report(&mut self, mismatch: Mismatch<'d>, report: &mut Report<'_>) {
-        if !report.wants(Rule::TypeMismatch)
-            || self.table.is_some_and(|table| table.discards(&mismatch))
-        {
+        if !report.wants(Rule::TypeMismatch) || self.is_discarded(&mismatch) {
             return;
         }
         let Mismatch {

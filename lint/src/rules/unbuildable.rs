@@ -1,12 +1,13 @@
 //! ## What it does
 //! With a runtime named by `--runtime` or in the settings, reports what `codegen` would refuse for it:
 //! a key, value or kind of table that its format cannot hold, and files that cannot be in one library.
+//! Classic Tensile's logic has only one runtime, and needs none named.
 //! Logic of rocBLAS with a runtime of hipBLASLt, or the reverse, gets one finding.
 //! It runs the build's own code. A fault that another rule reports as an error is not repeated.
 //!
-//! Three things are warnings, since a build goes on or they depend on more than the file: a file that a
-//! build leaves out, an architecture that the runtime's loader does not know, and a custom kernel that is
-//! not at hand, whose solutions cannot be tried.
+//! Four things are warnings, since a build goes on or they depend on more than the file: a file that a
+//! build leaves out, an architecture that the runtime's loader does not know, 8-bit floats that it reads in
+//! another encoding than was meant, and a custom kernel that is not at hand, whose solutions cannot be tried.
 //!
 //! Lint is not told which files make one build. It compares the checked logic of each tree, and misses
 //! an empty YAML file outside a library type's folder, two custom kernels of one name, and indices
@@ -22,14 +23,17 @@
 //! `GlobalSplitU: 1`, or a runtime that chooses the factor itself. The examples are in
 //! [the tests](../tests/e2e/buildable.rs).
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use gemmsmith_library::builder::{self, Rehearsal};
 use gemmsmith_library::logic::View;
 use gemmsmith_schema::Format;
+use gemmsmith_schema::keys::LogicDict;
 use gemmsmith_schema::yaml::{Error, Span};
 use gemmsmith_text::printable;
 
+use super::malformed_logic::tensile;
 use crate::facts::solution::{Origin, SolutionView};
 use crate::report::Report;
 use crate::rule::About;
@@ -43,6 +47,7 @@ pub(super) const ABOUT: About = About::new(
 
 pub(crate) struct Check {
     runtime: Format,
+    architecture: Option<Span>,
     rehearsal: Option<Rehearsal>,
     faults: Vec<Error>,
     /// Whether the one fault is why a build passes over the file.
@@ -69,6 +74,7 @@ impl Check {
             None => Rehearsal::new(path, view, runtime),
         };
         Some(Self {
+            architecture: view.header.architecture.as_ref().map(|(_, span)| *span),
             runtime,
             rehearsal,
             faults,
@@ -104,6 +110,13 @@ impl Check {
             .so("`codegen` needs it, and they cannot be tried without it");
             report.add(span, diagnosis);
         }
+        if let Some(chip) = (self.rehearsal.as_ref()).and_then(Rehearsal::with_foreign_floats) {
+            let diagnosis =
+                Diagnosis::warning(Rule::Unbuildable, "a build changes a data type").detail(
+                    printable(&builder::describe_foreign_floats(self.runtime, chip)),
+                );
+            report.add(self.architecture.unwrap_or_default(), diagnosis);
+        }
         let diagnose = |cause: &str| {
             if self.is_left_out {
                 return Diagnosis::warning(
@@ -121,15 +134,28 @@ impl Check {
 
 /// For classic Tensile's logic. To be called after all other rules.
 pub(crate) fn check_tensile(path: &Path, view: &View<'_>, report: &mut Report<'_>) {
-    if let Some(runtime) = report.runtime().filter(|_| report.wants(Rule::Unbuildable)) {
-        let text = view.logic.parts.map().document_text();
-        report_faults(
-            builder::tensile_faults(path, view, runtime),
-            |cause| diagnosis(runtime, cause),
-            text,
-            report,
-        );
+    let is_asked = report.runtime().is_some();
+    let problem = view.logic.parts.node(LogicDict::ProblemType);
+    // The builder would stumble on such a fault again, in other words and at another place.
+    let is_malformed = report.findings.iter().any(|each| {
+        each.diagnosis.severity == Severity::Error && each.diagnosis.rule != Rule::TypeMismatch
+    });
+    if !report.wants(Rule::Unbuildable)
+        || (!is_asked && (is_malformed || problem.is_some_and(tensile::is_convolution)))
+    {
+        return;
     }
+    let runtime = report.runtime().unwrap_or_else(tensile::runtime);
+    let mut faults = builder::tensile_faults(path, view, runtime);
+    if !is_asked && !faults.is_empty() {
+        // Tensile itself may well build a value that only gets a warning.
+        let findings = report.findings.iter();
+        let mistyped = findings.filter(|each| each.diagnosis.rule == Rule::TypeMismatch);
+        let mistyped: BTreeSet<_> = mistyped.map(|each| each.span).collect();
+        faults.retain(|fault| !mistyped.contains(&fault.span));
+    }
+    let text = view.logic.parts.map().document_text();
+    report_faults(faults, |cause| diagnosis(runtime, cause), text, report);
 }
 
 fn report_faults(

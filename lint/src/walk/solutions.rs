@@ -70,7 +70,7 @@ impl<'d, K: Keys> Walk<'d, '_, K> {
         self.solutions.defaults = view.default_digests(view.header.format.into());
         self.ranges
             .assume(view.header.target.filter(|target| target.is_amd()));
-        self.types.assume(view.table);
+        self.types.assume(view);
     }
 
     pub(super) fn solution(

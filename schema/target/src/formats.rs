@@ -70,6 +70,8 @@ pub struct Traits {
     pub bounds_matrix_instructions: bool,
     /// The runtime takes it for granted that a solution's hardware predicate is `AMDGPU`.
     pub assumes_gpu_predicates: bool,
+    /// The search of an Equality table looks whether it has any row, instead of crashing.
+    pub survives_empty_tables: bool,
     /// The builder leaves out folders named `Experimental`.
     pub skips_experimental_folders: bool,
     /// Of two lazy files for one place in the tree, the builder drops the second in silence.
@@ -158,6 +160,7 @@ const OCTOBER_2024: Traits = Traits {
     opens_only_lazy_masters: false,
     bounds_matrix_instructions: false,
     assumes_gpu_predicates: false,
+    survives_empty_tables: false,
     skips_experimental_folders: false,
     drops_shadowed_files: true,
     reads_default_solution: false,
@@ -234,6 +237,7 @@ const YEAR_2026: Traits = Traits {
     opens_only_lazy_masters: false,
     stream_k_chips: None,
     assumes_gpu_predicates: false,
+    survives_empty_tables: true,
     drops_shadowed_files: false,
     offered_activations: &[
         "None", "Gelu", "Relu", "Sigmoid", "Silu", "Clamp", "Dgelu", "Drelu",

@@ -113,6 +113,13 @@ impl Unit {
         Ok(())
     }
 
+    pub(in crate::builder) fn table(&self) -> Option<&Table> {
+        match &self.selection {
+            Selection::Table(table) => Some(table),
+            Selection::Regions(_) => None,
+        }
+    }
+
     /// Where the solution at `position` starts in the file, in bytes.
     pub fn offset(&self, position: usize) -> u32 {
         self.solutions[position].offset

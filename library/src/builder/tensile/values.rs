@@ -223,10 +223,12 @@ fn is_of_its_type(node: Node<'_>, field: &Field) -> bool {
 
 fn wrong(node: Node<'_>, field: &Field) -> Error {
     let (name, types) = (field.name, field.shape.types);
-
-    node.error(if is_of_its_type(node, field) {
-        format!("`{name}` takes no more than {MAX_ENTRIES} numbers, each a whole one of 32 bits")
-    } else {
-        format!("`{name}` must be {types}")
+    node.error(match node.scalar() {
+        Some(Scalar::Null) => format!("`{name}` has no value"),
+        _ if !is_of_its_type(node, field) => format!("`{name}` must be {types}"),
+        Some(_) => format!("`{name}` takes no number beyond 32 bits"),
+        None => format!(
+            "`{name}` takes no more than {MAX_ENTRIES} numbers, each a whole one of 32 bits"
+        ),
     })
 }

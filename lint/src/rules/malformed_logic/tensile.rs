@@ -6,7 +6,7 @@ use gemmsmith_schema::keys::{
     TensileSolution, TensileTable, Version,
 };
 use gemmsmith_schema::yaml::{Error, Node};
-use gemmsmith_schema::{DECISION_TREE, Keys, Record};
+use gemmsmith_schema::{DECISION_TREE, Family, Format, FormatSet, Keys, Record};
 
 use super::{STOPS, UNLOADABLE, advice, check_choices, check_table, error, report_missing};
 use crate::Severity;
@@ -19,6 +19,17 @@ const METRICS: [&str; 4] = [
     "ExperimentalGrid",
     "ExperimentalDTree",
 ];
+
+/// The one runtime that such logic can be for.
+pub(crate) fn runtime() -> Format {
+    const { FormatSet::of_family(Family::Tensile).oldest().unwrap() }
+}
+
+/// Tensile has convolutions too, which no rocBLAS ships.
+pub(crate) fn is_convolution(problem: Node<'_>) -> bool {
+    let operation = problem.get(TensileProblemType::OperationType.field().name);
+    (operation.and_then(Node::text)).is_some_and(|name| name.starts_with("Convolution"))
+}
 
 pub(crate) fn check(view: &View<'_>, report: &mut Report<'_>) {
     let (logic, header) = (&view.logic, &view.header);
@@ -60,12 +71,7 @@ fn require<K: Keys>(map: Node<'_>, report: &mut Report<'_>) -> Option<()> {
 }
 
 fn check_problem(view: &View<'_>, problem: Node<'_>, report: &mut Report<'_>) {
-    // Tensile has convolutions too, which no rocBLAS ships.
-    let operation = problem.get(TensileProblemType::OperationType.field().name);
-    if operation
-        .and_then(Node::text)
-        .is_some_and(|name| name.starts_with("Convolution"))
-    {
+    if is_convolution(problem) {
         return;
     }
     match view

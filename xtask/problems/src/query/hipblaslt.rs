@@ -3,7 +3,7 @@
 use anyhow::bail;
 use gemmsmith_library::Format;
 use gemmsmith_library::select::Query;
-use gemmsmith_schema::wire::DataType;
+use gemmsmith_schema::wire::{DataType, ProblemType};
 
 use super::spelt_for;
 use crate::{BiasSource, Compute, Features, Problem, Scale};
@@ -53,7 +53,7 @@ pub(super) fn query(problem: &Problem, runtime: Format) -> anyhow::Result<Query>
     }
     query.activation = problem.activation;
     query.auxiliary_type = problem.auxiliary_type.map(spelt);
-    add_features(&mut query, problem.features)?;
+    add_features(&mut query, problem.features, runtime)?;
     Ok(query)
 }
 
@@ -68,10 +68,20 @@ fn multiplied_in(a: DataType, b: DataType) -> (DataType, Option<DataType>) {
     }
 }
 
-fn add_features(query: &mut Query, features: Features) -> anyhow::Result<()> {
+fn add_features(query: &mut Query, features: Features, runtime: Format) -> anyhow::Result<()> {
     let scales = [features.scale_a, features.scale_b];
+    let has_blocks = runtime.knows(ProblemType::MX_BLOCK_A);
+    // No solution has the kinds `Unknown` and `Mixed`.
     query.scale_ab = match scales {
+        [Scale::Other(_), _] | [_, Scale::Other(_)] if !has_blocks => "Unknown",
         [Scale::Vector, Scale::Scalar] | [Scale::Scalar, Scale::Vector] => "Mixed",
+        [Scale::Blocks, Scale::Scalar | Scale::Vector]
+        | [Scale::Scalar | Scale::Vector, Scale::Blocks]
+            if !has_blocks =>
+        {
+            "Mixed"
+        }
+        [Scale::Blocks, _] | [_, Scale::Blocks] if !has_blocks => "Scalar",
         // The runtime looks only at the kind of A's scale.
         [Scale::Vector, _] => "Vector",
         [Scale::Scalar, _] | [_, Scale::Scalar | Scale::Vector] => "Scalar",

@@ -51,6 +51,12 @@ pub fn run(logic: &Path, out: &Path, args: &Args) -> anyhow::Result<Outcome> {
             options.runtime
         );
     }
+    if options.runtime.opens_only_lazy_masters && options.layout != Layout::Lazy {
+        eprintln!(
+            "warning: the runtime {} opens only the lazy layout, and will not find this library",
+            options.runtime
+        );
+    }
     if let Some(absent) = options
         .architectures
         .iter()
@@ -206,19 +212,17 @@ fn warn(build: &Build, runtime: Format) {
     let foreign = build.with_foreign_floats();
     for files in foreign.chunk_by(|a, b| a.1 == b.1) {
         let (first, architecture) = files[0];
-        let change = if runtime.splits_fp8_names {
-            format!(
-                "in the encoding (FNUZ or OCP) that {architecture} lacks, so no problem on that chip gets their kernels; the logic may be for a runtime that numbers its types otherwise"
-            )
-        } else {
-            format!(
-                "in the encoding (FNUZ or OCP) of {architecture}, but the logic names the other"
-            )
-        };
         eprintln!(
-            "warning: in {} such as {}, the runtime {runtime} reads 8-bit floats {change}",
+            "warning: in {} such as {}, {}",
             count(files.len(), "logic file"),
-            first.display()
+            first.display(),
+            builder::describe_foreign_floats(runtime, architecture)
+        );
+    }
+    for path in build.with_fatally_empty_tables(runtime) {
+        eprintln!(
+            "warning: {}: the size table is empty, and the runtime {runtime} crashes at the first problem that reaches it",
+            path.display()
         );
     }
 }

@@ -309,13 +309,13 @@ fn write(summary: &FolderSummary<'_>, out: &mut impl Write) -> io::Result<()> {
             )];
         }
     }
-    sections.insert(1, ("Files", kinds.collect()));
+    sections.insert(2, ("Files", kinds.collect()));
     if summary
         .architectures
         .iter()
         .any(|share| share.name.is_some())
     {
-        sections.insert(2, ("Architectures", architectures.collect()));
+        sections.insert(3, ("Architectures", architectures.collect()));
     }
     text::write(&sections, out)
 }

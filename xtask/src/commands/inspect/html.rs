@@ -87,7 +87,9 @@ pub fn write(
     page.heading("Summary");
     let line =
         |(heading, lines): &(&str, Vec<String>)| vec![Field::text(heading), Field::lines(lines)];
-    page.table(&[], text::sections(&summary, usize::MAX).iter().map(line));
+    let mut sections = text::sections(&summary, usize::MAX);
+    sections.retain(|(_, lines)| !lines.is_empty());
+    page.table(&[], sections.iter().map(line));
     if let Some(first) = summary.hardware.first() {
         let is_logic = catalog.kind == Kind::Logic;
         let stated = first.name.split(' ').next().unwrap_or_default();

@@ -38,8 +38,11 @@ pub fn sections(summary: &Summary, tiles: usize) -> Vec<(&'static str, Vec<Strin
             summary.unused_solutions
         )
     });
+    let formats = (!summary.formats.is_empty())
+        .then(|| summary.formats.listed("or", |format| format.to_string()));
     vec![
         kind,
+        ("Format", formats.into_iter().collect()),
         ("Hardware", counted(&summary.hardware, usize::MAX)),
         (PROBLEM_TYPE, counted(&summary.problem_types, usize::MAX)),
         (

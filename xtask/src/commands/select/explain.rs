@@ -52,6 +52,7 @@ fn describe(step: Step<'_>) -> String {
             "no tree offers a solution that takes the problem, so try their fallback".into()
         }
         Step::NoProduct => "alpha is 0, so K counts as 0".into(),
+        Step::WrongTypes => "hipBLASLt refuses this compute type for these matrices".into(),
         Step::Empty => "the result is empty, so no kernel runs".into(),
         Step::Table { kind, rows } => format!(
             "search {} of the type {}",
