@@ -146,7 +146,7 @@ impl Page {
         self.paragraph(
             "M runs to the right and N upwards. Each cell is the runtime's choice for exactly that \
              size; point at it for its solution. A dot marks a tuned size, and a dash one without a \
-             solution. Tiles go from blue to red as they grow, and are darker where they are longer \
+             solution. Tiles go from violet to red as they grow, and are darker where they are longer \
              in M than in N. Distance is the greatest factor between M, N, K or the batch and that \
              of the row that answers. Nothing here is a measured time.",
         );
