@@ -188,9 +188,8 @@ impl Linter {
         file: &File<'_>,
         report: &mut Report<'_>,
     ) -> Option<Facts> {
-        let aliases = logic_alias::find(text, file);
         if file.kind == FileKind::TensileLogic {
-            let mut walk = Walk::new(file.kind, &self.overlay, !aliases.is_empty());
+            let mut walk = Walk::new(file.kind, &self.overlay);
             return passes::tensile_logic(path, file, &self.kernels, &mut walk, report);
         }
         // A config need not name anything that tells whose it is.
@@ -201,9 +200,9 @@ impl Linter {
             FileKind::Config if is_for_tensile => FileKind::TensileOther,
             kind => kind,
         };
-        let mut walk = Walk::new(kind, &self.overlay, !aliases.is_empty());
+        let mut walk = Walk::new(kind, &self.overlay);
         if kind == FileKind::Logic {
-            logic_alias::check(&aliases, report);
+            logic_alias::check(file, report);
             return passes::logic(path, text, file, &self.kernels, &mut walk, report);
         }
         file.roots()
@@ -237,22 +236,24 @@ impl Linter {
                 return None;
             }
         };
-        if merge_conflict::check(text, report) {
+        // The scanner takes no conflict marker, which spares most files the search.
+        let scanned = (!is_assembly(path))
+            .then(|| File::regular_yaml(text))
+            .flatten();
+        if scanned.is_none() && merge_conflict::check(text, report) {
             return None;
         }
-        let file = if is_assembly(path) {
-            File::assembly(text)
-        } else {
-            File::yaml(text)
+        let file = match scanned {
+            Some(file) => Ok(file),
+            None if is_assembly(path) => File::assembly(text),
+            None => File::yaml(text),
         };
         let is_known = file.as_ref().is_ok_and(|file| file.kind != FileKind::Other);
         let file = match is_known || is_yaml(path) || !has_metadata() {
             true => file,
             false => File::assembly(text),
         };
-        let dangling_alias =
-            |file: &File<'_>| memchr::memchr(b'*', bytes).and_then(|_| file.dangling_alias());
-        file.and_then(|file| dangling_alias(&file).map_or(Ok((text, file)), Err))
+        file.and_then(|file| file.dangling_alias().map_or(Ok((text, file)), Err))
             .map_err(|error| yaml_syntax::report(error, text, report))
             .ok()
     }

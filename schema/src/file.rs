@@ -117,12 +117,20 @@ pub struct File<'t> {
 impl<'t> File<'t> {
     /// Reads a YAML file.
     pub fn yaml(text: &'t str) -> Result<Self, Error> {
-        let document = Document::parse(text)?;
+        Document::parse(text).map(Self::of)
+    }
+
+    /// As [`Self::yaml`], if the text is regular enough for the scanner.
+    pub fn regular_yaml(text: &'t str) -> Option<Self> {
+        Document::scan(text, Span::new(0, text.len())).map(Self::of)
+    }
+
+    fn of(document: Document<'t>) -> Self {
         let kind = document.root().map_or(FileKind::Other, FileKind::of);
-        Ok(Self {
+        Self {
             kind,
             parts: vec![document.with_dialect(kind.dialect())],
-        })
+        }
     }
 
     /// Reads an assembly file. One without metadata has no parts.

@@ -17,6 +17,7 @@ pub mod overlay;
 mod record;
 pub mod scopes;
 mod shape;
+mod successive;
 mod surplus;
 mod value;
 pub mod yaml;
@@ -29,6 +30,7 @@ pub use kernel_file::metadata_blocks;
 pub use logic_file::{DECISION_TREE, FALLBACK, Logic, SizeTable, TableRow};
 pub use record::{Key, Keys, Record};
 pub use shape::{Allowed, Field, Literal, Role, Scope, Shape, Type, Types, WrongType};
+pub use successive::{Changes, Reading, Successive};
 pub use surplus::Surplus;
 pub use value::{Readable, Text, Untyped};
 

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use crate::yaml::{Error, Node};
+use crate::yaml::{Entry, Error, Node};
 use crate::{Field, Format, Readable, Scope};
 
 /// A kind of map, such as a solution. The implementations are generated.
@@ -65,7 +65,9 @@ impl<K: Keys, T: Readable> Key<K, T> {
 #[derive(Clone)]
 pub struct Record<'d, K: Keys> {
     node: Node<'d>,
+    /// For each key 0, or its value's handle; or its position from 1 in `shared`, if that has any.
     slots: K::Slots,
+    shared: &'d [Entry],
     unknown: Vec<(Node<'d>, Node<'d>)>,
 }
 
@@ -76,30 +78,71 @@ impl<'d, K: Keys> Record<'d, K> {
             return Err(node.error(format!("{} must be a mapping", K::scope().name)));
         }
         let (scope, mut record) = (K::scope(), Self::empty(node));
-        node.for_each_entry(&mut |name, key, value| match scope.find(name) {
-            Some(index) => record.slots.as_mut()[index] = value.handle(),
-            None => record.unknown.push((key, value)),
-        });
+        if record.shared.is_empty() {
+            node.for_each_entry(&mut |name, key, value| {
+                record.take(scope.find(name), key, value);
+            });
+        }
+        for (position, &entry) in record.shared.iter().enumerate() {
+            let name = node.entry(entry).0.text();
+            record.take_shared(name.and_then(|name| scope.find(name)), position);
+        }
         Ok(record)
     }
 
     /// A record of the map `node` with no key looked up, for a caller that walks the map anyway.
-    pub fn empty(node: Node<'d>) -> Self {
+    pub(crate) fn empty(node: Node<'d>) -> Self {
         Self {
             node,
             slots: K::EMPTY,
+            shared: node.shared_entries(),
             unknown: Vec::new(),
         }
     }
 
     /// Notes the value of the field at `index`.
     #[inline]
-    pub fn set(&mut self, index: usize, value: Node<'d>) {
+    pub(crate) fn set(&mut self, index: usize, value: Node<'d>) {
+        debug_assert!(self.shared.is_empty());
         self.slots.as_mut()[index] = value.handle();
     }
 
+    /// Notes an entry of a map that shares no nodes. Tells whether `field` had a value.
+    #[inline]
+    pub(crate) fn take(&mut self, field: Option<usize>, key: Node<'d>, value: Node<'d>) -> bool {
+        self.note(field, value.handle(), || (key, value))
+    }
+
+    /// As [`Self::take`], for the entry at `position` of a map that does.
+    #[inline]
+    pub(crate) fn take_shared(&mut self, field: Option<usize>, position: usize) -> bool {
+        let (map, shared) = (self.node, self.shared);
+        self.note(field, position as u32 + 1, || map.entry(shared[position]))
+    }
+
+    #[inline(always)]
+    fn note(
+        &mut self,
+        field: Option<usize>,
+        handle: u32,
+        entry: impl FnOnce() -> (Node<'d>, Node<'d>),
+    ) -> bool {
+        let Some(index) = field else {
+            self.unknown.push(entry());
+            return false;
+        };
+        std::mem::replace(&mut self.slots.as_mut()[index], handle) != 0
+    }
+
+    /// Becomes the record of `map`, which shares nodes and has the same keys, less the unknown ones.
+    #[inline]
+    pub(crate) fn move_to(&mut self, map: Node<'d>) {
+        (self.node, self.shared) = (map, map.shared_entries());
+        self.unknown.clear();
+    }
+
     /// Notes an entry that the model does not know.
-    pub fn add_unknown(&mut self, key: Node<'d>, value: Node<'d>) {
+    pub(crate) fn add_unknown(&mut self, key: Node<'d>, value: Node<'d>) {
         self.unknown.push((key, value));
     }
 
@@ -125,7 +168,11 @@ impl<'d, K: Keys> Record<'d, K> {
     /// The value of the field at `index` as written, null included.
     #[inline]
     pub fn node_at(&self, index: usize) -> Option<Node<'d>> {
-        self.node.sibling(self.slots.as_ref()[index])
+        let handle = self.slots.as_ref()[index];
+        Some(match self.shared.get(handle.checked_sub(1)? as usize) {
+            Some(&entry) => self.node.entry(entry).1,
+            None => self.node.sibling(handle),
+        })
     }
 
     /// A key's value as written, null included.

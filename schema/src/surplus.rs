@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::keys::LogicDict;
 use crate::logic_file::most_items;
 use crate::yaml::{Document, Error, Node, Span};
-use crate::{File, family};
+use crate::{Family, File, family};
 
 /// A part of a logic file that is no part of its logic.
 #[derive(Clone, Copy)]
@@ -64,11 +64,13 @@ fn in_list(root: Node<'_>) -> Option<Surplus<'_>> {
         .clone()
         .skip(1)
         .find(|item| item.get(version).is_some());
-    let last = most_items(family::of_logic(root));
-    let extra = || items.skip(last).find(|item| !item.is_null());
-    start
-        .map(Surplus::JoinedList)
-        .or_else(|| extra().map(|first| Surplus::Items(first, last)))
+    let extra = || {
+        items.clone().nth(most_items(Family::TensileLite))?;
+        let last = most_items(family::of_logic(root));
+        let first = items.skip(last).find(|item| !item.is_null())?;
+        Some(Surplus::Items(first, last))
+    };
+    start.map(Surplus::JoinedList).or_else(extra)
 }
 
 /// Any key may be repeated by a slip, but two lists of solutions are two files.

@@ -85,9 +85,17 @@ macro_rules! readable_scalar {
             type Value<'d> = Self;
             const WANTED: &'static str = $wanted;
 
-            #[inline]
+            #[inline(always)]
             fn read(node: Node<'_>) -> Result<Self, Node<'_>> {
-                node.scalar().and_then(Scalar::$convert).ok_or(node)
+                #[cold]
+                fn uncommon(node: Node<'_>) -> Option<$type> {
+                    node.scalar()?.$convert()
+                }
+                let value = match node.common_int() {
+                    Some(int) => Scalar::Int(int).$convert(),
+                    None => uncommon(node),
+                };
+                value.ok_or(node)
             }
 
             fn from_literal<'d>(literal: Literal) -> Option<Self::Value<'d>> {

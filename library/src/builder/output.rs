@@ -72,9 +72,11 @@ impl<'b> LibraryFile<'b> {
         mut visit: impl FnMut(&wire::Solution) -> io::Result<()>,
     ) -> io::Result<()> {
         let problem_names = problem_names(&unit.problem);
-        let shared = predicates::of_file(&unit.problem);
+        let value = predicates::of_file(&unit.problem);
+        let (shared, mut assertions) = (value.len(), 0);
         let mut record = wire::Solution {
             problem_type: unit.problem.to_wire(),
+            problem_predicate: Predicate::And { value },
             hardware_predicate: unit.hardware.predicate(),
             ideals: Some(Map::default()),
             linear_model: Some(Map::default()),
@@ -83,9 +85,13 @@ impl<'b> LibraryFile<'b> {
         for (solution, &index) in unit.solutions.iter().zip(&unit.indices) {
             let [name, kernel_name] = self.build.naming.names(&solution.name, &problem_names);
             (record.name, record.kernel_name) = (name, Some(kernel_name));
-            record.problem_predicate = Predicate::And {
-                value: [&solution.assertions[..], &shared, &solution.limits].concat(),
-            };
+            if let Predicate::And { value } = &mut record.problem_predicate {
+                // The file's own stay in the middle, which spares copying them.
+                value.truncate(assertions + shared);
+                value.splice(..assertions, solution.assertions.iter().cloned());
+                value.extend_from_slice(&solution.limits);
+                assertions = solution.assertions.len();
+            }
             record.size_mapping.clone_from(&solution.size_mapping);
             generated::make_safe(&mut record.size_mapping, unit.problem.runtime);
             record.internal_args_support = Some(solution.support.clone());

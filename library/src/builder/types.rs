@@ -1,12 +1,12 @@
 //! The type check that every input of a build passes.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 use gemmsmith_schema::check::{Mismatch, Place, Visitor, Walk};
 use gemmsmith_schema::keys::{ProblemType, Solution};
 use gemmsmith_schema::overlay::Overlay;
 use gemmsmith_schema::yaml::{Error, Node};
-use gemmsmith_schema::{Keys, Record, Shape};
+use gemmsmith_schema::{Changes, Keys, Record, Shape, Successive};
 
 use crate::logic::Table;
 
@@ -19,9 +19,8 @@ pub(super) struct TypeCheck<'f, 'd> {
     on_solution: OnSolution<'f, 'd>,
     conversions: u64,
     first_loss: Option<Error>,
-    /// The last solution's copy of the problem type, with its conversions. Such copies are over a
-    /// quarter of all lines, and nearly always alike.
-    last_copy: (&'d str, u64),
+    /// Absent while it reads.
+    solutions: Option<Box<Successive<'d, Solution>>>,
 }
 
 impl<'f, 'd> TypeCheck<'f, 'd> {
@@ -36,7 +35,7 @@ impl<'f, 'd> TypeCheck<'f, 'd> {
             on_solution,
             conversions: 0,
             first_loss: None,
-            last_copy: ("", 0),
+            solutions: None,
         }
     }
 
@@ -54,25 +53,24 @@ impl<'f, 'd> TypeCheck<'f, 'd> {
     }
 
     fn solution(&mut self, map: Node<'d>) {
-        let (scope, mut record) = (Solution::scope(), Record::empty(map));
-        map.for_each_entry(&mut |name, key, value| {
-            let index = scope.find(name);
-            match index {
-                Some(index) => record.set(index, value),
-                None => record.add_unknown(key, value),
-            }
-            let is_copy = index == Some(Solution::ProblemType.index()) && value.entries().is_some();
-            if is_copy && value.source() == self.last_copy.0 {
-                self.conversions += self.last_copy.1;
-                return;
-            }
-            let before = self.conversions;
-            self.walk().entry(scope, index, (name, key, value));
-            if is_copy {
-                self.last_copy = (value.source(), self.conversions - before);
-            }
-        });
-        (self.on_solution)(&record);
+        let mut solutions = self.solutions.take().unwrap_or_default();
+        let reading = solutions.read(map, self);
+        (self.on_solution)(&reading.record);
+        self.solutions = Some(solutions);
+    }
+}
+
+impl<'d> Changes<'d> for TypeCheck<'_, 'd> {
+    #[inline]
+    fn changed(&mut self, field: Option<usize>, key: Node<'d>, value: Node<'d>) -> usize {
+        let (before, name) = (self.conversions, key.text().unwrap_or_default());
+        self.walk()
+            .entry(Solution::scope(), field, (name, key, value));
+        (self.conversions - before) as usize
+    }
+
+    fn repeated(&mut self, found: Range<usize>, _: usize) {
+        self.conversions += found.len() as u64;
     }
 }
 

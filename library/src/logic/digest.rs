@@ -34,7 +34,7 @@ pub fn text(text: &str) -> u64 {
 }
 
 /// That of a scalar.
-#[inline]
+#[inline(always)]
 pub fn scalar(value: Scalar<'_>) -> u64 {
     match value {
         Scalar::Null | Scalar::HugeInt => ABSENT,
@@ -62,7 +62,14 @@ pub fn with_entry(map: u64, key: &str, value: u64) -> u64 {
 }
 
 /// That of any value.
+#[inline]
 pub fn node(value: Node<'_>) -> u64 {
+    value
+        .common_int()
+        .map_or_else(|| uncommon(value), i64::cast_unsigned)
+}
+
+fn uncommon(value: Node<'_>) -> u64 {
     match value.scalar() {
         Some(Scalar::HugeInt) => return text(value.source()),
         Some(value) => return scalar(value),

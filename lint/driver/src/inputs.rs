@@ -35,6 +35,22 @@ fn real(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
+/// As [`real`] for many files, resolving each folder once.
+#[derive(Default)]
+struct RealPaths(HashMap<PathBuf, PathBuf>);
+
+impl RealPaths {
+    fn of(&mut self, file: &Path) -> PathBuf {
+        match (file.parent(), file.file_name()) {
+            (Some(folder), Some(name)) if !file.is_symlink() => {
+                let known = self.0.entry(folder.to_owned());
+                known.or_insert_with(|| real(&folder.join("."))).join(name)
+            }
+            _ => real(file),
+        }
+    }
+}
+
 pub fn gather(options: &Options, settings: &Settings, policy: &Policy) -> anyhow::Result<Inputs> {
     let paths = if options.paths.is_empty() {
         &settings.lint.paths
@@ -70,10 +86,10 @@ pub fn gather(options: &Options, settings: &Settings, policy: &Policy) -> anyhow
     // A kernel that is excluded from the checks still exists.
     inputs.take_kernels(real_folder.as_deref());
     // Two threads must never repair one file.
-    let mut seen = HashSet::new();
+    let (mut seen, mut real_paths) = (HashSet::new(), RealPaths::default());
     inputs
         .checked
-        .retain(|input| !policy.excludes(&input.path) && seen.insert(real(&input.path)));
+        .retain(|input| !policy.excludes(&input.path) && seen.insert(real_paths.of(&input.path)));
     let mut architectures = Architectures::parse(&options.architectures)?;
     architectures.keep(&mut inputs.checked);
     architectures.keep(&mut inputs.deleted);

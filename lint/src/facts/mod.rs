@@ -12,12 +12,14 @@ pub(crate) mod problem;
 pub(crate) mod solution;
 pub(crate) mod tensile;
 
+use gemmsmith_schema::Readable;
 pub(crate) use gemmsmith_schema::scopes;
 use gemmsmith_schema::yaml::Node;
 
 /// A scalar as an int, if nothing is lost.
+#[inline(always)]
 pub(crate) fn int(node: Node<'_>) -> Option<i64> {
-    node.scalar()?.to_int()
+    i64::read(node).ok()
 }
 
 /// A list of exactly `N` ints.

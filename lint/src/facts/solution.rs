@@ -29,7 +29,7 @@ pub(crate) enum Origin {
 pub(crate) struct SolutionView<'a, 'd> {
     pub own: &'a Record<'d, Solution>,
     pub layers: Parameters<'a, 'd>,
-    digests: Option<Digests<'a>>,
+    digests: Option<&'a Digests>,
     pub header: &'a Header,
     pub origin: Origin,
     /// The name of its custom kernel.
@@ -179,7 +179,7 @@ impl<'a, 'd> SolutionView<'a, 'd> {
     }
 
     pub fn digest<T: Readable>(&self, key: Key<Solution, T>) -> Option<u64> {
-        Some(self.digests?.fields[key.index()])
+        Some(self.digests?.get(key.index()))
     }
 
     /// The `KernArgsVersion` that the file states.
@@ -197,10 +197,7 @@ impl<'a, 'd> SolutionView<'a, 'd> {
         let Identity {
             solution: identity,
             code,
-        } = Identity::of(self.digests.unwrap_or(Digests {
-            fields: &[],
-            unknown: 0,
-        }));
+        } = self.digests.map(Digests::identity).unwrap_or_default();
         let kernel_name = name(self.own.node(Solution::KernelNameMin));
         let default_version = || {
             i64::from_literal(

@@ -2,7 +2,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use gemmsmith_library::logic::{Identity, View, digest};
+use gemmsmith_library::logic::{View, digest};
 use gemmsmith_schema::keys::{DecisionRegion, TensileSolution};
 use gemmsmith_schema::wire::DataType;
 
@@ -61,7 +61,7 @@ pub(crate) fn summary<'d>(
         name: name(record.node(TensileSolution::SolutionNameMin)),
         unique_id: None,
         kernel_name: kernel_name.and_then(|name| name.text()),
-        identity: Identity::of_tensile(digests),
+        identity: digests.identity().solution,
         kernel: None,
     }
 }

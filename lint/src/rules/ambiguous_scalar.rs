@@ -41,10 +41,14 @@ const LOADERS: [(Dialect, &str); 3] = [
 
 /// Whether this is one of the usual spellings, on which all loaders agree.
 #[inline]
-pub(crate) fn is_common(node: Node<'_>) -> bool {
+fn is_common(node: Node<'_>) -> bool {
     match node.source().as_bytes() {
         [_] | b"true" | b"false" | b"-1" | b"0.0" => true,
-        digits @ [b'1'..=b'9', ..] => digits.iter().all(u8::is_ascii_digit),
+        // An int, or a speed such as 12.5.
+        number @ [b'1'..=b'9', .., b'0'..=b'9'] => {
+            let mut others = number.iter().filter(|byte| !byte.is_ascii_digit());
+            matches!((others.next(), others.next()), (None | Some(b'.'), None))
+        }
         _ => false,
     }
 }

@@ -19,7 +19,7 @@
 //! ```
 
 use gemmsmith_schema::File;
-use gemmsmith_schema::yaml::{Document, Span};
+use gemmsmith_schema::yaml::Document;
 
 use crate::report::Report;
 use crate::rule::About;
@@ -27,19 +27,8 @@ use crate::{Diagnosis, Rule};
 
 pub(super) const ABOUT: About = About::new("logic-alias", "Logic holds a YAML alias");
 
-pub(crate) fn find(text: &str, file: &File<'_>) -> Vec<Span> {
-    if memchr::memchr(b'*', text.as_bytes()).is_none() {
-        return Vec::new();
-    }
-    file.parts
-        .iter()
-        .flat_map(Document::aliases)
-        .map(|(span, _)| span)
-        .collect()
-}
-
-pub(crate) fn check(aliases: &[Span], report: &mut Report<'_>) {
-    for &span in aliases {
+pub(crate) fn check(file: &File<'_>, report: &mut Report<'_>) {
+    for (span, _) in file.parts.iter().flat_map(Document::aliases) {
         let diagnosis = Diagnosis::error(Rule::LogicAlias, "logic holds an alias")
             .so("upstream's builder crashes or hangs on it; write the value out");
         report.add(span, diagnosis);

@@ -20,9 +20,9 @@
 
 use foldhash::HashMap;
 use gemmsmith_library::logic::{TensileProblem, digest};
-use gemmsmith_schema::Logic;
-use gemmsmith_schema::keys::{LogicDict, Solution, TensileSolution};
+use gemmsmith_schema::keys::{LogicDict, ProblemType, Solution, TensileSolution};
 use gemmsmith_schema::yaml::Node;
+use gemmsmith_schema::{Keys, Logic};
 
 use crate::facts::solution::SolutionView;
 use crate::report::{Report, head, name, quote};
@@ -52,6 +52,7 @@ pub(crate) struct Check<'d> {
 impl<'d> Check<'d> {
     pub fn new(logic: &Logic<'d>) -> Self {
         let mut header = HashMap::default();
+        header.reserve(ProblemType::scope().fields.len());
         if let Some(problem) = logic.parts.node(LogicDict::ProblemType) {
             problem.for_each_entry(&mut |key, _, value| {
                 _ = header.insert(key, (value, digest::node(value)))
@@ -116,7 +117,7 @@ impl<'p> TensileCheck<'p> {
         report: &mut Report<'_>,
     ) {
         let key = TensileSolution::ProblemType;
-        let whole = Some(solution.digests.fields[key.index()]);
+        let whole = Some(solution.digests.get(key.index()));
         let copy = solution.record.node(key).filter(|_| whole != self.agreed);
         let (Some(header), Some(copy)) = (self.header, copy) else {
             return;

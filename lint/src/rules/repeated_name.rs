@@ -35,6 +35,7 @@ pub(super) const ABOUT: About = About::new("repeated-name", "A solution's name o
 
 pub(crate) fn check(solutions: &[Summary<'_>], report: &mut Report<'_>) {
     let mut first_of = HashMap::default();
+    first_of.reserve(solutions.len());
     for (position, solution) in solutions.iter().enumerate() {
         let labels = [
             (Solution::SolutionNameMin.field().name, solution.name),

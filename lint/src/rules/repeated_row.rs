@@ -32,6 +32,7 @@ pub(super) const ABOUT: About = About::new("repeated-row", "A table has a size t
 
 pub(crate) fn check(table: &Table<'_>, report: &mut Report<'_>) {
     let (mut seen, length) = (HashSet::default(), table.key_length());
+    seen.reserve(table.nodes().count());
     for row in table.rows() {
         let mut numbers = items(Some(row.size)).map(int);
         let mut key = [0; 8];

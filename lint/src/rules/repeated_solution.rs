@@ -32,6 +32,7 @@ pub(super) const ABOUT: About =
 
 pub(crate) fn check(solutions: &[Summary<'_>], report: &mut Report<'_>) {
     let mut first_of = HashMap::default();
+    first_of.reserve(solutions.len());
     for (position, solution) in solutions.iter().enumerate() {
         let first = *first_of.entry(solution.identity).or_insert(position);
         if first != position {

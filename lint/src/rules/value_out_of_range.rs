@@ -165,18 +165,24 @@ fn headline(name: &str) -> String {
     format!("`{name}` has a value that it does not allow")
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn is_allowed(value: Scalar<'_>, shape: &Shape) -> bool {
     shape.allowed.is_empty() || shape.allowed.iter().any(|each| admits(each, value))
 }
 
-#[inline]
+#[inline(always)]
 fn admits(allowed: &Allowed, value: Scalar<'_>) -> bool {
     match (*allowed, value) {
         (Allowed::Is(Literal::Int(only)), Scalar::Int(value)) => only == value,
         (Allowed::Between(least, most, 0), Scalar::Int(value)) => {
             (least..=most).contains(&(value as f64))
         }
+        _ => admits_otherwise(allowed, value),
+    }
+}
+
+fn admits_otherwise(allowed: &Allowed, value: Scalar<'_>) -> bool {
+    match (*allowed, value) {
         (Allowed::Is(Literal::Str(only)), _) => value == Scalar::Str(only),
         (Allowed::Is(only), _) => only
             .scalar()

@@ -3,7 +3,6 @@
 
 mod solutions;
 
-use std::marker::PhantomData;
 use std::ops::ControlFlow;
 
 use gemmsmith_library::logic::digest;
@@ -11,7 +10,7 @@ use gemmsmith_schema::check::{self, Mismatch, Place, Visitor};
 use gemmsmith_schema::keys::Solution;
 use gemmsmith_schema::overlay::{Overlay, Parameter};
 use gemmsmith_schema::yaml::{Node, Scalar};
-use gemmsmith_schema::{FileKind, Keys, Scope, Shape};
+use gemmsmith_schema::{FileKind, Keys, Scope, Shape, Type};
 
 use crate::report::Report;
 use crate::rules::{
@@ -23,26 +22,24 @@ pub(crate) use solutions::Walked;
 type OnSolution<'f, 'd, K> = dyn FnMut(Walked<'_, 'd, K>, &mut Report<'_>) + 'f;
 
 /// `K` has the keys of a solution.
-pub(crate) struct Walk<'d, 'o, K = Solution> {
-    keys: PhantomData<K>,
+pub(crate) struct Walk<'d, 'o, K: Keys = Solution> {
     kind: FileKind,
     overlay: &'o Overlay,
     types: type_mismatch::Check<'d>,
     ranges: value_out_of_range::Check,
     spelling: misspelt_key::Check<'d>,
-    solutions: solutions::Memory<'d>,
+    solutions: solutions::Memory<'d, K>,
 }
 
 impl<'d, 'o, K: Keys> Walk<'d, 'o, K> {
-    pub fn new(kind: FileKind, overlay: &'o Overlay, has_aliases: bool) -> Self {
+    pub fn new(kind: FileKind, overlay: &'o Overlay) -> Self {
         Self {
-            keys: PhantomData,
             kind,
             overlay,
             types: type_mismatch::Check::new(kind),
             ranges: value_out_of_range::Check::new(kind),
             spelling: misspelt_key::Check::new(kind),
-            solutions: solutions::Memory::new(has_aliases),
+            solutions: solutions::Memory::default(),
         }
     }
 
@@ -178,15 +175,30 @@ impl<'d, K: Keys> Visitor<'d> for Rules<'_, 'd, '_, '_, '_, K> {
 /// values are that, and are spared the general way.
 #[inline(always)]
 fn is_plain(node: Node<'_>, value: Scalar<'_>, shape: &Shape) -> bool {
-    matches!(value, Scalar::Bool(_) | Scalar::Int(_))
-        && ambiguous_scalar::is_common(node)
-        && value_out_of_range::is_allowed(value, shape)
+    node.common_int().is_some() && value_out_of_range::is_allowed(value, shape)
 }
 
-/// The digest of a value that has the right type and [`is_plain`].
+/// The digest of a value that has the right type and [`is_plain`], or of a list of such.
 #[inline(always)]
 fn plainly_right(node: Node<'_>, shape: &Shape) -> Option<u64> {
-    let value = node.scalar()?;
-    let is_right = shape.types.contains(value.value_type()) && is_plain(node, value, shape);
-    is_right.then(|| digest::scalar(value))
+    let of_scalar = |node: Node<'_>, shape: &Shape| {
+        let (value, found) = (node.common_int()?, node.value_type()?);
+        let is_allowed = || match found {
+            Type::Int => value_out_of_range::is_allowed(Scalar::Int(value), shape),
+            _ => value_out_of_range::is_allowed(Scalar::Bool(value != 0), shape),
+        };
+        (shape.types.contains(found) && is_allowed()).then(|| digest::node(node))
+    };
+    let Some(mut items) = node.items() else {
+        return of_scalar(node, shape);
+    };
+    // The range's rule judges the length, and the values of a pair.
+    let fits = |length| length != 2 && items.clone().count() == length;
+    let is_free = shape.length.is_none_or(fits) && shape.leading_items.is_empty();
+    let each = shape
+        .items
+        .filter(|_| is_free && shape.types.contains(Type::List))?;
+    items.try_fold(digest::EMPTY_LIST, |list, item| {
+        Some(digest::mix(list, of_scalar(item, each)?))
+    })
 }

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use rmp::Marker;
 use rmp::encode::{self, ByteBuf};
 
 use super::Wire;
@@ -37,8 +38,14 @@ impl Writer {
     }
 
     /// Writes a string.
-    #[inline]
+    #[inline(always)]
     pub fn str(&mut self, text: &str) {
+        // Keys are short and known when compiling, and so become a few stores.
+        if let Ok(length @ ..32) = u8::try_from(text.len()) {
+            let bytes = self.0.as_mut_vec();
+            bytes.push(Marker::FixStr(length).to_u8());
+            return bytes.extend_from_slice(text.as_bytes());
+        }
         let Ok(()) = encode::write_str(&mut self.0, text);
     }
 
@@ -48,20 +55,20 @@ impl Writer {
     }
 
     /// Writes a key and its value.
-    #[inline]
+    #[inline(always)]
     pub fn entry(&mut self, key: &str, value: &impl Wire) {
         self.str(key);
         value.encode(self);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn optional(&mut self, key: &str, value: &Option<impl Wire>) {
         if let Some(value) = value {
             self.entry(key, value);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn tag(&mut self, tag: &str) {
         self.str("type");
         self.str(tag);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Dialect, Error, Node, general, scanner, unmarked};
+use super::{Dialect, Entry, Error, Node, general, scanner, unmarked};
 
 /// A range of bytes in a file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -33,6 +33,13 @@ impl Span {
         self.end as usize
     }
 
+    /// The span `bytes` further on.
+    #[inline]
+    #[must_use]
+    pub fn shifted(self, bytes: usize) -> Self {
+        Self::new(self.start() + bytes, self.end() + bytes)
+    }
+
     /// The span as a range to slice with.
     #[inline]
     pub fn range(self) -> Range<usize> {
@@ -43,6 +50,10 @@ impl Span {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
     Plain,
+    /// A plain scalar that every loader takes for the int in its `link`, as it does most values.
+    Int,
+    /// The same for a bool.
+    Bool,
     /// Quoted, or a block scalar.
     Quoted,
     List,
@@ -50,6 +61,19 @@ pub(super) enum Kind {
     Alias,
     /// An alias whose anchor is not in this file.
     UnresolvedAlias,
+    /// No node, but the first slot of a map that shares nodes. Its span is the map's range of
+    /// `entries`, and its link is 1 if the keys are those of the item before.
+    Table,
+}
+
+/// What is special about a map.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Form {
+    Plain,
+    /// It has a `<<` key.
+    Merges,
+    /// Its slots only hold the entries that differ from those of the item before it.
+    Shares,
 }
 
 /// One node. A collection is followed by its children; a map's alternate keys and values.
@@ -57,12 +81,11 @@ pub(super) enum Kind {
 pub(super) struct Slot {
     pub span: Span,
     /// A collection: the number of its descendants. An alias: its target. A scalar: 0, or one more
-    /// than its index in `decoded`.
+    /// than its index in `decoded`. An int or a bool: its value.
     pub link: u32,
     pub kind: Kind,
     pub anchored: bool,
-    /// Whether this map has a `<<` key.
-    pub merges: bool,
+    pub form: Form,
     pub tag: Tag,
 }
 
@@ -82,9 +105,35 @@ impl Slot {
             link: 0,
             kind,
             anchored: false,
-            merges: false,
+            form: Form::Plain,
             tag: Tag::None,
         }
+    }
+
+    /// A scalar without quotes and tag that is written as `source`.
+    #[inline(always)]
+    pub fn plain(source: &[u8], span: Span) -> Self {
+        let (kind, link) = match source {
+            [only @ b'0'..=b'9'] => (Kind::Int, u32::from(only - b'0')),
+            b"false" => (Kind::Bool, 0),
+            b"true" => (Kind::Bool, 1),
+            b"-1" => (Kind::Int, (-1_i32).cast_unsigned()),
+            [b'1'..=b'9', ..] => match leading_number(source) {
+                (value, digits) if digits == source.len() => (Kind::Int, value),
+                _ => (Kind::Plain, 0),
+            },
+            _ => (Kind::Plain, 0),
+        };
+        Self {
+            link,
+            ..Self::new(kind, span)
+        }
+    }
+
+    /// Whether this is a scalar without quotes.
+    #[inline]
+    pub fn is_plain(&self) -> bool {
+        matches!(self.kind, Kind::Plain | Kind::Int | Kind::Bool)
     }
 
     /// How many slots the node takes, with its descendants.
@@ -98,7 +147,19 @@ impl Slot {
     }
 }
 
-#[derive(Debug, Default, PartialEq, Eq)]
+/// The value of the digits that `bytes` begin with, as many as always fit an `i32`, and their count.
+#[inline(always)]
+pub(super) fn leading_number(bytes: &[u8]) -> (u32, usize) {
+    let digits = bytes
+        .iter()
+        .take(9)
+        .take_while(|byte| byte.is_ascii_digit());
+    digits.fold((0, 0), |(value, count), digit| {
+        (value * 10 + u32::from(digit - b'0'), count + 1)
+    })
+}
+
+#[derive(Debug, Default)]
 pub(super) struct Tree {
     pub slots: Vec<Slot>,
     /// The text of scalars that differs from their bytes.
@@ -107,6 +168,8 @@ pub(super) struct Tree {
     pub aliases: Vec<(Span, bool)>,
     /// Where each key begins that is a list or a map.
     pub collection_keys: Vec<Span>,
+    /// The entries of the maps that share nodes, each map's in a row.
+    pub entries: Vec<Entry>,
 }
 
 impl Tree {
@@ -128,11 +191,21 @@ impl Tree {
 }
 
 /// The YAML documents of one text.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug)]
 pub struct Document<'t> {
     pub(super) text: &'t str,
     pub(super) tree: Tree,
     pub(super) dialect: Dialect,
+}
+
+/// Documents are equal if their nodes are, whether or not those are shared.
+impl PartialEq for Document<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        let (own, others) = (&self.tree, &other.tree);
+        (self.text, self.dialect) == (other.text, other.dialect)
+            && (&own.aliases, &own.collection_keys) == (&others.aliases, &others.collection_keys)
+            && Node::are_same(self.roots(), other.roots())
+    }
 }
 
 impl<'t> Document<'t> {
@@ -179,7 +252,7 @@ impl<'t> Document<'t> {
 
     /// The root of each document.
     pub fn roots(&self) -> super::Items<'_> {
-        super::Items::between(self, 0, self.tree.slots.len() as u32)
+        super::Items::of(self)
     }
 
     /// The root of the first document, unless the text holds none.
@@ -190,6 +263,13 @@ impl<'t> Document<'t> {
     /// Where each alias stands, and whether its anchor is in this file.
     pub fn aliases(&self) -> impl Iterator<Item = (Span, bool)> {
         self.tree.aliases.iter().copied()
+    }
+
+    /// How many entries of maps were not scanned, for they repeat those of the item before.
+    pub fn repeated_entries(&self) -> usize {
+        let is_repeated =
+            |entry: &&Entry| self.tree.slots[entry.key as usize].span.start != entry.start;
+        self.tree.entries.iter().filter(is_repeated).count()
     }
 
     /// Where each key begins that is a list or a map.

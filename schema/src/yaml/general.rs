@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, StructureStyle};
 
-use super::document::{Kind, Slot, Tag, Tree};
+use super::document::{Form, Kind, Slot, Tag, Tree};
 use super::{Error, MAX_ALIASED_NODES, MAX_DEPTH, Span};
 
 /// The most text that is read again for the sake of unspaced comments.
@@ -120,6 +120,9 @@ impl Builder<'_> {
                     "float" => Tag::Float,
                     _ => Tag::Other,
                 });
+                if (slot.kind, slot.link, slot.tag) == (Kind::Plain, 0, Tag::None) {
+                    slot = Slot::plain(value.as_bytes(), slot.span);
+                }
                 let nodes = 1 + (value.len() / BYTES_PER_NODE) as u64;
                 self.leaf(slot, anchor_id, Bulk { nodes, ..LEAF });
             }
@@ -157,7 +160,7 @@ impl Builder<'_> {
         }
         if let Some(map) = parent_map.filter(|map| plain && value == "<<" && map.children % 2 == 0)
         {
-            self.tree.slots[map.index].merges = true;
+            self.tree.slots[map.index].form = Form::Merges;
         }
         let mut slot = Slot::new(if plain { Kind::Plain } else { Kind::Quoted }, span);
         let verbatim = match style {

@@ -5,15 +5,16 @@
 
 mod document;
 mod general;
-mod line;
 mod node;
 mod scalar;
 mod scanner;
+mod shared;
 mod text;
 
 pub use document::{Document, Span};
 pub use node::{Entries, Items, Node};
 pub use scalar::{Dialect, Scalar};
+pub(crate) use shared::{Entry, Shared};
 pub use text::{Lines, Position, begins_line, decode, decode_unmarked, unmarked};
 
 /// The largest file that is read: 2 GiB.

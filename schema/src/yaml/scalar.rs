@@ -17,6 +17,8 @@ pub enum Dialect {
 
 /// A typed scalar.
 #[derive(Clone, Copy, Debug, PartialEq)]
+// With a one-byte tag, copies move the padding piecewise, which stalls the processor.
+#[repr(u64)]
 pub enum Scalar<'t> {
     /// Null.
     Null,
@@ -48,25 +50,26 @@ impl Scalar<'_> {
 
 impl Dialect {
     /// The value of a scalar without quotes.
-    #[inline(always)]
     pub fn plain(self, text: &str) -> Scalar<'_> {
-        // Nearly every value of a real file is one of these, on which all loaders agree.
-        let digit = |byte: &u8| i64::from(byte - b'0');
-        match text.as_bytes() {
-            [only @ b'0'..=b'9'] => Scalar::Int(digit(only)),
-            b"false" => Scalar::Bool(false),
-            b"true" => Scalar::Bool(true),
-            b"-1" => Scalar::Int(-1),
-            digits @ [b'1'..=b'9', ..]
-                if digits.len() < 19 && digits.iter().all(u8::is_ascii_digit) =>
-            {
-                Scalar::Int(
-                    digits
-                        .iter()
-                        .fold(0, |value, byte| value * 10 + digit(byte)),
-                )
+        let is_word = |word: &str| text.eq_ignore_ascii_case(word);
+        match (self, text) {
+            (_, "" | "~" | "null" | "Null" | "NULL") => Scalar::Null,
+            (_, "true" | "True")
+            | (Self::PyYaml, "TRUE" | "yes" | "Yes" | "YES" | "on" | "On" | "ON") => {
+                Scalar::Bool(true)
             }
-            _ => self.uncommon(text),
+            (_, "false" | "False")
+            | (Self::PyYaml, "FALSE" | "no" | "No" | "NO" | "off" | "Off" | "OFF") => {
+                Scalar::Bool(false)
+            }
+            // Most speeds are this.
+            (_, "0.0") => Scalar::Float(0.0),
+            (Self::Build, _) if is_word("null") => Scalar::Null,
+            (Self::Build, _) if is_word("true") || is_word("false") => {
+                Scalar::Bool(is_word("true"))
+            }
+            (Self::Build, _) => python_number(text).unwrap_or(Scalar::Str(text)),
+            _ => yaml_1_1_number(text).unwrap_or(Scalar::Str(text)),
         }
     }
 
@@ -79,25 +82,6 @@ impl Dialect {
                 typed => typed,
             },
             _ => Scalar::Str(text),
-        }
-    }
-
-    fn uncommon(self, text: &str) -> Scalar<'_> {
-        let is_word = |word: &str| text.eq_ignore_ascii_case(word);
-        match (self, text) {
-            (_, "" | "~" | "null" | "Null" | "NULL") => Scalar::Null,
-            (_, "True") | (Self::PyYaml, "TRUE" | "yes" | "Yes" | "YES" | "on" | "On" | "ON") => {
-                Scalar::Bool(true)
-            }
-            (_, "False") | (Self::PyYaml, "FALSE" | "no" | "No" | "NO" | "off" | "Off" | "OFF") => {
-                Scalar::Bool(false)
-            }
-            (Self::Build, _) if is_word("null") => Scalar::Null,
-            (Self::Build, _) if is_word("true") || is_word("false") => {
-                Scalar::Bool(is_word("true"))
-            }
-            (Self::Build, _) => python_number(text).unwrap_or(Scalar::Str(text)),
-            _ => yaml_1_1_number(text).unwrap_or(Scalar::Str(text)),
         }
     }
 }

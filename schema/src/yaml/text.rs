@@ -102,7 +102,7 @@ impl<'t> Lines<'t> {
         let mut passed = &self.bytes[self.offset..offset];
         let line_break = if self.has_lone_returns { b'\r' } else { b'\n' };
         if let Some(last_break) = memchr::memrchr(line_break, passed) {
-            self.position.line += memchr::memchr_iter(line_break, passed).count();
+            self.position.line += count(line_break, passed);
             self.position.column = 1;
             passed = &passed[last_break + 1..];
         }
@@ -110,6 +110,19 @@ impl<'t> Lines<'t> {
         self.offset = offset;
         self.position
     }
+}
+
+/// Sums that fit a byte let the compiler count many bytes at once.
+fn count(wanted: u8, bytes: &[u8]) -> usize {
+    let within = |bytes: &[u8]| {
+        bytes
+            .iter()
+            .map(|&byte| u8::from(byte == wanted))
+            .sum::<u8>()
+    };
+    let (chunks, rest) = bytes.as_chunks::<128>();
+    let counts = chunks.iter().map(|chunk| within(chunk));
+    counts.chain([within(rest)]).map(usize::from).sum()
 }
 
 #[cfg(test)]

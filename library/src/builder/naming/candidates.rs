@@ -19,7 +19,8 @@ pub(super) enum Listed {
 
 pub(super) struct Candidate {
     pub field: usize,
-    pub letters: String,
+    /// As in `_GSU`.
+    pub prefix: String,
     pub listed: Listed,
     /// Whether a name has its value as it is written, unless derivation changes that.
     pub is_as_written: bool,
@@ -66,7 +67,9 @@ fn collect(runtime: Format) -> Vec<Candidate> {
     let candidate = |(index, field): (usize, &Field)| {
         Some(Candidate {
             field: index,
-            letters: super::capitals(field.name).collect(),
+            prefix: std::iter::once('_')
+                .chain(super::capitals(field.name))
+                .collect(),
             listed: listed(field, runtime)?,
             is_as_written: !super::SPECIAL.contains(&index),
         })

@@ -113,11 +113,8 @@ fn written_digit(solution: &Resolved<'_, '_, '_>, candidate: &Candidate) -> Opti
     if !candidate.is_as_written || solution.changed(candidate.field).is_some() {
         return None;
     }
-    match solution.parameters.written(candidate.field)?.scalar()? {
-        Scalar::Bool(flag) => char::from_digit(flag.into(), 10),
-        Scalar::Int(int) => char::from_digit(int.try_into().ok()?, 10),
-        _ => None,
-    }
+    let value = solution.parameters.written(candidate.field)?.common_int()?;
+    char::from_digit(value.try_into().ok()?, 10)
 }
 
 /// The fields whose abbreviation is not that of their own value, or is left out in some solutions.
@@ -289,7 +286,7 @@ impl Naming {
         let mut varies = vec![false; candidates.len()];
         for values in generated {
             for ((varies, first), value) in varies.iter_mut().zip(&first).zip(values) {
-                *varies = *varies || *first != value;
+                *varies = *varies || !first.iter().eq(value);
             }
         }
         Self { candidates, varies }
@@ -306,10 +303,12 @@ impl Naming {
             } => (tile, values, *split_is_compiled_in),
         };
         let [mut name, mut kernel_name] = problem.each_ref().map(|problem| {
-            let mut name = String::with_capacity(512);
+            let mut name = String::with_capacity(640);
             name.extend([problem, "_", tile]);
             name
         });
+        // The kernel's name has the same parts but for a few, so it is copied in long stretches.
+        let mut stretch = name.len();
         for ((candidate, &varies), value) in
             self.candidates.iter().zip(&self.varies).zip(split(values))
         {
@@ -321,19 +320,23 @@ impl Naming {
                     split_is_compiled_in && candidate.field == Solution::GlobalSplitU.index(),
                 ),
             };
-            for (text, listed) in [(&mut name, in_name), (&mut kernel_name, in_kernel_name)] {
-                if listed {
-                    text.push('_');
-                    text.push_str(&candidate.letters);
-                    text.push_str(value);
-                }
+            if !in_name {
+                continue;
+            }
+            let start = name.len();
+            name.push_str(&candidate.prefix);
+            value.iter().for_each(|&byte| name.push(byte.into()));
+            if !in_kernel_name {
+                kernel_name.push_str(&name[stretch..start]);
+                stretch = name.len();
             }
         }
+        kernel_name.push_str(&name[stretch..]);
         [name, kernel_name]
     }
 }
 
-fn split(values: &str) -> impl Iterator<Item = &str> {
-    // A pattern of several chars is searched bytewise, which suits values of a byte or two.
-    values.split([END_OF_VALUE])
+/// Abbreviations are ASCII.
+fn split(values: &str) -> impl Iterator<Item = &[u8]> {
+    values.as_bytes().split(|&byte| byte == END_OF_VALUE as u8)
 }

@@ -4,10 +4,14 @@
 //! markers, and anchors on short lists. `None` means "not sure", never "invalid": the general parser
 //! then decides.
 
+mod line;
+mod runs;
+
 use std::collections::HashMap;
 
-use super::document::{Kind, Slot, Tree};
-use super::line::simple_line;
+use self::line::{leading_spaces, simple_line, simple_value};
+use self::runs::Model;
+use super::document::{Form, Kind, Slot, Tree, leading_number};
 use super::{MAX_ALIASED_NODES, MAX_DEPTH, Span};
 
 /// YAML's limit on a key without `?`, less a margin for the ways that parsers count.
@@ -16,8 +20,10 @@ const MAX_KEY_BYTES: usize = 1000;
 const MAX_ANCHORED_BYTES: usize = 255;
 /// The column of the end of the document: left of all content.
 const END: isize = -1;
-/// Real files take about 12 bytes for each node.
-const BYTES_PER_NODE: usize = 10;
+/// Real files take about 40 bytes for each slot, and 35 for each entry of a solution.
+const BYTES_PER_SLOT: usize = 30;
+/// That of logic's list of solutions, in either layout.
+const SHARING_DEPTH: usize = 1;
 
 /// A byte that continues a plain scalar anywhere.
 const WORD: u8 = 1;
@@ -53,9 +59,10 @@ fn is(byte: u8, class: u8) -> bool {
 }
 
 pub(super) fn scan(text: &str, start: usize) -> Option<Tree> {
-    let slots = Vec::with_capacity((text.len() - start) / BYTES_PER_NODE);
+    let room = (text.len() - start) / BYTES_PER_SLOT;
     let tree = Tree {
-        slots,
+        slots: Vec::with_capacity(room),
+        entries: Vec::with_capacity(room),
         ..Tree::default()
     };
     let mut scanner = Scanner {
@@ -66,6 +73,7 @@ pub(super) fn scan(text: &str, start: usize) -> Option<Tree> {
         column: 0,
         tree,
         anchors: HashMap::new(),
+        references: 0,
         aliased_nodes: 0,
     };
     scanner.document()?;
@@ -82,6 +90,8 @@ struct Scanner<'t> {
     tree: Tree,
     /// The slot of each anchor.
     anchors: HashMap<&'t str, u32>,
+    /// The number of anchors and aliases.
+    references: usize,
     aliased_nodes: u64,
 }
 
@@ -91,7 +101,7 @@ impl<'t> Scanner<'t> {
         if self.column == END {
             self.marker("---")?;
         }
-        (self.column != END).then(|| self.block_node(0))??;
+        (self.column != END).then(|| self.block_node(0, None))??;
         if self.column == END && self.at < self.bytes.len() {
             self.marker("...")?;
         }
@@ -165,6 +175,7 @@ impl<'t> Scanner<'t> {
     #[inline]
     fn find_content(&mut self) -> Option<()> {
         loop {
+            self.at += leading_spaces(&self.bytes[self.at..]);
             self.skip_spaces();
             if !self.is_at_line_end() {
                 let is_marker = self.at == self.line_start
@@ -200,8 +211,9 @@ impl<'t> Scanner<'t> {
         (depth < MAX_DEPTH).then(|| self.tree.slots.len() - 1)
     }
 
-    /// Reads any node, and goes on to the content after it.
-    fn block_node(&mut self, depth: usize) -> Option<()> {
+    /// Reads any node, and goes on to the content after it. With the `model` of the item before it, a
+    /// map shares what it repeats of that.
+    fn block_node(&mut self, depth: usize, model: Option<&mut Model>) -> Option<()> {
         let (start, column) = (self.at, (self.at - self.line_start) as isize);
         if self.is_at_dash() {
             return self.block_list(column, depth);
@@ -211,13 +223,16 @@ impl<'t> Scanner<'t> {
         if is_scalar && self.is_at_colon() {
             self.tree.slots.pop();
             self.at = start;
-            return self.block_map(column, depth);
+            return match model {
+                Some(model) => self.sharing_map(model, column, depth),
+                None => self.block_map(column, depth),
+            };
         }
         self.next_line()
     }
 
     fn block_list(&mut self, column: isize, depth: usize) -> Option<()> {
-        let list = self.open(Kind::List, depth)?;
+        let (list, mut model) = (self.open(Kind::List, depth)?, Model::default());
         loop {
             let item = self.tree.slots.len();
             self.at += 1;
@@ -226,7 +241,10 @@ impl<'t> Scanner<'t> {
                 self.next_line()?;
                 (self.column > column).then_some(())?;
             }
-            self.block_node(depth + 1)?;
+            self.block_node(depth + 1, (depth == SHARING_DEPTH).then_some(&mut model))?;
+            if self.tree.slots[item].form != Form::Shares {
+                model = Model::default();
+            }
             if self.column != column || !self.is_at_dash() {
                 self.tree.close_block(list, item);
                 return (self.column <= column).then_some(());
@@ -258,7 +276,10 @@ impl<'t> Scanner<'t> {
             .first_chunk()
             .and_then(|window| simple_line(window, column))
         {
-            let plain = |from, to| Slot::new(Kind::Plain, Span::new(start + from, start + to));
+            let plain = |from, to| {
+                let span = Span::new(start + from, start + to);
+                Slot::plain(&self.bytes[span.range()], span)
+            };
             self.tree.slots.extend([
                 plain(column, line.key_end),
                 plain(line.key_end + 2, line.value_end),
@@ -274,8 +295,25 @@ impl<'t> Scanner<'t> {
 
     /// Reads any entry of a block map, goes on to the content after it, and gives the value's slot.
     fn entry(&mut self, column: isize, depth: usize) -> Option<usize> {
-        let key_end = self.key(false)?;
+        self.key(false)?;
+        self.value(column, depth)
+    }
+
+    /// The part of [`Self::entry`] after the colon.
+    #[inline(always)]
+    fn value(&mut self, column: isize, depth: usize) -> Option<usize> {
         let value = self.tree.slots.len();
+        if let Some(word) = simple_value(&self.bytes[self.at..]) {
+            let span = Span::new(self.at + 1, self.at + 1 + word.len());
+            self.tree.slots.push(Slot::plain(word, span));
+            (self.at, self.line_start) = (span.end() + 1, span.end() + 1);
+            return self.find_content().map(|()| value);
+        }
+        self.other_value(column, depth)
+    }
+
+    fn other_value(&mut self, column: isize, depth: usize) -> Option<usize> {
+        let (key_end, value) = (self.at - 1, self.tree.slots.len());
         self.skip_spaces();
         if !self.is_at_line_end() {
             match self.byte(self.at) {
@@ -287,7 +325,7 @@ impl<'t> Scanner<'t> {
         }
         self.next_line()?;
         if self.column > column || (self.column == column && self.is_at_dash()) {
-            self.block_node(depth + 1)?;
+            self.block_node(depth + 1, None)?;
         } else {
             self.tree
                 .slots
@@ -314,9 +352,10 @@ impl<'t> Scanner<'t> {
         (self.byte(self.at) == b'[').then_some(())?;
         self.flow_collection(depth)?;
         let (slot, items) = self.tree.slots[list..].split_first_mut()?;
-        let is_flat = items.iter().all(|item| item.kind == Kind::Plain);
+        let is_flat = items.iter().all(|item| item.is_plain());
         (is_flat && slot.span.range().len() <= MAX_ANCHORED_BYTES).then_some(())?;
         slot.anchored = true;
+        self.references += 1;
         self.anchors.insert(name, list as u32);
         Some(())
     }
@@ -329,6 +368,7 @@ impl<'t> Scanner<'t> {
         self.aliased_nodes += u64::from(self.tree.slots[link as usize].extent());
         (depth < MAX_DEPTH && self.aliased_nodes <= MAX_ALIASED_NODES).then_some(())?;
         self.tree.aliases.push((span, true));
+        self.references += 1;
         self.tree.slots.push(Slot {
             link,
             ..Slot::new(Kind::Alias, span)
@@ -336,15 +376,15 @@ impl<'t> Scanner<'t> {
         Some(())
     }
 
-    /// Reads a key and its colon, and gives the key's end.
+    /// Reads a key and its colon.
     #[inline]
-    fn key(&mut self, in_flow: bool) -> Option<usize> {
+    fn key(&mut self, in_flow: bool) -> Option<()> {
         let start = self.at;
         self.scalar(in_flow)?;
         let end = self.at;
         (self.is_at_colon() && end - start <= MAX_KEY_BYTES).then_some(())?;
         self.at += 1;
-        Some(end)
+        Some(())
     }
 
     #[inline]
@@ -364,6 +404,9 @@ impl<'t> Scanner<'t> {
         };
         let collection = self.open(kind, depth)?;
         self.at += 1;
+        if kind == Kind::List {
+            self.leading_ints();
+        }
         self.skip_flow_space()?;
         while self.byte(self.at) != closer {
             if kind == Kind::Map {
@@ -391,9 +434,33 @@ impl<'t> Scanner<'t> {
         Some(())
     }
 
+    /// Reads the ints that a list such as `[16, 16, 4]` begins with, which are mostly all its items.
+    #[inline]
+    fn leading_ints(&mut self) {
+        loop {
+            let rest = &self.bytes[self.at..];
+            let (link, digits) = leading_number(rest);
+            let is_int = digits == 1 || digits > 1 && rest[0] != b'0';
+            let gap = match rest[digits..] {
+                [b',', b' ', ..] if is_int => 2,
+                [b']', ..] if is_int => 0,
+                _ => return,
+            };
+            let slot = Slot::new(Kind::Int, Span::new(self.at, self.at + digits));
+            self.tree.slots.push(Slot { link, ..slot });
+            self.at += digits + gap;
+            if gap == 0 {
+                return;
+            }
+        }
+    }
+
     /// Adds the next line's words to a plain scalar: upstream's writer wraps `Device 7400` at its space.
     fn continue_scalar(&mut self, index: usize) -> Option<()> {
-        let slot = self.tree.slots[index];
+        let mut slot = self.tree.slots[index];
+        if slot.is_plain() && slot.kind != Kind::Plain {
+            slot = Slot::new(Kind::Plain, slot.span);
+        }
         let gap = self.text[slot.span.end()..self.at].trim_matches(' ');
         (slot.kind == Kind::Plain && matches!(gap, "\n" | "\r\n")).then_some(())?;
         if slot.link == 0 {
@@ -437,9 +504,8 @@ impl<'t> Scanner<'t> {
             end = self.phrase_end(end, in_flow);
         }
         self.at = end;
-        self.tree
-            .slots
-            .push(Slot::new(Kind::Plain, Span::new(start, end)));
+        let slot = Slot::plain(&self.bytes[start..end], Span::new(start, end));
+        self.tree.slots.push(slot);
         Some(())
     }
 
