@@ -29,6 +29,7 @@ mod merge;
 mod overlays;
 mod pin;
 mod problems;
+mod repeats;
 mod rocblas_edit;
 mod rocblas_logic;
 mod rules_2026;
