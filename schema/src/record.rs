@@ -165,8 +165,14 @@ impl<'d, K: Keys> Record<'d, K> {
         self.node
     }
 
+    /// Whether the field at `index` has a value, null included.
+    #[inline(always)]
+    pub fn has_at(&self, index: usize) -> bool {
+        self.slots.as_ref()[index] != 0
+    }
+
     /// The value of the field at `index` as written, null included.
-    #[inline]
+    #[inline(always)]
     pub fn node_at(&self, index: usize) -> Option<Node<'d>> {
         let handle = self.slots.as_ref()[index];
         Some(match self.shared.get(handle.checked_sub(1)? as usize) {

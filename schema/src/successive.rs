@@ -95,17 +95,14 @@ impl<'d, K: Keys> Pass<'_, 'd, K> {
         let record = &mut self.reading.record;
         let has_unknown = !record.unknown().is_empty();
         record.move_to(map.node);
-        let mut next_find = self.finds.next_position();
-        for (position, (&entry, field)) in map.entries.iter().zip(&*self.fields).enumerate() {
-            if map.is_own(entry) {
-                let (key, value) = map.node.entry(entry);
-                let count = changes.changed(field.map(usize::from), key, value);
-                self.finds.note(position, entry, count);
-            } else if position >= next_find {
-                self.finds.carry(position, position, entry, changes);
-                next_find = self.finds.next_position();
-            }
+        for position in map.scanned.iter().map(|&position| position as usize) {
+            self.finds.carry_in_place(position, map.entries, changes);
+            let entry = map.entries[position];
+            let (key, value) = map.node.entry(entry);
+            let count = changes.changed(self.fields[position].map(usize::from), key, value);
+            self.finds.note(position, entry, count);
         }
+        self.finds.carry_in_place(usize::MAX, map.entries, changes);
         if has_unknown {
             let entries = map.entries.iter().zip(&*self.fields);
             for (&entry, _) in entries.filter(|(_, field)| field.is_none()) {
@@ -125,8 +122,12 @@ impl<'d, K: Keys> Pass<'_, 'd, K> {
         self.reading.record = Record::empty(map.node);
         self.fields.clear();
         let mut sources = earlier.map(|(entries, fields)| entries.iter().zip(fields).enumerate());
+        let mut scanned = map.scanned.iter().peekable();
         for (position, &entry) in map.entries.iter().enumerate() {
-            let sources = sources.as_mut().filter(|_| !map.is_own(entry));
+            let is_scanned = scanned
+                .next_if(|&&next| next as usize == position)
+                .is_some();
+            let sources = sources.as_mut().filter(|_| !is_scanned);
             let source = sources.and_then(|all| all.find(|(_, (each, _))| each.key == entry.key));
             let field = if let Some((source, (_, &field))) = source {
                 self.finds.carry(source, position, entry, changes);
@@ -176,11 +177,6 @@ impl Finds {
     }
 
     #[inline]
-    fn next_position(&self) -> usize {
-        self.earlier.last().map_or(usize::MAX, |find| find.position)
-    }
-
-    #[inline]
     fn note(&mut self, position: usize, entry: Entry, count: usize) {
         if count > 0 {
             let before = self.own.last().map_or(0, |find| find.found.end);
@@ -190,6 +186,33 @@ impl Finds {
                 found: before..before + count,
             });
         }
+    }
+
+    /// For the `entries` before the one at `changed`, which the last map has in the same positions.
+    #[inline(always)]
+    fn carry_in_place<'d>(
+        &mut self,
+        changed: usize,
+        entries: &[Entry],
+        changes: &mut impl Changes<'d>,
+    ) {
+        while let Some(find) = self.earlier.pop_if(|find| find.position <= changed) {
+            if find.position < changed {
+                self.repeat(find.position, entries[find.position], find, changes);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn repeat<'d>(
+        &mut self,
+        position: usize,
+        entry: Entry,
+        find: Find,
+        changes: &mut impl Changes<'d>,
+    ) {
+        self.note(position, entry, find.found.len());
+        changes.repeated(find.found, (entry.start - find.start) as usize);
     }
 
     /// For an entry at `position` that the last map has at `source`.
@@ -203,8 +226,7 @@ impl Finds {
     ) {
         while let Some(find) = self.earlier.pop_if(|find| find.position <= source) {
             if find.position == source {
-                self.note(position, entry, find.found.len());
-                changes.repeated(find.found, (entry.start - find.start) as usize);
+                self.repeat(position, entry, find, changes);
             }
         }
     }

@@ -63,6 +63,13 @@ impl<'f, 'd> TypeCheck<'f, 'd> {
 impl<'d> Changes<'d> for TypeCheck<'_, 'd> {
     #[inline]
     fn changed(&mut self, field: Option<usize>, key: Node<'d>, value: Node<'d>) -> usize {
+        let has_type = |index: usize| {
+            let wanted = Solution::scope().fields[index].shape.types;
+            value.value_type().is_some_and(|own| wanted.contains(own))
+        };
+        if value.common_int().is_some() && self.overlay.is_empty() && field.is_some_and(has_type) {
+            return 0;
+        }
         let (before, name) = (self.conversions, key.text().unwrap_or_default());
         self.walk()
             .entry(Solution::scope(), field, (name, key, value));

@@ -40,12 +40,13 @@ impl<'r, 'd, K: Keys> Layers<'r, 'd, K> {
     }
 
     /// The topmost value of the field at `index`, null included.
-    #[inline]
+    #[inline(always)]
     pub fn written(&self, index: usize) -> Option<Node<'d>> {
-        let within = |layer: Option<&Record<'d, K>>| layer?.node_at(index);
-        within(self.custom)
-            .or_else(|| within(self.own))
-            .or_else(|| within(self.defaults))
+        let having = |layer: Option<&'r Record<'d, K>>| layer.filter(|layer| layer.has_at(index));
+        having(self.custom)
+            .or_else(|| having(self.own))
+            .or(self.defaults)?
+            .node_at(index)
     }
 
     /// As [`Self::written`], but null stands for the builder's default.
@@ -61,7 +62,17 @@ impl<'r, 'd, K: Keys> Layers<'r, 'd, K> {
             .is_some_and(|custom| custom.node_at(index).is_some())
     }
 
+    #[inline]
     pub(crate) fn get<T: Readable>(&self, key: Key<K, T>) -> Result<Option<T::Value<'d>>, Error> {
+        let common = self.written(key.index());
+        let common = common.filter(|node| node.common_int().is_some());
+        match common.and_then(|node| T::read(node).ok()) {
+            Some(value) => Ok(Some(value)),
+            None => self.get_uncommon(key),
+        }
+    }
+
+    fn get_uncommon<T: Readable>(&self, key: Key<K, T>) -> Result<Option<T::Value<'d>>, Error> {
         match self.node_at(key.index()) {
             Some(node) => key
                 .read(node)

@@ -18,6 +18,7 @@ pub(crate) struct Numbers {
 }
 
 impl Numbers {
+    #[inline]
     pub fn read(list: Node<'_>) -> Option<Self> {
         let mut numbers = Self {
             items: [0; CAPACITY],

@@ -164,7 +164,7 @@ impl Check<'_, '_> {
             .solution
             .stated(Solution::WavefrontSize)
             .filter(|&lanes| lanes > 0)
-            .unwrap_or(chip.wave_size().into());
+            .unwrap_or_else(|| chip.wave_size().into());
         // RDNA 3 keeps a whole row in every lane.
         let per_thread = |side: i64| {
             if chip.matrix == Matrix::Rdna3 {

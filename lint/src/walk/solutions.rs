@@ -8,7 +8,7 @@ use std::ops::Range;
 use gemmsmith_library::logic::{Digests, View};
 use gemmsmith_schema::keys::Solution;
 use gemmsmith_schema::yaml::Node;
-use gemmsmith_schema::{Changes, Keys, Reading, Record, Successive};
+use gemmsmith_schema::{Changes, Keys, Reading, Record, Successive, Type};
 
 use super::{OnSolution, Walk, digest, plainly_right};
 use crate::Finding;
@@ -28,6 +28,8 @@ pub(super) struct Memory<'d, K: Keys> {
     /// The digest of each field where it is absent.
     defaults: Vec<u64>,
     digests: Digests,
+    /// For each field, the [`bit`]s of the values that had no finding.
+    sound: Vec<u64>,
     /// Where the findings in the last solution's entries begin.
     first_finding: usize,
 }
@@ -38,6 +40,7 @@ impl<K: Keys> Default for Memory<'_, K> {
             reader: None,
             defaults: Vec::new(),
             digests: Digests::new(K::scope()),
+            sound: vec![0; K::scope().fields.len()],
             first_finding: 0,
         }
     }
@@ -47,6 +50,7 @@ impl<'d, K: Keys> Walk<'d, '_, K> {
     /// Takes what the header of logic says about its solutions.
     pub fn assume(&mut self, view: &View<'d>) {
         self.solutions.defaults = view.default_digests(view.header.format.into());
+        self.solutions.sound.fill(0);
         self.ranges
             .assume(view.header.target.filter(|target| target.is_amd()));
         self.types.assume(view);
@@ -101,9 +105,9 @@ struct Entries<'a, 'd, 'o, 'l, K: Keys> {
     report: &'a mut Report<'l>,
 }
 
-impl<'d, K: Keys> Changes<'d> for Entries<'_, 'd, '_, '_, K> {
-    #[inline]
-    fn changed(&mut self, field: Option<usize>, key: Node<'d>, value: Node<'d>) -> usize {
+impl<'d, K: Keys> Entries<'_, 'd, '_, '_, K> {
+    /// Gives the number of findings.
+    fn check(&mut self, field: Option<usize>, key: Node<'d>, value: Node<'d>) -> usize {
         let (scope, before) = (K::scope(), self.report.findings.len());
         let plain = field
             .filter(|_| self.walk.overlay.is_empty())
@@ -113,10 +117,41 @@ impl<'d, K: Keys> Changes<'d> for Entries<'_, 'd, '_, '_, K> {
             self.walk
                 .entry(scope, field, entry, self.report, &mut |_, _| {})
         });
+        let found = self.report.findings.len() - before;
         if let Some(index) = field {
-            self.walk.solutions.digests.set(index, digest);
+            let memory = &mut self.walk.solutions;
+            memory.digests.set(index, digest);
+            memory.sound[index] |= if found == 0 { bit(value) } else { 0 };
         }
-        self.report.findings.len() - before
+        found
+    }
+}
+
+/// A bit of its own for each bool, small int and power of two, which most values are. Else 0.
+#[inline(always)]
+fn bit(value: Node<'_>) -> u64 {
+    let Some(int) = value.common_int() else {
+        return 0;
+    };
+    match int {
+        _ if value.value_type() == Some(Type::Bool) => 1 << int,
+        -1..32 => 8 << (int + 1),
+        32..0x200_0000 if int.count_ones() == 1 => 1 << (int.trailing_zeros() + 31),
+        _ => 0,
+    }
+}
+
+impl<'d, K: Keys> Changes<'d> for Entries<'_, 'd, '_, '_, K> {
+    #[inline(always)]
+    fn changed(&mut self, field: Option<usize>, key: Node<'d>, value: Node<'d>) -> usize {
+        let memory = &mut self.walk.solutions;
+        if let Some(index) = field
+            && memory.sound[index] & bit(value) != 0
+        {
+            memory.digests.set(index, digest::node(value));
+            return 0;
+        }
+        self.check(field, key, value)
     }
 
     #[inline]

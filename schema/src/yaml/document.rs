@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Dialect, Entry, Error, Node, general, scanner, unmarked};
+use super::shared::Tables;
+use super::{Dialect, Error, Node, general, scanner, unmarked};
 
 /// A range of bytes in a file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -61,8 +62,8 @@ pub(super) enum Kind {
     Alias,
     /// An alias whose anchor is not in this file.
     UnresolvedAlias,
-    /// No node, but the first slot of a map that shares nodes. Its span is the map's range of
-    /// `entries`, and its link is 1 if the keys are those of the item before.
+    /// No node, but the first slot of a map that shares nodes. Its link is the map's index in
+    /// `shared.maps`.
     Table,
 }
 
@@ -168,8 +169,7 @@ pub(super) struct Tree {
     pub aliases: Vec<(Span, bool)>,
     /// Where each key begins that is a list or a map.
     pub collection_keys: Vec<Span>,
-    /// The entries of the maps that share nodes, each map's in a row.
-    pub entries: Vec<Entry>,
+    pub shared: Tables,
 }
 
 impl Tree {
@@ -267,9 +267,7 @@ impl<'t> Document<'t> {
 
     /// How many entries of maps were not scanned, for they repeat those of the item before.
     pub fn repeated_entries(&self) -> usize {
-        let is_repeated =
-            |entry: &&Entry| self.tree.slots[entry.key as usize].span.start != entry.start;
-        self.tree.entries.iter().filter(is_repeated).count()
+        self.tree.shared.entries.len() - self.tree.shared.scanned.len()
     }
 
     /// Where each key begins that is a list or a map.

@@ -232,11 +232,12 @@ impl<'d> Node<'d> {
     pub(crate) fn shared(self) -> Option<Shared<'d>> {
         let tree = &self.document.tree;
         (self.slot().form == Form::Shares).then(|| {
-            let table = &tree.slots[self.index as usize + 1];
+            let table = &tree.shared.maps[tree.slots[self.index as usize + 1].link as usize];
             Shared {
                 node: self,
-                entries: &tree.entries[table.span.range()],
-                has_same_keys: table.link != 0,
+                entries: &tree.shared.entries[table.entries.clone()],
+                scanned: &tree.shared.scanned[table.scanned.clone()],
+                has_same_keys: table.has_same_keys,
             }
         })
     }

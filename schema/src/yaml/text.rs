@@ -19,7 +19,7 @@ pub fn decode(bytes: &[u8]) -> Result<&str, Error> {
         | [0xfe, 0xff, ..]
         | [1..=127, 0, 1..=127, 0, ..]
         | [0, 1..=127, 0, 1..=127, ..] => refuse("the file is UTF-16; save it as UTF-8"),
-        _ => str::from_utf8(bytes).map_err(|error| {
+        _ => simdutf8::compat::from_utf8(bytes).map_err(|error| {
             let at = error.valid_up_to();
             let cause = format!(
                 "byte 0x{:02x} is not UTF-8; save the file as UTF-8",
@@ -102,7 +102,7 @@ impl<'t> Lines<'t> {
         let mut passed = &self.bytes[self.offset..offset];
         let line_break = if self.has_lone_returns { b'\r' } else { b'\n' };
         if let Some(last_break) = memchr::memrchr(line_break, passed) {
-            self.position.line += count(line_break, passed);
+            self.position.line += bytecount::count(passed, line_break);
             self.position.column = 1;
             passed = &passed[last_break + 1..];
         }
@@ -110,19 +110,6 @@ impl<'t> Lines<'t> {
         self.offset = offset;
         self.position
     }
-}
-
-/// Sums that fit a byte let the compiler count many bytes at once.
-fn count(wanted: u8, bytes: &[u8]) -> usize {
-    let within = |bytes: &[u8]| {
-        bytes
-            .iter()
-            .map(|&byte| u8::from(byte == wanted))
-            .sum::<u8>()
-    };
-    let (chunks, rest) = bytes.as_chunks::<128>();
-    let counts = chunks.iter().map(|chunk| within(chunk));
-    counts.chain([within(rest)]).map(usize::from).sum()
 }
 
 #[cfg(test)]

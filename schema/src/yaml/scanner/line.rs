@@ -61,19 +61,18 @@ pub(super) fn leading_spaces(bytes: &[u8]) -> usize {
 /// The number of bytes that both begin with.
 #[inline(always)]
 pub(super) fn common_prefix(one: &[u8], other: &[u8]) -> usize {
-    let mut same = 0;
-    for (one, other) in one
-        .as_chunks::<64>()
-        .0
-        .iter()
-        .zip(other.as_chunks::<64>().0)
-    {
-        let pairs = one.as_chunks().0.iter().zip(other.as_chunks().0);
-        let equal = pairs.rev().fold(0, |bits, (one, other)| {
-            bits << 16 | u64::from(lanes(one).simd_eq(lanes(other)).to_bitmask())
-        });
-        if equal != u64::MAX {
-            return same + equal.trailing_ones() as usize;
+    let length = one.len().min(other.len());
+    let (one, other, mut same) = (&one[..length], &other[..length], 0);
+    while let (Some(one), Some(other)) = (
+        one[same..].first_chunk::<64>(),
+        other[same..].first_chunk::<64>(),
+    ) {
+        let (one, other) = (one.as_chunks().0, other.as_chunks().0);
+        let equal: [i8x16; 4] =
+            std::array::from_fn(|at| lanes(&one[at]).simd_eq(lanes(&other[at])));
+        if !(equal[0] & equal[1] & equal[2] & equal[3]).all() {
+            let bits = |bits: u64, equal: &i8x16| bits << 16 | u64::from(equal.to_bitmask());
+            return same + equal.iter().rev().fold(0, bits).trailing_ones() as usize;
         }
         same += 64;
     }

@@ -60,11 +60,9 @@ fn is(byte: u8, class: u8) -> bool {
 
 pub(super) fn scan(text: &str, start: usize) -> Option<Tree> {
     let room = (text.len() - start) / BYTES_PER_SLOT;
-    let tree = Tree {
-        slots: Vec::with_capacity(room),
-        entries: Vec::with_capacity(room),
-        ..Tree::default()
-    };
+    let mut tree = Tree::default();
+    tree.slots.reserve(room);
+    tree.shared.entries.reserve(room);
     let mut scanner = Scanner {
         text,
         bytes: text.as_bytes(),
@@ -307,6 +305,11 @@ impl<'t> Scanner<'t> {
             let span = Span::new(self.at + 1, self.at + 1 + word.len());
             self.tree.slots.push(Slot::plain(word, span));
             (self.at, self.line_start) = (span.end() + 1, span.end() + 1);
+            let indent = leading_spaces(&self.bytes[self.at..]);
+            if indent > 0 && is(self.byte(self.at + indent), FIRST) {
+                (self.at, self.column) = (self.at + indent, indent as isize);
+                return Some(value);
+            }
             return self.find_content().map(|()| value);
         }
         self.other_value(column, depth)

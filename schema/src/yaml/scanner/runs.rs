@@ -6,6 +6,7 @@
 use super::Scanner;
 use super::line::common_prefix;
 use crate::yaml::document::{Form, Kind, Slot};
+use crate::yaml::shared::Table;
 use crate::yaml::{Entry, Span};
 
 /// An entry's end is told by the start of the next: its indentation, and whether it is a dash or a
@@ -33,7 +34,7 @@ impl Scanner<'_> {
         column: isize,
         depth: usize,
     ) -> Option<()> {
-        let (start, first, references) = (self.at, self.tree.entries.len(), self.references);
+        let (start, first, references) = (self.at, self.tree.shared.entries.len(), self.references);
         let map = self.open(Kind::Map, depth)?;
         self.tree
             .slots
@@ -41,10 +42,12 @@ impl Scanner<'_> {
         if model.column != column {
             *model = Model::default();
         }
-        let mut has_same_keys = true;
+        let (first_scanned, mut has_same_keys) = (self.tree.shared.scanned.len(), true);
         let last_value = loop {
             let key = self.share_run(model);
-            self.tree.entries.push(Entry {
+            let tables = &mut self.tree.shared;
+            tables.scanned.push((tables.entries.len() - first) as u32);
+            tables.entries.push(Entry {
                 key: self.tree.slots.len() as u32,
                 start: self.at as u32,
             });
@@ -62,15 +65,18 @@ impl Scanner<'_> {
             }
         };
         let (end, text_end) = (
-            self.tree.entries.len(),
+            self.tree.shared.entries.len(),
             self.tree.slots[last_value].span.end(),
         );
         self.tree.close(map, Span::new(start, text_end));
         self.tree.slots[map].form = Form::Shares;
-        self.tree.slots[map + 1] = Slot {
-            link: u32::from(has_same_keys && model.next == model.end),
-            ..Slot::new(Kind::Table, Span::new(first, end))
-        };
+        let tables = &mut self.tree.shared;
+        self.tree.slots[map + 1].link = tables.maps.len() as u32;
+        tables.maps.push(Table {
+            entries: first..end,
+            scanned: first_scanned..tables.scanned.len(),
+            has_same_keys: has_same_keys && model.next == model.end,
+        });
         // An anchor or an alias counts each time that it is written.
         let next = if self.references == references {
             first
@@ -90,7 +96,7 @@ impl Scanner<'_> {
     /// key, that is passed too, and given.
     #[inline(always)]
     fn share_run(&mut self, model: &mut Model) -> Option<Slot> {
-        let entries = &mut self.tree.entries;
+        let entries = &mut self.tree.shared.entries;
         let (first, later) = entries[model.next..model.end].split_first()?;
         let from = first.start as usize;
         let same = common_prefix(&self.bytes[from..model.text_end], &self.bytes[self.at..]);
@@ -127,7 +133,7 @@ impl Scanner<'_> {
     /// Moves `model` past the entry that has the key in the slot `key`, if one comes soon.
     fn catch_up(&self, key: usize, model: &mut Model) {
         let written = |key: usize| &self.bytes[self.tree.slots[key].span.range()];
-        let mut ahead = self.tree.entries[model.next..model.end]
+        let mut ahead = self.tree.shared.entries[model.next..model.end]
             .iter()
             .take(MAX_SKIPPED);
         let skipped = ahead.position(|entry| written(entry.key as usize) == written(key));

@@ -85,6 +85,8 @@ pub fn run(logic: &Path, out: &Path, args: &Args) -> anyhow::Result<Outcome> {
         out.display(),
         count(build.conversions(), "value"),
     );
+    // The program ends here, and freeing a large build piece by piece takes a twentieth of its time.
+    std::mem::forget(build);
     Ok(Outcome::Passed)
 }
 
