@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use gemmsmith_library::edit::splice;
 use gemmsmith_schema::yaml::Span;
 
 use crate::Finding;
@@ -78,6 +79,12 @@ impl<'t> Edits<'t> {
         (edits, is_taken.iter().filter(|&&is_taken| is_taken).count())
     }
 
+    /// Replacements that are no repairs. They must be ascending and apart.
+    pub fn new(splices: &'t [(Range<usize>, String)]) -> Self {
+        let borrowed = |(old, new): &'t (Range<usize>, String)| (old.clone(), new.as_bytes());
+        Self(splices.iter().map(borrowed).collect())
+    }
+
     /// `bytes` with the edits made, and no other byte changed.
     pub fn apply(&self, bytes: &[u8]) -> Vec<u8> {
         splice(bytes, 0..bytes.len(), &self.0)
@@ -130,20 +137,6 @@ impl History {
         let edit = |[old, new]: &[Range<usize>; 2]| (old.clone(), &latest[new.clone()]);
         Edits(self.stretches.iter().map(edit).collect())
     }
-}
-
-/// The bytes in `range` with `edits`, which lie inside it, made.
-pub(crate) fn splice(bytes: &[u8], range: Range<usize>, edits: &[Splice<'_>]) -> Vec<u8> {
-    let added: usize = edits.iter().map(|(_, text)| text.len()).sum();
-    let mut edited = Vec::with_capacity(range.len() + added);
-    let mut from = range.start;
-    for (replaced, text) in edits {
-        edited.extend_from_slice(&bytes[from..replaced.start]);
-        edited.extend_from_slice(text);
-        from = replaced.end;
-    }
-    edited.extend_from_slice(&bytes[from..range.end]);
-    edited
 }
 
 #[cfg(test)]

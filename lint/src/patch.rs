@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use gemmsmith_library::edit::splice;
 use memchr::{memchr, memrchr};
 
 use crate::Edits;
-use crate::fix::{Splice, splice};
+use crate::fix::Splice;
 
 const CONTEXT_LINES: usize = 3;
 
@@ -67,10 +68,12 @@ impl Edits<'_> {
                 new: splice(bytes, old.clone(), edits),
                 old,
             };
-            // A deleted line reaches into the next, which then stays as it was.
+            // A deleted or added line reaches into the next, which then stays as it was.
             let last = line_start(bytes, change.old.end.saturating_sub(1)).max(change.old.start);
-            if last > change.old.start && change.new == bytes[last..change.old.end] {
-                (change.old.end, change.new) = (last, Vec::new());
+            let new_last = line_start(&change.new, change.new.len().saturating_sub(1));
+            if change.new[new_last..] == bytes[last..change.old.end] {
+                change.old.end = last;
+                change.new.truncate(new_last);
             }
             change
         };

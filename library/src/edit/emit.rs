@@ -6,6 +6,7 @@ use gemmsmith_schema::yaml::{Node, unmarked};
 use serde_json::Value;
 
 use super::frame::ROWS;
+use super::patch::Member;
 use super::piece::{Entry, LongList, Piece, entries, spell};
 use super::rewrite::Rewrite;
 use super::rows::Row;
@@ -18,7 +19,7 @@ const MOST_IN_BRACES: usize = 9;
 const HEADER_ITEMS: usize = 4;
 
 /// YAML ends a line with either, or with both.
-const BREAKS: [char; 2] = ['\n', '\r'];
+pub(super) const BREAKS: [char; 2] = ['\n', '\r'];
 
 /// The whole text of a rewrite, with the line ends of its base.
 pub(super) fn logic(rewrite: &Rewrite<'_>) -> String {
@@ -28,11 +29,7 @@ pub(super) fn logic(rewrite: &Rewrite<'_>) -> String {
     let below = text[root.span().end()..].split(BREAKS).skip(1);
     let around = above.split(BREAKS).chain(below);
     let mut emitter = Emitter::new(Some(rewrite));
-    emitter.line_end = match text.find(BREAKS).map(|at| &text.as_bytes()[at..]) {
-        Some([b'\r', b'\n', ..]) => "\r\n",
-        Some([b'\r', ..]) => "\r",
-        _ => "\n",
-    };
+    emitter.line_end = line_end(text);
     let comments = |emitter: &mut Emitter<'_>| {
         for comment in around.filter(|line| line.starts_with('#')) {
             emitter.out += comment;
@@ -78,6 +75,44 @@ pub(super) fn block(piece: &Piece<'_>) -> String {
     emitter.out
 }
 
+/// The way in which the first line of `text` ends.
+pub(super) fn line_end(text: &str) -> &'static str {
+    match text.find(BREAKS).map(|at| &text.as_bytes()[at..]) {
+        Some([b'\r', b'\n', ..]) => "\r\n",
+        Some([b'\r', ..]) => "\r",
+        _ => "\n",
+    }
+}
+
+/// The whole lines of a member of a block.
+pub(super) fn lines(
+    member: &Member<'_>,
+    column: usize,
+    rows_take_one_line: bool,
+    line_end: &'static str,
+) -> String {
+    let mut emitter = Emitter::new(None);
+    emitter.line_end = line_end;
+    match member {
+        Member::Entry(entry) => emitter.entry(entry, column),
+        Member::Item(item) => emitter.item(item, column),
+        Member::Row(row) => emitter.row(row, rows_take_one_line, column),
+    }
+    emitter.out
+}
+
+/// A member as it stands inside brackets.
+pub(super) fn one_line(member: &Member<'_>) -> String {
+    let mut emitter = Emitter::new(None);
+    emitter.wraps = false;
+    if let Member::Entry(entry) = member {
+        emitter.key(entry);
+        emitter.out.push(' ');
+    }
+    emitter.inline(&member.value().form(), 0);
+    emitter.out
+}
+
 enum Form<'p, 'd> {
     Scalar(Cow<'p, str>),
     List(Cow<'p, [Piece<'d>]>),
@@ -98,6 +133,10 @@ impl<'d> Piece<'d> {
                 _ => Form::Map(entries(*node).into()),
             },
         }
+    }
+
+    pub(super) fn is_inline(&self) -> bool {
+        self.form().is_inline()
     }
 
     fn is_scalar(&self) -> bool {
@@ -148,7 +187,7 @@ fn scalar(node: Node<'_>) -> Cow<'_, str> {
     }
 }
 
-fn comment_beside(node: Node<'_>) -> Option<&str> {
+pub(super) fn comment_beside(node: Node<'_>) -> Option<&str> {
     let rest = node.document_text()[node.span().end()..].trim_start_matches([' ', '\t']);
     rest.starts_with('#')
         .then(|| rest.split(BREAKS).next())
@@ -156,7 +195,7 @@ fn comment_beside(node: Node<'_>) -> Option<&str> {
 }
 
 /// The comment lines just above a node that begins its line, nearest first.
-fn comments_above(node: Node<'_>) -> impl Iterator<Item = &str> {
+pub(super) fn comments_above(node: Node<'_>) -> impl Iterator<Item = &str> {
     let before = node.document_text()[..node.span().start()].trim_end_matches([' ', '-']);
     let lines = before
         .strip_suffix(BREAKS)
@@ -252,16 +291,7 @@ impl<'d> Emitter<'d> {
     }
 
     fn row(&mut self, row: &Row<'_>, takes_one_line: bool, column: usize) {
-        let (parts, winner) = row.parts();
-        let size = parts[0];
-        let mut winner: Vec<_> = winner.into_iter().map(Piece::Read).collect();
-        let position = row.solution.to_string();
-        if !winner[0].is_written_as(&position) {
-            winner[0] = Piece::Text(position);
-        }
-        let mut parts: Vec<_> = parts.into_iter().map(Piece::Read).collect();
-        parts.insert(1, Piece::List(winner));
-
+        let (size, parts) = (row.parts().0[0], row.pieces());
         self.comments(Some(row.node), column);
         self.indent(column);
         self.out += "- ";

@@ -10,7 +10,7 @@ use super::source::LogicLayout;
 use crate::logic::TableKind;
 
 /// Items of the list layout.
-const SOLUTIONS: usize = 5;
+pub(super) const SOLUTIONS: usize = 5;
 pub(super) const ROWS: usize = 7;
 pub(super) const DEFAULTS: usize = 12;
 

@@ -79,6 +79,22 @@ impl<'d> Piece<'d> {
         }
     }
 
+    pub fn as_map(&self) -> Option<Vec<Entry<'d>>> {
+        match self {
+            Self::Read(node) => node.entries().map(|_| entries(*node)),
+            Self::Map(entries) => Some(entries.clone()),
+            _ => None,
+        }
+    }
+
+    pub fn as_list(&self) -> Option<Vec<Self>> {
+        match self {
+            Self::Read(node) => Some(node.items()?.map(Self::Read).collect()),
+            Self::List(items) => Some(items.clone()),
+            _ => None,
+        }
+    }
+
     pub fn is_written_as(&self, wanted: &str) -> bool {
         match self {
             Self::Read(node) => node.source() == wanted,

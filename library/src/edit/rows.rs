@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry as Slot;
+use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use gemmsmith_schema::keys::TensileSolution;
@@ -9,6 +10,7 @@ use gemmsmith_schema::yaml::{Error, Node, Scalar};
 use gemmsmith_schema::{Record, TableRow};
 
 use super::merge::{MergeReport, Preference};
+use super::piece::Piece;
 use super::source::Source;
 
 #[derive(Clone, Copy)]
@@ -47,6 +49,19 @@ impl<'d> Row<'d> {
         (parts, winner)
     }
 
+    /// The row's items, naming the solution that it has now.
+    pub fn pieces(&self) -> Vec<Piece<'d>> {
+        let (parts, winner) = self.parts();
+        let mut winner: Vec<_> = winner.into_iter().map(Piece::Read).collect();
+        let position = self.solution.to_string();
+        if !winner[0].is_written_as(&position) {
+            winner[0] = Piece::Text(position);
+        }
+        let mut parts: Vec<_> = parts.into_iter().map(Piece::Read).collect();
+        parts.insert(1, Piece::List(winner));
+        parts
+    }
+
     pub fn size(&self, source: &Source<'_>) -> Size<'d> {
         Size {
             row: self.node,
@@ -56,7 +71,7 @@ impl<'d> Row<'d> {
     }
 
     /// Zero where none was recorded.
-    fn speed(&self) -> f64 {
+    pub fn speed(&self) -> f64 {
         let speed = TableRow::read(self.node).ok().and_then(|row| row.speed);
         let speed = speed.and_then(Node::scalar).and_then(Scalar::to_float);
         speed.unwrap_or(0.0)
@@ -68,6 +83,12 @@ impl Size<'_> {
         let list = self.row.items().and_then(|mut parts| parts.next()?.items());
         let numbers = list.into_iter().flatten().take(self.numbers);
         numbers.filter_map(|number| number.scalar()?.to_int())
+    }
+}
+
+impl fmt::Display for Size<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}", Vec::from_iter(self.numbers()))
     }
 }
 

@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::str::FromStr;
 
-use gemmsmith_schema::keys::LogicDict;
+use gemmsmith_schema::keys::{LogicDict, Solution};
 use gemmsmith_schema::yaml::{self, Node};
-use gemmsmith_schema::{Format, Logic};
+use gemmsmith_schema::{Format, Keys, Logic};
 
 use super::meaning::digest;
 use super::rows::{Row, class};
@@ -97,6 +97,53 @@ impl<'d> Source<'d> {
 
     pub fn root(&self) -> Node<'d> {
         self.logic.parts.map()
+    }
+
+    pub fn solution_list(&self) -> Result<Node<'d>, yaml::Error> {
+        self.logic.parts.require(LogicDict::Solutions)
+    }
+
+    /// Where its rows are written, or a null in their place. Classic dicts may have them twice.
+    pub fn row_lists(&self) -> Vec<Node<'d>> {
+        let plain = self.logic.parts.node(LogicDict::ExactLogic);
+        match self.table.list {
+            None => Vec::from_iter(plain.filter(|_| !self.table.is_explicit)),
+            Some(list) => {
+                let is_copy =
+                    |plain: &Node<'_>| self.table.is_explicit && digest(*plain) == digest(list);
+                [list].into_iter().chain(plain.filter(is_copy)).collect()
+            }
+        }
+    }
+
+    /// The `SolutionNameMin` of the solution at `position`.
+    pub fn name(&self, position: usize) -> Option<&'d str> {
+        let name = self.solutions[position].get(Solution::SolutionNameMin.field().name);
+        name.and_then(Node::text)
+    }
+
+    /// That solution as a message names it.
+    pub fn describe(&self, position: usize) -> String {
+        match self.name(position) {
+            Some(name) => format!("solution {position} ({name})"),
+            None => format!("solution {position}"),
+        }
+    }
+
+    /// The key of the dict layout that an item of the list stands for.
+    pub fn item_name(&self, position: usize) -> String {
+        let item = self
+            .root()
+            .items()
+            .and_then(|mut items| items.nth(position));
+        let holds = |part: Node<'_>| {
+            item.is_some_and(|item| item.span().range().contains(&part.span().start()))
+        };
+        let mut fields = LogicDict::scope().fields.iter().enumerate();
+        let field = fields.find(|(index, _)| self.logic.parts.node_at(*index).is_some_and(holds));
+        field.map_or(format!("item {}", position + 1), |(_, field)| {
+            field.name.to_owned()
+        })
     }
 
     pub fn is_tensile(&self) -> bool {

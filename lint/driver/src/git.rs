@@ -167,6 +167,30 @@ pub(crate) fn index(root: &Path) -> anyhow::Result<Vec<Stored>> {
         .collect())
 }
 
+/// git's own merge of the ancestor, our file and theirs, and whether it has no conflict.
+pub fn merge_lines(
+    [ancestor, ours, theirs]: [&Path; 3],
+    marker_size: usize,
+    takes_theirs: bool,
+) -> anyhow::Result<(Vec<u8>, bool)> {
+    let (shell, size) = (Shell::new()?, marker_size.to_string());
+    let side = takes_theirs.then_some("--theirs");
+    let output = cmd!(
+        shell,
+        "git merge-file -p {side...} --marker-size {size} -L ours -L base -L theirs -- {ours} {ancestor} {theirs}"
+    );
+    let output = output.ignore_status().output().context("cannot run git")?;
+    match output.status.code() {
+        Some(conflicts @ 0..=127) => Ok((output.stdout, conflicts == 0)),
+        _ => bail!("git: {}", String::from_utf8_lossy(&output.stderr).trim()),
+    }
+}
+
+/// The file of attributes that only this clone has.
+pub fn own_attributes() -> anyhow::Result<PathBuf> {
+    rev_parse(&["--git-path", "info/attributes"])
+}
+
 /// The content of a file that git holds.
 pub(crate) fn blob(object: &str) -> anyhow::Result<Vec<u8>> {
     run(Path::new("."), &["cat-file", "blob", object])

@@ -26,6 +26,8 @@ pub struct Target {
     pub formats: FormatSet,
     /// The compute units of the chip that upstream's logic without a `CUCount` is tuned on.
     pub compute_units: Option<i64>,
+    /// The PCI ids that upstream's logic lists for it, some of which are placeholders.
+    pub device_ids: &'static [u16],
     /// Its chips, if loaders choose logic by PCI id.
     pub chips: Option<Chips>,
     /// The schedule and the folder of its first stepping, whose logic names the architecture itself.
@@ -143,6 +145,12 @@ impl Target {
     pub fn has_ecc_halves(&self) -> bool {
         self.isa()
             .is_some_and(|isa| ([9, 0, 6]..[10, 0, 0]).contains(&isa))
+    }
+
+    /// The shared memory (LDS) that one block may have.
+    pub fn shared_bytes(&self) -> u32 {
+        let chip = self.stepping_of.and_then(Self::named).unwrap_or(self);
+        1024 * chip.kernels.map_or(64, |own| own.shared_kibibytes)
     }
 
     /// Lanes in a wave.

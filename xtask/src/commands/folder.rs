@@ -26,7 +26,7 @@ pub fn read_among_others<T>(
 }
 
 /// Whether a file that cannot be read should have been readable.
-fn is_damaged(path: &Path, bytes: &[u8]) -> bool {
+pub fn is_damaged(path: &Path, bytes: &[u8]) -> bool {
     if name::is_code_object(path) {
         return name::is_upstreams_code_object(path) || CodeObject::describe(bytes).is_some();
     }

@@ -1,17 +1,20 @@
 //! Where `merge` and `convert` put logic. Nothing is replaced unless every file succeeded.
 
+use std::collections::HashMap;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use gemmsmith_library::commit::{Commit, Kind};
+use gemmsmith_library::commit::{Commit, Kind, check_target};
 use gemmsmith_library::{Error, read_source};
 use gemmsmith_text::count;
 
 use super::codegen;
 use crate::Outcome;
 use crate::jobs::Jobs;
+
+const MOST_ALIKE: usize = 5;
 
 const OTHER_YAML: Kind = Kind::new("the kind of YAML that is copied to it", |bytes| {
     !Kind::LOGIC.recognises(bytes)
@@ -29,7 +32,7 @@ pub struct Args {
 }
 
 /// The logic files of a folder, from that folder; for a file, one empty name.
-fn names_in(input: &Path) -> anyhow::Result<Vec<PathBuf>> {
+pub fn names_in(input: &Path) -> anyhow::Result<Vec<PathBuf>> {
     if !fs::metadata(input)
         .with_context(|| format!("cannot open {}", input.display()))?
         .is_dir()
@@ -162,6 +165,18 @@ impl<'i> Output<'i> {
         Ok(Outcome::Passed)
     }
 
+    /// Writes the one file of the result, which may hold anything, such as conflict markers.
+    pub fn write_text(self, bytes: &[u8]) -> anyhow::Result<()> {
+        let Some((target, commit)) = self.target else {
+            return Ok(std::io::stdout().write_all(bytes)?);
+        };
+        if !self.is_in_place && Kind::LOGIC.recognises(&read(self.input)?) {
+            check_target(&target, Kind::LOGIC, &[])?;
+        }
+        commit.write(&target, Kind::ANY, bytes)?;
+        Ok(commit.finish().map(drop)?)
+    }
+
     fn put(&self, name: &Path, content: Content) -> anyhow::Result<()> {
         let (bytes, kind) = match content {
             Content::Logic(bytes) => (bytes, Kind::LOGIC),
@@ -184,8 +199,23 @@ pub fn read(path: &Path) -> Result<Vec<u8>, Error> {
     read_source(path).map_err(|error| Error::about(path, error))
 }
 
+/// Of the files that have the very same fault, the first few are named.
 pub fn refuse(faults: &[Error]) -> Outcome {
-    faults.iter().for_each(|fault| eprintln!("error: {fault}"));
+    let mut seen = HashMap::new();
+    for fault in faults {
+        let times = seen.entry(&fault.message).or_insert(0);
+        *times += 1;
+        if *times <= MOST_ALIKE {
+            eprintln!("error: {fault}");
+        }
+    }
+    let others: usize = seen
+        .values()
+        .map(|times| times.saturating_sub(MOST_ALIKE))
+        .sum();
+    if others > 0 {
+        eprintln!("error: the same in {}", count(others, "more file"));
+    }
     eprintln!("No file was written.");
     Outcome::Failed
 }

@@ -5,6 +5,7 @@ mod codegen;
 mod convert;
 mod copy_output;
 mod diff;
+mod edit;
 mod explain;
 mod folder;
 mod hook;
@@ -13,6 +14,7 @@ mod lint;
 mod logic_output;
 mod merge;
 mod pin;
+mod port;
 mod select;
 mod slim;
 
@@ -38,6 +40,8 @@ pub enum Command {
     Diff(diff::Args),
     Merge(merge::Args),
     Convert(convert::Args),
+    Edit(edit::Args),
+    Port(port::Args),
     #[cfg(feature = "kernels")]
     Kernels(kernels::Args),
     #[cfg(feature = "kernels")]
@@ -62,6 +66,8 @@ impl Command {
             Self::Diff(args) => diff::run(args),
             Self::Merge(args) => merge::run(args),
             Self::Convert(args) => convert::run(args),
+            Self::Edit(args) => edit::run(&args),
+            Self::Port(args) => port::run(&args),
             #[cfg(feature = "kernels")]
             Self::Kernels(args) => kernels::run(args),
             #[cfg(feature = "kernels")]

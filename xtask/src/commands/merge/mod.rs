@@ -1,5 +1,7 @@
 //! `merge`: brings new tuning results into existing logic.
 
+mod three_way;
+
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
@@ -13,16 +15,18 @@ use crate::Outcome;
 use crate::jobs::Jobs;
 use crate::settings::RuntimeArgs;
 
-/// Merges new tuning results into existing logic
+/// Merges new tuning results into existing logic, or two versions of a file with their ancestor
 #[derive(clap::Args)]
 pub struct Args {
     /// The existing logic: a file, or a folder
     base: PathBuf,
     /// The new results: a file, or a folder; each goes to the file with its header and problem type
     new: PathBuf,
-    /// Take every new row, even one that is not faster
+    /// Take every new row, even one that is not faster; with --ancestor, let NEW win each conflict
     #[arg(long)]
     force: bool,
+    #[command(flatten)]
+    three_way: three_way::Args,
     #[command(flatten)]
     output: logic_output::Args,
     #[command(flatten)]
@@ -35,6 +39,9 @@ pub struct Args {
 type Plan = BTreeMap<PathBuf, Vec<PathBuf>>;
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    if let Some(ancestor) = &args.three_way.ancestor {
+        return three_way::run(ancestor, &args);
+    }
     let runtime = args.runtime.load()?;
     let output = Output::begin(&args.output, &args.base)?;
     let existing = output.protected_names(&args.base)?;
