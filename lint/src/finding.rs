@@ -67,7 +67,7 @@ pub struct Diagnosis {
     /// How bad it is.
     pub severity: Severity,
     /// The fault in a few words, with no line, position or count. Findings with one headline are
-    /// grouped, and baselines store it: rewording one makes accepted findings come back.
+    /// grouped, and baselines store its [particulars](Rule::particulars).
     pub headline: String,
     /// The particulars of this occurrence.
     pub detail: Option<String>,
@@ -83,6 +83,8 @@ pub struct Diagnosis {
     pub kernel: Option<String>,
     /// How bad its rule holds it to be, whatever the settings make of that.
     pub own_severity: Severity,
+    /// Whether it is a wrong type that reaches no runtime, and that a safe repair converts.
+    pub is_latent: bool,
 }
 
 impl Diagnosis {
@@ -99,6 +101,7 @@ impl Diagnosis {
             fix_is_unsafe: false,
             kernel: None,
             own_severity: severity,
+            is_latent: false,
         }
     }
 

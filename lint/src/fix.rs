@@ -49,6 +49,14 @@ impl Edit {
 /// Bytes of a file, and what takes their place.
 pub(crate) type Splice<'t> = (Range<usize>, &'t [u8]);
 
+impl Finding {
+    /// The bytes that its repair replaces, each stretch with its new text.
+    pub fn edits(&self) -> impl Iterator<Item = (Range<usize>, &str)> {
+        let edits = self.diagnosis.fix.iter();
+        edits.map(|edit| (edit.at(self.span).0, edit.text.as_str()))
+    }
+}
+
 /// Replacements in one file, ascending and apart.
 pub struct Edits<'t>(pub(crate) Vec<Splice<'t>>);
 

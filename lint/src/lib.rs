@@ -8,6 +8,7 @@
 
 mod catalogue;
 mod facts;
+mod fault;
 mod finding;
 mod fix;
 mod libraries;

@@ -10,6 +10,7 @@ pub mod check;
 mod data_type;
 mod family;
 mod file;
+pub mod json;
 mod kernel_file;
 mod logic_file;
 pub mod msgpack;

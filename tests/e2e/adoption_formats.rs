@@ -1,5 +1,7 @@
 //! The formats for programs.
 
+use std::collections::BTreeSet;
+
 use gemmsmith_tests::Sandbox;
 use serde_json::{Value, json};
 
@@ -71,6 +73,7 @@ fn sarif_has_the_shape_that_code_scanning_reads() {
     let result = object(json!({
         "ruleId": text, "ruleIndex": { "type": "integer" }, "level": { "enum": ["error", "warning"] },
         "message": object(json!({ "text": text })), "locations": list(object(json!({ "physicalLocation": place }))),
+        "partialFingerprints": object(json!({ "gemmsmith/v1": text })),
     }));
     let rule = object(
         json!({ "id": text, "shortDescription": object(json!({ "text": text })), "help": object(json!({ "text": text, "markdown": text })) }),
@@ -117,14 +120,152 @@ fn sarif_is_valid_against_the_standards_schema() {
     // The first edition has a stray bracket in its pattern for a language, which is then no regex.
     let text = std::fs::read_to_string(path).unwrap();
     let schema = serde_json::from_str(&text.replace("{2}]?$", "{2}$")).unwrap();
+    let sandbox = two_files();
+    sandbox.write("fixable.yaml", logic_with_solution(FIXABLE));
     for path in [".", "clean.yaml"] {
-        assert_valid(
-            &schema,
-            &two_files()
-                .run(&format!("lint --format sarif {path}"))
-                .json(),
-        );
+        let line = format!("lint --format sarif --unsafe-fixes {path}");
+        assert_valid(&schema, &sandbox.run(&line).json());
     }
+}
+
+/// A value to convert, and an overridden line to delete.
+const FIXABLE: &str = "StaggerU: 8\nSourceSwap: 1\nStaggerU: 16\nBufferStore: 0 # é\n";
+
+fn sarif_results(sandbox: &Sandbox) -> Vec<Value> {
+    let log = sandbox.run("lint --format sarif --unsafe-fixes").json();
+    log["runs"][0]["results"].as_array().unwrap().clone()
+}
+
+#[test]
+fn the_fixes_in_sarif_do_what_fix_does() {
+    for line_end in ["\n", "\r\n"] {
+        let sandbox = sandbox();
+        let mut text = logic_with_solution(FIXABLE).replace('\n', line_end);
+        let results = sarif_results(sandbox.write("a.yaml", &text));
+        let offset = |region: &Value, end: &str| {
+            let [line, column] = ["Line", "Column"]
+                .map(|key| region[format!("{end}{key}")].as_u64().unwrap() as usize);
+            let before = text.split_inclusive('\n').take(line - 1);
+            before.map(str::len).sum::<usize>() + column - 1
+        };
+        let changes = results
+            .iter()
+            .map(|result| &result["fixes"][0]["artifactChanges"][0]);
+        let mut edits: Vec<_> = changes
+            .flat_map(|change| change["replacements"].as_array().unwrap())
+            .map(|edit| {
+                let [start, end] = ["start", "end"].map(|end| offset(&edit["deletedRegion"], end));
+                (
+                    start,
+                    end,
+                    edit["insertedContent"]["text"].as_str().unwrap(),
+                )
+            })
+            .collect();
+        assert_eq!(edits.len(), 3);
+        edits.sort();
+        for (start, end, new) in edits.into_iter().rev() {
+            text.replace_range(start..end, new);
+        }
+        sandbox.run("lint --fix --unsafe-fixes").exits(0);
+        assert_eq!(text, sandbox.read("a.yaml"));
+    }
+}
+
+#[test]
+fn fingerprints_differ_and_stay_when_lines_move() {
+    let sandbox = sandbox();
+    let fingerprints = |padding: &str| {
+        let config =
+            "BenchmarkProblems:\n- - {DataType: h}\n  - ForkParameters: [SourceSwap: [0, 1]]\n";
+        for name in ["a/c.yaml", "b/c.yaml"] {
+            sandbox.write(name, format!("{padding}{config}"));
+        }
+        let of = |result: &Value| result["partialFingerprints"].to_string();
+        BTreeSet::from_iter(sarif_results(&sandbox).iter().map(of))
+    };
+    assert_eq!(fingerprints("").len(), 4);
+    assert_eq!(fingerprints(""), fingerprints("# a comment\n\n"));
+}
+
+/// Many harmless wrong types, before one that throws, another error and a warning.
+fn buried() -> Sandbox {
+    let sandbox = sandbox();
+    let harmless = "GlobalReadPerMfma: 1\nUse64bShadowLimit: 1\nDirectToLds: false\n";
+    for number in 0..20 {
+        sandbox.write(format!("a{number}.yaml"), logic_with_solution(harmless));
+    }
+    let serious = "GlobalSplitUCoalesced: 0\nStaggerU: 7\nWorkGroup: [3, 3, 1]\n";
+    sandbox.write("z.yaml", logic_with_solution(serious));
+    sandbox
+}
+
+#[test]
+fn text_folds_harmless_wrong_types_by_key_below_all_else() {
+    let text = buried().run("lint").exits(1).stdout;
+    let places = [
+        "error[work-group]",
+        "`GlobalSplitUCoalesced` is an int",
+        "warning[value-out-of-range]",
+        "error[type-mismatch]: 60 values of 3 keys",
+        "  20  `DirectToLds` is a bool, but an int is wanted (20 files)",
+    ]
+    .map(|part| {
+        text.find(part)
+            .unwrap_or_else(|| panic!("no {part} in {text}"))
+    });
+    assert!(places.is_sorted(), "{text}");
+}
+
+#[test]
+fn capped_annotations_keep_one_of_each_fault_and_count_the_rest() {
+    let sandbox = buried();
+    let run = sandbox
+        .run("lint --format github --max-annotations 6")
+        .exits(1);
+    let lines: Vec<_> = run.stdout.lines().collect();
+    assert_eq!(lines.len(), 7);
+    assert!(
+        lines[..2]
+            .iter()
+            .all(|line| line.starts_with("::error file=z.yaml"))
+    );
+    assert!(lines[5].starts_with("::warning") && lines[6].contains("57 more findings"));
+    assert_eq!(
+        sandbox.run("lint --format github").stdout.lines().count(),
+        51
+    );
+}
+
+#[test]
+fn warnings_fail_when_a_flag_or_the_settings_deny_them() {
+    let sandbox = sandbox();
+    sandbox.write("a.yaml", logic_with_solution("StaggerU: 7\n"));
+    sandbox.run("lint").exits(0);
+    sandbox
+        .run("lint --deny-warnings")
+        .exits(1)
+        .says("1 warning");
+    sandbox.write("gemmsmith.toml", "[lint]\ndeny-warnings = true\n");
+    sandbox.run("lint").exits(1);
+    sandbox.run("lint --ignore value-out-of-range").exits(0);
+}
+
+#[test]
+fn the_schemas_are_written_out_as_the_repository_has_them() {
+    let sandbox = sandbox();
+    sandbox.run("schemas --out made").exits(0);
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("schema/json");
+    for path in gemmsmith_tests::files_below(&folder) {
+        let made = sandbox.path("made").join(path.file_name().unwrap());
+        assert!(sandbox.bytes(made) == sandbox.bytes(path));
+    }
+    assert!(sandbox.run("schemas config").stdout == sandbox.read("made/config.schema.json"));
+    sandbox.write("made/logic.schema.json", "mine");
+    sandbox
+        .run("schemas --out made")
+        .exits(2)
+        .says("not a JSON Schema");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! `hook install`, through real commits.
+//! `hook install` and `hook uninstall`, through real commits.
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
@@ -47,7 +47,7 @@ fn the_hook_checks_the_index_and_not_the_work_tree() {
 }
 
 #[test]
-fn an_existing_hook_keeps_running_once() {
+fn an_existing_hook_keeps_running_once_and_is_put_back() {
     type Install = fn(&Sandbox);
     let shell: Install = |sandbox| {
         write_script(
@@ -64,13 +64,26 @@ fn an_existing_hook_keeps_running_once() {
         )
     };
     let link: Install = |sandbox| {
-        write_script(sandbox, "check.sh", "#!/bin/sh\necho pre-commit >> ran\n");
+        // It chooses its work by its own name, and finds it beside itself.
+        write_script(
+            sandbox,
+            "check.sh",
+            "#!/bin/sh\nexec \"$0.d/step\" \"$(basename \"$0\")\"\n",
+        );
+        write_script(
+            sandbox,
+            ".git/hooks/pre-commit.d/step",
+            "#!/bin/sh\necho \"$1\" >> ran\n",
+        );
         symlink("../../check.sh", sandbox.path(".git/hooks/pre-commit")).unwrap();
     };
     for install_existing in [shell, other, link] {
         let sandbox = repository();
         fs::create_dir_all(sandbox.path(".git/hooks")).unwrap();
         install_existing(&sandbox);
+        let hook = sandbox.path(".git/hooks/pre-commit");
+        let state = || (sandbox.read(&hook), fs::read_link(&hook).ok());
+        let before = state();
         sandbox.run("hook install").exits(0);
         let first = sandbox.read(".git/hooks/pre-commit");
         sandbox.run("hook install").exits(0);
@@ -78,7 +91,56 @@ fn an_existing_hook_keeps_running_once() {
         commit(&sandbox, ".", WRONG, WRONG).exits(1);
         commit(&sandbox, ".", RIGHT, RIGHT).exits(0);
         assert_eq!(sandbox.read("ran"), "pre-commit\n");
+        sandbox.run("hook uninstall").exits(0);
+        assert_eq!(state(), before);
+        commit(&sandbox, ".", WRONG, WRONG).exits(0);
     }
+}
+
+#[test]
+fn a_kept_hook_still_stops_a_commit() {
+    let sandbox = repository();
+    write_script(&sandbox, ".git/hooks/pre-commit", "#!/bin/false\n");
+    sandbox.run("hook install").exits(0).says("pre-commit.kept");
+    commit(&sandbox, ".", RIGHT, RIGHT).exits(1);
+}
+
+#[test]
+fn uninstalling_removes_a_hook_that_was_all_gemmsmiths() {
+    let sandbox = repository();
+    sandbox.run("hook install").exits(0);
+    sandbox.run("hook uninstall").exits(0);
+    assert!(!sandbox.path(".git/hooks/pre-commit").exists());
+    sandbox.run("hook uninstall").exits(0).says("Nothing");
+}
+
+#[test]
+fn a_global_hook_lints_only_where_it_was_installed() {
+    let sandbox = sandbox();
+    let hooks = sandbox.path("hooks");
+    sandbox.write(
+        "config",
+        format!(
+            "[core]\nhooksPath = {}\n[user]\nname = test\nemail = test@example.invalid\n",
+            hooks.display()
+        ),
+    );
+    let run_in = |folder: &str, mut command: std::process::Command, words: [&str; 2]| {
+        let command = command.current_dir(sandbox.path(folder)).args(words);
+        gemmsmith_tests::Run::of(command.env("GIT_CONFIG_GLOBAL", sandbox.path("config")))
+    };
+    for folder in ["ours", "other"] {
+        sandbox.write(format!("{folder}/a.yaml"), WRONG);
+        sandbox.git(&format!("init {folder}")).exits(0);
+        sandbox.git(&format!("-C {folder} add .")).exits(0);
+    }
+    run_in("ours", sandbox.gemmsmith(), ["hook", "install"])
+        .exits(0)
+        .says("warning: core.hooksPath is global");
+    run_in("ours", sandbox.command("git"), ["commit", "-mx"])
+        .exits(1)
+        .says("`KernelTime`");
+    run_in("other", sandbox.command("git"), ["commit", "-mx"]).exits(0);
 }
 
 #[test]
@@ -103,8 +165,14 @@ fn the_hooks_path_and_worktrees_are_respected() {
         .git("config core.hooksPath own-hooks")
         .exits(0);
     install_in("deep");
-    assert!(sandbox.path("own-hooks/pre-commit").is_file());
-    commit(&sandbox, ".", WRONG, WRONG).exits(1);
+    let tracked = sandbox.read("own-hooks/pre-commit");
+    assert!(
+        !tracked.contains(env!("CARGO_BIN_EXE_gemmsmith")),
+        "{tracked}"
+    );
+    commit(&sandbox, ".", WRONG, WRONG)
+        .exits(1)
+        .says("`KernelTime`");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use gemmsmith_lint_driver::Settings;
+use gemmsmith_lint_driver::{Selection, Settings};
 use gemmsmith_schema::Format;
 
 #[derive(clap::Args, Default)]
@@ -17,7 +17,11 @@ pub struct SettingsArgs {
 
 impl SettingsArgs {
     pub fn load(&self) -> anyhow::Result<Settings> {
-        let mut settings = Settings::load(self.config.as_deref())?;
+        self.load_for(&Selection::All)
+    }
+
+    pub fn load_for(&self, selection: &Selection) -> anyhow::Result<Settings> {
+        let mut settings = Settings::load_for(self.config.as_deref(), selection)?;
         if let Some(path) = &self.overlay {
             settings.set_overlay_file(path);
         }

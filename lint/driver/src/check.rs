@@ -1,10 +1,12 @@
 //! Checking and repairing one file.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use gemmsmith_library::commit::Series;
 use gemmsmith_lint::{Edits, Facts, Finding, History, Linter, Rule, is_binary, locate};
 
+use crate::baseline::Ledger;
 use crate::input::Input;
 use crate::policy::Policy;
 use crate::{Repairs, paths};
@@ -24,6 +26,8 @@ pub struct Checked {
     pub is_unknown: bool,
     /// Findings that a baseline or a list of known bugs took away.
     pub accepted: usize,
+    /// Those of them that the baseline counts.
+    pub in_baseline: Vec<Finding>,
     pub fixed: usize,
     /// What the repairs would do, if they are only to be shown.
     pub patch: Vec<u8>,
@@ -100,12 +104,13 @@ impl Checker<'_> {
     }
 
     fn sifted(&self, path: &Path, bytes: Vec<u8>, mut findings: Vec<Finding>) -> Checked {
-        let accepted = self.policy.sift(path, &mut findings);
+        let (accepted, in_baseline) = self.policy.sift(path, &mut findings);
         Checked {
             path: path.to_owned(),
             bytes,
             findings,
             accepted,
+            in_baseline,
             ..Checked::default()
         }
     }
@@ -115,7 +120,12 @@ impl Checker<'_> {
         let mut latest: Option<Checked> = None;
         for _ in 0..MAX_ROUNDS {
             let current = latest.as_ref().unwrap_or(original);
-            let (edits, repaired) = Edits::of(&current.findings);
+            // What is accepted under a file's earlier path is not repaired either.
+            let mut wanted = Cow::from(&current.findings);
+            if let Some(baseline) = &self.policy.baseline {
+                Ledger::new(baseline).sift(&current.path, &current.bytes, wanted.to_mut());
+            }
+            let (edits, repaired) = Edits::of(&wanted);
             if repaired == 0 {
                 break;
             }

@@ -1,5 +1,8 @@
 //! Asking git about the repository that the working directory is in.
 
+pub mod config;
+pub(crate) mod index;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
@@ -12,9 +15,14 @@ pub(crate) struct Stored {
 }
 
 fn run(folder: &Path, arguments: &[&str]) -> anyhow::Result<Vec<u8>> {
+    run_with_input(folder, arguments, b"")
+}
+
+fn run_with_input(folder: &Path, arguments: &[&str], input: &[u8]) -> anyhow::Result<Vec<u8>> {
     let shell = Shell::new()?;
     shell.change_dir(folder);
     let output = cmd!(shell, "git {arguments...}")
+        .stdin(input)
         .ignore_status()
         .output()
         .context("cannot run git")?;

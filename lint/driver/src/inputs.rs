@@ -3,15 +3,16 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use anyhow::Context;
 use gemmsmith_lint::{Kernels, Role, is_assembly, is_lintable, neighbourhood};
 
 use crate::architectures::Architectures;
 use crate::changes::Changes;
 use crate::input::{Input, named, repository};
-use crate::paths::{self, resolved};
+use crate::paths::{self, real, resolved};
 use crate::policy::Policy;
 use crate::search::{self, Ignored};
-use crate::{Options, Selection, Settings};
+use crate::{Options, Selection, Settings, git};
 
 #[derive(Default)]
 pub struct Inputs {
@@ -29,11 +30,14 @@ pub struct Inputs {
     has_all_kernels: bool,
     /// Folders of which every file is checked.
     pub searched: Vec<PathBuf>,
+    /// Whether those are all that the settings govern.
+    is_complete: bool,
+    /// The staged files whose content cannot be had.
+    pub passed_over: Vec<PathBuf>,
 }
 
-fn real(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
-}
+/// Tells whether a file is for the settings at hand. It is asked of those that they would check.
+pub type Share<'s> = &'s mut dyn FnMut(&Path) -> bool;
 
 /// As [`real`] for many files, resolving each folder once.
 #[derive(Default)]
@@ -51,7 +55,12 @@ impl RealPaths {
     }
 }
 
-pub fn gather(options: &Options, settings: &Settings, policy: &Policy) -> anyhow::Result<Inputs> {
+pub fn gather(
+    options: &Options,
+    settings: &Settings,
+    policy: &Policy,
+    is_own: Share<'_>,
+) -> anyhow::Result<Inputs> {
     let paths = if options.paths.is_empty() {
         &settings.lint.paths
     } else {
@@ -62,8 +71,13 @@ pub fn gather(options: &Options, settings: &Settings, policy: &Policy) -> anyhow
         .as_ref()
         .or(settings.custom_kernels.as_ref());
     let real_folder = kernel_folder.map(|folder| real(folder));
+    let is_only_staged = |path: &Path| !path.exists() && settings.source.has_staged(path);
+    let kernels = kernel_folder.filter(|folder| !is_only_staged(folder));
     let mut inputs = Inputs {
-        kernels: kernel_folder.map_or(Ok(Vec::new()), |folder| named(folder))?,
+        kernels: kernels.map_or(Ok(Vec::new()), |folder| named(folder))?,
+        is_complete: options.selection == Selection::All
+            && options.paths.is_empty()
+            && options.architectures.is_empty(),
         has_all_kernels: kernel_folder.is_some(),
         ..Inputs::default()
     };
@@ -72,10 +86,15 @@ pub fn gather(options: &Options, settings: &Settings, policy: &Policy) -> anyhow
             .iter()
             .chain(kernel_folder.filter(|_| !paths.is_empty()))
             .collect();
-        inputs.take_changes(
-            Changes::find(&options.selection, &within, policy)?,
-            real_folder.as_deref(),
-        );
+        for path in within.iter().filter(|path| !is_only_staged(path)) {
+            path.metadata()
+                .with_context(|| format!("cannot open {}", path.display()))?;
+        }
+        let changes = Changes::find(options, &within, policy, is_own)?;
+        // A submodule's kernels are no part of this repository's changes.
+        let is_tracked = |folder: &&Path| !git::index::is_foreign(&changes.root, folder);
+        let tracked = real_folder.as_deref().filter(is_tracked);
+        inputs.take_changes(changes, tracked);
     } else {
         inputs.take_paths(paths, options.paths.is_empty())?;
         // The settings' kernels are only consulted for files that are named on the command line.
@@ -95,6 +114,7 @@ pub fn gather(options: &Options, settings: &Settings, policy: &Policy) -> anyhow
     architectures.keep(&mut inputs.deleted);
     if inputs.unchanged.is_none() {
         architectures.refuse_slips()?;
+        inputs.checked.retain(|input| is_own(&input.path));
     }
     inputs.by_path = inputs
         .checked
@@ -142,6 +162,7 @@ impl Inputs {
         self.kernels.retain(|input| !is_in_index(&input.path));
         self.checked = changes.changed;
         self.deleted = changes.deleted;
+        self.passed_over = changes.passed_over;
         self.unchanged = Some(changes.unchanged);
     }
 
@@ -156,6 +177,20 @@ impl Inputs {
         let others: Vec<_> = known.filter(counts).cloned().collect();
         self.kernels.retain(|input| is_assembly(&input.path));
         self.kernels.extend(others);
+    }
+
+    /// Whether the run would have met the file that was at `path`, had it only moved.
+    pub fn reaches(&self, path: &Path) -> bool {
+        let path = resolved(path);
+        self.is_complete
+            || self
+                .searched
+                .iter()
+                .any(|folder| path.starts_with(real(folder)))
+            || self
+                .deleted
+                .iter()
+                .any(|input| input.path.as_os_str() == path.as_os_str())
     }
 
     pub fn find(&self, path: &Path) -> Option<&Input> {

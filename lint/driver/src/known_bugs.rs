@@ -8,7 +8,7 @@ use gemmsmith_lint::{Finding, Linter, Rule, kernel_name};
 use serde::Deserialize;
 
 use crate::paths::resolved;
-use crate::small_file::read_yaml;
+use crate::small_file::parse_yaml;
 
 const VERSION: u32 = 1;
 const EXCUSED: [Rule; 5] = [
@@ -52,9 +52,9 @@ impl Skip {
 }
 
 impl KnownBugs {
-    pub fn read(path: &Path) -> anyhow::Result<Self> {
+    pub fn parse(path: &Path, bytes: anyhow::Result<Vec<u8>>) -> anyhow::Result<Self> {
         let read = || {
-            let bugs = read_yaml::<Option<Self>>(path)?.unwrap_or_default();
+            let bugs = parse_yaml::<Option<Self>>(&bytes?)?.unwrap_or_default();
             let version = bugs.version.unwrap_or(VERSION);
             anyhow::ensure!(
                 version == VERSION,

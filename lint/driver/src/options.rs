@@ -12,6 +12,8 @@ pub struct Options {
     pub paths: Vec<PathBuf>,
     /// Which of the files there are checked.
     pub selection: Selection,
+    /// Whether the files that have other settings above them are left out.
+    pub leave_subprojects: bool,
     /// Lists of targets. The logic of others is left out.
     pub architectures: Vec<String>,
     /// What becomes of the repairs.
@@ -24,6 +26,8 @@ pub struct Options {
     pub ignore: Vec<Rule>,
     /// Whether the rules that are off by default run.
     pub check_all: bool,
+    /// Whether a warning fails the run.
+    pub deny_warnings: bool,
     /// The file of accepted findings.
     pub baseline: Option<PathBuf>,
     /// What is done with that file.
@@ -76,6 +80,8 @@ pub enum BaselineUse {
     Read,
     /// Reports those too.
     Ignore,
+    /// As `Read`, and drops from it what is no longer found.
+    Prune,
     /// Makes it accept all present findings.
     Write,
 }

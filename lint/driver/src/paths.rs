@@ -1,20 +1,27 @@
 //! The names of one file.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 /// A file's full path with the links among its folders resolved, so that one file has one name.
-pub(crate) fn resolved(path: &Path) -> PathBuf {
+/// Neither it nor they need exist.
+pub fn resolved(path: &Path) -> PathBuf {
     let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let in_real_folder = || {
-        Some(
-            absolute
-                .parent()?
-                .canonicalize()
-                .ok()?
-                .join(absolute.file_name()?),
-        )
-    };
-    in_real_folder().unwrap_or(absolute)
+    let in_real_folder = absolute.ancestors().skip(1).find_map(|folder| {
+        let mut real = folder.canonicalize().ok()?;
+        for part in absolute.strip_prefix(folder).ok()?.components() {
+            match part {
+                Component::ParentDir => drop(real.pop()),
+                name => real.push(name),
+            }
+        }
+        Some(real)
+    });
+    in_real_folder.unwrap_or(absolute)
+}
+
+/// As [`resolved`], and where the path is a link itself, what that leads to.
+pub(crate) fn real(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| resolved(path))
 }
 
 /// The way from the resolved `folder` to `path`.

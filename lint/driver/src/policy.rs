@@ -8,7 +8,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use crate::baseline::Baseline;
 use crate::known_bugs::KnownBugs;
-use crate::paths::resolved;
+use crate::paths::{real, resolved};
 use crate::settings::Level;
 use crate::{BaselineUse, Options, Settings};
 
@@ -55,7 +55,7 @@ pub struct Policy {
     folder: PathBuf,
     exclude: Gitignore,
     per_path_ignores: Vec<(Gitignore, Vec<Rule>)>,
-    baseline: Option<Baseline>,
+    pub baseline: Option<Baseline>,
     known_bugs: Option<KnownBugs>,
 }
 
@@ -72,7 +72,7 @@ fn patterns<'p>(lines: impl IntoIterator<Item = &'p String>) -> anyhow::Result<G
 impl Policy {
     pub fn new(options: &Options, settings: &Settings) -> anyhow::Result<Self> {
         let lint = &settings.lint;
-        let is_used = options.baseline_use == BaselineUse::Read;
+        let is_used = matches!(options.baseline_use, BaselineUse::Read | BaselineUse::Prune);
         let baseline = options
             .baseline
             .as_ref()
@@ -90,11 +90,23 @@ impl Policy {
             ))
         });
         Ok(Self {
-            folder: settings.folder.join(".").canonicalize()?,
+            folder: real(&settings.folder.join(".")),
             exclude: patterns(&lint.exclude)?,
             per_path_ignores: ignores.collect::<anyhow::Result<_>>()?,
-            baseline: baseline.map(|path| Baseline::read(path)).transpose()?,
-            known_bugs: known_bugs.map(|path| KnownBugs::read(path)).transpose()?,
+            baseline: baseline
+                .map(|path| {
+                    Baseline::parse(
+                        path,
+                        settings.read(path, options.baseline.is_some()),
+                        &settings.source,
+                    )
+                })
+                .transpose()?,
+            known_bugs: known_bugs
+                .map(|path| {
+                    KnownBugs::parse(path, settings.read(path, options.known_bugs.is_some()))
+                })
+                .transpose()?,
         })
     }
 
@@ -119,10 +131,11 @@ impl Policy {
             .for_each(|bugs| bugs.note_checked(path));
     }
 
-    /// Takes away the findings that are ignored or accepted, and counts the accepted ones.
-    pub fn sift(&self, path: &Path, findings: &mut Vec<Finding>) -> usize {
+    /// Takes away the findings that are ignored or accepted, and gives the number of the accepted ones,
+    /// and those that the baseline lists for this path.
+    pub fn sift(&self, path: &Path, findings: &mut Vec<Finding>) -> (usize, Vec<Finding>) {
         if findings.is_empty() {
-            return 0;
+            return (0, Vec::new());
         }
         for (_, rules) in self
             .per_path_ignores
@@ -135,10 +148,11 @@ impl Policy {
         self.known_bugs
             .iter()
             .for_each(|bugs| bugs.sift(path, findings));
-        self.baseline
-            .iter()
-            .for_each(|baseline| baseline.sift(path, findings));
-        before - findings.len()
+        let listed = self
+            .baseline
+            .as_ref()
+            .map(|baseline| baseline.sift(path, findings));
+        (before - findings.len(), listed.unwrap_or_default())
     }
 
     pub fn stale_known_bugs(&self, linter: &Linter) -> Vec<String> {

@@ -1,30 +1,28 @@
 //! One run: each file on its own, then the rules across files.
 
-use std::collections::HashSet;
 use std::io::Write;
+use std::path::Path;
+use std::sync::Arc;
 
 use gemmsmith_library::commit::Series;
-use gemmsmith_library::installed::Installation;
-use gemmsmith_library::installed::name::{is_library, is_master, stem};
-use gemmsmith_lint::{Linter, Tree, TunedFor};
-use gemmsmith_target::name::parse_lists;
+use gemmsmith_lint::Tree;
+use gemmsmith_text::printable;
 use rayon::ThreadPool;
 
-use crate::baseline::{Coverage, Recorder};
+use crate::baseline::{Coverage, Ledger, Recorder};
 use crate::check::{Checked, Checker};
 use crate::format::{Output, Printer};
 use crate::input::Input;
-use crate::inputs::{self, Inputs};
-use crate::policy::{self, Policy};
+use crate::scope::{self, Scope};
+use crate::source::Source;
 use crate::{BaselineUse, Options, Repairs, Settings, Totals, context, parallel};
 
 /// A run whose files are found and whose rules are chosen.
 pub struct Run {
-    linter: Linter,
-    policy: Policy,
-    inputs: Inputs,
+    scopes: Vec<Scope>,
+    source: Arc<Source>,
     repairs: Repairs,
-    recorder: Option<Recorder>,
+    baseline_use: BaselineUse,
 }
 
 /// What a run tells while it goes on.
@@ -38,38 +36,41 @@ pub enum Progress {
 }
 
 /// What a run came to.
+#[derive(Default)]
 pub struct Summary {
     /// The counts of files and findings.
     pub totals: Totals,
     /// A sentence for each known bug that is no longer found.
     pub stale_known_bugs: Vec<String>,
-    /// A sentence on the baseline, if one was written.
-    pub written_baseline: Option<String>,
+    /// What the user should know, though it fails no run: stale baselines, and what did not count.
+    pub remarks: Vec<String>,
+    /// A sentence on each baseline that was written.
+    pub written_baselines: Vec<String>,
 }
 
 impl Run {
     /// Finds the files, and reads those that the options and the settings name.
     pub fn prepare(options: &Options, settings: &Settings) -> anyhow::Result<Self> {
-        let policy = Policy::new(options, settings)?;
-        let inputs = inputs::gather(options, settings, &policy)?;
-        let mut linter = policy::linter(options, settings)?;
-        linter.kernels = inputs.kernels();
-        linter.tuned_for = tuned_for(options, &inputs)?;
-        let recorder = (options.baseline_use == BaselineUse::Write)
-            .then(|| Recorder::new(options, settings))
-            .transpose()?;
+        let scopes = scope::all(options, settings)?;
+        anyhow::ensure!(
+            options.baseline_use != BaselineUse::Prune
+                || scopes.iter().any(|scope| scope.recorded.is_some()),
+            "`--prune-baseline` needs `--baseline FILE`, or `baseline` in the settings"
+        );
         Ok(Self {
-            linter,
-            policy,
-            inputs,
+            scopes,
+            source: Arc::clone(&settings.source),
             repairs: options.repairs,
-            recorder,
+            baseline_use: options.baseline_use,
         })
     }
 
     /// How many files it checks.
     pub fn files(&self) -> usize {
-        self.inputs.checked.len()
+        self.scopes
+            .iter()
+            .map(|scope| scope.inputs.checked.len())
+            .sum()
     }
 
     /// Checks the files, and writes the findings to `out` in the order of the files.
@@ -80,7 +81,34 @@ impl Run {
         out: &mut dyn Write,
         progress: &dyn Fn(Progress),
     ) -> anyhow::Result<Summary> {
-        let (linter, policy, inputs) = (&self.linter, &self.policy, &self.inputs);
+        let mut results = Results {
+            printer: output.printer(),
+            out,
+            progress,
+            summary: Summary::default(),
+        };
+        for scope in &self.scopes {
+            self.check_scope(scope, pool, &mut results)?;
+        }
+        progress(Progress::Finished);
+        results.printer.finish(results.out)?;
+        results.out.flush()?;
+        results.summary.remarks.extend(self.source.remarks());
+        Ok(results.summary)
+    }
+
+    fn check_scope(
+        &self,
+        scope: &Scope,
+        pool: &ThreadPool,
+        results: &mut Results<'_>,
+    ) -> anyhow::Result<()> {
+        let Scope {
+            linter,
+            policy,
+            inputs,
+            ..
+        } = scope;
         let paths = inputs.checked.iter().map(|input| &input.path);
         let edited = paths.filter(|path| self.repairs == Repairs::Write && path.is_file());
         let checker = Checker {
@@ -89,13 +117,22 @@ impl Run {
             repairs: self.repairs,
             edits: &Series::begin(edited)?,
         };
-        let mut results = Results {
-            linter,
-            printer: output.printer(),
-            out,
-            progress,
-            recorder: self.recorder,
-            totals: Totals::default(),
+        let mut ledger = policy.baseline.as_ref().map(Ledger::new);
+        let mut recorder = (scope.recorded.as_ref())
+            .map(|path| Recorder::new(path, &self.source, linter))
+            .transpose()?;
+        let mut take = |results: &mut Results<'_>, mut checked: Checked, coverage| {
+            if let Some(ledger) = &mut ledger {
+                ledger.take(&mut checked, coverage);
+            }
+            if let Some(recorder) = &mut recorder {
+                if self.baseline_use == BaselineUse::Write {
+                    checked.accepted += checked.findings.len();
+                    checked.in_baseline.append(&mut checked.findings);
+                }
+                recorder.take(&checked, coverage);
+            }
+            results.take(checked, scope.deny_warnings)
         };
 
         let mut tree = Tree::default();
@@ -105,16 +142,16 @@ impl Run {
             Input::bytes,
             |input| (input.role, checker.file(input)),
             |(role, mut checked)| {
-                progress(Progress::FileChecked);
+                (results.progress)(Progress::FileChecked);
                 if let Some(facts) = checked.facts.take() {
                     tree.add(checked.path.clone(), role, facts);
                 }
                 if checked.is_unknown {
-                    results.totals.unknown.push(checked.path);
+                    results.summary.totals.unknown.push(checked.path);
                     return Ok(());
                 }
-                results.totals.files += 1;
-                results.take(checked, Coverage::Whole)
+                results.summary.totals.files += 1;
+                take(results, checked, Coverage::Whole)
             },
         )?;
 
@@ -122,55 +159,39 @@ impl Run {
         across_files.retain(|path, findings| !findings.is_empty() && !policy.excludes(path));
         for (path, findings) in across_files {
             let checked = checker.across_files(inputs.find(&path), path, findings);
-            results.take(checked, Coverage::Part)?;
+            take(results, checked, Coverage::Part)?;
         }
 
-        progress(Progress::Finished);
-        results.printer.finish(results.out)?;
-        results.out.flush()?;
-        Ok(Summary {
-            totals: results.totals,
-            stale_known_bugs: policy.stale_known_bugs(linter),
-            written_baseline: results.recorder.map(Recorder::write).transpose()?,
-        })
+        let (summary, reaches) = (&mut results.summary, |path: &Path| inputs.reaches(path));
+        summary
+            .stale_known_bugs
+            .extend(policy.stale_known_bugs(linter));
+        summary.remarks.extend(inputs.passed_over.iter().map(|path| {
+            let path = printable(&path.to_string_lossy());
+            format!("{path} is not checked: git stores it through a filter, and the work tree lacks its staged content")
+        }));
+        match (recorder, ledger) {
+            (Some(recorder), _) => summary
+                .written_baselines
+                .push(recorder.write(pool, &reaches)?),
+            (None, Some(ledger)) => summary.remarks.extend(ledger.remarks(linter, &reaches)),
+            (None, None) => {}
+        }
+        Ok(())
     }
-}
-
-/// A library counts if an option names it, or if its master is among the files.
-fn tuned_for(options: &Options, inputs: &Inputs) -> anyhow::Result<TunedFor> {
-    let paths = inputs.checked.iter().map(|input| &input.path);
-    let masters = paths.filter(|path| is_library(path) && is_master(stem(path)));
-    let mut seen = HashSet::new();
-    let folders = (options.libraries.iter().chain(masters)).map(|path| match path.is_dir() {
-        true => path,
-        false => path.parent().unwrap_or(path),
-    });
-    let folders = folders.filter(|folder| seen.insert(*folder));
-    let architectures = parse_lists(&options.architectures).map_err(anyhow::Error::msg)?;
-    Ok(TunedFor {
-        libraries: folders.map(Installation::at).collect(),
-        architecture: <[_; 1]>::try_from(architectures).ok().map(|[only]| only),
-        compute_units: options.compute_units,
-        query: options.row_query,
-    })
 }
 
 /// Where the findings go.
 struct Results<'r> {
-    linter: &'r Linter,
     printer: Box<dyn Printer>,
     out: &'r mut dyn Write,
     progress: &'r dyn Fn(Progress),
-    recorder: Option<Recorder>,
-    totals: Totals,
+    summary: Summary,
 }
 
 impl Results<'_> {
-    fn take(&mut self, mut checked: Checked, coverage: Coverage) -> anyhow::Result<()> {
-        if let Some(recorder) = &mut self.recorder {
-            recorder.take(&mut checked, coverage, self.linter);
-        }
-        self.totals.add(&checked);
+    fn take(&mut self, mut checked: Checked, deny_warnings: bool) -> anyhow::Result<()> {
+        self.summary.totals.add(&checked, deny_warnings);
         if let Some(error) = checked.write_failure.take() {
             (self.progress)(Progress::WriteFailed(error));
         }

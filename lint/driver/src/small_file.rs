@@ -1,13 +1,10 @@
 //! Reading the small files that steer a run.
 
-use std::path::Path;
-
 use gemmsmith_schema::yaml::{Document, Lines, decode_unmarked};
 
 /// Reads a small file of YAML, or of JSON.
-pub fn read_yaml<T: serde::de::DeserializeOwned>(path: &Path) -> anyhow::Result<T> {
-    let bytes = gemmsmith_library::read_source(path)?;
-    let text = decode_unmarked(&bytes)?;
+pub fn parse_yaml<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> anyhow::Result<T> {
+    let text = decode_unmarked(bytes)?;
     // This reader has the limits on nesting and aliases that serde_yaml is slow to reach.
     Document::parse(text).map_err(|error| {
         let line = Lines::new(text.as_bytes())

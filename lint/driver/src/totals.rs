@@ -16,24 +16,32 @@ pub struct Totals {
     /// The errors that are left.
     pub errors: usize,
     warnings: usize,
+    /// Those of the warnings that fail the run.
+    pub denied_warnings: usize,
     fixable: usize,
     unsafely_fixable: usize,
     fixed: usize,
     fixed_files: usize,
     accepted: usize,
+    /// The findings in baselines that `--fix` would repair, were they not accepted.
+    pub accepted_fixable: usize,
     /// The files whose repairs could not be written.
     pub write_failures: usize,
 }
 
 impl Totals {
-    pub(crate) fn add(&mut self, checked: &Checked) {
+    pub(crate) fn add(&mut self, checked: &Checked, deny_warnings: bool) {
         self.fixed += checked.fixed;
         self.fixed_files += usize::from(checked.fixed > 0);
         self.accepted += checked.accepted;
+        let listed = checked.in_baseline.iter();
+        self.accepted_fixable += listed.filter(|each| each.diagnosis.is_fixable()).count();
         self.write_failures += usize::from(checked.write_failure.is_some());
         for diagnosis in checked.findings.iter().map(|finding| &finding.diagnosis) {
             self.errors += usize::from(diagnosis.severity == Severity::Error);
             self.warnings += usize::from(diagnosis.severity == Severity::Warning);
+            self.denied_warnings +=
+                usize::from(deny_warnings && diagnosis.severity == Severity::Warning);
             self.fixable += usize::from(diagnosis.is_fixable());
             self.unsafely_fixable +=
                 usize::from(diagnosis.fix_is_unsafe && !diagnosis.is_fixable());
@@ -55,6 +63,9 @@ impl Totals {
             count(self.errors, "error"),
             count(self.warnings, "warning")
         );
+        if self.denied_warnings > 0 {
+            summary += " Warnings are denied.";
+        }
         if let Some(first) = self.unknown.first() {
             let more = if self.unknown.len() > 1 { ", ..." } else { "" };
             summary += &format!(

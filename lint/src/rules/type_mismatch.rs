@@ -100,12 +100,12 @@ impl<'d> Check<'d> {
         let diagnosis = self
             .known
             .entry(fault)
-            .or_insert_with(|| report.share(diagnose(&mismatch, self.kind)));
+            .or_insert_with(|| report.share(diagnose(&mismatch, self.kind, report.runtime())));
         report.repeat(node.span(), diagnosis);
     }
 }
 
-fn diagnose(mismatch: &Mismatch<'_>, kind: FileKind) -> Diagnosis {
+fn diagnose(mismatch: &Mismatch<'_>, kind: FileKind, runtime: Option<Format>) -> Diagnosis {
     let headline = mismatch.to_string();
     let replacement = mismatch
         .converted()
@@ -129,8 +129,10 @@ fn diagnose(mismatch: &Mismatch<'_>, kind: FileKind) -> Diagnosis {
         && mismatch.converted().and_then(Scalar::to_bool) == Some(false);
     // Such a value may well build, and be a part of a kernel's name.
     let may_build = kind == FileKind::TensileLogic && mismatch.shape.unchecked;
+    let fix_is_unsafe = (was_true || may_build) && replacement.is_some();
     Diagnosis {
-        fix_is_unsafe: (was_true || may_build) && replacement.is_some(),
+        fix_is_unsafe,
+        is_latent: replacement.is_some() && !fix_is_unsafe && !breaks(mismatch, kind, runtime),
         message: format!("{headline}{found}{advice}; {consequence}"),
         consequence: Some(consequence),
         ..Diagnosis::new(
@@ -154,6 +156,17 @@ pub(super) fn spell(value: Scalar<'_>) -> Option<String> {
         Scalar::Str(digits) => format!("\"{digits}\""),
         Scalar::Null | Scalar::HugeInt => return None,
     })
+}
+
+/// Whether the build for `runtime`, or for any if none is named, fails or makes its loader throw.
+fn breaks(mismatch: &Mismatch<'_>, kind: FileKind, runtime: Option<Format>) -> bool {
+    kind != FileKind::Config
+        && match mismatch.place.wrong_type {
+            Some(WrongType::Throws | WrongType::StopsBuild) => true,
+            Some(WrongType::FloatThrows) => mismatch.found != Type::Bool,
+            Some(WrongType::ThrowsIn(formats)) => runtime.is_none_or(|own| own.knows(formats)),
+            _ => false,
+        }
 }
 
 fn consequence(mismatch: &Mismatch<'_>, kind: FileKind) -> Cow<'static, str> {

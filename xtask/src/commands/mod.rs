@@ -9,12 +9,14 @@ mod edit;
 mod explain;
 mod folder;
 mod hook;
+mod init;
 mod inspect;
 mod lint;
 mod logic_output;
 mod merge;
 mod pin;
 mod port;
+mod schemas;
 mod select;
 mod slim;
 
@@ -35,7 +37,9 @@ pub enum Command {
     Explain(Box<explain::Args>),
     Pin(Box<pin::Args>),
     Slim(Box<slim::Args>),
+    Init(init::Args),
     Hook(hook::Args),
+    Schemas(schemas::Args),
     Inspect(inspect::Args),
     Diff(diff::Args),
     Merge(merge::Args),
@@ -61,7 +65,9 @@ impl Command {
             Self::Explain(args) => explain::run(&args),
             Self::Pin(args) => pin::run(*args),
             Self::Slim(args) => slim::run(*args),
+            Self::Init(args) => init::run(&args),
             Self::Hook(args) => hook::run(args),
+            Self::Schemas(args) => schemas::run(&args),
             Self::Inspect(args) => inspect::run(args),
             Self::Diff(args) => diff::run(args),
             Self::Merge(args) => merge::run(args),

@@ -1,6 +1,7 @@
 //! The ways to print findings, one in each file.
 
 mod concise;
+mod fold;
 mod github;
 mod json;
 mod junit;
@@ -28,7 +29,10 @@ pub enum Output {
     /// SARIF 2.1.0.
     Sarif,
     /// Annotations for GitHub Actions.
-    Github,
+    Github {
+        /// The most that are written.
+        limit: usize,
+    },
     /// JUnit XML.
     Junit,
     /// A table of how many findings each rule has.
@@ -55,7 +59,7 @@ impl Output {
             Self::Concise => Box::new(concise::Concise),
             Self::Json => Box::<json::Json>::default(),
             Self::Sarif => Box::<sarif::Sarif>::default(),
-            Self::Github => Box::new(github::Github),
+            Self::Github { limit } => Box::new(github::Github::new(limit)),
             Self::Junit => Box::<junit::Junit>::default(),
             Self::Statistics => Box::<statistics::Statistics>::default(),
             Self::JsonStatistics => Box::new(statistics::Statistics::as_json()),

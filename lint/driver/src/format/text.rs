@@ -11,7 +11,7 @@ use gemmsmith_lint::{Diagnosis, Finding, Rule, Severity};
 use gemmsmith_schema::yaml::{Position, unmarked};
 use gemmsmith_text::count;
 
-use super::{Checked, Printer, printable};
+use super::{Checked, Printer, fold, printable};
 
 /// Groups that get an excerpt; later ones get a line.
 const EXCERPTS: usize = 6;
@@ -21,22 +21,25 @@ const LISTED: usize = 60;
 const PLACES: usize = 4;
 /// Bytes of a line shown on each side of a finding.
 const MARGIN: usize = 120;
+/// Keys with latent faults that are too few to fold.
+const UNFOLDED: usize = 2;
 const CACHED: usize = 509;
 
 #[derive(Default)]
 pub struct Text {
     is_coloured: bool,
     groups: Vec<Group>,
-    by_headline: HashMap<(Rule, Severity, String, bool), usize>,
+    /// Latent faults go by their key instead.
+    by_headline: HashMap<(Rule, Severity, String, [bool; 2]), usize>,
     files: usize,
 }
 
-struct Group {
-    diagnosis: Arc<Diagnosis>,
+pub(super) struct Group {
+    pub diagnosis: Arc<Diagnosis>,
     excerpt: Option<Excerpt>,
-    places: Vec<(String, Position)>,
-    findings: usize,
-    files: usize,
+    pub places: Vec<(String, Position)>,
+    pub findings: usize,
+    pub files: usize,
     last_file: usize,
 }
 
@@ -76,7 +79,9 @@ impl Printer for Text {
         // What needs a person comes first.
         self.groups.sort_by_key(|group| {
             (
+                group.diagnosis.is_latent,
                 group.diagnosis.severity,
+                group.diagnosis.rule == Rule::TypeMismatch,
                 group.diagnosis.is_fixable(),
                 Reverse(group.findings),
             )
@@ -86,6 +91,8 @@ impl Printer for Text {
         } else {
             Renderer::plain()
         };
+        let urgent = (self.groups).partition_point(|group| !group.diagnosis.is_latent);
+        let latent = self.groups.split_off(urgent);
         for (rank, group) in self.groups.iter().enumerate().take(LISTED) {
             if rank < EXCERPTS {
                 writeln!(out, "{}\n", group.in_full(&renderer))?
@@ -103,8 +110,20 @@ impl Printer for Text {
                 )
             )?;
         }
+        if self.groups.len() > EXCERPTS && !latent.is_empty() {
+            writeln!(out)?;
+        }
+        if latent.len() > UNFOLDED {
+            let mut parts = latent.chunk_by(|a, b| a.diagnosis.severity == b.diagnosis.severity);
+            parts.try_for_each(|groups| fold::write(groups, out))?;
+        } else {
+            for group in &latent {
+                writeln!(out, "{}\n", group.in_full(&renderer))?;
+            }
+        }
         if self.groups.len() > EXCERPTS
-            || self.groups.iter().any(|group| group.findings > PLACES + 1)
+            || latent.len() > UNFOLDED
+            || (self.groups.iter().chain(&latent)).any(|group| group.findings > PLACES + 1)
         {
             writeln!(out, "`--format concise` lists every finding.")?;
         }
@@ -125,8 +144,11 @@ impl Text {
         let key = (
             diagnosis.rule,
             diagnosis.severity,
-            diagnosis.headline.clone(),
-            diagnosis.is_fixable(),
+            match diagnosis.is_latent {
+                true => diagnosis.key().to_owned(),
+                false => diagnosis.headline.clone(),
+            },
+            [diagnosis.is_fixable(), diagnosis.is_latent],
         );
         *self.by_headline.entry(key).or_insert_with(|| {
             let excerpt = Excerpt::around(finding.span.range(), &checked.bytes);
@@ -237,7 +259,7 @@ impl Group {
             .collect()
     }
 
-    fn on_one_line(&self) -> String {
+    pub fn on_one_line(&self) -> String {
         let (diagnosis, (path, at)) = (&self.diagnosis, &self.places[0]);
         let place = match (self.files, diagnosis.is_fixable()) {
             (2.., true) => format!(

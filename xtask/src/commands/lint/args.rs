@@ -55,6 +55,12 @@ pub struct Args {
     /// How findings are printed
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    /// The most annotations that `--format github` writes; each kind of fault gets one before any gets two
+    #[arg(long, value_name = "N", default_value_t = 50)]
+    max_annotations: usize,
+    /// Fail on warnings too
+    #[arg(long, visible_alias = "fail-on-warnings")]
+    deny_warnings: bool,
     /// Print how many findings each rule has, instead of the findings
     #[arg(long)]
     statistics: bool,
@@ -67,6 +73,9 @@ pub struct Args {
     /// Accept all present findings, in FILE or else the baseline in use
     #[arg(long, value_name = "FILE", num_args = 0..=1, conflicts_with_all = ["fix", "diff", "no_baseline"])]
     write_baseline: Option<Option<PathBuf>>,
+    /// Drop from the baseline what is no longer found, and follow moved files; accept nothing new
+    #[arg(long, conflicts_with_all = ["fix", "diff", "no_baseline", "write_baseline", "staged"])]
+    prune_baseline: bool,
     /// Excuse the solutions in upstream's known_bugs.yaml from the checks that it covers
     #[arg(long, value_name = "FILE")]
     known_bugs: Option<PathBuf>,
@@ -117,6 +126,7 @@ impl Args {
                 None if self.staged => Selection::Staged,
                 None => Selection::All,
             },
+            leave_subprojects: false,
             architectures: self.architecture.clone(),
             repairs: if self.diff {
                 Repairs::Show
@@ -129,9 +139,12 @@ impl Args {
             select: self.select.clone(),
             ignore: self.ignore.clone(),
             check_all: self.check_all,
+            deny_warnings: self.deny_warnings,
             baseline: written_baseline.or_else(|| self.baseline.clone()),
             baseline_use: if self.write_baseline.is_some() {
                 BaselineUse::Write
+            } else if self.prune_baseline {
+                BaselineUse::Prune
             } else if self.no_baseline {
                 BaselineUse::Ignore
             } else {
@@ -163,7 +176,9 @@ impl Args {
             Format::Concise => Output::Concise,
             Format::Json => Output::Json,
             Format::Sarif => Output::Sarif,
-            Format::Github => Output::Github,
+            Format::Github => Output::Github {
+                limit: self.max_annotations,
+            },
             Format::Junit => Output::Junit,
         })
     }
