@@ -7,7 +7,7 @@ const NONE: [&str; 0] = [];
 const TWO_FAULTS: &str = "SourceSwap: 1\nStaggerU: 7\n";
 
 /// Logic with a solution for each name and its further entries, and a row for each.
-fn solutions(named: &[(&str, &str)]) -> String {
+pub fn solutions(named: &[(&str, &str)]) -> String {
     let solution = |(index, (name, entries)): (usize, &(&str, &str))| {
         format!(
             "- {{SolutionIndex: {index}, SolutionNameMin: {name}, DepthU: {}, {entries}}}\n",
@@ -191,22 +191,6 @@ fn writing_a_baseline_keeps_what_the_run_did_not_check() {
 }
 
 #[test]
-fn a_baseline_of_the_first_version_still_holds() {
-    let sandbox = sandbox();
-    sandbox.write("a.yaml", solutions(&[("old", "SourceSwap: 1")]));
-    let stored = r#"{"version": 1, "files": {"a.yaml": {"old": {"type-mismatch: `SourceSwap` is an int, but a bool is wanted": 1}}}}"#;
-    sandbox
-        .write("b.json", stored)
-        .run("lint --baseline b.json")
-        .exits(0);
-    sandbox
-        .write("b.json", stored.replace("\"version\": 1", "\"version\": 2"))
-        .run("lint --baseline b.json")
-        .exits(2)
-        .says("version 2");
-}
-
-#[test]
 fn known_bugs_excuse_only_what_tensile_logic_excuses() {
     let sandbox = sandbox();
     let faults = "MatrixInstruction: [16, 16, 32, 1], SourceSwap: 1";
@@ -370,4 +354,28 @@ fn the_settings_of_the_manual_work_as_they_are() {
     sandbox.write("gemmsmith.toml", example.split_once("```").unwrap().0);
     sandbox.write("a.yaml", crate::fixtures::LOGIC);
     sandbox.run("lint").exits(0).says("Checked 1 file");
+}
+
+#[test]
+fn each_file_is_held_to_the_nearest_settings_above_it() {
+    let sandbox = sandbox();
+    for name in ["a.yaml", "p/deep/b.yaml", "p/old/c.yaml"] {
+        sandbox.write(name, logic_with_solution(TWO_FAULTS));
+    }
+    let settings = "[lint]\nignore = ['type-mismatch']\nexclude = ['old']\nbaseline = 'own.json'\n";
+    sandbox
+        .write("p/gemmsmith.toml", settings)
+        .write("top.toml", "");
+    sandbox
+        .run("lint --write-baseline")
+        .says("gemmsmith-baseline.json accepts 2 findings")
+        .says("p/own.json accepts 1 finding");
+    for paths in ["", "a.yaml p"] {
+        sandbox
+            .run(&format!("lint {paths}"))
+            .says("Checked 2 files: 1 error and 1 warning");
+    }
+    sandbox
+        .run("lint --config top.toml")
+        .says("Checked 3 files: 3 errors");
 }

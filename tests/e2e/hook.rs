@@ -175,6 +175,102 @@ fn the_hooks_path_and_worktrees_are_respected() {
         .says("`KernelTime`");
 }
 
+const LENIENT: &str = "[lint]\nignore = ['type-mismatch']\n";
+
+fn hooked() -> Sandbox {
+    let sandbox = repository();
+    sandbox.run("hook install").exits(0);
+    sandbox
+}
+
+#[test]
+fn a_subprojects_settings_hold_for_its_files_alone() {
+    let sandbox = hooked();
+    sandbox
+        .write("p/gemmsmith.toml", LENIENT)
+        .git("add .")
+        .exits(0);
+    commit(&sandbox, "p", WRONG, WRONG).exits(0);
+    commit(&sandbox, "q", WRONG, WRONG).exits(1);
+}
+
+#[test]
+fn settings_baseline_and_overlay_count_as_they_are_staged() {
+    let overlay = "GlobalParameters: {KernelTime: {type: integer}}\n";
+    let baseline = r#"{"version": 2, "sets": {}, "folders": {".": {"é b.yaml": {"type-mismatch: KernelTime int": "."}}}}"#;
+    let cases = [
+        ("", "gemmsmith.toml", "", LENIENT),
+        ("overlay = 'o.json'", "o.json", "{}", overlay),
+        (
+            "baseline = 'b.json'",
+            "b.json",
+            r#"{"version": 1, "files": {}}"#,
+            baseline,
+        ),
+    ];
+    for (setting, name, strict, lenient) in cases {
+        let sandbox = hooked();
+        sandbox.write("gemmsmith.toml", format!("[lint]\n{setting}\n"));
+        sandbox.write(name, strict).git("add .").exits(0);
+        sandbox.write(name, lenient);
+        commit(&sandbox, ".", WRONG, WRONG)
+            .exits(1)
+            .says(&format!("{name} has changes that are not staged"));
+        sandbox.git("add .").exits(0);
+        sandbox.write(name, "[ damaged");
+        commit(&sandbox, ".", WRONG, WRONG).exits(0);
+    }
+}
+
+#[test]
+fn untracked_settings_count_only_if_git_ignores_them() {
+    let sandbox = hooked();
+    sandbox.write("gemmsmith.toml", LENIENT);
+    commit(&sandbox, ".", WRONG, WRONG)
+        .exits(1)
+        .says("not staged");
+    sandbox.write(".git/info/exclude", "gemmsmith.toml\n");
+    commit(&sandbox, ".", WRONG, WRONG).exits(0);
+}
+
+#[test]
+fn of_a_filtered_file_the_content_is_checked_and_never_the_pointer() {
+    let sandbox = hooked();
+    sandbox.git("config filter.p.clean cksum").exits(0);
+    sandbox
+        .write(".gitattributes", "*.yaml filter=p\n")
+        .git("add .")
+        .exits(0);
+    commit(&sandbox, ".", WRONG, WRONG)
+        .exits(1)
+        .says("`KernelTime`");
+    commit(&sandbox, ".", RIGHT, RIGHT)
+        .exits(0)
+        .says("Checked 1 file");
+    commit(&sandbox, ".", WRONG, RIGHT)
+        .exits(0)
+        .says("is not checked");
+}
+
+#[test]
+fn a_sparse_checkout_has_its_kernels_from_the_index() {
+    use crate::rules_examples::{kernel, logic_with_solution};
+    let sandbox = hooked();
+    let config = "custom.config: {InternalSupportParams: {KernArgsVersion: 2}, ProblemType: {DataType: b, ComputeDataType: s}}\n";
+    sandbox
+        .write("gemmsmith.toml", "custom-kernels = 'asm/kernels'\n")
+        .write("asm/kernels/gemm.s", kernel(config));
+    for line in ["add .", "commit -m kernels", "sparse-checkout set logic"] {
+        sandbox.git(line).exits(0);
+    }
+    assert!(!sandbox.path("asm").exists());
+    let user = logic_with_solution("CustomKernelName: gemm\n");
+    commit(&sandbox, "logic", &user, &user)
+        .exits(1)
+        .says("kernel-problem-type");
+    commit(&sandbox, "logic", RIGHT, RIGHT).exits(0);
+}
+
 #[test]
 fn outside_a_repository_nothing_is_installed() {
     sandbox()

@@ -3,6 +3,7 @@
 mod adoption;
 mod adoption_changes;
 mod adoption_formats;
+mod baselines;
 mod bench;
 mod buildable;
 mod codegen;
@@ -20,6 +21,7 @@ mod generated_values;
 mod golden;
 mod hip;
 mod hook;
+mod init;
 mod inspect;
 mod inspect_page;
 mod inspect_support;

@@ -160,8 +160,10 @@ fn overlays_and_baselines_hold() {
         ["error type-mismatch"]
     );
     sandbox.run("lint --write-baseline b.json .").exits(0);
-    assert!(sandbox.read("b.json").contains("small"));
     assert_eq!(findings(&sandbox, "--baseline b.json ."), NONE);
+    // It knows the solution by its name.
+    sandbox.write(NAME, sandbox.read(NAME).replace("small", "other"));
+    assert_ne!(findings(&sandbox, "--baseline b.json ."), NONE);
 }
 
 #[test]

@@ -225,33 +225,22 @@ fn only_wrong_types_are_fixed_unasked_and_every_unsafe_fix_settles() {
     assert!(repaired.contains(&Rule::DuplicateKey) && repaired.contains(&Rule::MisspeltKey));
 }
 
-/// Baselines store a fault by its rule and headline, so these may only be added to.
+/// A baseline of version 1 names a fault by its headline, and later ones by the names in that.
 #[test]
 fn the_faults_that_released_baselines_name_keep_their_words() {
-    let mut faults = BTreeSet::new();
+    let mut lines = String::new();
     for rule in rules_with_examples() {
         let sandbox = example(rule, "Bad", |text| text);
-        sandbox
-            .run("lint --check-all --write-baseline b.json .")
-            .exits(0);
-        let baseline: serde_json::Value = serde_json::from_str(&sandbox.read("b.json")).unwrap();
-        let children = |node: &serde_json::Value| node.as_object().unwrap().clone();
-        for solution in children(&baseline["files"])
-            .values()
-            .flat_map(|file| children(file).into_values())
-        {
-            faults.extend(
-                children(&solution)
-                    .keys()
-                    .map(|fault| fault.trim_end_matches(" (warning)").to_owned()),
-            );
-        }
+        lines += &sandbox.run("lint --check-all --format concise .").stdout;
     }
     let released = include_str!("../fixtures/baseline_faults.txt");
-    let lost: Vec<_> = released
-        .lines()
-        .filter(|fault| !faults.contains(*fault))
-        .collect();
+    let is_lost = |fault: &&str| {
+        let start = format!("[{}", fault.replacen(':', "]:", 1));
+        !["\n", ": ", "; "]
+            .iter()
+            .any(|end| lines.contains(&format!("{start}{end}")))
+    };
+    let lost: Vec<_> = released.lines().filter(is_lost).collect();
     assert!(lost.is_empty() && !released.is_empty(), "{lost:#?}");
 }
 
