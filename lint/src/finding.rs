@@ -153,6 +153,14 @@ impl Diagnosis {
         self.unsafe_edits(text.map(Edit::of_blamed))
     }
 
+    /// As [`Self::fix`], for a repair that edits any bytes.
+    pub(crate) fn edits(self, edits: impl IntoIterator<Item = Edit>) -> Self {
+        Self {
+            fix: Vec::from_iter(edits),
+            ..self
+        }
+    }
+
     /// As [`Self::unsafe_fix`], for a repair that edits any bytes.
     pub(crate) fn unsafe_edits(self, edits: impl IntoIterator<Item = Edit>) -> Self {
         let fix = Vec::from_iter(edits);

@@ -243,6 +243,7 @@ impl Linter {
         if scanned.is_none() && merge_conflict::check(text, report) {
             return None;
         }
+        let is_regular = scanned.is_some();
         let file = match scanned {
             Some(file) => Ok(file),
             None if is_assembly(path) => File::assembly(text),
@@ -253,6 +254,11 @@ impl Linter {
             true => file,
             false => File::assembly(text),
         };
+        let is_for_libyaml =
+            |file: &File<'_>| file.kind.is_logic() || file.kind == FileKind::Config;
+        if !is_regular && file.as_ref().is_ok_and(is_for_libyaml) {
+            yaml_syntax::check_with_libyaml(text, report);
+        }
         file.and_then(|file| file.dangling_alias().map_or(Ok((text, file)), Err))
             .map_err(|error| yaml_syntax::report(error, text, report))
             .ok()

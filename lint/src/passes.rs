@@ -98,6 +98,7 @@ pub(crate) fn logic<'d>(
     if count == solutions.len() {
         unused_solution::check(&table, &solutions, report);
         solution_index::check(&solutions, report);
+        tiny_tile::check(&table, &solutions, report);
     }
     repeated_solution::check(&solutions, report);
     repeated_name::check(&solutions, report);

@@ -16,8 +16,8 @@ use crate::facts::placement::Placement;
 use crate::facts::solution::KernelUse;
 use crate::report::Report;
 use crate::rules::{
-    chip_coverage, empty_stepping, exact_only, kernel_name_clash, sibling_devices, table_clash,
-    unbuildable,
+    bias_types, chip_coverage, empty_stepping, exact_only, kernel_name_clash, rival_winners,
+    sibling_devices, table_clash, unbuildable,
 };
 use crate::{Diagnosis, Finding, Header, Linter, Rule, libraries};
 
@@ -82,6 +82,9 @@ impl Member {
     }
 }
 
+/// Gives the bytes of a file in the tree again.
+pub type Reader<'r> = &'r dyn Fn(&Path) -> Option<Vec<u8>>;
+
 /// The files of one run.
 #[derive(Default)]
 pub struct Tree {
@@ -124,7 +127,9 @@ impl<'l> TreeReport<'l> {
 }
 
 impl Tree {
-    const LOGIC_RULES: [Rule; 5] = [
+    const LOGIC_RULES: [Rule; 7] = [
+        Rule::BiasTypes,
+        Rule::RivalWinners,
         Rule::TableClash,
         Rule::SiblingDevices,
         Rule::ChipCoverage,
@@ -203,7 +208,12 @@ impl Tree {
 
     /// The findings of each checked file that has any. They are yet to be [located](crate::locate).
     /// `searched` are the folders that were named, as absolute paths.
-    pub fn check(&self, linter: &Linter, searched: &[PathBuf]) -> BTreeMap<PathBuf, Vec<Finding>> {
+    pub fn check(
+        &self,
+        linter: &Linter,
+        searched: &[PathBuf],
+        read: Reader<'_>,
+    ) -> BTreeMap<PathBuf, Vec<Finding>> {
         let mut report = TreeReport {
             linter,
             by_path: BTreeMap::new(),
@@ -242,6 +252,10 @@ impl Tree {
             chip_coverage::check(members, deleted, &mut report);
             empty_stepping::check(members, &mut report);
             exact_only::check(members, deleted, &mut report);
+            bias_types::check(members, &mut report);
+            if linter.runs(Rule::RivalWinners) {
+                rival_winners::check(members, read, &mut report);
+            }
             kernel_name_clash::check_tree(members, &mut report);
             if let Some(runtime) = linter.runtime {
                 unbuildable::check_tree(members, runtime, &mut report);

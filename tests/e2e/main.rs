@@ -49,6 +49,7 @@ mod rules_instructions;
 mod rules_kernels;
 mod rules_libraries;
 mod rules_overrides;
+mod rules_tables;
 mod runtimes;
 mod select;
 mod select_recorded;

@@ -48,6 +48,7 @@ warning exact-only: 52 in 52
 warning bias-workspace: 39 in 33
 warning repeated-parameter: 21 in 7
 warning solution-index: 14 in 9
+warning tiny-tile: 14 in 9
 warning misspelt-key: 13 in 3
 warning duplicate-key: 12 in 12
 warning library-type-folder: 12 in 12

@@ -16,6 +16,7 @@ mod purpose;
 mod stated_problem;
 mod table;
 mod tensile_problem;
+mod winners;
 
 use std::path::Path;
 
@@ -32,6 +33,7 @@ pub use purpose::Purpose;
 pub use stated_problem::StatedProblem;
 pub use table::{Table, TableKind};
 pub use tensile_problem::TensileProblem;
+pub use winners::{Dispute, Winners};
 
 use crate::installed::CodeObject;
 use crate::is_library;

@@ -276,3 +276,12 @@ impl Factor {
         )
     }
 }
+
+/// The type that hipBLASLt gives a bias whose caller names none.
+pub fn default_bias_type(inputs: [DataType; 2], d: DataType) -> DataType {
+    match d {
+        _ if !inputs.iter().any(|input| input.is_narrow_float()) => d,
+        DataType::Float | DataType::BFloat16 => DataType::BFloat16,
+        _ => DataType::Half,
+    }
+}

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use gemmsmith_lint::{Facts, Finding, Header, Linter, Role, Rule, Tree, is_yaml};
 use memchr::memmem;
@@ -55,16 +55,22 @@ pub fn findings(
     linter: &Linter,
     policy: &Policy,
 ) -> BTreeMap<PathBuf, Vec<Finding>> {
-    complete(&mut tree, inputs, linter, policy);
-    let mut by_path = tree.check(linter, &inputs.searched);
+    let consulted = complete(&mut tree, inputs, linter, policy);
+    let read = |path: &Path| inputs.find(path).or(consulted.get(path))?.read().ok();
+    let mut by_path = tree.check(linter, &inputs.searched, &read);
     for (path, findings) in users_of_changed_kernels(inputs, linter) {
         by_path.entry(path).or_default().extend(findings);
     }
     by_path
 }
 
-/// Adds the logic that the checked files have to be compared with.
-fn complete(tree: &mut Tree, inputs: &Inputs, linter: &Linter, policy: &Policy) {
+/// Adds the logic that the checked files have to be compared with, and gives it.
+fn complete(
+    tree: &mut Tree,
+    inputs: &Inputs,
+    linter: &Linter,
+    policy: &Policy,
+) -> BTreeMap<PathBuf, Input> {
     let deleted: Vec<_> = inputs
         .deleted
         .par_iter()
@@ -74,7 +80,7 @@ fn complete(tree: &mut Tree, inputs: &Inputs, linter: &Linter, policy: &Policy) 
         tree.add_deleted(path, header);
     }
     if !tree.wants_context(linter) {
-        return;
+        return BTreeMap::new();
     }
     let (context, silent, known) = (inputs.context(policy), Linter::new([]), &*tree);
     let facts = |input: Input| {
@@ -86,14 +92,14 @@ fn complete(tree: &mut Tree, inputs: &Inputs, linter: &Linter, policy: &Policy) 
             .flatten()
             .filter(|bytes| known.may_share_a_kernel(bytes));
         let facts = bytes.and_then(|bytes| silent.examine(&input.path, &bytes).facts);
-        Some((
-            input.path,
-            facts.unwrap_or_else(|| Facts::of_header(header)),
-        ))
+        Some((input, facts.unwrap_or_else(|| Facts::of_header(header))))
     };
     let all: Vec<_> = context.into_par_iter().filter_map(facts).collect();
-    all.into_iter()
-        .for_each(|(path, facts)| tree.add(path, Role::Context, facts));
+    let add = |(input, facts): (Input, Facts)| {
+        tree.add(input.path.clone(), Role::Context, facts);
+        (input.path.clone(), input)
+    };
+    all.into_iter().map(add).collect()
 }
 
 /// What a changed or deleted kernel does to the unchanged logic and configs that name it.

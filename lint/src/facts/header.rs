@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Deref;
 
 use gemmsmith_library::logic::{self, TableKind, View};
-use gemmsmith_schema::keys::{LogicDict, Solution};
+use gemmsmith_schema::keys::{LogicDict, ProblemType, Solution};
 use gemmsmith_schema::yaml::{Node, Span};
 use gemmsmith_schema::{Family, Field, File, Logic, Record};
 use gemmsmith_target::Target;
@@ -23,6 +23,8 @@ pub struct Header {
     pub(crate) devices_span: Span,
     /// That of TensileLite's logic.
     pub(crate) problem: Option<Problem>,
+    /// Where its `BiasDataTypeList` stands.
+    pub(crate) bias_types_span: Span,
     /// Only classic logic has one.
     pub(crate) tensile_place: Option<Place>,
 }
@@ -45,13 +47,15 @@ impl Header {
         let View { logic, header, .. } = view;
         let names = logic.parts.node(LogicDict::DeviceNames).map(Node::span);
         let architecture = header.architecture.as_ref().map(|(_, span)| *span);
+        let problem = logic.parts.node(LogicDict::ProblemType);
+        let bias_types =
+            problem.and_then(|map| map.get(ProblemType::BiasDataTypeList.field().name));
         Self {
             stated: header.clone(),
             devices: header.device_ids(),
             devices_span: names.or(architecture).unwrap_or(head(logic.parts.map())),
-            problem: logic
-                .parts
-                .node(LogicDict::ProblemType)
+            bias_types_span: bias_types.map(Node::span).unwrap_or_default(),
+            problem: problem
                 .filter(|_| logic.tensile.is_none())
                 .and_then(Problem::read),
             tensile_place: logic.tensile.as_ref().and_then(|_| Place::of(view)),
@@ -67,6 +71,7 @@ impl Header {
             devices: Vec::new(),
             devices_span: Span::default(),
             problem: config.node(Solution::ProblemType).and_then(Problem::read),
+            bias_types_span: Span::default(),
             tensile_place: None,
         }
     }
@@ -152,6 +157,15 @@ impl Header {
     /// Whether `DeviceNames` has this PCI id.
     pub(crate) fn lists(&self, chip: u16) -> bool {
         self.devices.contains(&format!("{chip:04x}"))
+    }
+
+    /// Whether the chips that `other` is for also get this logic.
+    pub(crate) fn reaches(&self, other: &Self) -> bool {
+        let count = |header: &Self| header.cu_count.map(|(count, _)| count);
+        let chips = self.architecture().and_then(|target| target.chips);
+        let has_chips = chips.is_none_or(|chips| self.lists(chips.base))
+            || other.devices.iter().all(|id| self.devices.contains(id));
+        has_chips && (count(self).is_none() || count(self) == count(other))
     }
 
     /// Equal for files whose kernels can have the same name.

@@ -47,6 +47,8 @@ pub(crate) struct Summary<'d> {
     pub kernel_name: Option<&'d str>,
     /// Equal for solutions that differ in nothing but index and names.
     pub identity: u64,
+    /// Its `MacroTile0` and `MacroTile1`, if it states them.
+    pub tile: Option<[i64; 2]>,
     pub kernel: Option<KernelUse>,
 }
 
@@ -231,6 +233,9 @@ impl<'a, 'd> SolutionView<'a, 'd> {
             unique_id: name(self.own.node(Solution::SolutionUID)),
             kernel_name: self.kernel_name.or(kernel_name.and_then(Node::text)),
             identity,
+            tile: (self.stated(Solution::MacroTile0))
+                .zip(self.stated(Solution::MacroTile1))
+                .map(Into::into),
             kernel,
         }
     }

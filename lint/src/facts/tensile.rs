@@ -62,6 +62,7 @@ pub(crate) fn summary<'d>(
         unique_id: None,
         kernel_name: kernel_name.and_then(|name| name.text()),
         identity: digests.identity().solution,
+        tile: None,
         kernel: None,
     }
 }

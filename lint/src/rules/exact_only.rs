@@ -98,15 +98,6 @@ impl<'h> General<'h> {
         tables
             .into_iter()
             .flatten()
-            .any(|(header, offer)| reaches(header, exact) && offer.lacks(problem).is_none())
+            .any(|(header, offer)| header.reaches(exact) && offer.lacks(problem).is_none())
     }
-}
-
-/// Whether the chips that `exact` is for also get `general`.
-fn reaches(general: &Header, exact: &Header) -> bool {
-    let count = |header: &Header| header.cu_count.map(|(count, _)| count);
-    let chips = general.architecture().and_then(|target| target.chips);
-    let has_chips = chips.is_none_or(|chips| general.lists(chips.base))
-        || exact.devices.iter().all(|id| general.devices.contains(id));
-    has_chips && (count(general).is_none() || count(general) == count(exact))
 }

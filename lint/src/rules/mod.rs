@@ -3,6 +3,7 @@
 
 pub(crate) mod ambiguous_scalar;
 pub(crate) mod architecture_folder;
+pub(crate) mod bias_types;
 pub(crate) mod bias_workspace;
 pub(crate) mod chip_coverage;
 pub(crate) mod chip_id;
@@ -60,11 +61,13 @@ pub(crate) mod repeated_name;
 pub(crate) mod repeated_parameter;
 pub(crate) mod repeated_row;
 pub(crate) mod repeated_solution;
+pub(crate) mod rival_winners;
 pub(crate) mod schedule_name;
 pub(crate) mod sibling_devices;
 pub(crate) mod solution_index;
 pub(crate) mod stray_file;
 pub(crate) mod table_clash;
+pub(crate) mod tiny_tile;
 pub(crate) mod truncated_file;
 pub(crate) mod type_mismatch;
 pub(crate) mod unbuildable;
@@ -103,6 +106,7 @@ crate::rule::list! {
     EmptyStepping in empty_stepping,
     SiblingDevices in sibling_devices,
     ExactOnly in exact_only,
+    BiasTypes in bias_types,
     StrayFile in stray_file,
     FileName in file_name,
     HeaderLayout in header_layout,
@@ -125,6 +129,8 @@ crate::rule::list! {
     DanglingRow in dangling_row,
     MalformedRow in malformed_row,
     RepeatedRow in repeated_row,
+    RivalWinners in rival_winners,
+    TinyTile in tiny_tile,
     InfiniteSpeed in infinite_speed,
     TableClash in table_clash,
     MissingKernel in missing_kernel,

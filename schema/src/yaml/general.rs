@@ -18,6 +18,8 @@ enum Stop {
     Invalid(Error),
     /// As in `[1]#[1, 2]`, which YAML forbids, upstream's parser accepts, and real configs hold.
     UnspacedComment(Error),
+    /// Upstream's parser also accepts a line that begins with a tab, if it is in brackets or quotes.
+    LeadingTab(Error),
 }
 
 pub(super) fn parse(text: &str, start: usize) -> Result<Tree, Error> {
@@ -27,6 +29,7 @@ pub(super) fn parse(text: &str, start: usize) -> Result<Tree, Error> {
             Ok(tree) => return Ok(tree),
             Err(Stop::Invalid(error)) => return Err(error),
             Err(Stop::UnspacedComment(error)) => error,
+            Err(Stop::LeadingTab(error)) => return parse_untabbed(&text, start, error),
         };
         let at = error.span.start();
         reread += text.len();
@@ -37,6 +40,45 @@ pub(super) fn parse(text: &str, start: usize) -> Result<Tree, Error> {
         text.to_mut()
             .replace_range(at..at + length, &" ".repeat(length));
     }
+}
+
+/// Reads `text` with spaces for the tabs that its lines begin with. `error` stands if one of those
+/// lines is outside all brackets and quotes.
+fn parse_untabbed(text: &str, start: usize, error: Error) -> Result<Tree, Error> {
+    let (mut spaced, mut changed) = (text[..start].to_owned(), Vec::new());
+    for line in text[start..].split_inclusive(['\n', '\r']) {
+        let content = line.trim_start_matches([' ', '\t']);
+        let blanks = &line[..line.len() - content.len()];
+        if blanks.contains('\t') && !content.starts_with(['\n', '\r', '#']) {
+            changed.push(spaced.len());
+        }
+        spaced.extend([&blanks.replace('\t', " "), content]);
+    }
+    if changed.is_empty() {
+        return Err(error);
+    }
+    let tree = parse(&spaced, start).map_err(|_| error.clone())?;
+    let is_enclosed = |slot: &&Slot| text[slot.span.start()..].starts_with(['[', '{', '"', '\'']);
+    let is_block = |index: usize| {
+        let first = tree
+            .slots
+            .get(index + 1)
+            .filter(|_| tree.slots[index].extent() > 1);
+        first.is_some_and(|first| first.span.start() == tree.slots[index].span.start())
+    };
+    let slots = tree.slots.iter().enumerate();
+    let own = slots
+        .filter(|&(index, _)| !is_block(index))
+        .map(|(_, slot)| slot);
+    let mut spans = own.filter(is_enclosed).map(|slot| slot.span).peekable();
+    for at in changed {
+        while spans.next_if(|span| span.end() <= at).is_some() {}
+        if spans.peek().is_none_or(|span| span.start() > at) {
+            let span = Span::new(at, at);
+            return Err(Error { span, ..error });
+        }
+    }
+    Ok(tree)
 }
 
 fn build(text: &str, start: usize) -> Result<Tree, Stop> {
@@ -57,6 +99,9 @@ fn build(text: &str, start: usize) -> Result<Tree, Stop> {
                 ErrorKind::CommentNotSeparated => Stop::UnspacedComment(error),
                 ErrorKind::InvalidTrailingSingleQuotedScalar
                 | ErrorKind::InvalidTrailingDoubleQuotedScalar => Stop::UnspacedComment(error),
+                ErrorKind::TabInBlockIndentation | ErrorKind::TabInIndentation => {
+                    Stop::LeadingTab(error)
+                }
                 ErrorKind::RecursionLimitExceeded => Stop::Invalid(too_deep(error.span)),
                 _ => Stop::Invalid(error),
             }

@@ -3,9 +3,11 @@
 use std::fs;
 
 use gemmsmith_schema::metadata_blocks;
-use gemmsmith_schema::yaml::{Document, Span};
+use gemmsmith_schema::yaml::{Document, Span, unmarked};
 use gemmsmith_tests::{files_below, test_data};
 use proptest::prelude::*;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use crate::{documents, seeded};
 
@@ -39,7 +41,12 @@ proptest! {
 
     #[test]
     fn damaged_documents_are_never_misread(text in documents::damaged()) {
-        assert_agree(&text, whole(&text));
+        // Lint asks libyaml only about what the scanner leaves.
+        if assert_agree(&text, whole(&text)) {
+            let mut documents = serde_yaml::Deserializer::from_str(unmarked(&text));
+            let fault = documents.find_map(|each| IgnoredAny::deserialize(each).err());
+            prop_assert!(fault.is_none(), "{fault:?} in {text:?}");
+        }
     }
 }
 
@@ -89,6 +96,20 @@ fn a_comment_needs_no_space_before_it() {
             shown(&format!("{head}a: [1]#[2]\nb: 'x'#y\n")),
             r#"{Str("a"): [Int(1)], Str("b"): Str("x")}"#
         );
+    }
+}
+
+#[test]
+fn a_line_may_begin_with_a_tab_only_in_brackets_or_quotes() {
+    let text = "- - a: [1,\n\t2, [\n\t\t3]]\n    b: 'x\n\ty'\n";
+    assert_eq!(
+        shown(text),
+        r#"[[{Str("a"): [Int(1), Int(2), [Int(3)]], Str("b"): Str("x y")}]]"#
+    );
+    for outside in ["- - 'a': 1\n\t   b: 2\n", "- - [1]\n\t - [2]\n"] {
+        let text = format!("{text}{outside}");
+        let error = Document::parse(&text).unwrap_err();
+        assert_eq!(Some(error.span.start()), text.rfind('\t'), "{error}");
     }
 }
 

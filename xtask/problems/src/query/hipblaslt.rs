@@ -2,7 +2,7 @@
 
 use anyhow::bail;
 use gemmsmith_library::Format;
-use gemmsmith_library::select::Query;
+use gemmsmith_library::select::{Query, default_bias_type};
 use gemmsmith_schema::wire::{DataType, ProblemType};
 
 use super::spelt_for;
@@ -38,12 +38,10 @@ pub(super) fn query(problem: &Problem, runtime: Format) -> anyhow::Result<Query>
     );
 
     if let Some(bias) = problem.bias {
-        query.bias = Some(match d {
-            _ if bias.is_typed || !(a.is_narrow_float() || b.is_narrow_float()) => {
-                spelt(bias.data_type)
-            }
-            DataType::Float | DataType::BFloat16 => DataType::BFloat16,
-            _ => DataType::Half,
+        query.bias = Some(if bias.is_typed {
+            spelt(bias.data_type)
+        } else {
+            default_bias_type([a, b], d)
         });
         query.bias_source = match bias.source {
             BiasSource::A => 0,
