@@ -10,9 +10,10 @@ use gemmsmith_schema::keys;
 use gemmsmith_schema::overlay::Overlay;
 use gemmsmith_schema::yaml;
 
+use super::Options;
 use super::types::TypeCheck;
 use crate::logic::{KernelConfig, kernel_config};
-use crate::{Error, is_own_kernel, read_source};
+use crate::{Error, is_own_kernel};
 
 /// The custom kernels that a build can use. Each is read when a solution first names it.
 pub struct CustomKernels {
@@ -80,7 +81,7 @@ impl CustomKernels {
             .map_or(0, |count| count.load(Ordering::Relaxed))
     }
 
-    pub(super) fn find(&self, name: &str, overlay: &Overlay) -> Result<Lookup<'_>, Error> {
+    pub(super) fn find(&self, name: &str, options: &Options) -> Result<Lookup<'_>, Error> {
         if is_own_kernel(name) {
             return Ok(Lookup::NotNeeded);
         }
@@ -93,7 +94,7 @@ impl CustomKernels {
         };
         let metadata = kernel
             .metadata
-            .get_or_init(|| kernel.read(overlay))
+            .get_or_init(|| kernel.read(options))
             .as_ref()
             .map_err(Error::clone)?;
         Ok(Lookup::Found(&metadata.config))
@@ -110,10 +111,10 @@ impl CustomKernels {
 }
 
 impl Kernel {
-    fn read(&self, overlay: &Overlay) -> Result<Metadata, Error> {
-        let first = Metadata::read(&self.paths[0], overlay)?;
+    fn read(&self, options: &Options) -> Result<Metadata, Error> {
+        let first = Metadata::read(&self.paths[0], options)?;
         for other in &self.paths[1..] {
-            if Metadata::read(other, overlay)?.config.text() != first.config.text() {
+            if Metadata::read(other, options)?.config.text() != first.config.text() {
                 let cause = format!(
                     "{} has the same name and other metadata",
                     self.paths[0].display()
@@ -126,9 +127,9 @@ impl Kernel {
 }
 
 impl Metadata {
-    fn read(path: &Path, overlay: &Overlay) -> Result<Self, Error> {
-        let bytes = read_source(path).map_err(|error| Error::about(path, error))?;
-        Self::parse(&bytes, overlay).map_err(|error| Error::within(path, &bytes, error))
+    fn read(path: &Path, options: &Options) -> Result<Self, Error> {
+        let bytes = (options.reader)(path).map_err(|error| Error::about(path, error))?;
+        Self::parse(&bytes, &options.overlay).map_err(|error| Error::within(path, &bytes, error))
     }
 
     fn parse(bytes: &[u8], overlay: &Overlay) -> Result<Self, yaml::Error> {

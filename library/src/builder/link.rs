@@ -1,6 +1,6 @@
 //! Joining units into library files.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use gemmsmith_schema::Format;
@@ -28,6 +28,7 @@ pub struct Build {
     plans: Vec<Plan>,
     conversions: u64,
     passed_over: Vec<Error>,
+    has_full_names: bool,
 }
 
 pub(super) struct Plan {
@@ -57,6 +58,7 @@ impl Build {
         Ok(Self {
             naming: Naming::new(
                 options.runtime,
+ options.full_names,
                 units
                     .iter()
                     .flat_map(|unit| &unit.solutions)
@@ -68,6 +70,7 @@ impl Build {
             units,
             classic: tensile::Linked::default(),
             passed_over,
+ has_full_names: options.full_names,
         })
     }
 
@@ -76,14 +79,15 @@ impl Build {
         passed_over: Vec<Error>,
         options: &Options,
     ) -> Result<Self, Error> {
-        let classic = tensile::Linked::new(units, options.layout)?;
+        let classic = tensile::Linked::new(units, options)?;
         Ok(Self {
             units: Vec::new(),
-            naming: Naming::new(options.runtime, std::iter::empty()),
+            naming: Naming::new(options.runtime, options.full_names, std::iter::empty()),
             plans: classic.plan_files(options)?,
             conversions: classic.units.iter().map(|unit| unit.conversions).sum(),
             classic,
             passed_over,
+ has_full_names: options.full_names,
         })
     }
 
@@ -107,6 +111,31 @@ impl Build {
         let mut all = self.units.iter().map(|unit| &unit.hardware);
         all.any(|hardware| hardware.architecture == architecture || hardware.target == architecture)
             || self.classic.covers(architecture)
+    }
+
+    pub(crate) fn has_full_names(&self) -> bool {
+        self.has_full_names
+    }
+
+    /// The stems of the files that hold the solutions of some logic files.
+    pub fn stems_of(&self, is_wanted: impl Fn(&Path) -> bool) -> Vec<&str> {
+        let wanted = Vec::from_iter(self.indices().map(|(path, _)| is_wanted(path)));
+        let holds = |plan: &&Plan| match &plan.content {
+            Content::Library { units, .. } => units.iter().any(|&unit| wanted[unit]),
+            Content::Mapping(_) => false,
+        };
+        let plans = self.plans.iter().filter(holds);
+        plans.map(|plan| name::stem(Path::new(&plan.name))).collect()
+    }
+
+    /// For each index, in a build of one architecture, its logic file and its position there.
+    pub fn positions(&self) -> HashMap<i32, (&Path, usize)> {
+        let mut positions = HashMap::new();
+        for (path, indices) in self.indices() {
+            let own = indices.iter().enumerate();
+            positions.extend(own.map(|(position, &index)| (index, (path, position))));
+        }
+        positions
     }
 
     /// The logic file and line of the solution with `index`, in a build of one architecture. This

@@ -1,11 +1,16 @@
 //! What a build can be told.
 
+use std::path::Path;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use gemmsmith_schema::Format;
 use gemmsmith_schema::overlay::Overlay;
 
 use super::CustomKernels;
+
+/// Gives the content of a file.
+pub type Reader = Arc<dyn Fn(&Path) -> std::io::Result<Vec<u8>> + Send + Sync>;
 
 /// The settings of one build.
 #[non_exhaustive]
@@ -24,6 +29,10 @@ pub struct Options {
     pub architectures: Vec<String>,
     /// Whether files are written as `.dat.zlib` for a loader that reads those.
     pub compress: bool,
+    /// Reads logic and custom kernels, which need not be on disk.
+    pub reader: Reader,
+    /// Whether names list every parameter, so that they can be held against those of another build.
+    pub full_names: bool,
 }
 
 impl Options {
@@ -37,6 +46,8 @@ impl Options {
             overlay: Overlay::default(),
             architectures: Vec::new(),
             compress: true,
+            reader: Arc::new(crate::read_source),
+            full_names: false,
         }
     }
 }

@@ -16,7 +16,7 @@ use super::types::TypeCheck;
 use super::{HipccVersion, Options, floats};
 use crate::logic::problem::Problem;
 use crate::logic::{Header, View};
-use crate::{Error, read_source};
+use crate::Error;
 
 /// All that a build needs of one logic file.
 pub(super) struct Unit {
@@ -61,7 +61,7 @@ impl From<yaml::Error> for Fault {
 
 impl Unit {
     pub fn read(path: &Path, options: &Options) -> Result<Input, Error> {
-        let bytes = read_source(path).map_err(|error| Error::about(path, error))?;
+        let bytes = (options.reader)(path).map_err(|error| Error::about(path, error))?;
         Self::parse(path, &bytes, options).map_err(|fault| match fault {
             Fault::Here(error) => Error::within(path, &bytes, error),
             Fault::Elsewhere(error) => error,
@@ -233,7 +233,7 @@ fn compile(
     if let Some(name) = parameters.kernel_name() {
         match options
             .custom_kernels
-            .find(name, &options.overlay)
+            .find(name, options)
             .map_err(Fault::Elsewhere)?
         {
             Lookup::Found(config) => parameters.custom = Some(config.record()),

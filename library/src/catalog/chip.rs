@@ -24,7 +24,7 @@ pub struct Chip {
 
 impl Chip {
     /// What `predicates` ask for. `architecture` counts if they name none.
-    pub(super) fn of<'p>(
+    pub(crate) fn of<'p>(
         predicates: impl IntoIterator<Item = &'p Predicate>,
         architecture: &str,
     ) -> Self {
@@ -36,6 +36,16 @@ impl Chip {
         };
         predicates.into_iter().for_each(|each| chip.narrow(each));
         chip
+    }
+
+    /// Those that are like `device`.
+    pub fn one(device: &Device<'_>) -> Self {
+        Self {
+            architecture: device.architecture.to_owned(),
+            compute_units: Some(device.compute_units),
+            chip_id: device.chip_id,
+            is_apu: device.is_apu,
+        }
     }
 
     fn narrow(&mut self, predicate: &Predicate) {

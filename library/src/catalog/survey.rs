@@ -25,7 +25,7 @@ pub struct Family {
     /// What it does to A and B.
     pub transposes: Transposes,
     /// A product that uses all its features.
-    pub(super) query: Query,
+    pub(crate) query: Query,
     /// By K and batch. A range that is open has 0.
     pub(super) depths: BTreeMap<[u64; 2], Depth>,
 }
@@ -41,17 +41,22 @@ pub(super) struct Depth {
 impl Survey {
     /// Reads each lazy child once. `architecture` is that of the rows that name none.
     pub fn of(selector: &Selector, architecture: &str) -> Self {
-        Self::new(selector, architecture, false)
+        Self::new(selector, architecture, false, &|_| true)
     }
 
     /// As [`Self::of`], with the tuned sizes that maps are drawn at.
     pub fn with_sizes(selector: &Selector, architecture: &str) -> Self {
-        Self::new(selector, architecture, true)
+        Self::new(selector, architecture, true, &|_| true)
     }
 
-    fn new(selector: &Selector, architecture: &str, keeps_sizes: bool) -> Self {
+    /// As [`Self::of`], of the master and the lazy children with some stems.
+    pub(crate) fn of_some(selector: &Selector, architecture: &str, is_wanted: &dyn Fn(&str) -> bool) -> Self {
+        Self::new(selector, architecture, false, is_wanted)
+    }
+
+    fn new(selector: &Selector, architecture: &str, keeps_sizes: bool, is_wanted: &dyn Fn(&str) -> bool) -> Self {
         let mut families = BTreeMap::new();
-        let faults = selector.for_each_member(|member| {
+        let faults = selector.for_each_member(is_wanted, |member| {
             let own = &member.solution.hardware_predicate;
             let chip = Chip::of(member.hardware.iter().copied().chain([own]), architecture);
             let query = Query::served_by(member.solution);

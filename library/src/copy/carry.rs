@@ -94,6 +94,35 @@ pub fn differences(old: &Solution, new: &Solution) -> Vec<String> {
     keys
 }
 
+/// What makes `new`, which `library` gave for `query`, another kernel than `old`; nothing if it is the
+/// same.
+pub fn changes(
+    old: &Solution,
+    new: &Solution,
+    library: &Selector,
+    device: &Device<'_>,
+    query: &Query,
+) -> Result<Vec<String>, Error> {
+    if old.name == new.name && old.size_mapping == new.size_mapping {
+        return Ok(Vec::new());
+    }
+    // One builder made both, so even what it derives tells them apart.
+    let is_exact = library.has_full_names;
+    let mut keys = match is_exact {
+        true => differing(&parameters(old), &parameters(new)),
+        false => differences(old, new),
+    };
+    // What a release derives in its own way may also be all that sets two of its solutions apart.
+    let has_twin = || {
+        let found = counterpart(old, library, device, query)?;
+        Ok::<_, Error>(matches!(found, Counterpart::Same(twin) if twin.name != new.name))
+    };
+    if keys.is_empty() && old.name != new.name && (is_exact || has_twin()?) {
+        keys.push("name".into());
+    }
+    Ok(keys)
+}
+
 fn is_derived(key: &str) -> bool {
     DERIVED.contains(&key)
 }

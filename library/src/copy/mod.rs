@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
-pub use carry::{Counterpart, counterpart, differences};
+pub use carry::{Counterpart, changes, counterpart, differences};
 pub use neighbours::{Axis, Move, Neighbours};
 pub use pin::{Outcome, Pins, Refusal};
 pub(crate) use pin_rows::{DETOUR, is_detour};

@@ -5,6 +5,7 @@
 
 mod children;
 mod details;
+pub mod impact;
 mod pairing;
 mod sizes;
 

@@ -19,21 +19,33 @@ pub(crate) struct Member<'m> {
 
 struct Walk<'w> {
     selector: &'w Selector,
+    is_wanted: &'w dyn Fn(&str) -> bool,
     visit: &'w mut dyn FnMut(Member<'_>),
     faults: Vec<Error>,
 }
 
 impl Selector {
     /// Visits each solution of the usual tables, with one lazy child held at a time. It goes on past the
-    /// files that cannot be read, and gives their faults.
-    pub(crate) fn for_each_member(&self, mut visit: impl FnMut(Member<'_>)) -> Vec<Error> {
+    /// files that cannot be read, and gives their faults. `is_wanted` is asked about a child's stem.
+    pub(crate) fn for_each_member(&self, is_wanted: &dyn Fn(&str) -> bool, mut visit: impl FnMut(Member<'_>)) -> Vec<Error> {
         let mut walk = Walk {
             selector: self,
+            is_wanted,
             visit: &mut visit,
             faults: Vec::new(),
         };
         walk.branch(&self.master, &self.master.root, &[]);
         walk.faults
+    }
+
+    /// The predicates by which the master tells GPUs apart.
+    pub(crate) fn hardware_rows(&self) -> impl Iterator<Item = &Predicate> {
+        let rows = match &self.master.root {
+            Branch::Rows(rows) => &rows[..],
+            _ => &[],
+        };
+        let predicates = rows.iter().map(|(predicate, _)| predicate);
+        predicates.filter(|each| matches!(each, Predicate::AMDGPU { .. }))
     }
 }
 
@@ -51,6 +63,7 @@ impl Walk<'_> {
                     self.branch(file, below, hardware);
                 }
             }
+            &Branch::Child(position) if !(self.is_wanted)(&file.stems[position]) => {}
             &Branch::Child(position) => match self.selector.load_child(position) {
                 Ok(child) => self.branch(&child, &child.root, hardware),
                 Err(fault) => self.faults.push(fault),
@@ -98,7 +111,7 @@ fn is_usual(row: &Predicate) -> bool {
         )
 }
 
-fn sizes_of(table: &Table, key: &[i64]) -> impl Iterator<Item = [u64; 4]> {
+pub(super) fn sizes_of(table: &Table, key: &[i64]) -> impl Iterator<Item = [u64; 4]> {
     let ends = (key.len() / table.properties.len().max(1)).max(1);
     (0..ends).map(move |end| {
         let mut size = [0, 0, 0, 1];

@@ -4,7 +4,7 @@ use gemmsmith_schema::wire::SizeMapping;
 
 use super::{Device, Query};
 
-const MAX_SPLIT_WORKSPACE: u64 = 128 << 20;
+pub(super) const MAX_SPLIT_WORKSPACE: u64 = 128 << 20;
 /// The synchroniser of loaders whose predicate counts threads, and of those where it counts waves.
 const SYNCHRONIZER_WORDS_BY_THREADS: u64 = 40960;
 const SYNCHRONIZER_WORDS_BY_WAVES: u64 = 409_600 * 16;

@@ -1,6 +1,7 @@
 //! Which solution upstream's runtime picks for a problem.
 
 mod by_index;
+mod conditions;
 mod contents;
 mod fit;
 mod holders;
@@ -9,6 +10,7 @@ mod limits;
 mod loaded;
 mod loader_sort;
 mod origin;
+mod probe;
 mod query;
 mod reach;
 mod search;
@@ -26,15 +28,19 @@ use gemmsmith_schema::{Format, FormatSet};
 use gemmsmith_target::{Family, Mapping, Matrix, Target};
 
 pub use by_index::ByIndex;
+pub(crate) use conditions::{Condition, Demands};
+pub use conditions::{EXTENT, Size};
 pub(crate) use contents::indices as indices_of_node;
 pub use fit::{Fit, Split};
 pub(crate) use holders::Holder;
 pub use origin::{Origin, TunedSize};
 pub use query::{Device, Factor, Metric, Query, default_bias_type};
 pub use reach::reach_in_grid;
+pub(crate) use probe::{Asked, Decision, Offer, Probe, Route, Stop};
 pub(crate) use search::NO_SOLUTION;
 pub use search::{Answer, Request, Step};
 pub use spelling::spell;
+pub(crate) use tables::{Measure, measure};
 pub use verdict::{Standing, Verdict};
 
 use self::loaded::Loaded;
@@ -52,6 +58,8 @@ pub struct Selector {
     mapping: OnceLock<Option<Vec<(i32, String)>>>,
     installation: Installation,
     runtime: Format,
+    /// Whether the names of its solutions list every parameter.
+    pub(crate) has_full_names: bool,
 }
 
 impl Selector {
@@ -70,10 +78,16 @@ impl Selector {
 
     /// As [`Self::of`], for the library that `build` would write. No file is written.
     pub fn of_build(build: Arc<Build>, target: &str) -> Result<Option<Self>, Error> {
-        Self::of(&Installation::of_build(build), target)
+        let has_full_names = build.has_full_names();
+        let selector = Self::of(&Installation::of_build(build), target)?;
+        Ok(selector.map(|selector| Self {
+            has_full_names,
+            ..selector
+        }))
     }
 
-    fn load(installation: Installation, path: &Path) -> Result<Self, Error> {
+    /// Loads the master at `path`, which is one of the files of `installation`.
+    pub fn load(installation: Installation, path: &Path) -> Result<Self, Error> {
         let (master, formats) = read(&installation, path, |msgpack| {
             Ok((Loaded::decode(path, msgpack)?, verify::formats(msgpack)))
         })?;
@@ -92,6 +106,7 @@ impl Selector {
             mapping: OnceLock::new(),
             installation,
             runtime,
+            has_full_names: false,
         })
     }
 
@@ -176,6 +191,7 @@ impl Selector {
             explains: false,
             overrides: &[],
             scans: false,
+            traces: false,
             pass: Pass::Choose,
             is_for_any_gpu: false,
             answer: Answer::default(),

@@ -1,15 +1,17 @@
 //! The walk down the tree.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use gemmsmith_schema::wire::{DataType, Feature, MatchingRow, Node, Predicate, Solution, Tree};
 use gemmsmith_target::Family;
 
 use super::holds::Setting;
 use super::loaded::{Branch, Loaded};
-use super::tables::{Table, TableSearch};
+use super::probe::{Asked, Decision};
+use super::tables::{Note, Table, TableSearch, measure};
 use super::{ByIndex, Device, Factor, Origin, Query, Selector, trees};
 use crate::Error;
+use crate::copy::is_detour;
 use crate::logic::TableKind;
 
 /// In Tensile's libraries, the index of a node that offers nothing.
@@ -43,6 +45,8 @@ pub struct Answer<'s> {
     pub scanned: usize,
     /// The way to them, if it was asked for, each step with its depth.
     pub steps: Vec<(usize, Step<'s>)>,
+    /// Those of a trace.
+    pub(crate) decisions: Vec<Decision<'s>>,
 }
 
 /// Something that a search met. `failed` is the predicate that did not hold.
@@ -100,6 +104,8 @@ pub(super) struct Search<'s, 'q> {
     pub explains: bool,
     pub overrides: &'q [i32],
     pub scans: bool,
+    /// Whether the decisions are kept, and rows for single sizes are passed over.
+    pub traces: bool,
     pub pass: Pass,
     /// Whether the walk is below a first row that asks nothing of the device.
     pub is_for_any_gpu: bool,
@@ -199,6 +205,16 @@ impl<'s> Search<'s, '_> {
         }
     }
 
+    fn decide(&mut self, decision: Decision<'s>) {
+        if self.traces {
+            self.answer.decisions.push(decision);
+        }
+    }
+
+    fn decide_by(&mut self, asked: Asked<'s>) {
+        self.decide(Decision::Asked(asked, self.query.math_op));
+    }
+
     fn wanted(&self) -> usize {
         self.count - self.answer.solutions.len()
     }
@@ -226,7 +242,14 @@ impl<'s> Search<'s, '_> {
                     if self.wanted() == 0 {
                         break;
                     }
+                    if self.traces && is_detour(predicate) {
+                        continue;
+                    }
                     let failed = self.query.fails(predicate, self.setting());
+                    let deciding = failed.unwrap_or(predicate);
+                    if self.traces && self.query.asks_about_sizes(deciding, self.setting()) {
+                        self.decide_by(Asked::Branch(predicate));
+                    }
                     self.note(depth, Step::Row { predicate, failed });
                     if depth == 0 {
                         self.is_for_any_gpu = matches!(predicate, Predicate::TruePred);
@@ -293,7 +316,11 @@ impl<'s> Search<'s, '_> {
             .collect();
         for index in indices.into_iter().filter(|index| !offered.contains(index)) {
             let solution = file.solution(index)?;
-            if self.wanted() > 0 && self.refusal(solution).is_none() {
+            if self.wanted() == 0 {
+                continue;
+            }
+            self.decide_by(Asked::Solution(solution));
+            if self.refusal(solution).is_none() {
                 self.note_candidate(1, &[], solution, None);
                 self.answer.solutions.push(solution);
                 self.answer.origin.get_or_insert(Origin::Scan);
@@ -329,11 +356,13 @@ impl<'s> Search<'s, '_> {
                 null_value: Some(fallback),
             } => {
                 self.note_table(depth, node.tag(), trees.len());
+                self.decide(Decision::Opaque);
                 self.ask_trees(file, features, trees, fallback, depth + 1)?;
             }
             Node::FreeSize { table } => self.note_table(depth, node.tag(), table.len()),
             Node::Prediction { table } | Node::MLPClassification { table } => {
                 self.note_table(depth, node.tag(), table.len());
+                self.decide(Decision::Opaque);
                 self.estimate(file, table, depth + 1)?;
             }
             Node::ProblemMap { .. } => return refuse("a problem map is not keyed by operation"),
@@ -353,6 +382,18 @@ impl<'s> Search<'s, '_> {
         table: &'s Table,
         depth: usize,
     ) -> Result<(), Error> {
+        let kind = TableKind::named(&table.distance);
+        match kind.filter(|_| self.traces) {
+            Some(TableKind::Equality) => return Ok(()),
+            Some(kind) if measure(kind).is_some() => {
+                // Nothing behind this is traced, and such a table is slow to search.
+                self.decide(Decision::Nearest);
+                self.count = 0;
+                return Ok(());
+            }
+            Some(_) if !table.has_usual_columns() => self.decide(Decision::Opaque),
+            _ => {}
+        }
         // Thousands of rows share a few solutions.
         let mut rejected = Vec::new();
         let usable = |row: &MatchingRow| {
@@ -369,14 +410,35 @@ impl<'s> Search<'s, '_> {
         };
         let mut search = TableSearch::new(&file.path, table, self.query, usable)?;
         search.tried = self.explains.then(Vec::new);
+        search.notes = (self.traces && table.has_usual_columns()).then(Vec::new);
         let found = search.run(&table.distance, self.wanted(), self.selector.runtime)?;
-        if let Some(tried) = search.tried {
+        let (tried, notes) = (search.tried, search.notes);
+        if let Some(tried) = tried {
             self.note_rows(file, &tried, &found, depth)?;
         }
+        if let Some(notes) = notes {
+            self.decide_as_table(file, notes)?;
+        }
         for row in found {
-            let kind = TableKind::named(&table.distance);
             let origin = Origin::of_row(kind, &table.properties, &row.key, self.query);
             self.offer(file.solution(row.index)?, origin);
+        }
+        Ok(())
+    }
+
+    fn decide_as_table(&mut self, file: &'s Loaded, notes: Vec<Note<'s>>) -> Result<(), Error> {
+        let mut asked = BTreeSet::new();
+        for note in notes {
+            match note {
+                Note::Met(condition) => self.decide(Decision::Met(condition)),
+                Note::Tried(row) if !asked.insert(row.index) => {}
+                Note::Tried(row) => self.decide_by(Asked::Solution(file.solution(row.index)?)),
+                Note::Cell(rows) => {
+                    let rows = rows.iter().map(|row| Ok((row, file.solution(row.index)?)));
+                    let rows = rows.collect::<Result<_, Error>>()?;
+                    self.decide(Decision::Cell(rows, self.query.math_op));
+                }
+            }
         }
         Ok(())
     }
@@ -465,6 +527,7 @@ impl<'s> Search<'s, '_> {
     }
 
     fn accepts(&mut self, solution: &'s Solution, depth: usize) -> bool {
+        self.decide_by(Asked::Solution(solution));
         let failed = self.refusal(solution);
         self.note_candidate(depth, &[], solution, failed);
         failed.is_none()

@@ -1,6 +1,7 @@
 //! Searching size tables as upstream's runtime does.
 
 use std::collections::BTreeSet;
+use std::iter::successors;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::OnceLock;
@@ -8,8 +9,10 @@ use std::sync::OnceLock;
 use gemmsmith_schema::Format;
 use gemmsmith_schema::wire::{MatchingRow, Number, Property};
 
+use super::conditions::{Condition, EXTENT, last_holding};
 use super::{Query, loader_sort};
 use crate::Error;
+use crate::builder::SIZE_PROPERTIES;
 use crate::logic::TableKind;
 
 /// A row of ranges has two bounds for each size.
@@ -22,9 +25,44 @@ const GRID_EXTENT: f64 = 32768.0;
 
 type Found<'t> = Result<Option<&'t MatchingRow>, Error>;
 
-fn speed(row: &MatchingRow) -> f64 {
+pub(super) fn speed(row: &MatchingRow) -> f64 {
     row.speed.map_or(0.0, Number::to_f64)
 }
+
+/// How far apart two values of one size are. A row's distance is the sum over its sizes.
+pub(crate) type Measure = fn(f64, f64) -> f64;
+
+/// That of a table which takes its nearest row.
+pub(crate) fn measure(kind: TableKind) -> Option<Measure> {
+    match kind {
+        TableKind::Euclidean => Some(squared),
+        TableKind::Manhattan => Some(straight),
+        TableKind::Ratio => Some(ratio),
+        _ => None,
+    }
+}
+
+fn squared(a: f64, b: f64) -> f64 {
+    (a - b) * (a - b)
+}
+
+fn straight(a: f64, b: f64) -> f64 {
+    (a - b).abs()
+}
+
+fn ratio(a: f64, b: f64) -> f64 {
+    (a / b).ln().abs()
+}
+
+/// What a search for a single product went by.
+pub(super) enum Note<'t> {
+    Met(Condition),
+    Tried(&'t MatchingRow),
+    Cell(&'t [MatchingRow]),
+}
+
+/// The position among M, N and K of each usual column.
+const AXES: [Option<usize>; 4] = [Some(0), Some(1), None, Some(2)];
 
 /// How far a search for the nearest row looks.
 #[derive(Clone, Copy, PartialEq)]
@@ -62,6 +100,13 @@ impl Table {
         }
     }
 
+    /// Whether it is keyed by M, N, batch and K, or by two bounds of each.
+    pub fn has_usual_columns(&self) -> bool {
+        let bounds = 1 + usize::from(self.distance == TableKind::Range.name());
+        let usual = SIZE_PROPERTIES.iter();
+        (self.properties.iter()).eq(usual.flat_map(|each| std::iter::repeat_n(each, bounds)))
+    }
+
     /// Those of its solutions, each once.
     pub fn indices(&self) -> &[i32] {
         self.indices.get_or_init(|| {
@@ -85,6 +130,8 @@ pub(super) struct TableSearch<'t, Usable> {
     usable: Usable,
     /// The rows that were asked about, if someone wants to know.
     pub tried: Option<Vec<&'t MatchingRow>>,
+    /// For a trace, of a table with the usual columns.
+    pub notes: Option<Vec<Note<'t>>>,
 }
 
 impl<'t, Usable: FnMut(&'t MatchingRow) -> Result<bool, Error>> TableSearch<'t, Usable> {
@@ -118,6 +165,7 @@ impl<'t, Usable: FnMut(&'t MatchingRow) -> Result<bool, Error>> TableSearch<'t, 
             key_length,
             usable,
             tried: None,
+            notes: None,
         })
     }
 
@@ -141,13 +189,9 @@ impl<'t, Usable: FnMut(&'t MatchingRow) -> Result<bool, Error>> TableSearch<'t, 
             }
             Some(TableKind::Equality) => self.exact()?,
             Some(TableKind::Range) => self.in_range()?,
-            Some(TableKind::Euclidean) => {
-                self.nearest(|a, b| (a - b) * (a - b), Reach::UntilFarther)?
-            }
-            Some(TableKind::Manhattan) => {
-                self.nearest(|a, b| (a - b).abs(), Reach::UntilFarther)?
-            }
-            Some(TableKind::Ratio) => self.nearest(|a, b| (a / b).ln().abs(), Reach::Whole)?,
+            Some(TableKind::Euclidean) => self.nearest(squared, Reach::UntilFarther)?,
+            Some(TableKind::Manhattan) => self.nearest(straight, Reach::UntilFarther)?,
+            Some(TableKind::Ratio) => self.nearest(ratio, Reach::Whole)?,
             _ => {
                 return Err(Error::about(
                     self.path,
@@ -162,10 +206,23 @@ impl<'t, Usable: FnMut(&'t MatchingRow) -> Result<bool, Error>> TableSearch<'t, 
         &self.key[..self.key_length]
     }
 
+    fn note(&mut self, note: Note<'t>) {
+        if let Some(notes) = &mut self.notes {
+            notes.push(note);
+        }
+    }
+
+    fn note_bound(&mut self, column: usize, bound: fn(usize, u64) -> Condition, value: i64) {
+        if let Some(axis) = AXES[column] {
+            self.note(Note::Met(bound(axis, value.max(0).unsigned_abs())));
+        }
+    }
+
     fn is_usable(&mut self, row: &'t MatchingRow) -> Result<bool, Error> {
         if let Some(tried) = &mut self.tried {
             tried.push(row);
         }
+        self.note(Note::Tried(row));
         (self.usable)(row)
     }
 
@@ -195,19 +252,28 @@ impl<'t, Usable: FnMut(&'t MatchingRow) -> Result<bool, Error>> TableSearch<'t, 
 
     /// Only the first row that holds the size is tried.
     fn in_range(&mut self) -> Found<'t> {
-        let holds = |row: &&MatchingRow| {
-            let mut bounds = row.key.iter().zip(self.key()).enumerate();
-            bounds.all(|(column, (&bound, &size))| {
-                bound == OPEN
-                    || if column % 2 == 0 {
-                        size >= bound
-                    } else {
-                        size <= bound
+        for row in self.table {
+            let bounds = row.key.iter().copied().take(self.key_length).enumerate();
+            let bounds = bounds.filter(|&(_, bound)| bound != OPEN);
+            let broken = bounds.clone().find(|&(column, bound)| match column % 2 {
+                0 => self.key[column] < bound,
+                _ => self.key[column] > bound,
+            });
+            match broken {
+                Some((column, least)) if column % 2 == 0 => {
+                    self.note_bound(column / 2, Condition::AtMost, least - 1);
+                }
+                Some((column, most)) => self.note_bound(column / 2, Condition::AtLeast, most + 1),
+                None => {
+                    for (column, bound) in bounds {
+                        let kind = [Condition::AtLeast, Condition::AtMost][column % 2];
+                        self.note_bound(column / 2, kind, bound);
                     }
-            })
-        };
-        let row = self.table.iter().find(holds);
-        self.first_usable(row)
+                    return self.first_usable([row]);
+                }
+            }
+        }
+        Ok(None)
     }
 
     /// The usable row with the least sum of `measure`; the fastest of equals. Like upstream, this
@@ -326,7 +392,7 @@ impl<'t, Usable: FnMut(&'t MatchingRow) -> Result<bool, Error>> TableSearch<'t, 
 
     /// The rows of `range` that share the least value at or above the key's in `column`, or else
     /// the greatest.
-    fn run_at_or_above(&self, range: Range<usize>, column: usize) -> Range<usize> {
+    fn run_at_or_above(&mut self, range: Range<usize>, column: usize) -> Range<usize> {
         let rows = &self.keys[range.clone()];
         let value = |row: &FlatKey| row[column];
         let (target, last) = (self.key[column], rows.len() - 1);
@@ -346,24 +412,90 @@ impl<'t, Usable: FnMut(&'t MatchingRow) -> Result<bool, Error>> TableSearch<'t, 
         let known = reach / 2 + 1;
         let length =
             known + run[known..reach.min(run.len())].partition_point(|row| value(row) <= shared);
+        if self.notes.is_some() {
+            if let Some(below) = rows[..first].last() {
+                self.note_bound(column, Condition::AtLeast, value(below) + 1);
+            }
+            if length < run.len() {
+                self.note_bound(column, Condition::AtMost, shared);
+            }
+        }
         range.start + first..range.start + first + length
     }
 
     fn best_in(&mut self, cell: &'t [MatchingRow], by_k_alone: bool) -> Found<'t> {
         let [m, n, batch, k] = sizes(self.key());
+        if self.notes.is_some() {
+            return self.trace_cell(cell, by_k_alone);
+        }
         if by_k_alone {
-            return self.least(cell.iter().rev(), |row| (sizes(&row.key)[3] - k).abs());
+            return self.least(cell.iter().rev(), |row| along_k(row, k));
         }
         let in_plane = cell
             .first()
             .map_or(0.0, |row| plane_distance([m, n], sizes(&row.key)));
-        let rank = |row: &MatchingRow| {
-            let [_, _, row_batch, row_k] = sizes(&row.key);
-            let along_k = in_plane + (row_k - k).abs() / (row_k + 8.0 * k);
-            along_k + (row_batch - batch).abs() / (row_batch + 8.0 * batch)
-        };
-        self.least(cell.iter(), rank)
+        self.least(cell.iter(), |row| in_cell(row, in_plane, batch, k))
     }
+
+    /// As [`Self::best_in`] without the rounding that M and N cause, and notes the values of K for
+    /// which the same row wins.
+    fn trace_cell(&mut self, cell: &'t [MatchingRow], by_k_alone: bool) -> Found<'t> {
+        self.note(Note::Cell(cell));
+        let start = self.notes.as_ref().map_or(0, Vec::len);
+        let rank = |row: &MatchingRow, k: u64| match by_k_alone {
+            true => along_k(row, k as f64),
+            false => in_cell(row, 0.0, 1.0, k as f64),
+        };
+        let (mut rows, k) = (Vec::from_iter(cell), self.key[3].unsigned_abs());
+        if by_k_alone {
+            rows.reverse();
+        }
+        let Some(best) = self.least(rows.iter().copied(), |row| rank(row, k))? else {
+            return Ok(None);
+        };
+        let notes = self.notes.get_or_insert_default();
+        let has_refused = |row: &MatchingRow| {
+            let is_tried = |note: &Note<'_>| matches!(note, Note::Tried(it) if it.index == row.index);
+            row.index != best.index && notes[start..].iter().any(is_tried)
+        };
+        rows.retain(|row| !has_refused(row));
+        let wins = |k: u64| {
+            let ranked = rows.iter().map(|&row| (rank(row, k), row));
+            let first = ranked.min_by(|a, b| a.0.total_cmp(&b.0));
+            first.is_some_and(|(_, row)| std::ptr::eq(row, best))
+        };
+        // Among rows of several batch counts, one can win again beyond another's stretch.
+        let is_mixed = cell.iter().any(|row| row.key.get(BATCH) != best.key.get(BATCH));
+        let stride = |k: u64| if is_mixed { k / 64 + 1 } else { EXTENT };
+        let upwards = successors(Some(k), |&k| (k < EXTENT).then(|| EXTENT.min(k + stride(k))));
+        let downwards = successors(Some(k), |&k| (k > 1).then(|| k.saturating_sub(stride(k)).max(1)));
+        let end = |way: &mut dyn Iterator<Item = u64>| {
+            let mut winning = k;
+            for next in way {
+                if !wins(next) {
+                    return Some(last_holding(winning, next, wins));
+                }
+                winning = next;
+            }
+            None
+        };
+        let bounds = [
+            end(&mut { downwards }).map(|least| Condition::AtLeast(2, least)),
+            end(&mut { upwards }).map(|most| Condition::AtMost(2, most)),
+        ];
+        notes.splice(start..start, bounds.into_iter().flatten().map(Note::Met));
+        Ok(Some(best))
+    }
+}
+
+fn along_k(row: &MatchingRow, k: f64) -> f64 {
+    (sizes(&row.key)[3] - k).abs()
+}
+
+fn in_cell(row: &MatchingRow, in_plane: f64, batch: f64, k: f64) -> f64 {
+    let [_, _, row_batch, row_k] = sizes(&row.key);
+    let along_k = in_plane + (row_k - k).abs() / (row_k + 8.0 * k);
+    along_k + (row_batch - batch).abs() / (row_batch + 8.0 * batch)
 }
 
 fn is_new(row: &MatchingRow, found: &[&MatchingRow]) -> bool {

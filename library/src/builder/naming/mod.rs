@@ -276,14 +276,15 @@ pub(super) struct Naming {
 }
 
 impl Naming {
-    pub fn new<'s>(runtime: Format, solutions: impl Iterator<Item = &'s NameParts>) -> Self {
+    /// With `is_full`, every candidate counts as varying.
+    pub fn new<'s>(runtime: Format, is_full: bool, solutions: impl Iterator<Item = &'s NameParts>) -> Self {
         let mut generated = solutions.filter_map(|parts| match parts {
             NameParts::Generated { values, .. } => Some(split(values)),
             NameParts::Custom(_) => None,
         });
         let first: Vec<_> = generated.next().into_iter().flatten().collect();
         let candidates = candidates::of(runtime);
-        let mut varies = vec![false; candidates.len()];
+        let mut varies = vec![is_full; candidates.len()];
         for values in generated {
             for ((varies, first), value) in varies.iter_mut().zip(&first).zip(values) {
                 *varies = *varies || !first.iter().eq(value);

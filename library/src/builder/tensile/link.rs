@@ -25,9 +25,11 @@ pub(in crate::builder) struct Linked {
 }
 
 impl Linked {
-    pub fn new(mut units: Vec<Unit>, layout: Layout) -> Result<Self, Error> {
+    pub fn new(mut units: Vec<Unit>, options: &Options) -> Result<Self, Error> {
+        let layout = options.layout;
         number(&mut units, layout)?;
         let mut variation = Variation::default();
+        variation.is_full = options.full_names;
         // Upstream's first solution, whose keys decide what a name may list, is an architecture's.
         let is_first = |unit: &&Unit| layout == Layout::Single || !unit.device.is_fallback();
         let (first, last): (Vec<_>, Vec<_>) = units.iter().partition(is_first);

@@ -23,7 +23,7 @@ pub(super) use unit::Unit;
 use super::Options;
 use super::unit::{Input, require_family};
 use crate::logic::{self, View};
-use crate::{Error, read_source};
+use crate::Error;
 
 pub(super) fn read(path: &Path, options: &Options) -> Result<Input<Unit>, Error> {
     let choice = choice::of(path, options);
@@ -35,7 +35,7 @@ pub(super) fn read(path: &Path, options: &Options) -> Result<Input<Unit>, Error>
         }
         Choice::Taken | Choice::Open => {}
     }
-    let bytes = read_source(path).map_err(|error| Error::about(path, error))?;
+    let bytes = (options.reader)(path).map_err(|error| Error::about(path, error))?;
     let input = logic::read_as_written(path, &bytes, |view| {
         let header = &view.header;
         let is_own = |name: &String| header.architecture_name() == Some(name);

@@ -108,6 +108,8 @@ fn abbreviate(value: &Value<'_>, out: &mut String) {
 pub(super) struct Variation {
     first: Vec<Value<'static>>,
     varies: Vec<bool>,
+    /// Whether names list all candidates none the less.
+    pub is_full: bool,
 }
 
 impl Variation {
@@ -149,7 +151,8 @@ impl Variation {
         let variation = self.first.iter().zip(&self.varies);
         let candidates = CANDIDATES.iter().zip(values.split([END_OF_VALUE]));
         for (((position, letters), value), (first, &varies)) in candidates.zip(variation) {
-            let is_listed = varies && !matches!(first, Value::Absent) && value != ABSENT;
+            let counts = self.is_full || (varies && !matches!(first, Value::Absent));
+            let is_listed = counts && value != ABSENT;
             if is_listed || *position == S::Kernel.index() {
                 name.extend(["_", letters, value]);
             }
