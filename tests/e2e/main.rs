@@ -12,6 +12,8 @@ mod copies;
 mod corpus;
 mod derivation;
 mod diff;
+mod diff_impact;
+mod diff_review;
 mod edit;
 mod edit_keys;
 mod explain;

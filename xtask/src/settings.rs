@@ -1,9 +1,10 @@
 //! The flags that name the settings file and the overlay.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use gemmsmith_lint_driver::{Selection, Settings};
 use gemmsmith_schema::Format;
+use gemmsmith_schema::overlay::Overlay;
 
 #[derive(clap::Args, Default)]
 pub struct SettingsArgs {
@@ -18,6 +19,27 @@ pub struct SettingsArgs {
 impl SettingsArgs {
     pub fn load(&self) -> anyhow::Result<Settings> {
         self.load_for(&Selection::All)
+    }
+
+    /// The overlay for `folder` as `revision` or the disk has it, where `usual` are the settings of the run.
+    pub fn overlay_at(
+        &self,
+        usual: &Settings,
+        revision: Option<&str>,
+        folder: &Path,
+    ) -> anyhow::Result<Overlay> {
+        let own = Some(folder.join(Settings::FILE_NAME)).filter(|file| file.is_file());
+        let file = (self.config.as_deref().or(own.as_deref())).or(usual.found_file());
+        let mut settings = match revision {
+            _ if file.is_none() && self.overlay.is_none() => return usual.overlay(),
+            Some(revision) => Settings::in_revision(file, revision)?,
+            None if own.is_some() => Settings::load(file)?,
+            None => return usual.overlay(),
+        };
+        if let Some(path) = &self.overlay {
+            settings.set_overlay_file(path);
+        }
+        settings.overlay()
     }
 
     pub fn load_for(&self, selection: &Selection) -> anyhow::Result<Settings> {

@@ -58,7 +58,7 @@ impl Build {
         Ok(Self {
             naming: Naming::new(
                 options.runtime,
- options.full_names,
+                options.full_names,
                 units
                     .iter()
                     .flat_map(|unit| &unit.solutions)
@@ -70,7 +70,7 @@ impl Build {
             units,
             classic: tensile::Linked::default(),
             passed_over,
- has_full_names: options.full_names,
+            has_full_names: options.full_names,
         })
     }
 
@@ -87,7 +87,7 @@ impl Build {
             conversions: classic.units.iter().map(|unit| unit.conversions).sum(),
             classic,
             passed_over,
- has_full_names: options.full_names,
+            has_full_names: options.full_names,
         })
     }
 
@@ -125,7 +125,9 @@ impl Build {
             Content::Mapping(_) => false,
         };
         let plans = self.plans.iter().filter(holds);
-        plans.map(|plan| name::stem(Path::new(&plan.name))).collect()
+        plans
+            .map(|plan| name::stem(Path::new(&plan.name)))
+            .collect()
     }
 
     /// For each index, in a build of one architecture, its logic file and its position there.

@@ -41,7 +41,9 @@ impl Shelf {
         let read = |view: &View<'_>| {
             // In a dict, any key may still follow.
             let is_past_header = view.logic.is_list() && view.logic.solutions().next().is_some();
-            is_past_header.then(|| Self::read(view, runtime)).transpose()
+            is_past_header
+                .then(|| Self::read(view, runtime))
+                .transpose()
         };
         logic::read_as_written(path, lines, read).ok()??
     }
@@ -53,15 +55,26 @@ impl Shelf {
         let (target, operation, [a, b], dest) = match header.family {
             Family::Tensile => {
                 let problem = view.tensile_problem()?;
-                let indices = Indices::as_written(view.logic.parts.require(LogicDict::ProblemType)?)?;
+                let indices =
+                    Indices::as_written(view.logic.parts.require(LogicDict::ProblemType)?)?;
                 let target = header.architecture_name().filter(|_| !header.is_fallback());
                 let target = target.map(str::to_owned);
-                (target, indices.operation(), problem.data.operands(), problem.dest)
+                (
+                    target,
+                    indices.operation(),
+                    problem.data.operands(),
+                    problem.dest,
+                )
             }
             Family::TensileLite => {
                 let problem = Problem::as_written(&view.problem(runtime)?)?;
                 let target = Hardware::read(view, runtime)?.target;
-                (Some(target), problem.operation(), problem.inputs, problem.dest)
+                (
+                    Some(target),
+                    problem.operation(),
+                    problem.inputs,
+                    problem.dest,
+                )
             }
         };
         let shelf = Self {

@@ -14,9 +14,9 @@ use super::solution::Compiled;
 use super::table::Table;
 use super::types::TypeCheck;
 use super::{HipccVersion, Options, floats};
+use crate::Error;
 use crate::logic::problem::Problem;
 use crate::logic::{Header, View};
-use crate::Error;
 
 /// All that a build needs of one logic file.
 pub(super) struct Unit {

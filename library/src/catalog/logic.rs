@@ -9,7 +9,7 @@ use gemmsmith_schema::yaml::{self, Node, Scalar};
 use gemmsmith_schema::{DataTypeCode, Field, Format, FormatSet, Keys, Record, Scope, TableRow};
 use serde_json::Value;
 
-use super::{Catalog, Entry, Kind, Parameter, Parameters, Role, Row, Source, Table};
+use super::{Catalog, Defaults, Entry, Kind, Parameter, Parameters, Role, Row, Source, Table};
 use crate::logic::json::{is_same, plain, to_json};
 use crate::logic::{Header, Layers, StatedProblem, TensileProblem, View, digest};
 
@@ -50,11 +50,16 @@ pub(super) struct Solutions<'d> {
     nodes: Vec<Node<'d>>,
     /// The builders whose defaults count.
     formats: FormatSet,
+    /// Those of the overlay.
+    pub defaults: Defaults,
 }
 
 impl Solutions<'_> {
     pub fn parameters(&self, position: usize, header: &Parameters) -> Parameters {
-        parameters(self.view, self.nodes[position], header, |_| true).unwrap_or_default()
+        let mut all =
+            parameters(self.view, self.nodes[position], header, |_| true).unwrap_or_default();
+        self.defaults.fill_solution(&mut all);
+        all
     }
 
     pub fn assume(&mut self, runtime: Format, entries: &mut [Entry]) {
@@ -143,6 +148,7 @@ pub(super) fn catalog<'d>(view: &'d View<'d>) -> Result<Catalog<'d>, yaml::Error
             view,
             nodes: logic.solutions().collect(),
             formats: FormatSet::ALL,
+            defaults: Defaults::default(),
         })),
         header,
         solutions,
@@ -256,7 +262,7 @@ fn parameters(
 }
 
 /// `is_wanted` takes the index of a field. Of a key that is added twice, the last counts.
-fn add_layers<K: Keys>(
+pub(super) fn add_layers<K: Keys>(
     parameters: &mut Vec<Parameter>,
     layers: &Layers<'_, '_, K>,
     is_wanted: impl Fn(usize) -> bool,

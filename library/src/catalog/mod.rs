@@ -3,6 +3,8 @@
 mod chip;
 mod code_object;
 pub mod coverage;
+mod custom_kernel;
+mod defaults;
 mod library;
 mod logic;
 pub mod map;
@@ -24,6 +26,7 @@ use gemmsmith_schema::{Field, Format};
 use serde_json::{Map, Value};
 
 pub use chip::Chip;
+pub use defaults::Defaults;
 pub(crate) use library::Files;
 pub use problem_kind::{ProblemKind, Transposes};
 
@@ -172,6 +175,19 @@ impl<'s> Catalog<'s> {
         if let (Source::Logic(solutions), Some(runtime)) = (&mut self.source, runtime) {
             solutions.assume(runtime, &mut self.solutions);
         }
+    }
+
+    /// Gives logic the values of `defaults` where it states none.
+    pub fn fill_in(&mut self, defaults: &Defaults) {
+        if let Source::Logic(solutions) = &mut self.source {
+            defaults.fill_header(&mut self.header);
+            solutions.defaults = defaults.clone();
+        }
+    }
+
+    /// Whether [`Self::parameters`] has values that [`Self::identities`] knows nothing of.
+    pub(crate) fn is_filled_in(&self) -> bool {
+        matches!(&self.source, Source::Logic(solutions) if !solutions.defaults.is_empty())
     }
 
     /// For each solution of logic, a number that is equal for those that behave alike.

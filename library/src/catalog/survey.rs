@@ -50,11 +50,20 @@ impl Survey {
     }
 
     /// As [`Self::of`], of the master and the lazy children with some stems.
-    pub(crate) fn of_some(selector: &Selector, architecture: &str, is_wanted: &dyn Fn(&str) -> bool) -> Self {
+    pub(crate) fn of_some(
+        selector: &Selector,
+        architecture: &str,
+        is_wanted: &dyn Fn(&str) -> bool,
+    ) -> Self {
         Self::new(selector, architecture, false, is_wanted)
     }
 
-    fn new(selector: &Selector, architecture: &str, keeps_sizes: bool, is_wanted: &dyn Fn(&str) -> bool) -> Self {
+    fn new(
+        selector: &Selector,
+        architecture: &str,
+        keeps_sizes: bool,
+        is_wanted: &dyn Fn(&str) -> bool,
+    ) -> Self {
         let mut families = BTreeMap::new();
         let faults = selector.for_each_member(is_wanted, |member| {
             let own = &member.solution.hardware_predicate;

@@ -55,7 +55,12 @@ fn descend(site: &Site, key: &str, sides: [Option<Value<'_>>; 2], changes: &mut 
         (Some(place), 1) => format!("{}{key} at [{place}]", site.what),
         (Some(place), ordinal) => format!("{}#{ordinal}{key} at [{place}]", site.what),
     };
-    changes.push(Change { key, old, new });
+    changes.push(Change {
+        key,
+        old,
+        new,
+        is_label: false,
+    });
 }
 
 fn by_key(maps: [Value<'_>; 2]) -> BTreeMap<String, [Option<Value<'_>>; 2]> {

@@ -51,6 +51,9 @@ pub struct Change {
     pub key: String,
     pub old: Value,
     pub new: Value,
+    /// Whether it is a name, which does not make another solution.
+    #[serde(skip)]
+    pub is_label: bool,
 }
 
 /// A solution as one side calls it.
@@ -130,10 +133,16 @@ impl Diff {
         Ok(diff)
     }
 
+    /// Compares values that stand alone, as those of a custom kernel do. They count as its header.
+    pub fn of_values(old: &Parameters, new: &Parameters) -> Self {
+        let mut diff = Self::default();
+        diff.header = diff.compare(Kind::Logic, old, new);
+        diff
+    }
+
     fn add(&mut self, old: &Catalog<'_>, new: &Catalog<'_>) {
         let header = self.compare(old.kind, &old.header, &new.header);
-        self.header
-            .extend(header.into_iter().map(|(change, _)| change));
+        self.header.extend(header);
         if let (Some(old), Some(new)) = (old.files(), new.files()) {
             details::compare(old, new, &mut self.header);
         }
@@ -155,8 +164,8 @@ impl Diff {
                 self.solutions_changed.push(ChangedSolution {
                     old: before.into(),
                     new: (&new.solutions[partner]).into(),
-                    only_renamed: changes.iter().all(|&(_, role)| role == Role::Label),
-                    changes: changes.into_iter().map(|(change, _)| change).collect(),
+                    only_renamed: changes.iter().all(|change| change.is_label),
+                    changes,
                 });
             }
         }
@@ -203,7 +212,7 @@ impl Diff {
             || sizes.iter().any(|sizes| !sizes.is_empty())
     }
 
-    fn compare(&mut self, kind: Kind, old: &Parameters, new: &Parameters) -> Vec<(Change, Role)> {
+    fn compare(&mut self, kind: Kind, old: &Parameters, new: &Parameters) -> Vec<Change> {
         let mut changes = Vec::new();
         for sides in old.beside(new) {
             let stated = match sides {
@@ -224,14 +233,12 @@ impl Diff {
             };
             let [old, new] = [sides.0, sides.1]
                 .map(|side| side.map(|each| each.value.clone()).unwrap_or_default());
-            changes.push((
-                Change {
-                    key: stated.key.to_string(),
-                    old,
-                    new,
-                },
-                stated.role,
-            ));
+            changes.push(Change {
+                key: stated.key.to_string(),
+                old,
+                new,
+                is_label: stated.role == Role::Label,
+            });
         }
         changes
     }

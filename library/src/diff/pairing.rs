@@ -18,6 +18,8 @@ pub(super) struct Pairing {
 /// The little that is kept of a solution's values.
 struct Digest {
     behaviour: u64,
+    /// The same with an overlay's defaults, if it has any.
+    filled_in: Option<u64>,
     exact: u64,
     kernel_name: Option<Value>,
     uid: Option<Value>,
@@ -30,6 +32,7 @@ fn digests(catalog: &Catalog<'_>) -> Vec<Digest> {
         behaviour: identities
             .as_ref()
             .map_or_else(|| parameters.fingerprint(), |all| all[position]),
+        filled_in: catalog.is_filled_in().then(|| parameters.fingerprint()),
         exact: parameters.exact_digest(),
         kernel_name: parameters.get("KernelNameMin").cloned(),
         uid: parameters.get("SolutionUID").cloned(),
@@ -58,6 +61,7 @@ impl Pairing {
         });
         pairing.pair_by(|side, at| digests[side][at].uid.as_ref());
         pairing.pair_by(|side, at| Some(digests[side][at].behaviour));
+        pairing.pair_by(|side, at| digests[side][at].filled_in);
         pairing.pair_by(|side, at| {
             let entry = &entries[side][at];
             (!entry.name.is_empty()).then_some((&entry.name, &entry.hardware))
@@ -103,6 +107,8 @@ impl Pairing {
     /// Whether an old solution, or what it became, behaves as a new one.
     pub fn are_alike(&self, old: usize, new: usize) -> bool {
         let became = self.partners[old].map_or(&self.old[old], |partner| &self.new[partner]);
-        became.behaviour == self.new[new].behaviour
+        let other = &self.new[new];
+        became.behaviour == other.behaviour
+            || (other.filled_in.is_some() && became.filled_in == other.filled_in)
     }
 }

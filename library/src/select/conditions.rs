@@ -115,7 +115,9 @@ impl Query {
         }
         let holds = |size| self.at(size).fails(predicate, setting).is_none();
         let along = |axis: usize, rest: u64, own: u64| {
-            holds(std::array::from_fn(|at| if at == axis { own } else { rest }))
+            holds(std::array::from_fn(
+                |at| if at == axis { own } else { rest },
+            ))
         };
         let all = &mut demands.conditions;
         match self.shape(predicate, setting) {
@@ -199,7 +201,9 @@ impl Query {
             P::SynchronizerSizeCheck { value, .. } if value.len() > 1 => {
                 Shape::Tiles(tiles(value[0], value[1]))
             }
-            P::LaunchLimits => (setting.launch).map_or(Shape::Constant, |it| Shape::Tiles(tile(it))),
+            P::LaunchLimits => {
+                (setting.launch).map_or(Shape::Constant, |it| Shape::Tiles(tile(it)))
+            }
             P::WorkspaceCheck { value, .. } => match (value, setting.launch) {
                 (Some([.., ..=1]), _) => Shape::Tiles([1, 1]),
                 (Some(_), _) if self.sums_bias_of_an_input() => Shape::Other,

@@ -27,7 +27,11 @@ struct Walk<'w> {
 impl Selector {
     /// Visits each solution of the usual tables, with one lazy child held at a time. It goes on past the
     /// files that cannot be read, and gives their faults. `is_wanted` is asked about a child's stem.
-    pub(crate) fn for_each_member(&self, is_wanted: &dyn Fn(&str) -> bool, mut visit: impl FnMut(Member<'_>)) -> Vec<Error> {
+    pub(crate) fn for_each_member(
+        &self,
+        is_wanted: &dyn Fn(&str) -> bool,
+        mut visit: impl FnMut(Member<'_>),
+    ) -> Vec<Error> {
         let mut walk = Walk {
             selector: self,
             is_wanted,

@@ -92,6 +92,17 @@ impl Loaded {
         })
     }
 
+    pub fn empty() -> Self {
+        Self {
+            path: PathBuf::new(),
+            solutions: Vec::new(),
+            root: Branch::Rows(Vec::new()),
+            tables: Vec::new(),
+            stems: Vec::new(),
+            positions: Vec::new(),
+        }
+    }
+
     pub fn solution(&self, index: i32) -> Result<&Solution, Error> {
         Ok(&self.solutions[self.position(index)?])
     }

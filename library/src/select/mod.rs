@@ -34,9 +34,9 @@ pub(crate) use contents::indices as indices_of_node;
 pub use fit::{Fit, Split};
 pub(crate) use holders::Holder;
 pub use origin::{Origin, TunedSize};
+pub(crate) use probe::{Asked, Decision, Offer, Probe, Route, Stop};
 pub use query::{Device, Factor, Metric, Query, default_bias_type};
 pub use reach::reach_in_grid;
-pub(crate) use probe::{Asked, Decision, Offer, Probe, Route, Stop};
 pub(crate) use search::NO_SOLUTION;
 pub use search::{Answer, Request, Step};
 pub use spelling::spell;
@@ -108,6 +108,23 @@ impl Selector {
             runtime,
             has_full_names: false,
         })
+    }
+
+    /// A library without solutions.
+    pub fn empty(runtime: Format) -> Self {
+        Self {
+            master: Loaded::empty(),
+            children: Vec::new(),
+            mapping: OnceLock::new(),
+            installation: Installation::at(Path::new("")),
+            runtime,
+            has_full_names: true,
+        }
+    }
+
+    /// The same, searched as by `runtime`. A part of a library may have no key that tells its own.
+    pub fn for_runtime(self, runtime: Format) -> Self {
+        Self { runtime, ..self }
     }
 
     /// The solution that the tables give, if any.

@@ -455,7 +455,8 @@ impl<'t, Usable: FnMut(&'t MatchingRow) -> Result<bool, Error>> TableSearch<'t, 
         };
         let notes = self.notes.get_or_insert_default();
         let has_refused = |row: &MatchingRow| {
-            let is_tried = |note: &Note<'_>| matches!(note, Note::Tried(it) if it.index == row.index);
+            let is_tried =
+                |note: &Note<'_>| matches!(note, Note::Tried(it) if it.index == row.index);
             row.index != best.index && notes[start..].iter().any(is_tried)
         };
         rows.retain(|row| !has_refused(row));
@@ -465,10 +466,16 @@ impl<'t, Usable: FnMut(&'t MatchingRow) -> Result<bool, Error>> TableSearch<'t, 
             first.is_some_and(|(_, row)| std::ptr::eq(row, best))
         };
         // Among rows of several batch counts, one can win again beyond another's stretch.
-        let is_mixed = cell.iter().any(|row| row.key.get(BATCH) != best.key.get(BATCH));
+        let is_mixed = cell
+            .iter()
+            .any(|row| row.key.get(BATCH) != best.key.get(BATCH));
         let stride = |k: u64| if is_mixed { k / 64 + 1 } else { EXTENT };
-        let upwards = successors(Some(k), |&k| (k < EXTENT).then(|| EXTENT.min(k + stride(k))));
-        let downwards = successors(Some(k), |&k| (k > 1).then(|| k.saturating_sub(stride(k)).max(1)));
+        let upwards = successors(Some(k), |&k| {
+            (k < EXTENT).then(|| EXTENT.min(k + stride(k)))
+        });
+        let downwards = successors(Some(k), |&k| {
+            (k > 1).then(|| k.saturating_sub(stride(k)).max(1))
+        });
         let end = |way: &mut dyn Iterator<Item = u64>| {
             let mut winning = k;
             for next in way {

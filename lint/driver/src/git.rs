@@ -3,6 +3,7 @@
 pub mod config;
 pub(crate) mod index;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
@@ -197,6 +198,38 @@ pub fn merge_lines(
 /// The file of attributes that only this clone has.
 pub fn own_attributes() -> anyhow::Result<PathBuf> {
     rev_parse(&["--git-path", "info/attributes"])
+}
+
+/// The regular files that are on disk as the index has them.
+pub(crate) fn unchanged(root: &Path) -> anyhow::Result<Vec<Stored>> {
+    // A conflict counts as unstaged.
+    let others: HashSet<_> = unstaged(root)?
+        .into_iter()
+        .chain(index::unwatched(root)?)
+        .collect();
+    let mut files = index(root)?;
+    files.retain(|file| !others.contains(&file.path));
+    Ok(files)
+}
+
+/// The last commit that two revisions have in common.
+pub fn merge_base(first: &str, second: &str) -> anyhow::Result<String> {
+    for revision in [first, second] {
+        rev_parse(&[
+            "--verify",
+            "--end-of-options",
+            &format!("{revision}^{{commit}}"),
+        ])
+        .with_context(|| format!("`{revision}` names no commit"))?;
+    }
+    let base = run(
+        Path::new("."),
+        &["merge-base", "--end-of-options", first, second],
+    );
+    let Ok(base) = base else {
+        bail!("{first} and {second} have no commit in common; a shallow clone may lack it");
+    };
+    Ok(String::from_utf8(base)?.trim().to_owned())
 }
 
 /// The content of a file that git holds.

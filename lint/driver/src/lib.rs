@@ -7,6 +7,7 @@ mod architectures;
 mod baseline;
 mod changes;
 mod check;
+pub mod checkout;
 mod context;
 pub mod files;
 mod format;

@@ -133,6 +133,11 @@ impl Settings {
         }
     }
 
+    /// The file at `path`, and those that it names, as `revision` has them, or else as the disk does.
+    pub fn in_revision(path: Option<&Path>, revision: &str) -> anyhow::Result<Self> {
+        Self::new(path, Origin::Named, Arc::new(Source::revision(revision)?))
+    }
+
     fn new(path: Option<&Path>, origin: Origin, source: Arc<Source>) -> anyhow::Result<Self> {
         let parse =
             |path: &Path| Self::parse(path, &source).with_context(|| path.display().to_string());

@@ -36,12 +36,24 @@ impl Index {
 impl Source {
     pub fn index() -> anyhow::Result<Self> {
         let root = git::root()?;
-        let files = git::index(&root)?.into_iter();
-        let objects = files.map(|file| (file.path, file.object)).collect();
-        Ok(Self {
+        Ok(Self::of(git::index(&root)?, root))
+    }
+
+    /// A revision, in the place of the index.
+    pub fn revision(revision: &str) -> anyhow::Result<Self> {
+        let root = git::root()?;
+        Ok(Self::of(git::files_in(revision, &root)?, root))
+    }
+
+    fn of(files: Vec<Stored>, root: PathBuf) -> Self {
+        let objects = files
+            .into_iter()
+            .map(|file| (file.path, file.object))
+            .collect();
+        Self {
             index: Some(Index { root, objects }),
             ..Self::default()
-        })
+        }
     }
 
     /// Whether the index is read, and has this file or folder.

@@ -78,6 +78,12 @@ impl Overlay {
         }
         Ok(())
     }
+
+    /// The scope, the key and the value of each `default`. Of two for one key, the last counts.
+    pub fn defaults(&self) -> impl Iterator<Item = (&'static str, &'static str, &Value)> {
+        let all = self.by_name.values().flat_map(|same| same.iter().rev());
+        all.filter_map(|each| Some((each.scope.name, each.name(), each.default.as_ref()?)))
+    }
 }
 
 impl Parameter {
@@ -103,6 +109,7 @@ impl Parameter {
             candidates: field(list_of(&[Type::List])),
             either: field(either),
             validator,
+            default: schema.get("default").cloned(),
         })
     }
 

@@ -28,6 +28,8 @@ pub struct Parameter {
     either: Field,
     #[cfg(feature = "read-overlays")]
     validator: jsonschema::Validator,
+    #[cfg(feature = "read-overlays")]
+    default: Option<serde_json::Value>,
 }
 
 impl Overlay {

@@ -277,7 +277,11 @@ pub(super) struct Naming {
 
 impl Naming {
     /// With `is_full`, every candidate counts as varying.
-    pub fn new<'s>(runtime: Format, is_full: bool, solutions: impl Iterator<Item = &'s NameParts>) -> Self {
+    pub fn new<'s>(
+        runtime: Format,
+        is_full: bool,
+        solutions: impl Iterator<Item = &'s NameParts>,
+    ) -> Self {
         let mut generated = solutions.filter_map(|parts| match parts {
             NameParts::Generated { values, .. } => Some(split(values)),
             NameParts::Custom(_) => None,

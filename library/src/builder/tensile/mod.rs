@@ -22,8 +22,8 @@ pub(super) use unit::Unit;
 
 use super::Options;
 use super::unit::{Input, require_family};
-use crate::logic::{self, View};
 use crate::Error;
+use crate::logic::{self, View};
 
 pub(super) fn read(path: &Path, options: &Options) -> Result<Input<Unit>, Error> {
     let choice = choice::of(path, options);

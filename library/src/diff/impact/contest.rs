@@ -141,14 +141,21 @@ impl<'s> Contest<'s> {
             // A box in the hull of those that a row has won cannot widen it.
             let is_inside = |rival: &Rival| {
                 let reach = reaches.get(&rival.size);
-                reach.is_some_and(|it| [region.low(), region.high()].map(|end| it.hull.contains(end)) == [true; 2])
+                reach.is_some_and(|it| {
+                    [region.low(), region.high()].map(|end| it.hull.contains(end)) == [true; 2]
+                })
             };
             let open = changed.iter().find(|rival| !is_inside(rival));
             let axis = open.and_then(|rival| self.axis_to_halve(rival, &champions, &region));
             if let Some(axis) = axis.filter(|_| effort < EFFORT) {
                 for rival in champions.iter().map(|&at| &self.rivals[at]) {
                     if rival.is_changed && self.is_nearest(rival, &champions, middle) {
-                        add(&mut reaches, rival, &Region::between(middle, middle), middle);
+                        add(
+                            &mut reaches,
+                            rival,
+                            &Region::between(middle, middle),
+                            middle,
+                        );
                     }
                 }
                 let alive: Rc<[usize]> = alive.into();
@@ -237,7 +244,12 @@ impl<'s> Contest<'s> {
             Some(other) if other.stop == rival.stop && other.precedes_somewhere(rival, region) => {
                 other.leads(rival, region).map(|[a, b]| (a - b).abs())
             }
-            None if champions.iter().any(|&at| std::ptr::eq(&self.rivals[at], rival)) => return None,
+            None if champions
+                .iter()
+                .any(|&at| std::ptr::eq(&self.rivals[at], rival)) =>
+            {
+                return None;
+            }
             _ => region.octaves(),
         };
         let open = (0..3).filter(|&axis| region.spans[axis].from < region.spans[axis].to);

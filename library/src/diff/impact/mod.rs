@@ -89,9 +89,8 @@ pub fn between(
 
 /// In groups that read the same lazy files.
 fn cases(selectors: [&Selector; 2], question: &Question<'_>) -> Result<Vec<Vec<Case>>, Error> {
-    let survey = |side: usize| {
-        Survey::of_some(selectors[side], question.architecture, question.is_suspect)
-    };
+    let survey =
+        |side: usize| Survey::of_some(selectors[side], question.architecture, question.is_suspect);
     let surveys: [Survey; 2] = rayon::join(|| survey(0), || survey(1)).into();
     if let Some(fault) = surveys.iter().flat_map(|it| &it.faults).next() {
         return Err(fault.clone());

@@ -60,7 +60,12 @@ pub struct Kernel {
 }
 
 impl From<Pick<'_>> for Kernel {
-    fn from(Pick { solution, is_scanned }: Pick<'_>) -> Self {
+    fn from(
+        Pick {
+            solution,
+            is_scanned,
+        }: Pick<'_>,
+    ) -> Self {
         let launch = &solution.size_mapping;
         let side = |axis: usize| launch.macro_tile.get(axis).copied().unwrap_or(1);
         Self {
@@ -121,7 +126,11 @@ pub(super) fn between(probes: [Probe<'_>; 2]) -> Result<Vec<Move>, Error> {
 fn scan_alike<'s>(sides: &mut Sides<'s>, [old, new]: &[Route<'s>; 2]) -> Result<bool, Error> {
     for (before, after) in old.stops.iter().zip(&new.stops) {
         let [own, other] = [before, after].map(|stop| {
-            BTreeMap::from_iter(stop.rows.iter().map(|row| (row.solution.index, row.solution)))
+            BTreeMap::from_iter(
+                stop.rows
+                    .iter()
+                    .map(|row| (row.solution.index, row.solution)),
+            )
         });
         for (&own, &other) in own.values().zip(other.values()) {
             if !sides.are_alike([own, other], before.math_op)? {
@@ -138,7 +147,10 @@ fn add_swept<'s>(
     moves: &mut Vec<Move>,
 ) -> Result<(), Error> {
     let by_mark = BTreeMap::from_iter(swept.whole.iter().map(|(picks, _)| (mark(picks), *picks)));
-    let marked = swept.whole.into_iter().map(|(it, region)| (mark(&it), region));
+    let marked = swept
+        .whole
+        .into_iter()
+        .map(|(it, region)| (mark(&it), region));
     let mut whole = Vec::from_iter(marked);
     coalesce(&mut whole);
     (whole.iter_mut()).for_each(|(_, region)| region.drop_idle_conditions());

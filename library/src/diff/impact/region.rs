@@ -292,7 +292,11 @@ pub(super) fn coalesce<T: Ord>(regions: &mut Vec<(T, Region)>) {
         let before = regions.len();
         for axis in [2, 1, 0] {
             regions.sort_by(|(a, own), (b, other)| {
-                (a, rest(own, axis), &own.spans[axis]).cmp(&(b, rest(other, axis), &other.spans[axis]))
+                (a, rest(own, axis), &own.spans[axis]).cmp(&(
+                    b,
+                    rest(other, axis),
+                    &other.spans[axis],
+                ))
             });
             regions.dedup_by(|(a, next), (b, kept)| {
                 let (own, other) = (&kept.spans[axis], &next.spans[axis]);

@@ -135,13 +135,15 @@ impl<'s> Sides<'s> {
         if !self.is_same_kernel(pair[0], pair[1])? {
             return Ok(false);
         }
-        let [old, new] = [0, 1].map(|side| self.demands(side, Asked::Solution(pair[side]), math_op));
+        let [old, new] =
+            [0, 1].map(|side| self.demands(side, Asked::Solution(pair[side]), math_op));
         Ok(old == new)
     }
 
     /// For each row of each stop of each side, whether the other side lacks it there.
     pub fn changed_rows(&mut self, stops: [&[Stop<'s>]; 2]) -> Result<[Vec<Vec<bool>>; 2], Error> {
-        let all = |stops: &[Stop<'_>]| Vec::from_iter(stops.iter().map(|it| vec![true; it.rows.len()]));
+        let all =
+            |stops: &[Stop<'_>]| Vec::from_iter(stops.iter().map(|it| vec![true; it.rows.len()]));
         let mut changed = stops.map(all);
         // A table that only one side has must not put those behind it out of step.
         let mut next = 0;

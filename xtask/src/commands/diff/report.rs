@@ -1,11 +1,13 @@
 //! The result of a comparison, as `--format json` prints it.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
-use gemmsmith_library::Error;
 use gemmsmith_library::catalog::Summary;
 use gemmsmith_library::diff::Diff;
 use serde::Serialize;
+
+use super::impact::report::Impact;
 
 #[derive(Default, Serialize)]
 pub struct Report {
@@ -17,20 +19,64 @@ pub struct Report {
     /// Why some files could not be compared.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub errors: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub impact: Option<Impact>,
 }
 
 #[derive(Serialize)]
 pub struct FileReport {
     pub path: String,
     pub moved_from: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub copied_from: Option<String>,
     pub status: Status,
-    /// For a changed file.
+    /// For a changed file, or a copy against its original.
     pub changes: Option<Diff>,
     /// For an added or removed file.
     pub summary: Option<Summary>,
-    /// Its header values are then its kernels.
+    /// The logic that names a custom kernel.
+    #[serde(
+        rename = "named_in",
+        skip_serializing_if = "Vec::is_empty",
+        serialize_with = "shown"
+    )]
+    pub users: Vec<PathBuf>,
     #[serde(skip)]
-    pub is_code_object: bool,
+    pub content: Content,
+    /// Its name on each side that has it.
+    #[serde(skip)]
+    pub names: [Option<PathBuf>; 2],
+}
+
+/// The header values of a code object are its kernels, and those of an overlay its defaults.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Content {
+    Logic,
+    Library,
+    CodeObject,
+    CustomKernel,
+    Overlay,
+    Other,
+}
+
+fn shown<S: serde::Serializer>(paths: &[PathBuf], out: S) -> Result<S::Ok, S::Error> {
+    out.collect_seq(paths.iter().map(|path| path.to_string_lossy()))
+}
+
+impl FileReport {
+    pub fn new(path: &str, content: Content, status: Status, changes: Option<Diff>) -> Self {
+        Self {
+            path: path.to_owned(),
+            moved_from: None,
+            copied_from: None,
+            status,
+            changes,
+            summary: None,
+            users: Vec::new(),
+            content,
+            names: [None, None],
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -43,21 +89,21 @@ pub enum Status {
 
 impl Report {
     /// A file that differs and cannot be read must not pass for one that behaves as before.
-    pub fn add_failure(&mut self, error: &Error) {
+    pub fn add_failure(&mut self, error: String) {
         self.behaviour_changed = true;
-        self.errors.push(error.to_string());
+        self.errors.push(error);
     }
 
-    pub fn add(&mut self, file: Option<FileReport>) {
-        let Some(file) = file else { return };
+    pub fn add(&mut self, file: FileReport) {
         if let Some(diff) = &file.changes {
             self.files_with_type_repairs += usize::from(!diff.type_repairs.is_empty());
             for (conversion, count) in &diff.type_repairs {
                 *self.type_repairs.entry(conversion.clone()).or_default() += count;
             }
         }
-        self.behaviour_changed |= file.changes.as_ref().is_none_or(Diff::changes_behaviour);
-        if file.changes.as_ref().is_none_or(Diff::has_changes) {
+        let changes = (file.changes.as_ref()).filter(|_| file.status == Status::Changed);
+        self.behaviour_changed |= changes.is_none_or(Diff::changes_behaviour);
+        if changes.is_none_or(Diff::has_changes) {
             self.files.push(file);
         }
     }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use anyhow::ensure;
-use gemmsmith_library::copy::{Counterpart, counterpart, differences};
+use gemmsmith_library::copy;
 use gemmsmith_library::select::{Query, Standing, Verdict};
 use gemmsmith_library::wire::Solution;
 use gemmsmith_xtask_problems::{Distinct, Entry, Workload};
@@ -154,16 +154,7 @@ impl Changes {
         if let Some(known) = self.0.get(&pair) {
             return Ok(Rc::clone(known));
         }
-        let mut keys = differences(old, new);
-        // What a release derives in its own way may also be all that sets two of its solutions apart.
-        if keys.is_empty()
-            && old.name != new.name
-            && let Counterpart::Same(twin) =
-                counterpart(old, &runtime.source.selector, &runtime.device, query)?
-            && twin.name != new.name
-        {
-            keys.push("name".into());
-        }
+        let keys = copy::changes(old, new, &runtime.source.selector, &runtime.device, query)?;
         Ok(Rc::clone(self.0.entry(pair).or_insert(keys.into())))
     }
 }

@@ -11,7 +11,7 @@ use super::findings::Finding;
 use crate::commands::select::problem::{NO_SOURCE, ProblemJson, RowJson};
 
 #[derive(Serialize)]
-struct Entry<'a> {
+pub struct Entry<'a> {
     problem: Problem,
     calls: u64,
     #[serde(flatten)]
@@ -65,7 +65,7 @@ struct Solution<'a> {
     name: &'a str,
 }
 
-pub fn write(report: &Report<'_>, out: &mut impl Write) -> io::Result<()> {
+pub(super) fn write(report: &Report<'_>, out: &mut impl Write) -> io::Result<()> {
     for (rank, finding) in report.findings.iter().take(report.limit).enumerate() {
         out.write_all(if rank == 0 { b"[\n" } else { b",\n" })?;
         serde_json::to_writer(&mut *out, &entry(finding))?;
@@ -73,7 +73,7 @@ pub fn write(report: &Report<'_>, out: &mut impl Write) -> io::Result<()> {
     out.write_all(b"\n]\n")
 }
 
-fn entry<'a>(finding: &'a Finding<'_>) -> Entry<'a> {
+pub fn entry<'a>(finding: &'a Finding<'_>) -> Entry<'a> {
     let distinct = finding.distinct;
     let problem = &distinct.call.problem;
     Entry {

@@ -1,11 +1,11 @@
 //! `explain`: what each distinct problem of a workload gets, and how well that fits.
 
-mod findings;
-mod json;
+pub mod findings;
+pub mod json;
 mod page;
 mod summary;
-mod table;
-mod text;
+pub mod table;
+pub mod text;
 mod tuning;
 
 use std::io::{self, BufWriter, Write};

@@ -7,17 +7,20 @@ use gemmsmith_text::html::escape_content;
 use super::Report;
 use super::table::{self, Column};
 
-pub fn plain(report: &Report<'_>, out: &mut impl Write) -> io::Result<()> {
-    let columns = table::columns(report.shown());
+pub(super) fn plain(report: &Report<'_>, out: &mut impl Write) -> io::Result<()> {
+    aligned(&table::columns(report.shown()), out)
+}
+
+pub fn aligned(columns: &[Column], out: &mut impl Write) -> io::Result<()> {
     let width = |column: &Column| {
         let widths = column.cells.iter().map(String::len);
         widths.fold(column.heading.len(), usize::max)
     };
     let widths = Vec::from_iter(columns.iter().map(width));
     let mut line = String::new();
-    for cells in lines(&columns) {
+    for cells in lines(columns) {
         line.clear();
-        for ((cell, column), width) in cells.zip(&columns).zip(&widths) {
+        for ((cell, column), width) in cells.zip(columns).zip(&widths) {
             let gap = &" ".repeat(width - cell.len());
             line.extend(match column.is_number {
                 true => [gap, cell, "  "],
@@ -30,7 +33,7 @@ pub fn plain(report: &Report<'_>, out: &mut impl Write) -> io::Result<()> {
 }
 
 /// Inside <pre> with no blank line, nothing of a path or a name is read as Markdown.
-pub fn markdown(report: &Report<'_>, out: &mut impl Write) -> io::Result<()> {
+pub(super) fn markdown(report: &Report<'_>, out: &mut impl Write) -> io::Result<()> {
     writeln!(out, "<pre>")?;
     for (heading, value) in &report.subject {
         writeln!(out, "{heading}: {}", escape_content(value))?;

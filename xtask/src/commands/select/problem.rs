@@ -54,14 +54,14 @@ fn features(query: &Query) -> Vec<String> {
 
 /// As in `4096x1x14336 TN bf16_r bf16_r -> bf16_r`.
 pub fn label(query: &Query) -> String {
-    let [a, b, _, d] = query.types.map(type_name);
-    let Query { m, n, k, batch, .. } = query;
-    let mut words = vec![
-        format!("{m}x{n}x{k}"),
-        transposes(query).concat(),
-        format!("{a} {b} -> {d}"),
-    ];
-    words.extend((*batch != 1).then(|| format!("batch:{batch}")));
+    format!("{}x{}x{} {}", query.m, query.n, query.k, kind_label(query))
+}
+
+/// The same without M, N and K.
+pub fn kind_label(query: &Query) -> String {
+    let ([a, b, _, d], batch) = (query.types.map(type_name), query.batch);
+    let mut words = vec![transposes(query).concat(), format!("{a} {b} -> {d}")];
+    words.extend((batch != 1).then(|| format!("batch:{batch}")));
     words.extend(features(query));
     words.join(" ")
 }

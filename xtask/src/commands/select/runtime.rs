@@ -6,7 +6,7 @@ use anyhow::ensure;
 use gemmsmith_library::installed::name;
 use gemmsmith_library::is_library;
 use gemmsmith_library::overrides::Overrides;
-use gemmsmith_library::select::{Answer, Device, Metric, Query, Request};
+use gemmsmith_library::select::{Answer, Device, Metric, Query, Request, Selector};
 use gemmsmith_schema::Format;
 use gemmsmith_target::Family;
 use gemmsmith_xtask_problems::{Call, Library, Problem, Solution};
@@ -52,7 +52,8 @@ pub struct Runtime<'a> {
     pub source: Source,
     pub device: Device<'a>,
     overrides: Option<Overrides>,
-    args: &'a RuntimeArgs,
+    workspace: Option<u64>,
+    experimental: Option<Experiment>,
 }
 
 pub fn library_of(format: Format) -> Library {
@@ -109,12 +110,27 @@ impl RuntimeArgs {
             source,
             overrides,
             device,
-            args: self,
+            workspace: self.workspace,
+            experimental: self.experimental,
         }))
     }
 }
 
-impl Runtime<'_> {
+impl<'a> Runtime<'a> {
+    /// With the usual tables, and no override file.
+    pub fn new(selector: Selector, device: Device<'a>, workspace: Option<u64>) -> Self {
+        Self {
+            source: Source {
+                selector,
+                build: None,
+            },
+            device,
+            overrides: None,
+            workspace,
+            experimental: None,
+        }
+    }
+
     pub fn library(&self) -> Library {
         library_of(self.source.selector.runtime())
     }
@@ -128,10 +144,10 @@ impl Runtime<'_> {
     pub fn query(&self, problem: &Problem, call: Option<&Call>) -> anyhow::Result<Query> {
         let selector = &self.source.selector;
         let mut query = problem.query(selector.runtime())?;
-        let given = self.args.workspace;
+        let given = self.workspace;
         let workspace = call.map_or(given, |call| call.workspace(given));
         query.workspace = workspace.unwrap_or_else(|| selector.usual_workspace(&self.device));
-        query.metric = match self.args.experimental {
+        query.metric = match self.experimental {
             Some(Experiment::Grid) => Metric::Grid,
             Some(Experiment::Trees) => Metric::Trees,
             None => query.metric,

@@ -54,10 +54,7 @@ impl Source {
             return Ok(None);
         };
         if let missing @ 1.. = options.custom_kernels.taken_as_written() {
-            eprintln!(
-                "warning: the custom kernel of {} was not found, so what it overrides is unknown; give its folder with --custom-kernels",
-                count(missing, "solution")
-            );
+            warn_of_missing_kernels(missing);
         }
         let build = Arc::new(build);
         let selector = Selector::of_build(Arc::clone(&build), target)?;
@@ -96,4 +93,11 @@ fn runtime_of_logic(files: &[PathBuf], target: &str) -> Format {
     };
     eprintln!("By its {sign}, this logic is for the runtime {runtime}; --runtime names another.");
     runtime
+}
+
+pub fn warn_of_missing_kernels(missing: usize) {
+    eprintln!(
+        "warning: the custom kernel of {} was not found, so what it overrides is unknown; give its folder with --custom-kernels",
+        count(missing, "solution")
+    );
 }
