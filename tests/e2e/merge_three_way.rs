@@ -1,6 +1,6 @@
 //! `merge --ancestor`, by itself and as git's merge driver.
 
-use gemmsmith_tests::Run;
+use gemmsmith_tests::{Run, Sandbox};
 
 use crate::fixtures::{LOGIC, ROCBLAS, decision_trees, edited};
 use crate::merge_properties::settled;
@@ -168,4 +168,56 @@ fn all_else_is_merged_by_lines() {
         .exits(1)
         .says("<<<<<<<<< ours");
     }
+}
+
+fn commit_on(sandbox: &Sandbox, branch: &str, logic: &str, notes: &str) {
+    sandbox
+        .git(&format!("checkout -q -b {branch} start"))
+        .exits(0);
+    sandbox
+        .write("my logic/a.yaml", logic)
+        .write("notes.yaml", notes);
+    sandbox.git("commit -qam change --no-verify").exits(0);
+}
+
+#[test]
+fn git_merges_and_rebases_through_the_driver_until_it_is_uninstalled() {
+    let (sandbox, ours, theirs) = (sandbox(), grown(LOGIC, 1, 128), grown(LOGIC, 2, 256));
+    sandbox.git("init -q -b start").exits(0);
+    sandbox
+        .write("my logic/a.yaml", LOGIC)
+        .write("notes.yaml", "a: 1\nb: 2\nc: 3\n");
+    sandbox.write(".git/info/attributes", "*.png binary");
+    sandbox.git("add .").exits(0);
+    sandbox.git("commit -qm start").exits(0);
+    for _ in 0..2 {
+        sandbox.run("hook install --merge-driver").exits(0);
+    }
+    commit_on(&sandbox, "one", &ours, "a: 0\nb: 2\nc: 3\n");
+    commit_on(
+        &sandbox,
+        "rival",
+        &grown(LOGIC, 1, 256),
+        "a: 1\nb: 2\nc: 3\n",
+    );
+    sandbox
+        .git("merge one")
+        .exits(1)
+        .says("my logic/a.yaml: size [1, 8, 1, 8] has two winners");
+    sandbox.git("merge --abort").exits(0);
+    commit_on(&sandbox, "two", &theirs, "a: 1\nb: 2\nc: 0\n");
+    for (command, expected) in [
+        ("merge", grown(&theirs, 1, 128)),
+        ("rebase", grown(&ours, 2, 256)),
+    ] {
+        sandbox.git("checkout -q --detach two").exits(0);
+        sandbox.git(&format!("{command} one")).exits(0);
+        assert_eq!(sandbox.read("my logic/a.yaml"), expected);
+        assert_eq!(sandbox.read("notes.yaml"), "a: 0\nb: 2\nc: 0\n");
+    }
+    sandbox.run("hook uninstall").exits(0);
+    assert_eq!(sandbox.read(".git/info/attributes"), "*.png binary");
+    assert!(!sandbox.read(".git/config").contains("gemmsmith"));
+    sandbox.git("checkout -q two").exits(0);
+    sandbox.git("merge one").exits(1);
 }

@@ -1,5 +1,6 @@
 //! `hook`: makes git lint what is staged before each commit.
 
+mod merge_driver;
 mod place;
 mod pre_commit;
 
@@ -24,7 +25,11 @@ enum Action {
 
 /// What is installed besides the hook. `init` takes these flags too.
 #[derive(clap::Args)]
-pub struct InstallArgs {}
+pub struct InstallArgs {
+    /// Also let git merge logic by size and by solution
+    #[arg(long)]
+    merge_driver: bool,
+}
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     match args.action {
@@ -34,12 +39,19 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     Ok(Outcome::Passed)
 }
 
-pub fn install(_: &InstallArgs) -> anyhow::Result<()> {
-    pre_commit::install(&Place::find()?)
+pub fn install(args: &InstallArgs) -> anyhow::Result<()> {
+    pre_commit::install(&Place::find()?)?;
+    if args.merge_driver {
+        merge_driver::install()?;
+    }
+    Ok(())
 }
 
 fn uninstall() -> anyhow::Result<()> {
-    let removed = [pre_commit::uninstall(&Place::find()?)?];
+    let removed = [
+        merge_driver::uninstall()?,
+        pre_commit::uninstall(&Place::find()?)?,
+    ];
     if !removed.contains(&true) {
         eprintln!("Nothing of gemmsmith's is installed here.");
     }
