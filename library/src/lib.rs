@@ -23,4 +23,4 @@ pub use gemmsmith_schema::{Format, wire};
 pub use installed::name::is_library;
 pub use installed::packing::{decode_library, read_library};
 pub use shipped::is_own_kernel;
-pub use source::read_source;
+pub use source::{append_source, read_source};

@@ -1,9 +1,10 @@
 //! What values mean, beyond their types: indices, architectures, predicates and lazy files.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
 
+use foldhash::HashMap;
 use gemmsmith_schema::FormatSet;
 use gemmsmith_schema::wire::Solution;
 use gemmsmith_target::{Target, name};
@@ -37,7 +38,7 @@ pub(super) struct Contents {
     /// Some solution contracts tensors of more than three dimensions.
     has_more_dimensions: bool,
     /// Each solution's index, with its position.
-    indices: Vec<(i32, usize)>,
+    pub indices: Vec<(i32, usize)>,
     /// Some solution's index could not be read, so no table can be blamed.
     lacks_an_index: bool,
     /// Each index that tables name, with the first field that does.
@@ -70,8 +71,18 @@ fn lists(names: &str, name: &str) -> bool {
 }
 
 impl Walk<'_> {
-    pub(super) fn saw_int(&mut self, value: i128, at: Context) {
-        self.solution.saw_int(value, at, &self.path);
+    #[inline]
+    pub(super) fn saw_int(&mut self, value: i128, at: &Context, step: Step<'_>) {
+        // Rows are most of a library's values.
+        if at.place == ("MatchingRow", "index") {
+            self.saw_named(value as i32);
+        } else if !at.is_size_of_row() {
+            self.solution.saw_int(value, at, step);
+            self.judge_int(value, *at);
+        }
+    }
+
+    fn judge_int(&mut self, value: i128, at: Context) {
         if at.place.1 == "index" && value > 0 && !self.contents.has_more_dimensions {
             self.saw_dimension(value as u64, at);
         }
@@ -79,33 +90,34 @@ impl Walk<'_> {
             let message = || "a size is divided by this 0".into();
             self.report(at, Kind::BadValue, Effect::CrashesOnUse, message);
         }
-        let (contents, index) = (&mut self.contents, value as i32);
-        match (at.place, &self.path[..]) {
-            (("Solution", "index"), [_, Step::Item(position), _]) => {
-                contents.indices.push((index, *position))
-            }
-            (("Question", "nextIdxLTE" | "nextIdxGT"), _)
-                if value >= contents.questions as i128 =>
+        match at.place {
+            ("Question", "nextIdxLTE" | "nextIdxGT")
+                if value >= self.contents.questions as i128 =>
             {
                 let message = || format!("the tree has no node {value}");
                 self.report(at, Kind::BadValue, Effect::ThrowsOnSearch, message);
             }
-            (("Single", "index"), _) if index == -1 => {
+            ("Single", "index") if value == -1 => {
                 let message = || "no solution of this file has the index -1".into();
                 self.refuse(at.within(TENSILE_LITE), Kind::DanglingIndex, message);
             }
-            (
-                ("MatchingRow" | "FreeSizeRow" | "Single", "index")
-                | ("Prediction" | "MLPClassification", "table"),
-                path,
-            ) => {
-                let order = contents.named.len();
-                contents
-                    .named
-                    .entry(index)
-                    .or_insert_with(|| (order, field(path)));
+            ("FreeSizeRow" | "Single", "index") | ("Prediction" | "MLPClassification", "table") => {
+                self.saw_named(value as i32);
             }
             _ => {}
+        }
+    }
+
+    #[inline]
+    fn saw_named(&mut self, index: i32) {
+        let named = &mut self.contents.named;
+        if !named.contains_key(&index) {
+            let path = if self.takes_shortcut {
+                &[]
+            } else {
+                &*self.path
+            };
+            named.insert(index, (named.len(), field(path)));
         }
     }
 
@@ -144,7 +156,12 @@ impl Walk<'_> {
             matches!(at.place, ("Solution", "index") | ("Library", "solutions"));
     }
 
-    pub(super) fn saw_text(&mut self, text: &str, at: Context) {
+    pub(super) fn saw_text(&mut self, bytes: &[u8], at: Context) {
+        // A solution's names are long, and may be anything.
+        if at.place.0 == "Solution" {
+            return;
+        }
+        let text = &*String::from_utf8_lossy(bytes);
         let all_if = |is_known| {
             if is_known {
                 FormatSet::ALL
@@ -347,7 +364,8 @@ impl Contents {
         }
         summary.indices = self.indices.iter().map(|&(index, _)| index).collect();
         summary.indices.dedup();
-        summary.kernels = self.kernels;
+        // A copy has no spare room, and the summaries of all files are held at once.
+        summary.kernels = self.kernels.clone();
         summary.needs_helpers = self.needs_helpers;
         summary.processors = self.processors;
         let mut dangling: Vec<_> = self.named.into_iter().collect();
@@ -363,7 +381,8 @@ impl Contents {
                 )
             });
         }
-        let (mut stems, mut places, mut named) = (HashMap::new(), HashMap::new(), HashSet::new());
+        let (mut stems, mut places, mut named) =
+            (HashMap::default(), HashMap::default(), HashSet::new());
         for Placeholder { stem, field, place } in &self.placeholders {
             if named.insert(stem) {
                 summary.children.push((stem.clone(), field.clone()));

@@ -1,8 +1,8 @@
 //! The faults of one file, each kind of repetition gathered into one.
 
-use std::collections::HashMap;
 use std::fmt::Write;
 
+use foldhash::HashMap;
 use gemmsmith_schema::FormatSet;
 
 use super::{Effect, Finding, Kind, Summary};

@@ -16,10 +16,22 @@ use crate::installed::{CodeObject, CodeObjectReader, File, Installation, Value, 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Kernel {
     pub digest: u64,
-    /// The solution's position, and its key that names the kernel.
-    pub position: usize,
-    pub key: &'static str,
+    /// The solution's position.
+    pub position: u32,
+    /// Whether the solution has another name than its kernel.
+    pub is_named_apart: bool,
     pub is_source: bool,
+}
+
+impl Kernel {
+    /// The solution's key that names it.
+    fn key(&self) -> &'static str {
+        if self.is_named_apart {
+            "kernelName"
+        } else {
+            "name"
+        }
+    }
 }
 
 pub(super) fn digest(name: &[u8]) -> u64 {
@@ -263,7 +275,7 @@ impl Search<'_> {
             count => format!(" (and {count} more)"),
         };
         let name = self.name_of(first).unwrap_or_default();
-        let field = format!(".solutions[{}].{}", first.position, first.key);
+        let field = format!(".solutions[{}].{}", first.position, first.key());
         let message = format!("{lack} the kernel {name:?}{others}");
         self.report(&field, Kind::MissingKernel, message);
     }
@@ -276,7 +288,10 @@ impl Search<'_> {
     fn name_of(&self, kernel: Kernel) -> Option<String> {
         const MOST_CHARACTERS: usize = 1000;
         let file = self.library_again()?;
-        let name = file.solutions().nth(kernel.position)?.get(kernel.key)?;
+        let name = file
+            .solutions()
+            .nth(kernel.position as usize)?
+            .get(kernel.key())?;
         Some(name.text().chars().take(MOST_CHARACTERS).collect())
     }
 

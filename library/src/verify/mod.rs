@@ -11,6 +11,7 @@ mod installation;
 mod kernels;
 mod mapping;
 mod packages;
+mod pattern;
 mod places;
 mod siblings;
 mod solution;

@@ -12,11 +12,12 @@ use super::{Effect, Kind};
 const ADDS_UP_ITSELF: i128 = 3;
 
 /// The solution that is being read.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Stated<'b> {
     /// The loaders that cannot read one of its values. For those, the others are not judged.
     pub damaged_for: FormatSet,
     pub is_source: bool,
+    index: Option<i32>,
     name: Option<&'b [u8]>,
     kernel_name: Option<&'b [u8]>,
     processor: Option<&'b [u8]>,
@@ -34,9 +35,9 @@ pub(super) struct Stated<'b> {
     asked_types: [Option<&'static str>; 4],
 }
 
-/// Sets the item of `list` that `path` ends in.
-fn set_item<T>(list: &mut [T], path: &[Step<'_>], value: T) {
-    if let Some(&Step::Item(position)) = path.last()
+/// Sets the item of `list` that `step` leads to.
+fn set_item<T>(list: &mut [T], step: Step<'_>, value: T) {
+    if let Step::Item(position) = step
         && let Some(item) = list.get_mut(position)
     {
         *item = value;
@@ -45,10 +46,11 @@ fn set_item<T>(list: &mut [T], path: &[Step<'_>], value: T) {
 
 impl<'b> Stated<'b> {
     #[inline]
-    pub fn saw_int(&mut self, value: i128, at: Context, path: &[Step<'_>]) {
+    pub fn saw_int(&mut self, value: i128, at: &Context, step: Step<'_>) {
         match at.place {
-            ("SizeMapping", "workGroup") => set_item(&mut self.work_group, path, value as u64),
-            ("SizeMapping", "macroTile") => set_item(&mut self.macro_tile, path, value as u64),
+            ("Solution", "index") => self.index = Some(value as i32),
+            ("SizeMapping", "workGroup") => set_item(&mut self.work_group, step, value as u64),
+            ("SizeMapping", "macroTile") => set_item(&mut self.macro_tile, step, value as u64),
             ("SizeMapping", "globalSplitU") => self.split_k = value,
             ("SizeMapping", "globalAccumulation") => self.accumulation = value,
             ("SizeMapping", "streamK") => self.stream_k = value,
@@ -70,27 +72,23 @@ impl<'b> Stated<'b> {
     }
 
     #[inline]
-    pub fn saw_name(&mut self, name: Option<&'static str>, at: Context, path: &[Step<'_>]) {
+    pub fn saw_name(&mut self, name: Option<&'static str>, at: Context, step: Step<'_>) {
         match at.place {
             ("ProblemType", "aType") => self.types[0] = name,
             ("ProblemType", "bType") => self.types[1] = name,
             ("ProblemType", "cType") => self.types[2] = name,
             ("ProblemType", "dType") => self.types[3] = name,
-            ("TypesEqual", _) => set_item(&mut self.asked_types, path, name),
+            ("TypesEqual", _) => set_item(&mut self.asked_types, step, name),
             _ => {}
         }
     }
 
     /// Tensile's solutions have the name of their kernel, and only they can be source.
     fn kernel(&self, position: usize) -> Option<Kernel> {
-        let (key, name) = match self.kernel_name {
-            Some(name) => ("kernelName", name),
-            None => ("name", self.name?),
-        };
         Some(Kernel {
-            digest: kernels::digest(name),
-            position,
-            key,
+            digest: kernels::digest(self.kernel_name.or(self.name)?),
+            position: position as u32,
+            is_named_apart: self.kernel_name.is_some(),
             is_source: self.is_source && self.kernel_name.is_none(),
         })
     }
@@ -100,6 +98,8 @@ impl Walk<'_> {
     /// After the solution at `position`.
     pub(super) fn end_solution(&mut self, position: usize) {
         let stated = std::mem::take(&mut self.solution);
+        let index = stated.index.map(|index| (index, position));
+        self.contents.indices.extend(index);
         self.contents.kernels.extend(stated.kernel(position));
         if stated.split_k > 1 && stated.accumulation < ADDS_UP_ITSELF {
             self.contents.needs_helpers.get_or_insert(position);

@@ -11,11 +11,12 @@ use gemmsmith_schema::{ByFormat, Format, FormatSet};
 use super::contents::Contents;
 use super::evidence::{Evidence, FAMILIES};
 use super::faults::{Fault, Faults, Step, field, shortened};
+use super::pattern::{Pattern, Recording, Slot};
 use super::solution::Stated;
 use super::{Effect, Finding, Kind, Summary};
 
 /// Why a walk cannot go on.
-type Stop = String;
+pub(super) type Stop = String;
 
 /// Whether `bytes` are no map, or one that has neither of a library's keys.
 pub(super) fn is_other_data(bytes: &[u8]) -> bool {
@@ -30,7 +31,20 @@ pub(super) fn is_other_data(bytes: &[u8]) -> bool {
 
 /// Checks a file for the loaders of `runtime`, or else for those of its own format.
 pub(super) fn check(bytes: &[u8], runtime: Option<Format>, summary: &mut Summary) -> Vec<Finding> {
-    let mut walk = Walk::new(bytes);
+    let mut if_sound = summary.clone();
+    if judge(Walk::with_shortcut(bytes), runtime, &mut if_sound).is_empty() {
+        *summary = if_sound;
+        return Vec::new();
+    }
+    judge(Walk::new(bytes), runtime, summary)
+}
+
+pub(super) fn judge(
+    mut walk: Walk<'_>,
+    runtime: Option<Format>,
+    summary: &mut Summary,
+) -> Vec<Finding> {
+    let bytes = walk.input.rest();
     if let Err(cause) = walk.library() {
         return vec![summary.finding(&field(&walk.path), Kind::Unreadable, cause, Effect::Refuses)];
     }
@@ -74,6 +88,26 @@ pub fn formats(bytes: &[u8]) -> FormatSet {
     walk.evidence.formats()
 }
 
+/// Whether `token` is a scalar of a type that `layout` takes.
+#[inline]
+pub(super) fn is_scalar_of(layout: &Layout, token: Token<'_>) -> bool {
+    matches!(
+        (layout, token),
+        (Layout::Int(_) | Layout::Number, Token::Int(_))
+            | (Layout::Number, Token::Float(_))
+            | (Layout::Bool, Token::Bool(_))
+            | (
+                Layout::Str | Layout::Names(_),
+                Token::Str(_) | Token::Binary(_)
+            )
+    )
+}
+
+#[inline]
+pub(super) fn fits_all(types: ByFormat<'_, Int>, value: i128) -> bool {
+    types.0.iter().all(|(_, int)| int.range.contains(&value))
+}
+
 /// Where a value stands.
 #[derive(Clone, Copy)]
 pub(super) struct Context {
@@ -86,6 +120,22 @@ pub(super) struct Context {
 }
 
 impl Context {
+    pub const ROOT: Self = Self {
+        place: ("", ""),
+        formats: FormatSet::ALL,
+        forgiven: false,
+    };
+
+    /// Most numbers of a library are such, and any will do that fits.
+    #[inline]
+    pub fn is_size_of_row(&self) -> bool {
+        self.place == ("MatchingRow", "key")
+    }
+
+    pub fn holds_solutions(&self) -> bool {
+        self.place == ("Library", "solutions")
+    }
+
     pub fn within(self, formats: FormatSet) -> Self {
         Self {
             formats: self.formats & formats,
@@ -100,30 +150,36 @@ pub(super) struct Walk<'b> {
     pub faults: Faults,
     pub evidence: Evidence,
     takes_one_solution: bool,
+    pub takes_shortcut: bool,
+    pub recording: Option<Recording<'b>>,
     pub contents: Contents,
     pub solution: Stated<'b>,
 }
 
 impl<'b> Walk<'b> {
-    fn new(bytes: &'b [u8]) -> Self {
+    pub fn new(bytes: &'b [u8]) -> Self {
         Self {
             input: Reader::new(bytes),
             path: Vec::new(),
             faults: Faults::default(),
             evidence: Evidence::default(),
             takes_one_solution: false,
+            takes_shortcut: false,
+            recording: None,
             contents: Contents::default(),
             solution: Stated::default(),
         }
     }
 
+    pub fn with_shortcut(bytes: &'b [u8]) -> Self {
+        Self {
+            takes_shortcut: true,
+            ..Self::new(bytes)
+        }
+    }
+
     fn library(&mut self) -> Result<(), Stop> {
-        let root = Context {
-            place: ("", ""),
-            formats: FormatSet::ALL,
-            forgiven: false,
-        };
-        self.value(&layouts::LIBRARY, root)
+        self.value(&layouts::LIBRARY, Context::ROOT)
     }
 
     pub fn report(
@@ -167,7 +223,12 @@ impl<'b> Walk<'b> {
             .map_err(|error| error.to_string())
     }
 
-    fn below(&mut self, step: Step<'b>, layout: &'static Layout, at: Context) -> Result<(), Stop> {
+    pub fn below(
+        &mut self,
+        step: Step<'b>,
+        layout: &'static Layout,
+        at: Context,
+    ) -> Result<(), Stop> {
         if self.path.len() == MAX_DEPTH {
             self.path.truncate(4);
             return Err(format!(
@@ -182,6 +243,22 @@ impl<'b> Walk<'b> {
 
     fn value(&mut self, layout: &'static Layout, at: Context) -> Result<(), Stop> {
         let (start, token) = (self.input.clone(), self.token()?);
+        if is_scalar_of(layout, token)
+            && let Some(&step) = self.path.last()
+        {
+            let damaged_for = self.solution.damaged_for;
+            self.scalar(layout, token, &at, step);
+            if let Some(recording) = &mut self.recording {
+                recording.add(Slot {
+                    span: self.input.rest().len()..start.rest().len(),
+                    layout,
+                    at,
+                    step,
+                    is_open: self.solution.damaged_for == damaged_for,
+                });
+            }
+            return Ok(());
+        }
         let (wanted, effect) = match (layout, token) {
             (_, Token::List(count) | Token::Map(count)) if count > self.input.rest().len() => {
                 return Err(format!(
@@ -202,25 +279,6 @@ impl<'b> Walk<'b> {
                     self.input = start.clone();
                     self.value(layout, at.within(formats))
                 });
-            }
-            (Layout::Bool, Token::Bool(value)) => {
-                self.solution.is_source |= value && at.place.1 == "sourceKernel";
-                return Ok(());
-            }
-            (Layout::Number, Token::Int(_) | Token::Float(_)) => return Ok(()),
-            (Layout::Int(types), Token::Int(value)) => {
-                self.int(*types, value, at);
-                return Ok(());
-            }
-            (Layout::Str, Token::Str(text) | Token::Binary(text)) => {
-                self.solution.saw_text(text, at);
-                self.saw_text(&String::from_utf8_lossy(text), at);
-                return Ok(());
-            }
-            (Layout::Names(names), Token::Str(name) | Token::Binary(name)) => {
-                let name = self.find(names, name, at).map(|record| record.name);
-                self.solution.saw_name(name, at, &self.path);
-                return Ok(());
             }
             (Layout::List(items, lengths), Token::List(count)) => {
                 return self.list(items, *lengths, count, at);
@@ -251,13 +309,40 @@ impl<'b> Walk<'b> {
         self.skip(token)
     }
 
-    fn int(&mut self, types: ByFormat<'static, Int>, value: i128, at: Context) {
+    /// A value of the right type, which `step` leads to.
+    #[inline]
+    pub fn scalar(&mut self, layout: &Layout, token: Token<'b>, at: &Context, step: Step<'_>) {
+        match (layout, token) {
+            (Layout::Int(types), Token::Int(value)) => {
+                if !fits_all(*types, value) {
+                    self.misfit(*types, value, *at);
+                } else {
+                    self.saw_int(value, at, step);
+                }
+            }
+            (Layout::Bool, Token::Bool(value)) if at.place.1 == "sourceKernel" => {
+                self.solution.is_source = value;
+            }
+            (Layout::Str, Token::Str(text) | Token::Binary(text)) => {
+                self.solution.saw_text(text, *at);
+                self.saw_text(text, *at);
+            }
+            (Layout::Names(names), Token::Str(name) | Token::Binary(name)) => {
+                let name = self.find(names, name, *at).map(|record| record.name);
+                self.solution.saw_name(name, *at, step);
+            }
+            _ => {}
+        }
+    }
+
+    #[cold]
+    fn misfit(&mut self, types: ByFormat<'static, Int>, value: i128, at: Context) {
         let mut narrow = types
             .0
             .iter()
             .filter(|(_, int)| !int.range.contains(&value));
         let Some((first, int)) = narrow.next() else {
-            return self.saw_int(value, at);
+            return;
         };
         let loaders = narrow.fold(*first, |loaders, (formats, _)| loaders | *formats);
         let message = || format!("{value} does not fit {}", int.name);
@@ -297,13 +382,17 @@ impl<'b> Walk<'b> {
         } else if let Some(length) = self.expected_length(count, at) {
             self.length(ByFormat(&[(FormatSet::ALL, length)]), count, at);
         }
-        if at.place != ("Library", "solutions") {
+        let holds_solutions = at.holds_solutions();
+        if !holds_solutions && !matches!(at.place, ("Matching" | "FreeSize", "table")) {
             return (0..count).try_for_each(|index| self.below(Step::Item(index), items, at));
         }
+        let mut pattern = Pattern::default();
         for position in 0..count {
             let before = self.input.rest().len();
-            self.solution = Stated::default();
-            self.below(Step::Item(position), items, at)?;
+            self.item_like(&mut pattern, position, items, at)?;
+            if !holds_solutions {
+                continue;
+            }
             if self.takes_one_solution {
                 return Err(Stop::new());
             }
@@ -344,9 +433,9 @@ impl<'b> Walk<'b> {
     }
 
     /// `None` for a key that the loader takes but no record has.
-    fn key(&mut self, at: Context) -> Result<Option<&'b str>, Stop> {
+    fn key(&mut self, at: Context) -> Result<Option<&'b [u8]>, Stop> {
         match self.token()? {
-            Token::Str(key) => Ok(str::from_utf8(key).ok()),
+            Token::Str(key) => Ok(Some(key)),
             Token::Int(0..) => Ok(None),
             other => {
                 self.report(at, Kind::WrongType, Effect::Refuses, || {
@@ -359,7 +448,8 @@ impl<'b> Walk<'b> {
 
     fn map(&mut self, values: &'static Layout, count: usize, at: Context) -> Result<(), Stop> {
         for _ in 0..count {
-            let key = self.key(at)?.unwrap_or("?");
+            let key = self.key(at)?.and_then(|key| str::from_utf8(key).ok());
+            let key = key.unwrap_or("?");
             self.below(Step::Key(key), values, at)?;
         }
         Ok(())
@@ -372,7 +462,7 @@ impl<'b> Walk<'b> {
             // Keys nearly always come in the order of the model.
             let mut positions = (next..record.keys.len()).chain(0..next);
             let Some(position) =
-                positions.find(|&position| Some(record.keys[position].name) == name)
+                positions.find(|&position| Some(record.keys[position].name.as_bytes()) == name)
             else {
                 self.skip(Token::List(1))?;
                 continue;

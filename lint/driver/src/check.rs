@@ -1,10 +1,12 @@
 //! Checking and repairing one file.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
 use gemmsmith_library::commit::Series;
-use gemmsmith_lint::{Edits, Facts, Finding, History, Linter, Rule, is_binary, locate};
+use gemmsmith_library::is_library;
+use gemmsmith_lint::{Edits, Examined, Facts, Finding, History, Linter, Rule, is_binary, locate};
 
 use crate::baseline::Ledger;
 use crate::input::Input;
@@ -34,6 +36,15 @@ pub struct Checked {
     pub write_failure: Option<anyhow::Error>,
 }
 
+/// A large block starts 16 bytes into a page, and some AMD processors copy a file to just there at a
+/// third of their speed.
+const LEAD_BYTES: usize = 48;
+
+thread_local! {
+    /// The memory of the last library. A new block for each would leave holes between what is kept of them.
+    static SPARE: Cell<Vec<u8>> = const { Cell::new(Vec::new()) };
+}
+
 pub struct Checker<'c> {
     pub linter: &'c Linter,
     pub policy: &'c Policy,
@@ -48,6 +59,9 @@ impl Checker<'_> {
         self.policy.note_checked(path);
         if input.is_stray {
             return self.sifted(path, Vec::new(), self.linter.stray());
+        }
+        if is_library(path) {
+            return self.library(input);
         }
         let mut checked = match input.read() {
             Ok(bytes) => self.bytes(path, bytes),
@@ -78,8 +92,27 @@ impl Checker<'_> {
         checked
     }
 
+    /// A library is never repaired or quoted, so its bytes are not kept.
+    fn library(&self, input: &Input) -> Checked {
+        let (path, mut buffer) = (&input.path, SPARE.take());
+        buffer.resize(LEAD_BYTES, 0);
+        let checked = match input.append_to(&mut buffer) {
+            Ok(()) => {
+                let examined = self.linter.examine(path, &buffer[LEAD_BYTES..]);
+                self.examined(path, Vec::new(), examined)
+            }
+            Err(cause) => self.sifted(path, Vec::new(), self.linter.unreadable(path, &cause)),
+        };
+        SPARE.set(buffer);
+        checked
+    }
+
     fn bytes(&self, path: &Path, bytes: Vec<u8>) -> Checked {
         let examined = self.linter.examine(path, &bytes);
+        self.examined(path, bytes, examined)
+    }
+
+    fn examined(&self, path: &Path, bytes: Vec<u8>, examined: Examined) -> Checked {
         Checked {
             facts: examined.facts,
             is_unknown: examined.is_unknown,

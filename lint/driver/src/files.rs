@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf, absolute};
 
 use anyhow::Context;
-use gemmsmith_library::read_source;
+use gemmsmith_library::{append_source, read_source};
 
 use crate::git::{self, Stored};
 use crate::search::{self, Found};
@@ -16,6 +16,11 @@ pub trait Files: Send + Sync {
 
     /// A file's content.
     fn read(&self, path: &Path) -> anyhow::Result<Vec<u8>>;
+
+    /// As [`Self::read`], to the end of `buffer`.
+    fn append(&self, path: &Path, buffer: &mut Vec<u8>) -> anyhow::Result<()> {
+        self.read(path).map(|bytes| buffer.extend(bytes))
+    }
 
     /// Git's name for that content, if git holds it. Files of one name are equal.
     fn object(&self, path: &Path) -> Option<&str>;
@@ -31,6 +36,10 @@ impl Files for WorkTree {
 
     fn read(&self, path: &Path) -> anyhow::Result<Vec<u8>> {
         Ok(read_source(path)?)
+    }
+
+    fn append(&self, path: &Path, buffer: &mut Vec<u8>) -> anyhow::Result<()> {
+        Ok(append_source(path, buffer)?)
     }
 
     fn object(&self, _: &Path) -> Option<&str> {

@@ -68,6 +68,14 @@ impl Input {
             .is_ok_and(|files| files.object(&self.path).is_none())
     }
 
+    /// As [`Self::read`], to the end of `buffer`.
+    pub(crate) fn append_to(&self, buffer: &mut Vec<u8>) -> anyhow::Result<()> {
+        match &self.files {
+            Ok(files) => files.append(&self.path, buffer),
+            Err(cause) => anyhow::bail!("{cause}"),
+        }
+    }
+
     pub fn read(&self) -> anyhow::Result<Vec<u8>> {
         match &self.files {
             Ok(files) => files.read(&self.path),

@@ -109,6 +109,7 @@ pub struct Reader<'b> {
 
 impl<'b> Reader<'b> {
     /// Starts at the top of `bytes`.
+    #[inline]
     pub fn new(bytes: &'b [u8]) -> Self {
         Self {
             bytes,
@@ -156,12 +157,13 @@ impl<'b> Reader<'b> {
     }
 
     /// The bytes that have not been read.
+    #[inline]
     pub fn rest(&self) -> &'b [u8] {
         &self.bytes[self.at..]
     }
 
     /// Reads a scalar, or the start of a collection.
-    #[inline]
+    #[inline(always)]
     pub fn token(&mut self) -> Result<Token<'b>, DecodeError> {
         let first = self.take(1)?[0];
         // Each family of markers is numbered in the order of its widths.
