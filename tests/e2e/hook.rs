@@ -236,11 +236,10 @@ fn untracked_settings_count_only_if_git_ignores_them() {
 #[test]
 fn of_a_filtered_file_the_content_is_checked_and_never_the_pointer() {
     let sandbox = hooked();
+    sandbox.write(".gitattributes", "*.yaml filter=p\n");
+    // No such filter is set up yet.
+    commit(&sandbox, ".", WRONG, RIGHT).exits(1);
     sandbox.git("config filter.p.clean cksum").exits(0);
-    sandbox
-        .write(".gitattributes", "*.yaml filter=p\n")
-        .git("add .")
-        .exits(0);
     commit(&sandbox, ".", WRONG, WRONG)
         .exits(1)
         .says("`KernelTime`");

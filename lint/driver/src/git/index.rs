@@ -1,6 +1,6 @@
 //! Where git's index and the work tree part ways.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::{Stored, path_from, run, run_with_input};
@@ -24,12 +24,31 @@ pub(crate) fn filtered<'f>(
 ) -> anyhow::Result<HashSet<PathBuf>> {
     let names = files.filter_map(|path| path.strip_prefix(root).ok());
     let input = names.flat_map(|name| [name.as_os_str().as_encoded_bytes(), b"\0"]);
-    let arguments = ["check-attr", "--cached", "-z", "--stdin", "filter"];
-    let list = run_with_input(root, &arguments, &Vec::from_iter(input).concat())?;
-    let fields: Vec<_> = list.split(|&byte| byte == 0).collect();
-    let has_filter = |[_, _, value]: &&[&[u8]; 3]| !matches!(*value, b"unspecified" | b"unset");
-    let rows = fields.as_chunks().0.iter().filter(has_filter);
-    Ok(rows.map(|[name, ..]| root.join(path_from(name))).collect())
+    let input = Vec::from_iter(input).concat();
+    let mut filters: HashMap<Vec<u8>, Vec<PathBuf>> = HashMap::new();
+    // `git add` goes by the work tree's attributes, and a merge brings files with the index's.
+    for attributes in ["--no-cached", "--cached"] {
+        let arguments = ["check-attr", attributes, "-z", "--stdin", "filter"];
+        let list = run_with_input(root, &arguments, &input)?;
+        let fields: Vec<_> = list.split(|&byte| byte == 0).collect();
+        for [name, _, filter] in fields.as_chunks().0 {
+            let files = filters.entry(filter.to_vec()).or_default();
+            files.push(root.join(path_from(name)));
+        }
+    }
+    // git passes over a filter that is not set up, but others may have committed Git LFS's pointers.
+    let is_at_work = |filter: &str| {
+        let is_set = |key| {
+            run(
+                root,
+                &["config", "--get", &format!("filter.{filter}.{key}")],
+            )
+            .is_ok()
+        };
+        filter != "unspecified" && (filter == "lfs" || is_set("clean") || is_set("process"))
+    };
+    filters.retain(|filter, _| is_at_work(&String::from_utf8_lossy(filter)));
+    Ok(filters.into_values().flatten().collect())
 }
 
 /// Whether the work tree holds what `git add` made `file` of.
