@@ -13,8 +13,9 @@ use super::sides::Sides;
 use crate::logic::TableKind;
 use crate::select::{Asked, Condition, Demands, Measure, Size, Stop, measure};
 
-/// The rows that are looked at for one region, each once for each box. More would narrow the boxes.
-const EFFORT: usize = 1_500_000;
+/// The rows that are looked at, each once for each box: at least, for each changed row, and at most. More
+/// would narrow the boxes.
+const EFFORT: [usize; 3] = [1_000_000, 50_000, 20_000_000];
 /// What a box costs beside its rows, in rows.
 const EFFORT_OF_BOX: usize = 150;
 /// The rows near the middle of a box that are held against the others.
@@ -127,12 +128,14 @@ impl<'s> Contest<'s> {
         let all: Rc<[usize]> = (0..self.rivals.len()).collect();
         let mut waiting = VecDeque::from_iter(regions.into_iter().map(|it| (it, Rc::clone(&all))));
         let (mut reaches, mut effort) = (BTreeMap::<Size, Reach>::new(), 0);
+        let changed = self.rivals.iter().filter(|rival| rival.is_changed).count();
+        let budget = (EFFORT[0] + EFFORT[1] * changed).min(EFFORT[2]);
         while let Some((region, alive)) = waiting.pop_front() {
             effort += alive.len() + EFFORT_OF_BOX;
             let middle = (region.spans.each_ref()).map(|span| (span.from * span.to).isqrt());
             let mut alive = alive.to_vec();
             // The rows that were left for the box around this one are a bound too.
-            let champions = match effort < 2 * EFFORT {
+            let champions = match effort < 2 * budget {
                 true => self.thin_out(sides, &region, middle, &mut alive),
                 false => Vec::new(),
             };
@@ -147,7 +150,7 @@ impl<'s> Contest<'s> {
             };
             let open = changed.iter().find(|rival| !is_inside(rival));
             let axis = open.and_then(|rival| self.axis_to_halve(rival, &champions, &region));
-            if let Some(axis) = axis.filter(|_| effort < EFFORT) {
+            if let Some(axis) = axis.filter(|_| effort < budget) {
                 for rival in champions.iter().map(|&at| &self.rivals[at]) {
                     if rival.is_changed && self.is_nearest(rival, &champions, middle) {
                         add(

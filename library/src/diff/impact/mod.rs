@@ -39,7 +39,7 @@ pub struct Impact {
 
 /// What is asked of two libraries.
 pub struct Question<'q> {
-    /// That of the rows that name none.
+    /// The only one that is asked about, and that of the rows that name none. Empty for all.
     pub architecture: &'q str,
     /// Whether the lazy file with this stem may have changed.
     pub is_suspect: &'q (dyn Fn(&str) -> bool + Sync),
@@ -102,13 +102,17 @@ fn cases(selectors: [&Selector; 2], question: &Question<'_>) -> Result<Vec<Vec<C
     let mut groups: BTreeMap<_, BTreeMap<_, Case>> = BTreeMap::new();
     for family in surveys.iter().flat_map(|it| &it.families) {
         let own = &family.chip;
+        if !["", &own.architecture].contains(&question.architecture) {
+            continue;
+        }
         // A GPU with tables of its own still falls back on those for all.
         let served = chips.iter().filter(|chip| {
             chip.architecture == own.architecture
                 && (own.compute_units.is_none() || own.compute_units == chip.compute_units)
         });
         for chip in served {
-            let device = question.device.unwrap_or(chip.device(&chips));
+            let mut device = question.device.unwrap_or(chip.device(&chips));
+            device.architecture = &chip.architecture;
             let chip = Chip::one(&device);
             let workspace = question.workspace;
             let full = Query {

@@ -97,7 +97,7 @@ pub(super) fn between(probes: [Probe<'_>; 2]) -> Result<Vec<Move>, Error> {
             let contest = Contest::new(&mut sides, stops, &changed);
             for (row, reach) in contest.reaches(&sides, contested) {
                 let mut found = None;
-                for size in reach.samples {
+                for size in (reach.samples.into_iter()).filter(|&size| reach.hull.contains(size)) {
                     let picks = sides.picks(size, 1)?;
                     if sides.moves(&picks)? {
                         found = Some((size, picks));

@@ -150,6 +150,7 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         let impact = pool.install(|| args.impact.of(&change, workload.as_ref(), &mut failures));
         report.behaviour_changed |= impact.libraries.iter().any(|it| !it.groups.is_empty());
         report.impact = Some(impact);
+        report.unknown_impacts = failures.len();
         for failure in failures {
             eprintln!("error: {failure}");
             report.add_failure(failure);

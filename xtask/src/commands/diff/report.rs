@@ -21,6 +21,9 @@ pub struct Report {
     pub errors: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub impact: Option<Impact>,
+    /// How many of the errors are about a whole library's impact.
+    #[serde(skip)]
+    pub unknown_impacts: usize,
 }
 
 #[derive(Serialize)]

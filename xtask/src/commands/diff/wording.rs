@@ -143,10 +143,15 @@ fn totals(report: &Report) -> Option<String> {
 }
 
 fn verdict(report: &Report) -> String {
+    let unread = report.errors.len() - report.unknown_impacts;
     match (report.behaviour_changed, report.files.len()) {
-        (_, files) if !report.errors.is_empty() => format!(
+        (_, files) if unread == 0 && report.unknown_impacts > 0 => format!(
+            "Result: incomplete. {} changed, and not all of the impact is known.",
+            count(files, "file")
+        ),
+        (_, files) if unread > 0 => format!(
             "Result: incomplete. {} could not be compared; of the others, {files} changed.",
-            count(report.errors.len(), "file")
+            count(unread, "file")
         ),
         (true, files) => format!("Result: {} changed.", count(files, "file")),
         (false, 0) => "Result: no behaviour changed.".to_owned(),

@@ -25,10 +25,7 @@ pub fn blocks(impact: &Impact, limit: usize) -> Vec<Block> {
     blocks
         .extend((impact.notes.iter()).map(|note| Block::plain("Impact".into(), &printable(note))));
     if blocks.is_empty() {
-        blocks.push(Block::plain(
-            "Impact".into(),
-            "no table was found to differ",
-        ));
+        blocks.push(Block::plain("Impact".into(), "no table was compared"));
     }
     blocks
 }
