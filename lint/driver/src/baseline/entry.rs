@@ -14,6 +14,9 @@ pub type Faults = BTreeMap<String, usize>;
 /// The faults of each solution.
 pub type Accepted = BTreeMap<String, Faults>;
 
+/// The faults that a group accepts in one solution, and how many of each were found.
+type Allowance<'e> = (&'e Faults, HashMap<&'e str, usize>);
+
 #[derive(Clone, Default)]
 pub struct Entry {
     pub sketch: Option<Sketch>,
@@ -128,8 +131,7 @@ impl Entry {
         findings: impl Iterator<Item = &'f Finding>,
         naming: Naming,
     ) -> Vec<bool> {
-        // Each solution's groups, with how much of each fault it has used.
-        let mut by_solution: HashMap<&str, Vec<(&Faults, HashMap<&str, usize>)>> = HashMap::new();
+        let mut by_solution: HashMap<&str, Vec<Allowance<'_>>> = HashMap::new();
         for group in &self.groups {
             for solution in &group.solutions {
                 let groups = by_solution.entry(solution).or_default();
