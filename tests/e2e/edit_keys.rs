@@ -214,7 +214,15 @@ fn pruning_renumbers_indices_rows_and_trees() {
     );
     let untidy = edited(&untidy, "- [2, 3", &format!("  - DepthU: 64{copy}- [2, 3"));
     let untidy = edited(&edited(&untidy, "[1, 41", "[-1, 41"), "[0, 900", "[1, 900");
-    check(&untidy, "--prune", LOGIC);
+    let twice = |text: &str, winner| {
+        edited(
+            text,
+            "- null",
+            &format!("  - [[1, 1, 1, 1], [{winner}, 0.0]]\n- null"),
+        )
+    };
+    let untidy = twice(&untidy, 2);
+    check(&untidy, "--prune", &twice(LOGIC, 1));
     with(&untidy)
         .run("edit a.yaml --prune")
         .says("1 unused and 1 repeated solution dropped");

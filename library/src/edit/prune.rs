@@ -53,17 +53,22 @@ fn fates(source: &Source<'_>) -> Result<Vec<Fate>, yaml::Error> {
     let identities = source.view.identities(FormatSet::ALL)?;
     let mut used = HashSet::new();
     for row in source.rows() {
-        used.insert(identities[row?.solution]);
+        used.insert(row?.solution);
     }
     for node in source.table.tree_solutions() {
-        used.extend(source.position_at(node).map(|at| identities[at]));
+        used.extend(source.position_at(node));
     }
     let uses_all = source.table.lists_all() || used.is_empty();
     let mut firsts = HashMap::new();
-    let fate = |(position, identity)| match *firsts.entry(identity).or_insert(position) {
-        _ if !uses_all && !used.contains(identity) => Fate::Goes,
-        first if first == position => Fate::Stays,
-        first => Fate::Repeats(first),
+    // An unused copy cannot be the one that stays: a scan of all solutions goes by their order.
+    let fate = |(position, identity)| {
+        if !uses_all && !used.contains(&position) {
+            return Fate::Goes;
+        }
+        match *firsts.entry(identity).or_insert(position) {
+            first if first == position => Fate::Stays,
+            first => Fate::Repeats(first),
+        }
     };
     Ok(identities.iter().enumerate().map(fate).collect())
 }

@@ -92,13 +92,16 @@ impl Revised {
     }
 }
 
+/// Gives a patch, and whatever else it found out.
+type Planner<C, T> = for<'d> fn(&'d C, &'d Source<'d>) -> Result<(Patch<'d>, T), yaml::Error>;
+
 /// Makes the patch that `plan` gives for the logic in `bytes`. Where that would reach other values
 /// through aliases, those are written out first. `None` for YAML of another kind.
 pub(super) fn revise<C: ?Sized, T>(
     path: &Path,
     bytes: &[u8],
     context: &C,
-    plan: for<'d> fn(&'d C, &'d Source<'d>) -> Result<(Patch<'d>, T), yaml::Error>,
+    plan: Planner<C, T>,
 ) -> Result<Option<(Revised, T)>, Error> {
     let attempt = with_source(path, bytes, |source| {
         let (patch, outcome) = plan(context, source)?;

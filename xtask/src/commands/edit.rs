@@ -10,7 +10,7 @@ use gemmsmith_library::commit::{Commit, Kind};
 use gemmsmith_library::edit::{self, KeyEdit, KeyPath, KeyReport, Pruned, Revised, Setting};
 use gemmsmith_lint::{Edits, Finding, History, Linter, Rule};
 use gemmsmith_lint_driver::paths;
-use gemmsmith_text::count;
+use gemmsmith_text::{count, grouped};
 
 use super::folder::is_damaged;
 use super::logic_output::{join, names_in, read, refuse};
@@ -236,14 +236,14 @@ fn summary(args: &Args, done: &[Done]) -> String {
     if args.prune {
         parts.push(format!(
             "{} unused and {} dropped",
-            total(|file| file.pruned.unused),
+            grouped(total(|file| file.pruned.unused) as u64),
             count(total(|file| file.pruned.repeated), "repeated solution")
         ));
     }
     format!(
         "{} {} of {}: {}.",
         if args.diff { "Would change" } else { "Changed" },
-        total(|file| file.is_changed.into()),
+        grouped(total(|file| file.is_changed.into()) as u64),
         count(done.len(), "file"),
         parts.join(", ")
     )

@@ -129,9 +129,10 @@ impl Port {
             count
                 .into_iter()
                 .for_each(|count| patch.set(root, Entry::new(count_key, count)));
-            return is_new
-                .then(|| patch.unset(root, is_apu))
-                .unwrap_or_default();
+            if is_new {
+                patch.unset(root, is_apu);
+            }
+            return;
         }
         let old = root.items().and_then(|mut items| items.nth(2));
         let mut variant = old
