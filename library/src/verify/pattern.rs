@@ -328,6 +328,18 @@ mod tests {
         assert!((2..40).contains(&pattern.changes.len()));
     }
 
+    #[test]
+    fn an_index_that_does_not_fit_is_not_taken_from_the_pattern() {
+        let is_key = |at: &usize| &TOKENS[*at][1..] == b"libraryLogicIndex";
+        let before = (0..TOKENS.len()).rfind(is_key).unwrap();
+        let mut tokens = TOKENS.clone();
+        assert_eq!(&tokens[before + 2][1..], b"index");
+        tokens[before + 3] = VALUES[5].to_vec();
+        let bytes = tokens.concat();
+        let quick = outcome(Walk::with_shortcut(&bytes), None);
+        assert_eq!(quick, outcome(Walk::new(&bytes), None));
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig {
             rng_seed: RngSeed::Fixed(13),
