@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::Path;
 
 use anyhow::{Context, bail};
-use flate2::bufread::MultiGzDecoder;
+use flate2::bufread::GzDecoder;
 use gemmsmith_schema::yaml::unmarked;
 
 /// Far longer than any line that describes a problem.
@@ -40,7 +40,7 @@ pub struct Input<'p> {
 
 /// What [`Input::for_each_piece`] finds.
 pub(crate) enum Piece<'t> {
-    /// A line without the spaces at its end, and whether a line end follows it.
+    /// A line, and whether a line end follows it.
     Line { text: &'t str, is_ended: bool },
     /// Something that cannot be read, for this reason.
     Lost(&'static str),
@@ -56,27 +56,26 @@ impl<'p> Input<'p> {
         };
         let reader = Box::new(BufReader::with_capacity(BUFFER, source));
         let mut input = Self { path, reader };
-        if input.head(GZIP.len())? == GZIP {
-            let text = MultiGzDecoder::new(input.reader);
+        if input.head(GZIP.len()) == GZIP {
+            let text = Members(GzDecoder::new(input.reader));
             input.reader = Box::new(BufReader::with_capacity(BUFFER, text));
         }
-        let head = input.head(5)?;
+        let head = input.head(5);
         if let Some((_, cause)) = REFUSED.iter().find(|(start, _)| head.starts_with(start)) {
             bail!("{} {cause}", path.display());
         }
         Ok(input)
     }
 
-    /// Up to `length` bytes of its start, which remain to be read.
-    pub(crate) fn head(&mut self, length: usize) -> anyhow::Result<Vec<u8>> {
+    /// Up to `length` bytes of its start, which remain to be read. So does an error among them.
+    pub(crate) fn head(&mut self, length: usize) -> Vec<u8> {
         let mut head = Vec::new();
-        let read = (&mut self.reader)
-            .take(length as u64)
-            .read_to_end(&mut head);
-        read.with_context(|| unreadable(self.path))?;
-        let rest = std::mem::replace(&mut self.reader, Box::new(io::empty()));
+        let mut rest = std::mem::replace(&mut self.reader, Box::new(io::empty()));
+        if let Err(error) = (&mut rest).take(length as u64).read_to_end(&mut head) {
+            rest = Box::new(BufReader::new(Failed(Some(error))));
+        }
         self.reader = Box::new(Cursor::new(head.clone()).chain(rest));
-        Ok(head)
+        head
     }
 
     /// Calls `visit` with each line's number and trimmed text, and puts the place before its errors.
@@ -87,7 +86,7 @@ impl<'p> Input<'p> {
         let name = self.path.display();
         self.for_each_piece(|number, piece| {
             let visited = match piece {
-                Piece::Line { text, .. } => visit(number, text.trim_start()),
+                Piece::Line { text, .. } => visit(number, text.trim()),
                 Piece::Lost(cause) => Err(anyhow::Error::msg(cause)),
             };
             visited.with_context(|| format!("{name}:{number}"))
@@ -111,6 +110,12 @@ impl<'p> Input<'p> {
                 Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
                     return visit(number, Piece::Lost("the compressed data ends early"));
                 }
+                Err(error) if error.kind() == io::ErrorKind::InvalidInput => {
+                    return visit(
+                        number,
+                        Piece::Lost("the compressed data is damaged from here on"),
+                    );
+                }
                 Err(error) => return Err(error).with_context(|| unreadable(self.path)),
             };
             let mut start = 0;
@@ -131,6 +136,39 @@ impl<'p> Input<'p> {
             let length = bytes.len();
             self.reader.consume(length);
         }
+    }
+}
+
+/// The members of a gzip file. Tapes and block devices leave zeros after them, which gzip passes over too.
+struct Members(GzDecoder<Box<dyn BufRead>>);
+
+impl Read for Members {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            let length = self.0.read(buffer)?;
+            if length > 0 || buffer.is_empty() {
+                return Ok(length);
+            }
+            let source = self.0.get_mut();
+            let next = source.fill_buf()?;
+            match next.iter().take_while(|&&byte| byte == 0).count() {
+                _ if next.is_empty() => return Ok(0),
+                0 => {
+                    let rest = std::mem::replace(source, Box::new(io::empty()));
+                    self.0 = GzDecoder::new(rest);
+                }
+                zeros => source.consume(zeros),
+            }
+        }
+    }
+}
+
+/// Gives an error that was met while looking ahead.
+struct Failed(Option<io::Error>);
+
+impl Read for Failed {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        self.0.take().map_or(Ok(0), Err)
     }
 }
 
@@ -170,7 +208,7 @@ impl Unfinished {
         }
         // Files that were joined have a byte order mark at each seam.
         let line = |text| Piece::Line {
-            text: unmarked(text).trim_end(),
+            text: unmarked(text),
             is_ended,
         };
         let lossy;

@@ -82,6 +82,13 @@ impl Parser {
         }
     }
 
+    /// Whether a line of bare flags has one that describes a problem.
+    pub fn describes(&self, text: &str) -> bool {
+        let words = Vec::from_iter(arguments(text).split_whitespace().map(unquoted));
+        words.first().is_some_and(|word| flag(word).is_some())
+            && sort(&self.hipblaslt, &words).describes
+    }
+
     /// `text` follows the name of the program of `library`, or else is a whole line.
     pub fn parse(
         &mut self,
@@ -138,10 +145,6 @@ impl Parser {
             ensure!(is_whole || !may_be_cut, "the command line is cut short");
             self.is_log |= is_whole && value("api_method").and(value("lda")).is_some();
         }
-        if library.is_none() && self.is_log {
-            let has_sizes = value("m").or(value("sizem")).is_some();
-            ensure!(has_sizes, "the command line lacks its start");
-        }
         if let Some(fault) = fault {
             bail!(fault);
         }
@@ -154,6 +157,18 @@ impl Parser {
         let form = library.map_or(Form::Flags, |_| Form::CommandLine);
         Ok(Found::Calls(Call::of_fields(form, library, &fields)?))
     }
+}
+
+/// Whether a line of bare flags gives M as a number, as no job's arguments are likely to.
+pub(super) fn has_size(text: &str) -> bool {
+    let mut words = text.split_whitespace().map(unquoted);
+    while let Some(word) = words.next() {
+        if let Some(("m" | "sizem", attached)) = flag(word) {
+            let value = attached.or_else(|| words.next());
+            return value.is_some_and(|value| value.parse::<f64>().is_ok());
+        }
+    }
+    false
 }
 
 /// The flag that ends rocBLAS's log of a routine.

@@ -1,25 +1,18 @@
 //! Text in which any line may hold problems, in any of the forms.
 
-use gemmsmith_tuned::{Line, Reader as Tables};
-use serde_json::Value;
+use gemmsmith_tuned::{Line, Reader as Tables, Solution};
 
-use super::command_line::{Ending, Parser};
+use super::command_line::{Ending, Parser, has_size};
+use super::envelope::Envelopes;
+use super::list::List;
 use super::marks::{Mark, Marked, Marks};
 use super::profile::{self, Entries};
 use super::remembered::{Key, Known, Parsed, Remembered};
+use super::signs::has_signs;
 use super::sink::Sink;
 use super::{Found, table, trace};
 use crate::Call;
 use crate::input::{Input, LONGEST_LINE, Piece};
-
-/// Only a problem has these, so a line with one of them is named if it is not used.
-const SIGNS: [&str; 5] = [
-    "--transA ",
-    "--transposeA ",
-    "--a_type ",
-    "transA: ",
-    "call_count: ",
-];
 
 pub(super) fn read(input: Input<'_>, sink: &mut Sink<'_>) -> anyhow::Result<()> {
     let mut log = Log {
@@ -32,23 +25,29 @@ pub(super) fn read(input: Input<'_>, sink: &mut Sink<'_>) -> anyhow::Result<()> 
         continued: String::new(),
         scratch: String::new(),
         row: None,
+        is_row_lost: false,
+        list: List::default(),
     };
-    let mut last = 0;
+    let (mut envelopes, mut last) = (Envelopes::new(), 0);
     input.for_each_piece(|line, piece| {
         last = line;
         match piece {
-            Piece::Line { text, is_ended } => log.wrapped(
-                line,
-                text,
-                if is_ended { Ending::Line } else { Ending::File },
-            ),
+            Piece::Line { text, is_ended } => {
+                let ending = if is_ended { Ending::Line } else { Ending::File };
+                envelopes.open(line, text, ending, &mut |line, text, ending| {
+                    log.joined(line, text, ending)
+                })
+            }
             Piece::Lost(cause) => {
                 log.sink.unused(line, cause);
                 Ok(())
             }
         }
     })?;
-    log.flush()?;
+    envelopes.finish(&mut |line, text, ending| log.joined(line, text, ending))?;
+    log.settle(true)?;
+    log.flush_entry()?;
+    log.flush_row()?;
     if log.continued.contains(" -") {
         let cause = "the last command line ends with a backslash";
         log.sink.unused(last, cause);
@@ -66,46 +65,14 @@ struct Log<'s, 'v> {
     /// The lines so far that ended with a backslash.
     continued: String,
     scratch: String,
-    /// A row that waits, with its line, since the next line may name its solution.
+    /// A row that waits, with its line, since a line before the next problem may name its solution.
     row: Option<(usize, Vec<Call>)>,
+    /// Whether the last row was named as unusable, which holds for its solution too.
+    is_row_lost: bool,
+    list: List,
 }
 
 impl Log<'_, '_> {
-    /// Container engines and log collectors put each line in a JSON object, and notebooks in a string.
-    fn wrapped(&mut self, line: usize, text: &str, ending: Ending) -> anyhow::Result<()> {
-        let json = match text.trim_end_matches(',') {
-            string if string.ends_with("\\n\"") => Some(string),
-            object if object.ends_with('}') => (object.find("{\""))
-                .filter(|&start| self.marks.first(&object[..start]).is_none())
-                .map(|start| &object[start..]),
-            _ => None,
-        };
-        match json.and_then(|json| serde_json::from_str(json).ok()) {
-            Some(value) => self.unwrapped(line, &value),
-            None => self.coloured(line, text, ending),
-        }
-    }
-
-    fn unwrapped(&mut self, line: usize, value: &Value) -> anyhow::Result<()> {
-        match value {
-            Value::String(text) => (text.lines().flat_map(|text| text.split('\r')))
-                .try_for_each(|text| self.coloured(line, text.trim_end(), Ending::Line)),
-            Value::Array(items) => items.iter().try_for_each(|item| self.unwrapped(line, item)),
-            Value::Object(record) => {
-                (record.values()).try_for_each(|item| self.unwrapped(line, item))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    fn coloured(&mut self, line: usize, text: &str, ending: Ending) -> anyhow::Result<()> {
-        if memchr::memchr(0x1b, text.as_bytes()).is_none() {
-            return self.joined(line, text, ending);
-        }
-        let plain = String::from_iter(anstream::adapter::strip_str(text));
-        self.joined(line, plain.trim_end(), ending)
-    }
-
     fn joined(&mut self, line: usize, text: &str, ending: Ending) -> anyhow::Result<()> {
         if let Some(start) = text.strip_suffix('\\')
             && self.continued.len() < LONGEST_LINE
@@ -125,22 +92,31 @@ impl Log<'_, '_> {
         if marked.is_none() && self.entries.takes(text) {
             return Ok(());
         }
-        if let Some((_, calls)) = &mut self.row
-            && let Some(solution) = table::solution_below(text)
-        {
-            calls
-                .iter_mut()
-                .for_each(|call| call.solution = Some(solution));
-            return self.flush();
-        }
-        self.flush()?;
+        self.flush_entry()?;
         let content = text.trim_start();
         // A progress bar may start with a `#` too, but has more than that before a call.
         if content.starts_with('#')
             && !marked.is_some_and(|first| text[..first.start].contains('|'))
         {
-            self.sink.commented += u64::from(marked.is_some());
+            self.sink.commented.extend(marked.map(|_| line));
             return Ok(());
+        }
+        let below = marked
+            .is_none()
+            .then(|| table::solution_below(text))
+            .flatten();
+        let is_bare = marked.is_none()
+            && below.is_none()
+            && content.starts_with('-')
+            && !Entries::starts(text);
+        if is_bare {
+            return self.bare(line, content, ending);
+        }
+        if !content.is_empty() {
+            self.settle(false)?;
+        }
+        if let Some(solution) = below {
+            return self.solution(line, solution);
         }
         match marked {
             // PyTorch can add an entry to each of TunableOp's rows.
@@ -152,20 +128,66 @@ impl Log<'_, '_> {
                 self.entries.start(line, text);
                 Ok(())
             }
-            _ if content.starts_with('-') => self.calls(line, content, None, ending),
             _ => self.other(line, content),
         }
     }
 
-    /// Passes on what waited for the next line.
-    fn flush(&mut self) -> anyhow::Result<()> {
-        if let Some((line, calls)) = self.row.take() {
-            self.sink.found(line, &Found::Calls(calls))?;
+    /// A line that starts with a flag.
+    fn bare(&mut self, line: usize, text: &str, ending: Ending) -> anyhow::Result<()> {
+        let has_size = has_size(text);
+        if self.list.holds(line, text, ending, has_size) {
+            return if self.list.is_long() {
+                self.settle(true)
+            } else {
+                Ok(())
+            };
         }
+        if has_size || self.list.verdict == Some(true) {
+            return self.calls(line, text, None, ending);
+        }
+        if has_signs(text) {
+            self.sink.unused(line, "the command line lacks its start");
+        } else if self.commands.describes(text) {
+            self.sink.arguments.extend([line]);
+        }
+        Ok(())
+    }
+
+    fn settle(&mut self, is_list: bool) -> anyhow::Result<()> {
+        let mut held = self.list.settle(is_list).into_iter();
+        held.try_for_each(|(line, text, ending)| self.bare(line, &text, ending))
+    }
+
+    /// The line below a row of results.
+    fn solution(&mut self, line: usize, solution: anyhow::Result<Solution>) -> anyhow::Result<()> {
+        match (solution, &mut self.row) {
+            (Ok(solution), Some((_, calls))) => calls
+                .iter_mut()
+                .for_each(|call| call.solution = Some(solution)),
+            (_, None) if self.is_row_lost => {}
+            (Ok(_), None) => self
+                .sink
+                .unused(line, "this solution's index follows no row"),
+            (Err(cause), _) => self.sink.unused(line, cause),
+        }
+        self.flush_row()
+    }
+
+    fn flush_row(&mut self) -> anyhow::Result<()> {
+        self.is_row_lost = false;
+        match self.row.take() {
+            Some((line, calls)) => self.sink.found(line, &Found::Calls(calls)),
+            None => Ok(()),
+        }
+    }
+
+    fn flush_entry(&mut self) -> anyhow::Result<()> {
         match self.entries.finish() {
-            Some((line, Ok(found))) => self.sink.found(line, &found)?,
+            None | Some((_, Ok(Found::Nothing))) => {}
+            Some((line, Ok(found))) => self
+                .flush_row()
+                .and_then(|()| self.sink.found(line, &found))?,
             Some((line, Err(cause))) => self.sink.unused(line, cause),
-            None => {}
         }
         Ok(())
     }
@@ -178,6 +200,7 @@ impl Log<'_, '_> {
         mark: Option<Mark>,
         ending: Ending,
     ) -> anyhow::Result<()> {
+        self.flush_row()?;
         let mut scratch = std::mem::take(&mut self.scratch);
         let mut text = text;
         if mark == Some(Mark::Trace) {
@@ -251,7 +274,12 @@ impl Log<'_, '_> {
             self.sink.traced += 1;
             return Ok(());
         }
-        match self.tables.line(text, 0) {
+        let meaning = self.tables.line(text, 0);
+        if !matches!(meaning, Line::Other) {
+            self.flush_row()?;
+        }
+        self.is_row_lost |= matches!(meaning, Line::Row(_) | Line::Malformed(_));
+        match meaning {
             Line::Row(row) => match table::calls(&row) {
                 Ok(calls) => self.row = Some((line, calls)),
                 Err(cause) => self.sink.unused(line, cause),
@@ -283,15 +311,4 @@ fn is_written_entry(first: Marked, text: &str) -> bool {
     first.mark == Mark::Entry
         && text[..first.start].trim_start().is_empty()
         && (goes_on || text.contains(": &") || text.contains(": *"))
-}
-
-fn has_signs(text: &str) -> bool {
-    let has_size = |flag: &str| {
-        let mut rests = text.split(flag).skip(1);
-        rests.any(|rest| rest.starts_with(|each: char| each.is_ascii_digit()))
-    };
-    SIGNS.iter().any(|sign| text.contains(sign))
-        || ["-m ", "-n ", "-k "].into_iter().all(has_size)
-        || ["M: ", "N: ", "K: "].into_iter().all(has_size)
-        || (text.starts_with(['G', 'S']) && text.contains("TunableOp_") && !text.contains('('))
 }

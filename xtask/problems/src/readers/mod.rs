@@ -1,11 +1,14 @@
 //! The forms that `--problems` takes. Each reader turns its form into named values, which [`Call`] takes.
 
 mod command_line;
+mod envelope;
+mod list;
 mod log;
 mod marks;
 mod model;
 mod profile;
 mod remembered;
+mod signs;
 mod sink;
 mod table;
 mod trace;
@@ -122,7 +125,7 @@ pub(crate) fn read_into(
 /// The library that the first call of a log went to. A pipe is not looked at, as it can only be read once.
 pub fn first_library(path: &Path) -> Option<Library> {
     let mut input = path.is_file().then(|| Input::open(path))?.ok()?;
-    let head = input.head(4 << 20).ok()?;
+    let head = input.head(4 << 20);
     let head = String::from_utf8_lossy(&head);
     let in_table = || head.contains("input_type,").then_some(Library::Rocblas);
     Marks::new()

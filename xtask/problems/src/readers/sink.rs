@@ -1,7 +1,7 @@
 //! Passing problems on, and telling the user of all that is not.
 
 use std::collections::BTreeMap;
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::path::Path;
 
 use anyhow::{Context, bail};
@@ -13,8 +13,8 @@ use gemmsmith_tuned::Library;
 use super::{Entry, Facts, Found, Visitor};
 use crate::{Call, Form};
 
-/// How many of the routines that are no GEMM a note names.
-const NAMED_ROUTINES: usize = 8;
+/// How many routines or lines a note names.
+const MOST_NAMED: usize = 8;
 
 /// What every kind of log says alike of a call.
 #[derive(PartialEq, Eq, Hash)]
@@ -26,13 +26,45 @@ struct Outline {
     input: DataType,
 }
 
+/// Some lines, of which a note names the first.
+#[derive(Default)]
+pub(super) struct Lines {
+    count: u64,
+    first: Vec<usize>,
+}
+
+impl Extend<usize> for Lines {
+    fn extend<I: IntoIterator<Item = usize>>(&mut self, lines: I) {
+        for line in lines {
+            self.count += 1;
+            self.first
+                .extend((self.first.len() < MOST_NAMED).then_some(line));
+        }
+    }
+}
+
+impl Display for Lines {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let first = Vec::from_iter(self.first.iter().map(|line| format!("line {line}")));
+        let is_cut = self.count > first.len() as u64;
+        write!(
+            f,
+            "{}{}",
+            first.join(", "),
+            if is_cut { ", ..." } else { "" }
+        )
+    }
+}
+
 pub(super) struct Sink<'v> {
     pub path: &'v Path,
     pub visitor: &'v mut dyn Visitor,
     pub facts: Facts,
     /// Repeats of lines that were named.
     pub unused_again: u64,
-    pub commented: u64,
+    pub commented: Lines,
+    /// Flags of a problem that have no size, among other text.
+    pub arguments: Lines,
     /// Lines of hipBLASLt's trace.
     pub traced: u64,
     /// Whether Ray has left out lines.
@@ -55,7 +87,8 @@ impl<'v> Sink<'v> {
             visitor,
             facts: Facts::default(),
             unused_again: 0,
-            commented: 0,
+            commented: Lines::default(),
+            arguments: Lines::default(),
             traced: 0,
             is_thinned: false,
             has_model_type: false,
@@ -138,15 +171,23 @@ impl<'v> Sink<'v> {
                 eprintln!("note: {name}: left out {} {what}", count(lines, "line"));
             }
         };
-        let routines = self.other_routines.keys().take(NAMED_ROUTINES);
+        let routines = self.other_routines.keys().take(MOST_NAMED);
         let mut routines = Vec::from_iter(routines.map(|name| printable(name))).join(", ");
-        if self.other_routines.len() > NAMED_ROUTINES {
+        if self.other_routines.len() > MOST_NAMED {
             routines.push_str(", ...");
         }
         let others = self.other_routines.values().sum();
         note(others, &format!("of routines that are no GEMM: {routines}"));
         note(self.unused_again, "more like those named above");
-        note(self.commented, "commented out with `#`");
+        for (lines, what) in [
+            (&self.commented, "commented out with `#`"),
+            (
+                &self.arguments,
+                "of flags without `-m`, as a job's own arguments",
+            ),
+        ] {
+            note(lines.count, &format!("{what}: {lines}"));
+        }
         note(
             self.in_second_form,
             "of a second kind of log of the same calls",

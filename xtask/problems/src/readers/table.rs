@@ -1,5 +1,6 @@
 //! Rows of override files, of the bench programs' results and of TunableOp's CSV.
 
+use anyhow::Context;
 use gemmsmith_library::Format;
 use gemmsmith_library::select::Query;
 use gemmsmith_tuned::{Library, Row, Solution, Table};
@@ -29,8 +30,13 @@ pub fn query_of_row(row: &Row<'_>, runtime: Format) -> Option<Query> {
     calls(row).ok()?.first()?.problem.query(runtime).ok()
 }
 
-/// The solution that hipblaslt-bench prints below a row under `--print_kernel_info`.
-pub(super) fn solution_below(line: &str) -> Option<Solution> {
-    let (_, index) = line.split_once("--Solution index:")?;
-    Solution::as_written(Library::Hipblaslt, index.trim().parse().ok()?)
+/// What hipblaslt-bench prints below a row under `--print_kernel_info`, if this is that line.
+pub(super) fn solution_below(line: &str) -> Option<anyhow::Result<Solution>> {
+    let (_, rest) = line.split_once("--Solution index:")?;
+    let index = rest
+        .split_whitespace()
+        .next()
+        .and_then(|word| word.parse().ok());
+    let solution = index.and_then(|index| Solution::as_written(Library::Hipblaslt, index));
+    Some(solution.context("the solution's index cannot be read"))
 }

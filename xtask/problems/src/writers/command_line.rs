@@ -101,8 +101,9 @@ fn hipblaslt(line: &mut Line, problem: &Problem, solution: Option<Solution>) {
         ("--bias_vector", source.is_some()),
         ("--bias_source a", source == Some(BiasSource::A)),
         ("--bias_source b", source == Some(BiasSource::B)),
-        ("--scaleC", features.scale_cd),
-        ("--scaleD", features.scale_cd),
+        // The library logs these bare, but the program wants a value.
+        ("--scaleC 1", features.scale_cd),
+        ("--scaleD 1", features.scale_cd),
         ("--scaleAlpha_vector", features.scale_alpha_vector),
         ("--amaxD", features.amax_d),
         ("--use_e", features.auxiliary),

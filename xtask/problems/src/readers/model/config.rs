@@ -33,6 +33,10 @@ impl<'v> Config<'v> {
         values.find(|(_, value)| !value.is_null())
     }
 
+    pub fn has(self, keys: &[&str]) -> bool {
+        self.get(keys).is_some()
+    }
+
     pub fn text(self, keys: &[&str]) -> Option<&'v str> {
         self.get(keys)?.1.as_str()
     }

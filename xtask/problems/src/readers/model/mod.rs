@@ -8,7 +8,7 @@ mod tests;
 
 use std::num::NonZeroU32;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use gemmsmith_text::printable;
 use serde_json::Value;
 
@@ -20,6 +20,14 @@ use crate::{Call, Form, Input};
 
 /// Far longer than any model's configuration.
 const LONGEST: usize = 16 << 20;
+/// Enough for the first record of most logs in JSON.
+const FIRST_RECORD: usize = 32 << 10;
+/// Keys of layers that no known type has: Llama 4's MLPs, other mixtures, and state spaces.
+#[rustfmt::skip]
+const UNLIKE_LLAMA: [&str; 9] = [
+    "intermediate_size_mlp", "interleave_moe_layer_step", "expert_layer_period", "moe_num_experts", "ffn_config",
+    "mamba_d_state", "ssm_state_size", "state_size", "linear_num_value_heads",
+];
 const DEFAULT_TOKENS: [u32; 3] = [1, 16, 4096];
 
 /// How a model runs. These only count for a `config.json`.
@@ -41,12 +49,16 @@ pub struct ModelArgs {
 
 /// The configuration, if that is what `input` is. A log of JSON objects has many, and no model type.
 pub(super) fn recognise(input: &mut Input<'_>) -> anyhow::Result<Option<Value>> {
-    if !text(&input.head(16)?).starts_with('{') {
-        return Ok(None);
-    }
-    let text = text(&input.head(LONGEST)?);
     let is_model =
         |value: &Value| ["model_type", "hidden_size"].map(|key| value.get(key)) != [None; 2];
+    let start = text(&input.head(FIRST_RECORD));
+    let first = serde_json::Deserializer::from_str(&start)
+        .into_iter::<Value>()
+        .next();
+    if !start.starts_with('{') || matches!(first, Some(Ok(first)) if !is_model(&first)) {
+        return Ok(None);
+    }
+    let text = text(&input.head(LONGEST));
     // Python writes these words, which JSON lacks. No size is one of them.
     let plain = ["-Infinity", "Infinity", "NaN"].iter();
     let plain = plain.fold(text.clone(), |text, word| text.replace(word, "null"));
@@ -91,6 +103,11 @@ fn calls(file: &Value, args: &ModelArgs, sink: &Sink<'_>) -> anyhow::Result<Vec<
     }
     let name = config.text(&["model_type"]).unwrap_or_default();
     let family = Family::named(name);
+    ensure!(
+        family.is_some() || !(name.starts_with("llama4") || config.has(&UNLIKE_LLAMA)),
+        "the model type `{}` is not known, and its layers are not like Llama's; give a log of a run",
+        printable(name)
+    );
     let tp = args.tp.map_or(1, NonZeroU32::get);
     let layers = Layers::of(
         config,

@@ -65,3 +65,24 @@ fn a_nested_model_has_the_defaults_that_it_leaves_out() {
     }
     assert_eq!(calls(&sparse), calls(&text.to_string()));
 }
+
+#[test]
+fn an_unknown_type_whose_layers_are_not_llamas_is_refused() {
+    let sizes = json!({"hidden_size": 64, "intermediate_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4, "vocab_size": 9});
+    for (name, key, is_read) in [
+        ("llama4_text", "rope_theta", false),
+        ("hybrid", "mamba_d_state", false),
+        ("alike", "rope_theta", true),
+    ] {
+        let mut config = sizes.clone();
+        (config["model_type"], config[key]) = (name.into(), 16.into());
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(
+            &file,
+            json!({"model_type": "any", "text_config": config}).to_string(),
+        )
+        .unwrap();
+        let read = Workload::read(&[file.path()], &ModelArgs::default());
+        assert_eq!(read.is_ok(), is_read, "{name}");
+    }
+}

@@ -1,18 +1,11 @@
 //! Each form, read from text; and what is written, read again.
 
-use std::io::Write;
+mod jobs;
 
 use gemmsmith_schema::wire::DataType;
 
 use crate::writers::{self, Winner};
 use crate::*;
-
-const LINE: &str =
-    "hipblaslt-bench --api_method c -m 8 -n 4 -k 2 --lda 8 --a_type f16_r --compute_type f32_r";
-const ENTRY: &str = "- { function: matmul, M: 8, N: 4, K: 2, a_type: f16_r, call_count: 1 }";
-const ROCBLAS: &str =
-    "./rocblas-bench -f gemm -r f32_r --transposeA N -m 8 -n 4 -k 2 --lda 8 --ldb 2 --ldc 8";
-const TRACE: &str = "rocblas_sgemm,N,N,8,4,2,1,0xa0,8,0xb0,2,0,0xc0,8,atomics_allowed";
 
 fn workload(text: impl AsRef<[u8]>) -> Workload {
     let file = tempfile::NamedTempFile::new().unwrap();
@@ -36,55 +29,6 @@ fn counts(text: impl AsRef<[u8]>) -> (Vec<(usize, u64)>, u64) {
 }
 
 #[test]
-fn every_log_survives_every_launcher() {
-    for call in [LINE, ENTRY, ROCBLAS, TRACE] {
-        let json = serde_json::json!({ "log": format!("{call}\n"), "stream": "stderr" });
-        for text in [
-            format!("0: {call}\n[rank1]: {call}\n"),
-            format!("[1,0]<stderr>:{call}\r\n2026-01-02T03:04:05Z node-7 | {call}"),
-            format!(
-                "\x1b[36m(Worker pid=7)\x1b[0m {call}\x1b[32m [repeated 3x across cluster]\x1b[0m\n{call}\n"
-            ),
-            format!(
-                "{}{call}\n#### | 5/10{call} 60%|###\n",
-                " 50%|#####  | 5/10\r".repeat(60_000)
-            ),
-            format!("{call}{call}\n"),
-            format!("[default0]:{call}[default1]:{call}\n"),
-            format!("{json}\n{json}\n"),
-            format!("pod-1 {json}\n{{\"jsonPayload\": {json}}}\n"),
-            format!("[\n  {0},\n  {0}\n]\n", json["log"]),
-            format!("- {{'loss': 1.2}}\n- item\n  {call}\n# {call}\n\u{feff}{call}\n"),
-        ] {
-            assert_eq!(counts(&text), (vec![(8, 2)], 0), "{:.400}", text);
-        }
-    }
-}
-
-#[test]
-fn a_table_may_stand_behind_a_prefix_with_commas() {
-    let tables = [
-        &["GemmTunableOp_Half_TN,tn_8_4_2,Default,0.1"][..],
-        &["N,N,8.0,4.0,1,2,1,0,8,2,8,f32_r,f32_r,f32_r,3.0"],
-        &[
-            "[0]:transA,transB,m,n,k,a_type,us",
-            "    N,T,8,4,2,f16_r,1.5",
-        ],
-    ];
-    for lines in tables {
-        for prefix in [
-            "[1,0]<stdout>:",
-            "(Worker pid=7, ip=a) ",
-            "03:04:05,123 - ",
-            "  12\t",
-        ] {
-            let text = String::from_iter(lines.iter().flat_map(|line| [prefix, line, "\n"]));
-            assert_eq!(counts(&text), (vec![(8, 1)], 0), "{text}");
-        }
-    }
-}
-
-#[test]
 fn rocblas_matches_each_row_that_is_written_for_it() {
     let runtime = gemmsmith_library::Format::named("rocblas").unwrap();
     let routines = [
@@ -102,54 +46,6 @@ fn rocblas_matches_each_row_that_is_written_for_it() {
         let query = read[0].query(runtime).unwrap();
         assert_eq!(overrides.indices(&query), [5], "{file}");
     }
-}
-
-#[test]
-fn a_script_is_not_taken_for_a_torn_log() {
-    let script = "hipblaslt-bench --splitk [1,2] -m 3 2>&1 | tee -a out\n\
-        rocblas-bench -f gemm -m 4 --lda 9 --ldc 9\nrocblas-bench -f gemm -m 5";
-    assert_eq!(counts(script), (vec![(3, 1), (4, 1), (5, 1)], 0));
-}
-
-#[test]
-fn gzip_is_read_as_far_as_it_goes() {
-    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::none());
-    packer
-        .write_all(format!("{LINE}\n").repeat(9000).as_bytes())
-        .unwrap();
-    let packed = packer.finish().unwrap();
-    assert_eq!(counts(packed.repeat(2)), (vec![(8, 18_000)], 0));
-    let (read, unused) = counts(&packed[..packed.len() / 2]);
-    assert!((1..4500).contains(&read[0].1), "{read:?}");
-    assert_eq!(unused, 1);
-}
-
-#[test]
-fn what_is_torn_or_wrong_is_counted_and_stops_nothing() {
-    for broken in [
-        "hipblaslt-bench --api_method c -m 40",
-        "--ldb 2 --a_type f16_r",
-        "0 --transA T --transB N",
-        "hipblaslt-bench -m 12x",
-        "hipblaslt-bench -m 1 096 -n 2",
-        "hipblaslt-bench --yaml sizes.yaml",
-        "- { function: matmul, M: 40",
-        "- { M: 8, N: 4 }",
-        "rocblas_sgemm,N,N,8,4",
-        "./rocblas-bench -f gemm_ex3 -m 8",
-        "./rocblas-bench -m 8",
-        "N,T,8,4,1,2",
-        "GemmTunableOp_Quad_TN,tn_1_2_3,Default",
-        "GemmTunableOp_Half_TN,tn_1_2",
-        &"x".repeat(2 << 20),
-    ] {
-        let text = format!("{LINE}\n{broken}\n{LINE}\n");
-        assert_eq!(counts(text), (vec![(8, 2)], 1), "{broken:.80}");
-    }
-    assert_eq!(
-        counts(format!("./rocblas-bench -f gemm -m 4{ROCBLAS}")),
-        (vec![(8, 1)], 1)
-    );
 }
 
 #[test]
@@ -236,15 +132,19 @@ fn written_lists_may_take_several_lines_and_share_values() {
 #[test]
 fn the_fastest_row_of_a_result_table_wins() {
     let header = "transA,transB,m,n,k,a_type,hipblaslt-Gflops,us";
-    let row = |time, index| {
-        format!("[0]:{header}\n    T,N,8,4,2,bf16_r,1,{time}\n    --Solution index: {index}\n")
-    };
-    let read = workload([row(9.5, 11), row(3.5, 12), row(4.0, 13)].concat());
-    let winner = read.problems[0].winner().unwrap();
-    assert_eq!(
-        (winner.solution.index(), winner.microseconds, winner.line),
-        (Some(12), Some(3.5), 5)
-    );
+    for between in ["", "\n", "warning: hot\n- item\n--verbose\n"] {
+        let row = |time, index| {
+            format!(
+                "[0]:{header}\n    T,N,8,4,2,bf16_r,1,{time}\n{between}    --Solution index: {index}\n"
+            )
+        };
+        let read = workload([row(9.5, 11), row(3.5, 12), row(4.0, 13)].concat());
+        let winner = read.problems[0].winner().unwrap();
+        assert_eq!(
+            (winner.solution.index(), winner.microseconds, winner.line),
+            (Some(12), Some(3.5), 5 + between.lines().count())
+        );
+    }
 }
 
 fn winners(problems: &[Problem], library: Library) -> Vec<Winner<'_>> {
