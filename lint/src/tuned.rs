@@ -79,6 +79,9 @@ pub(crate) fn check(text: &str, table: Table, given: &TunedFor, report: &mut Rep
     override_ignored::check(&overrides, opened_for(Library::Hipblaslt), report);
     override_row::check(&overrides, report);
 
+    let loading = opened_for(Library::Rocblas)
+        .map(|opened| override_solution::in_loading(&overrides, opened, given));
+    let loading: HashMap<_, _> = loading.iter().flatten().map(|it| (it.line, it)).collect();
     // Lines whose solution does not exist, so that the runtime goes on to the problem's next row.
     let mut passed_over = BTreeSet::new();
     let mut unjudged = HashSet::new();
@@ -96,7 +99,8 @@ pub(crate) fn check(text: &str, table: Table, given: &TunedFor, report: &mut Rep
             }
             continue;
         };
-        let exists = override_solution::check(row, meant, opened, given, report);
+        let loading = loading.get(&row.line).copied();
+        let exists = override_solution::check(row, meant, opened, given, loading, report);
         passed_over.extend((!exists && table != Table::TunableOp).then_some(row.line));
     }
     override_repeat::check(&overrides, &passed_over, report);

@@ -35,6 +35,7 @@ mod merge_properties;
 mod merge_three_way;
 mod overlays;
 mod pin;
+mod pin_outputs;
 mod port;
 mod problems;
 mod repeats;

@@ -275,7 +275,7 @@ fn solutions_are_looked_up_in_a_library_that_is_named() {
 }
 
 #[test]
-fn a_row_of_rocblas_may_be_for_a_batch_of_pointers() {
+fn a_row_of_rocblas_for_a_batch_of_pointers_is_taken_but_lacks_its_code() {
     let sandbox = sandbox();
     let pointers = "  Batched: true\n  StridedBatched: false\n";
     sandbox.write(
@@ -291,7 +291,10 @@ fn a_row_of_rocblas_may_be_for_a_batch_of_pointers() {
     let row = "T,N,512,512,2,512,1,0,512,512,512,f16_r,f16_r,f32_r";
     let file = &format!("{row},{}\n", index.unwrap() + 1);
     let arguments = "--library library --arch gfx90a";
-    assert_eq!(lint(&sandbox, file, arguments), [""; 0]);
+    assert_eq!(
+        lint(&sandbox, file, arguments),
+        ["1 override-solution: rocBLAS does not load the code of a row's solution"]
+    );
     assert_eq!(
         lint(&sandbox, &edited(file, "T,N", "T,T"), arguments),
         ["1 override-solution: a row's solution refuses its problem"]

@@ -9,7 +9,7 @@ use std::{fs, slice};
 use rayon::prelude::*;
 
 use super::{Replica, files_of, is_master};
-use crate::commit::{Commit, Kind, Scratch, resolve};
+use crate::commit::{Commit, Kind, Output, Scratch, check_names, resolve};
 use crate::installed::{name, packing};
 use crate::verify::{self, Finding, Scope};
 use crate::{Error, is_library, read_source};
@@ -21,6 +21,7 @@ const MARK_TEXT: &str = "gemmsmith wrote the library in this folder, and may rep
 impl Replica {
     /// Refuses now what [`Self::publish`] would refuse, so that long work is not lost to a wrong name.
     pub fn check_target(&self, out: &Path) -> Result<(), Error> {
+        check_names([out])?;
         self.stale_in(out).map(drop)
     }
 
@@ -35,8 +36,13 @@ impl Replica {
     }
 
     /// Makes `out` hold this library and no other, unless it has errors, which are then given. Neither
-    /// its source nor `inputs` are touched.
-    pub fn publish(&self, out: &Path, inputs: &[&Path]) -> Result<Vec<Finding>, Error> {
+    /// its source nor `inputs` are touched. The files `beside` are written with it, or not at all.
+    pub fn publish(
+        &self,
+        out: &Path,
+        beside: &[Output<'_>],
+        inputs: &[&Path],
+    ) -> Result<Vec<Finding>, Error> {
         let errors = self.errors()?;
         if !errors.is_empty() {
             return Ok(errors);
@@ -44,7 +50,18 @@ impl Replica {
         let place = |path: &Path| out.join(self.relative(path));
         let places = Vec::from_iter(self.files.keys().map(|path| place(path)));
         let mark = out.join(MARK);
-        let commit = Commit::begin(places.iter().chain([&mark]))?.parting_hard_links();
+        let others = || beside.iter().map(|output| output.path);
+        // Files of a library may be hard links of each other, so only their folder is compared.
+        check_names(others().chain([mark.as_path()]))?;
+        let real = |path| resolve(path).map_err(|error| cannot_write(path, &error));
+        for other in others() {
+            let name = real(other)?;
+            if name.starts_with(real(out)?) && is_part_of_a_library(&name) {
+                return Err(cannot_write(other, &"it has the name of a library's file"));
+            }
+        }
+        let own = places.iter().chain([&mark]).map(PathBuf::as_path);
+        let commit = Commit::begin(own.chain(others()))?;
         let stale = self.stale_in(out)?;
         let sources = files_of(&self.folder).map_err(|error| Error::about(&self.folder, error))?;
         for input in sources
@@ -54,6 +71,8 @@ impl Replica {
         {
             commit.protect(input);
         }
+        commit.write_all(beside)?;
+        let commit = commit.parting_hard_links();
         commit.write(&mark, Kind::ANY, MARK_TEXT.as_bytes())?;
         let changes: Vec<bool> = (self.files.par_iter())
             .map(|(path, _)| commit.stream(&place(path), |sink| self.write(path, sink)))
@@ -89,6 +108,18 @@ impl Replica {
             return Err(refuse(&format_args!(
                 "it holds {name}, and is no earlier copy by `pin` or `slim`; name a new folder"
             )));
+        }
+        let real = |path: &Path| resolve(path).map_err(|error| refuse(&error));
+        let real_out = real(out)?;
+        let places = self.files.keys().map(|path| out.join(self.relative(path)));
+        for path in places.chain(present.iter().cloned()) {
+            let name = path.strip_prefix(out).unwrap_or(&path);
+            if real(&path)? != real_out.join(name) {
+                return Err(refuse(&format_args!(
+                    "a symbolic link puts {} elsewhere, and that library would change; name a new folder",
+                    name.display()
+                )));
+            }
         }
         present.retain(|path| !is_written(path));
         Ok(present)

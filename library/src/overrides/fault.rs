@@ -45,6 +45,15 @@ pub enum Cause {
     NoRow,
     /// The line only looks like a row, for this reason.
     Malformed(String),
+    /// The solution is in none of the files that rocBLAS has opened by this row.
+    NotFound,
+    /// rocBLAS picks the solution, but does not know which code object has its kernel.
+    NoCodeObject {
+        /// The line whose problem the solution was tried on, if that is not its own.
+        opened_by: Option<usize>,
+        /// What that problem lacks. `None` if no table leads to the solution.
+        needs: Option<String>,
+    },
 }
 
 impl Cause {
@@ -72,13 +81,15 @@ impl Cause {
             Self::Unasked(_) => "a row is not spelt as PyTorch asks for it",
             Self::NoRow => "a row is not in the form that the runtime reads",
             Self::Malformed(_) => "a row is malformed",
+            Self::NotFound => "a row's solution is in no file that rocBLAS opens for it",
+            Self::NoCodeObject { .. } => "rocBLAS does not load the code of a row's solution",
         }
     }
 
     /// The particulars, safe to print.
     pub fn detail(&self) -> Option<String> {
         let detail = match self {
-            Self::NoRevision | Self::NoHeader | Self::NoRow => return None,
+            Self::NoRevision | Self::NoHeader | Self::NoRow | Self::NotFound => return None,
             Self::CarriageReturn => "save the file with LF line ends".into(),
             Self::LostValidator(name) => format!("no line starts with `Validator,{name},`"),
             Self::NoColumn(name) => format!("`{name}`"),
@@ -89,6 +100,16 @@ impl Cause {
             Self::Beta(text) => format!("write 2 for `{text}`, as for any other beta"),
             Self::Unasked(text) => format!("`{text}`"),
             Self::Malformed(cause) => cause.clone(),
+            Self::NoCodeObject { opened_by, needs } => {
+                let problem = match opened_by {
+                    Some(line) => format!("the problem of line {line}"),
+                    None => "the row's bare problem, with no workspace".into(),
+                };
+                match needs {
+                    Some(needs) => format!("it is tried on {problem}, and needs {needs}"),
+                    None => format!("no table lists it for {problem}"),
+                }
+            }
         };
         Some(printable(&String::from_iter(detail.chars().take(200))))
     }
@@ -99,6 +120,7 @@ impl Cause {
             _ if self.spoils_file() => "the whole file is ignored",
             Self::Misread(..) => "the row holds for another problem",
             Self::Beta(_) | Self::Unasked(_) => "no call matches the row",
+            Self::NoCodeObject { .. } => "the call fails unless another has loaded that code",
             _ => "the runtime drops the row",
         }
     }

@@ -7,6 +7,7 @@ mod fault;
 mod fields;
 mod hipblaslt;
 mod key;
+mod loading;
 mod revision;
 mod rocblas;
 mod tunable_op;
@@ -41,6 +42,8 @@ pub struct Overrides {
     runtime: Option<Format>,
     /// Positions among the rows, in the order in which the runtime tries them.
     by_key: HashMap<Key, Vec<usize>>,
+    /// The lines that [`Self::load`] found at fault.
+    lost: HashMap<usize, Cause>,
 }
 
 /// A row that the runtime keeps.
@@ -112,6 +115,7 @@ impl Overrides {
             is_ignored: false,
             runtime,
             by_key: HashMap::new(),
+            lost: HashMap::new(),
         }
     }
 
@@ -141,11 +145,26 @@ impl Overrides {
     /// The indices, as the `.dat` files have them, that the runtime tries for a problem. The first that
     /// exists decides: if it refuses the problem, the usual pick stands.
     pub fn indices(&self, query: &Query) -> Vec<i32> {
+        let rows = self.rows_for(query).filter(|row| self.is_found(row));
+        rows.filter_map(|row| row.solution?.index()).collect()
+    }
+
+    /// The rows that hold for a problem, in the order in which the runtime tries them.
+    pub fn rows_for(&self, query: &Query) -> impl Iterator<Item = &Row> {
         let key = self.runtime.map(|runtime| Key::of(query, runtime));
         let positions = key.and_then(|key| self.by_key.get(&key));
         let positions = positions.filter(|_| !self.is_ignored).into_iter();
-        let solutions = positions.flatten().map(|&at| self.rows[at].solution);
-        solutions.filter_map(|each| each?.index()).collect()
+        positions.flatten().map(|&at| &self.rows[at])
+    }
+
+    /// Why the runtime cannot launch the solution that the file has for a problem, by [`Self::load`].
+    pub fn failure(&self, query: &Query) -> Option<&Cause> {
+        let row = self.rows_for(query).find(|row| self.is_found(row))?;
+        self.lost.get(&row.line)
+    }
+
+    fn is_found(&self, row: &Row) -> bool {
+        self.lost.get(&row.line) != Some(&Cause::NotFound)
     }
 
     /// The rows of each problem that has several, in the order in which the runtime tries them.

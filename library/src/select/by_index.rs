@@ -43,7 +43,7 @@ impl Selector {
     pub fn obstacles(&self, overrides: &Overrides) -> Vec<(&'static str, String)> {
         let mut obstacles = Vec::new();
         if let Some((revision, _)) = &overrides.revision
-            && let Some(own) = installed_revision(&self.master.path, self.runtime)
+            && let Some(own) = self.revision()
             && own != *revision
         {
             let detail = format!("`{revision:.80}`, not `{own:.80}`");
@@ -54,6 +54,11 @@ impl Selector {
             obstacles.push(("the library has no Mapping", detail));
         }
         obstacles
+    }
+
+    /// The revision that an override file must name, if the library's installation tells it.
+    pub fn revision(&self) -> Option<String> {
+        installed_revision(&self.master.path, self.runtime)
     }
 
     /// `None` if the runtime wants none.

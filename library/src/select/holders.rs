@@ -6,7 +6,7 @@ use gemmsmith_schema::wire::Solution;
 
 use super::holds::Setting;
 use super::loaded::{Branch, Loaded};
-use super::{Device, Query, Selector};
+use super::{Device, Query, Selector, indices_of_node};
 use crate::Error;
 
 /// One file of a library.
@@ -16,6 +16,7 @@ pub(crate) struct Holder<'s> {
     /// The name by which the master leads to it; `None` for the master.
     pub stem: Option<&'s str>,
     pub solutions: &'s [Solution],
+    file: &'s Loaded,
 }
 
 impl<'s> Holder<'s> {
@@ -24,6 +25,7 @@ impl<'s> Holder<'s> {
             path: &file.path,
             stem,
             solutions: &file.solutions,
+            file,
         }
     }
 }
@@ -40,19 +42,47 @@ impl Selector {
         device: &Device<'_>,
         query: &Query,
     ) -> Result<Vec<Holder<'_>>, Error> {
-        let setting = Setting {
-            device,
-            family: self.runtime.family,
-            launch: None,
-        };
         let mut positions = Vec::new();
-        add_children(&self.master.root, query, setting, &mut positions);
+        let setting = self.setting_of_rows(device);
+        reach(&self.master.root, query, setting, &mut |leaf| match leaf {
+            Branch::Child(position) if !positions.contains(position) => positions.push(*position),
+            _ => {}
+        });
         let mut holders = vec![Holder::of(&self.master, None)];
         for position in positions {
             let stem = &self.master.stems[position];
             holders.push(Holder::of(self.child(position)?, Some(stem)));
         }
         Ok(holders)
+    }
+
+    /// Whether rocBLAS finds `solution` when it asks `holder` for all that take the problem.
+    pub(crate) fn lists(
+        &self,
+        holder: Holder<'_>,
+        solution: &Solution,
+        device: &Device<'_>,
+        query: &Query,
+    ) -> bool {
+        let (file, index) = (holder.file, &solution.index);
+        let mut is_named = false;
+        let setting = self.setting_of_rows(device);
+        reach(&file.root, query, setting, &mut |leaf| {
+            is_named |= match leaf {
+                &Branch::Table(position) => file.tables[position].indices().contains(index),
+                Branch::Plain(node) => indices_of_node(node).contains(index),
+                _ => false,
+            }
+        });
+        is_named && self.accepts(solution, device, query)
+    }
+
+    fn setting_of_rows<'d>(&self, device: &'d Device<'d>) -> Setting<'d> {
+        Setting {
+            device,
+            family: self.runtime.family,
+            launch: None,
+        }
     }
 
     /// The file of a solution that this selector has given.
@@ -72,21 +102,21 @@ impl Selector {
     }
 }
 
-fn add_children(branch: &Branch, query: &Query, setting: Setting<'_>, positions: &mut Vec<usize>) {
+/// Visits each leaf that the rows on its way let the problem come to.
+fn reach(branch: &Branch, query: &Query, setting: Setting<'_>, visit: &mut dyn FnMut(&Branch)) {
     match branch {
         Branch::Rows(rows) => {
             for (predicate, below) in rows {
                 if query.fails(predicate, setting).is_none() {
-                    add_children(below, query, setting, positions);
+                    reach(below, query, setting, visit);
                 }
             }
         }
         Branch::Operations(operations) => {
             for (_, below) in (operations.iter()).filter(|(name, _)| name == query.operation()) {
-                add_children(below, query, setting, positions);
+                reach(below, query, setting, visit);
             }
         }
-        Branch::Child(position) if !positions.contains(position) => positions.push(*position),
-        _ => {}
+        leaf => visit(leaf),
     }
 }

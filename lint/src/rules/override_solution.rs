@@ -3,6 +3,8 @@
 //! refuses. It runs only if a library is named, and takes what the file does not say to suit the solution: the
 //! workspace, or whether a batch of rocBLAS is one of pointers.
 //!
+//! For rocBLAS it also reports a solution that [the runtime does not find, or cannot launch](lint.md#rows-that-rocblas-cannot-launch).
+//!
 //! ## Why
 //! Indices change with every build, so after an upgrade a file names other solutions. Both libraries then fall back to
 //! their usual pick without a word on the row.
@@ -13,6 +15,9 @@
 //! ## Good
 //! The file was tuned with this very library.
 
+use std::collections::BTreeSet;
+
+use gemmsmith_library::overrides::{Cause, Fault, Overrides};
 use gemmsmith_library::select::{ByIndex, Device, Query, spell};
 use gemmsmith_library::wire::Predicate;
 use gemmsmith_library::{Error, overrides};
@@ -23,6 +28,7 @@ use gemmsmith_text::printable;
 use gemmsmith_tuned::{Library, Row, Table};
 
 use super::override_gpu::units;
+use super::override_row::report_fault;
 use crate::report::Report;
 use crate::rule::About;
 use crate::tuned::{Opened, TunedFor, span};
@@ -38,12 +44,32 @@ const WORKSPACE: u64 = 1 << 40;
 /// More than the kinds of predicate that can be conceded.
 const MOST_CONCESSIONS: usize = 10;
 
-/// False if the library lacks the solution.
+/// What rocBLAS loses while it loads the file. Without a count of units, that with the least is taken.
+pub(crate) fn in_loading(overrides: &Overrides, opened: &Opened, given: &TunedFor) -> Vec<Fault> {
+    let architecture = processor(&opened.architecture);
+    let products = (Product::ALL.iter()).filter(|it| it.architecture == architecture);
+    let counts = match given.compute_units {
+        Some(units) => BTreeSet::from([units]),
+        None => products.map(|it| it.compute_units).chain([1]).collect(),
+    };
+    // A file that cannot be read is reported at the row that needs it.
+    let outcomes = counts.into_iter().flat_map(|units| {
+        overrides.faults_in_loading(&opened.selector, &Device::new(architecture, units))
+    });
+    let weight = |faults: &Vec<Fault>| {
+        let dropped = faults.iter().filter(|it| it.cause == Cause::NotFound);
+        (dropped.count(), faults.len())
+    };
+    outcomes.min_by_key(weight).unwrap_or_default()
+}
+
+/// False if the runtime does not find the solution. `loading` is the row's fault of [`in_loading`].
 pub(crate) fn check(
     row: &overrides::Row,
     meant: &Row<'_>,
     opened: &Opened,
     given: &TunedFor,
+    loading: Option<&Fault>,
     report: &mut Report<'_>,
 ) -> bool {
     let selector = &opened.selector;
@@ -79,7 +105,10 @@ pub(crate) fn check(
         found = selector.by_index(&device, &query, index);
     }
     let (headline, detail) = match &found {
-        Ok(ByIndex::Serves(_)) => return true,
+        Ok(ByIndex::Serves(_)) => {
+            loading.inspect(|fault| report_fault(Rule::OverrideSolution, fault, report));
+            return loading.is_none_or(|fault| fault.cause != Cause::NotFound);
+        }
         Ok(ByIndex::Missing) => (
             "a row's solution is not in the library",
             format!("{written} for {architecture}"),

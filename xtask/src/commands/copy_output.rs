@@ -2,6 +2,7 @@
 
 use std::path::{self, Path};
 
+use gemmsmith_library::commit::Output;
 use gemmsmith_library::copy::Replica;
 use gemmsmith_text::{count, printable};
 
@@ -11,17 +12,18 @@ pub const LIBRARY_HELP: &str = "The folder of a built library, or its master. `h
     installed ones [default: the installed one that the problems are for]";
 const MOST_ERRORS_SHOWN: usize = 20;
 
-/// Writes `replica` unless it has errors, and then has `report` print. A reader that stops early so
+/// Writes `replica` and the files `beside` unless it has errors, and then has `report` print. A reader that stops early so
 /// loses no file. `target` is one of its chips.
 pub fn write(
     replica: &Replica,
     target: &str,
     out: &Path,
+    beside: &[Output<'_>],
     inputs: &[&Path],
     report: impl FnOnce() -> anyhow::Result<()>,
 ) -> anyhow::Result<Outcome> {
     let selector = replica.selector(target)?;
-    let errors = replica.publish(out, inputs)?;
+    let errors = replica.publish(out, beside, inputs)?;
     for error in errors.iter().take(MOST_ERRORS_SHOWN) {
         eprintln!(
             "error: {}",

@@ -168,18 +168,26 @@ impl Page {
     }
 
     pub fn write(self, target: &Path, inputs: &[&Path]) -> anyhow::Result<()> {
+        commit::write_files(&[self.into_output(target)], inputs).map_err(cannot_run)?;
+        eprintln!("Wrote {}", target.display());
+        Ok(())
+    }
+
+    pub fn into_output(self, path: &Path) -> commit::Output<'_> {
         let Self { title, body, .. } = &self;
         let (colours, contents) = (colours::style(&self.tiles), self.contents.concat());
         let switch = self.has_maps.then(|| self.colouring.switch());
-        let page = format!(
+        let text = format!(
             "<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\">\
              <meta name=\"viewport\" content=\"width=device-width\"><title>{title}</title>\n\
              <style>{STYLE}{colours}</style>\n<h1>{title}</h1>\n\
              <nav><div>{contents}</div>{}</nav>\n{body}</html>\n",
             switch.unwrap_or_default()
         );
-        commit::write_file(target, PAGE, page.as_bytes(), inputs).map_err(cannot_run)?;
-        eprintln!("Wrote {}", target.display());
-        Ok(())
+        commit::Output {
+            path,
+            kind: PAGE,
+            text,
+        }
     }
 }

@@ -8,7 +8,7 @@ use anyhow::ensure;
 use gemmsmith_library::copy;
 use gemmsmith_library::select::{Query, Standing, Verdict};
 use gemmsmith_library::wire::Solution;
-use gemmsmith_xtask_problems::{Distinct, Entry, Workload};
+use gemmsmith_xtask_problems::{self as problems, Distinct, Entry, Workload};
 
 use crate::commands::select::runtime::Runtime;
 
@@ -21,8 +21,8 @@ pub struct Finding<'a> {
     /// Of two libraries, the new one's.
     pub verdict: Option<Verdict<'a>>,
     pub old: Option<Box<Old<'a>>>,
-    /// An index that its lines name, and that is not the pick.
-    pub other_index: Option<i32>,
+    /// A solution that its lines name, and that is not the pick.
+    pub other_index: Option<problems::Solution>,
 }
 
 /// What the first of two libraries gives.
@@ -114,13 +114,16 @@ pub fn of<'a>(
             _ => (runtime, verdict),
         };
         let named = distinct.winner().into_iter().chain(&distinct.named);
-        let mut indices = named.filter_map(|named| logger.index_of(named.solution));
+        let is_other = |&named: &problems::Solution| {
+            let index = logger.index_of(named);
+            index.is_some_and(|index| pick.is_none_or(|it| it.solution.index != index))
+        };
         findings.push(Finding {
             distinct,
             share: query.operations() * distinct.calls as f64,
             query,
             verdict,
-            other_index: indices.find(|&index| pick.is_none_or(|it| it.solution.index != index)),
+            other_index: named.map(|named| named.solution).find(is_other),
             old: before,
         });
     }

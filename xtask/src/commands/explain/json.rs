@@ -94,7 +94,7 @@ pub fn entry<'a>(finding: &'a Finding<'_>) -> Entry<'a> {
         path: distinct.path.to_string_lossy(),
         line: distinct.line,
         layers: &distinct.call.layers,
-        logged_index: finding.other_index,
+        logged_index: finding.other_index.and_then(|named| named.index()),
         moved: finding.old.as_ref().map(|old| old.moves),
         old: finding.old.as_ref().map(|old| answer(old.verdict)),
         changes: finding.old.as_ref().map(|old| &*old.changes),

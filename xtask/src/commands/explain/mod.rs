@@ -12,8 +12,8 @@ use std::io::{self, BufWriter, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
-use gemmsmith_library::commit;
+use anyhow::Context;
+use gemmsmith_library::commit::{self, Output};
 use gemmsmith_text::{count, printable};
 use gemmsmith_xtask_problems::{ModelArgs, Workload};
 
@@ -82,11 +82,11 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let gpu = args.machine.gpu.resolve()?;
     let inputs = args.problems.iter().chain(&args.runtime.override_file);
     let inputs = Vec::from_iter(inputs.map(PathBuf::as_path));
+    commit::check_names(args.html.iter().chain(&args.to_tune).map(PathBuf::as_path))?;
     if let Some(target) = &args.html {
         crate::page::check_target(target, &inputs)?;
     }
     if let Some(target) = &args.to_tune {
-        ensure!(target != "-", "--to-tune needs the name of a file");
         commit::check_target(target, tuning::KIND, &inputs)?;
     }
     let workload = Workload::read(&args.problems, &args.model)?;
@@ -112,26 +112,33 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         limit: args.limit.map_or(usize::MAX, usize::from),
     };
 
-    // The list comes first, so that a reader such as `head` cannot cut it off.
-    let mut written = None;
-    if let Some(target) = &args.to_tune {
+    // The files come first, so that a reader such as `head` cannot cut them off.
+    let (mut outputs, mut written) = (Vec::new(), Vec::new());
+    if let Some(path) = &args.to_tune {
         let lines = tuning::lines(&report, runtime);
-        commit::write_file(target, tuning::KIND, lines.concat().as_bytes(), &inputs)?;
-        let lines = count(lines.len(), "line");
-        written = Some(format!("{lines} to {}", target.display()));
+        written.push(format!(
+            "{} to {}",
+            count(lines.len(), "line"),
+            path.display()
+        ));
+        outputs.push(Output {
+            path,
+            kind: tuning::KIND,
+            text: lines.concat(),
+        });
     }
+    if let Some(path) = &args.html {
+        written.push(path.display().to_string());
+        outputs.push(page::of(&report, runtime)?.into_output(path));
+    }
+    commit::write_files(&outputs, &inputs)?;
     if args.html.is_none() {
         print(&report, args.format).context("cannot print the rows")?;
     }
     if args.format != Format::Markdown {
         report.summary.iter().for_each(|line| eprintln!("{line}"));
     }
-    if let Some(list) = written {
-        eprintln!("Wrote {list}");
-    }
-    if let Some(target) = &args.html {
-        page::write(&report, runtime, target, &inputs)?;
-    }
+    written.iter().for_each(|what| eprintln!("Wrote {what}"));
     // Freeing a large library piece by piece would take a tenth of the run.
     drop(report);
     std::mem::forget((runtimes, workload));

@@ -1,7 +1,5 @@
 //! The findings as a page, with maps of the sizes around them.
 
-use std::path::Path;
-
 use gemmsmith_text::count;
 
 use super::{Report, table};
@@ -12,12 +10,7 @@ use crate::page::{Field, Mark, Page};
 /// So that a page stays under 2 MB.
 const MAX_ROWS: usize = 1500;
 
-pub fn write(
-    report: &Report<'_>,
-    runtime: &Runtime<'_>,
-    target: &Path,
-    inputs: &[&Path],
-) -> anyhow::Result<()> {
+pub fn of(report: &Report<'_>, runtime: &Runtime<'_>) -> anyhow::Result<Page> {
     let mut page = Page::new(match report.compares {
         true => "The problems that get another kernel",
         false => "What a workload gets",
@@ -34,7 +27,7 @@ pub fn write(
     let all = report.shown();
     let (shown, left_out) = all.split_at(all.len().min(MAX_ROWS));
     if shown.is_empty() {
-        return page.write(target, inputs);
+        return Ok(page);
     }
     page.heading("Problems, worst first");
     let columns = table::columns(shown);
@@ -62,5 +55,5 @@ pub fn write(
     page.heading("Solutions");
     let names = table::names(shown);
     page.table(&[], names.iter().map(|name| vec![Field::code(name)]));
-    page.write(target, inputs)
+    Ok(page)
 }

@@ -72,10 +72,17 @@ pub fn lines(findings: &[Finding<'_>], runtime: &Runtime<'_>) -> Vec<String> {
     tell("Half of the GPU or more is idle", &|it| {
         it.verdict.is_some_and(|it| it.fit.idle >= 0.5)
     });
-    tell(
-        "The override file's solution is missing or refuses",
-        &|it| origin(it) != Some(Origin::Override) && !runtime.overriding(&it.query).is_empty(),
-    );
+    if let Some(overrides) = &runtime.overrides {
+        let is_overridden = |it: &Finding<'_>| origin(it) == Some(Origin::Override);
+        tell(
+            "The override file's solution is missing or refuses",
+            &|it| !is_overridden(it) && overrides.rows_for(&it.query).next().is_some(),
+        );
+        tell(
+            "The override file's solution lacks its code, so the call can fail",
+            &|it| is_overridden(it) && overrides.failure(&it.query).is_some(),
+        );
+    }
     tell("The file names another solution", &|it| {
         it.other_index.is_some()
     });

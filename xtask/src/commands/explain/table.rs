@@ -52,7 +52,13 @@ pub fn columns(findings: &[Finding<'_>]) -> Vec<Column> {
             Some(it.verdict?.fit.idle_units.to_string())
         }),
         column("changes", false, &changes),
-        column("in the file", true, &|it| Some(it.other_index?.to_string())),
+        column("in the file", true, &|it| {
+            let (written, index) = (it.other_index?.written, it.other_index?.index()?);
+            Some(match written == index {
+                true => written.to_string(),
+                false => format!("{written} (solution {index})"),
+            })
+        }),
         column("layers", false, &|it| {
             Some(it.distinct.call.layers.join(", "))
         }),

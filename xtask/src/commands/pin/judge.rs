@@ -3,7 +3,8 @@
 use gemmsmith_library::copy::{Counterpart, Pins, Refusal, counterpart};
 use gemmsmith_library::select::{ByIndex, Device, Factor, Query, Selector, spell};
 use gemmsmith_schema::wire::Predicate;
-use gemmsmith_text::{grouped, printable};
+use gemmsmith_text::grouped;
+use gemmsmith_xtask_problems::writers::Winner;
 use gemmsmith_xtask_problems::{Library, Solution};
 
 use super::winners::Candidate;
@@ -37,7 +38,7 @@ pub struct Judge<'a> {
 }
 
 /// Why a candidate is left out, as the end of a sentence about its solution.
-type Cause = String;
+pub type Cause = String;
 
 impl<'a> Judge<'a> {
     pub fn library(&self) -> Library {
@@ -64,9 +65,7 @@ impl<'a> Judge<'a> {
 
     pub fn leave_out(&mut self, candidate: &Candidate, cause: &str) {
         self.left_out += 1;
-        let (place, written) = (candidate.place(), candidate.solution.written);
-        let message = format!("{place}: solution {written} {cause}; it is left out");
-        eprintln!("error: {}", printable(&message));
+        candidate.reject(cause, "");
     }
 
     fn take(
@@ -164,6 +163,13 @@ impl<'a> Judge<'a> {
         ))
     }
 
+    /// What a table's row for `taken` says.
+    pub fn winner(&self, taken: &Taken<'a>) -> Winner<'a> {
+        taken
+            .candidate
+            .with(Solution::of_index(self.library(), taken.index))
+    }
+
     /// An index as the user's files have it.
     pub fn written(&self, index: i32) -> i32 {
         Solution::of_index(self.library(), index).written
@@ -232,7 +238,7 @@ impl<'a> Judge<'a> {
     }
 }
 
-fn refuses(predicate: &Predicate, query: &Query) -> Cause {
+pub fn refuses(predicate: &Predicate, query: &Query) -> Cause {
     match predicate {
         Predicate::WorkspaceCheck { .. } => format!(
             "needs more workspace than {} bytes, which --workspace changes",

@@ -1,6 +1,8 @@
 //! `pin`: a copy of an installed library that picks the tuned winners.
 
+mod csv;
 mod judge;
+mod override_file;
 mod report;
 mod tables;
 mod winners;
@@ -8,9 +10,10 @@ mod winners;
 use std::path::PathBuf;
 
 use anyhow::ensure;
+use gemmsmith_library::commit;
 use gemmsmith_library::copy::{Axis, Neighbours, Pins, Replica};
 
-use self::judge::Judge;
+use self::judge::{Judge, Taken};
 use self::tables::TableArgs;
 use self::winners::Winners;
 use super::copy_output;
@@ -137,18 +140,33 @@ fn pin(args: &Args) -> anyhow::Result<Outcome> {
     }
     outcomes.retain(|outcome| outcome.holds);
     let tables = args.tables.tables(&judge, &winners.facts)?;
+    if args.out.is_none() {
+        let is_in_a_table = |taken: &Taken<'_>| tables.holds(taken.candidate);
+        let all = std::mem::take(&mut judge.taken).into_iter().zip(outcomes);
+        let (kept, lost): (Vec<_>, Vec<_>) = all.partition(|(taken, _)| is_in_a_table(taken));
+        (judge.taken, outcomes) = kept.into_iter().unzip();
+        judge.left_out += lost.len() as u64;
+    }
+    if judge.taken.is_empty() {
+        report::summary(&judge, &winners, &outcomes, neighbours);
+        eprintln!("Nothing was written: no winner is left.");
+        return Ok(Outcome::Failed);
+    }
 
     let finish = || {
-        tables.iter().try_for_each(|table| table.write(&inputs))?;
+        tables.tell();
         report::results(&judge, &outcomes, neighbours)?;
         report::summary(&judge, &winners, &outcomes, neighbours);
         Ok(())
     };
     let written = match &args.out {
-        Some(out) => copy_output::write(&replica, target, out, &inputs, finish)?,
-        None => finish().map(|()| Outcome::Passed)?,
+        Some(out) => copy_output::write(&replica, target, out, &tables.files, &inputs, finish)?,
+        None => {
+            commit::write_files(&tables.files, &inputs)?;
+            finish().map(|()| Outcome::Passed)?
+        }
     };
     Ok(Outcome::passed_if(
-        written == Outcome::Passed && judge.left_out == 0,
+        written == Outcome::Passed && judge.left_out == 0 && tables.are_whole,
     ))
 }

@@ -1,13 +1,15 @@
 //! Writing the winners as an override file or as TunableOp's CSV, with the library's own indices.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use gemmsmith_library::commit::{self, Kind};
+use gemmsmith_library::commit::{self, Kind, Output};
 use gemmsmith_text::count;
-use gemmsmith_xtask_problems::writers::{self, Winner};
-use gemmsmith_xtask_problems::{Facts, Library, Solution};
+use gemmsmith_xtask_problems::{Facts, Library};
 
-use super::judge::Judge;
+use super::judge::{Cause, Judge};
+use super::winners::Candidate;
+use super::{csv, override_file};
 
 const OVERRIDE_FILE: Kind = Kind::new("an override file", |bytes| {
     bytes.starts_with(b"Git Version:") || bytes.starts_with(b"transA,")
@@ -21,7 +23,7 @@ pub struct TableArgs {
     /// Write the winners as an override file for LIBRARY, in place of the copy or beside it
     #[arg(long, value_name = "FILE", group = "output")]
     write_override: Option<PathBuf>,
-    /// The revision of hipBLASLt that the override file is for [default: that of --tuned]
+    /// The revision of hipBLASLt that the override file is for [default: that of LIBRARY's installation, else of --tuned]
     #[arg(long, value_name = "REVISION", requires = "write_override")]
     git_version: Option<String>,
     /// Write the winners as TunableOp's CSV for LIBRARY
@@ -37,12 +39,22 @@ fn parse_validator(text: &str) -> Result<(String, String), &'static str> {
     Ok((name.to_owned(), value.to_owned()))
 }
 
-/// A file that is ready to be written.
-pub struct Table<'a> {
-    path: &'a Path,
-    kind: Kind,
-    text: String,
-    winners: usize,
+/// One table's text, with those winners that its runtime would honour.
+#[derive(Default)]
+pub struct Table<'w> {
+    pub text: String,
+    pub held: Vec<&'w Candidate>,
+    pub refused: Vec<(&'w Candidate, Cause)>,
+}
+
+/// The files that are ready to be written.
+pub struct Tables<'a> {
+    pub files: Vec<Output<'a>>,
+    /// Whether each has all winners.
+    pub are_whole: bool,
+    /// The winners in each file.
+    counts: Vec<usize>,
+    held: HashSet<*const Candidate>,
 }
 
 impl TableArgs {
@@ -51,6 +63,7 @@ impl TableArgs {
     }
 
     pub fn check_targets(&self, inputs: &[&Path]) -> anyhow::Result<()> {
+        commit::check_names(self.paths())?;
         for (path, kind) in [
             (&self.write_override, OVERRIDE_FILE),
             (&self.write_csv, CSV),
@@ -62,61 +75,40 @@ impl TableArgs {
         Ok(())
     }
 
-    /// Those that were asked for, unless they would have no winner.
-    pub fn tables(&self, judge: &Judge<'_>, facts: &[Facts]) -> anyhow::Result<Vec<Table<'_>>> {
-        let mut winners = Vec::from_iter(judge.taken.iter().map(|taken| Winner {
-            problem: &taken.candidate.call.problem,
-            solution: Solution::of_index(judge.library(), taken.index),
-            microseconds: taken.candidate.call.microseconds,
-        }));
-        let mut tables = Vec::new();
-        if let Some(path) = self
-            .write_override
-            .as_deref()
-            .filter(|_| !winners.is_empty())
-        {
-            tables.push(Table {
-                path,
-                kind: OVERRIDE_FILE,
-                text: self.override_file(judge, facts, &winners),
-                winners: winners.len(),
-            });
+    /// Those that were asked for, unless they would have no winner. What one cannot hold is named.
+    pub fn tables(&self, judge: &Judge<'_>, facts: &[Facts]) -> anyhow::Result<Tables<'_>> {
+        let mut tables = Tables {
+            files: Vec::new(),
+            are_whole: true,
+            counts: Vec::new(),
+            held: HashSet::new(),
+        };
+        if let Some(path) = &self.write_override {
+            let table = override_file::table(judge, &self.revision(judge, facts))?;
+            tables.add(path, OVERRIDE_FILE, table);
         }
-        // One CSV serves both libraries, so the other's rows stay as they are.
-        winners.extend(judge.foreign.iter().map(|candidate| Winner {
-            problem: &candidate.call.problem,
-            solution: candidate.solution,
-            microseconds: candidate.call.microseconds,
-        }));
-        if let Some(path) = self.write_csv.as_deref().filter(|_| !winners.is_empty()) {
-            tables.push(Table {
+        if let Some(path) = &self.write_csv {
+            tables.add(
                 path,
-                kind: CSV,
-                text: writers::tunable_op(&self.validators(judge, facts), &winners)?,
-                winners: winners.len(),
-            });
+                CSV,
+                csv::table(judge, &self.validators(judge, facts))?,
+            );
         }
         Ok(tables)
     }
 
-    fn override_file(&self, judge: &Judge<'_>, facts: &[Facts], winners: &[Winner<'_>]) -> String {
-        if judge.library() == Library::Rocblas {
-            return writers::rocblas_override(winners);
+    fn revision(&self, judge: &Judge<'_>, facts: &[Facts]) -> String {
+        if let Some(revision) = (self.git_version.clone()).or_else(|| judge.selector.revision()) {
+            return revision;
         }
         let read = facts.iter().find_map(|facts| facts.git_version.as_deref());
-        let revision = self.git_version.as_deref().or(read).unwrap_or_default();
-        if self.git_version.is_none() && (judge.old.is_some() || read.is_none()) {
+        let revision = read.unwrap_or_default();
+        if judge.library() == Library::Hipblaslt && (judge.old.is_some() || read.is_none()) {
             eprintln!(
                 "warning: hipBLASLt ignores the override file unless its revision is {revision:?}; --git-version names another"
             );
         }
-        for taken in judge.taken.iter().filter(|taken| taken.index == 0) {
-            eprintln!(
-                "warning: {}: hipBLASLt skips the index 0 in an override file; a copy made with --out picks it",
-                taken.candidate.place()
-            );
-        }
-        writers::hipblaslt_override(revision, judge.target, judge.device.compute_units, winners)
+        revision.to_owned()
     }
 
     fn validators(&self, judge: &Judge<'_>, facts: &[Facts]) -> Vec<(String, String)> {
@@ -124,7 +116,7 @@ impl TableArgs {
             .iter()
             .map(|facts| &facts.validators)
             .find(|all| !all.is_empty());
-        if self.validator.is_empty() && (judge.old.is_some() || read.is_none()) {
+        if self.validator.is_empty() && judge.old.is_some() && read.is_some() {
             eprintln!(
                 "warning: PyTorch rejects the CSV unless its validators are those of the new installation; --validator sets them"
             );
@@ -140,14 +132,35 @@ impl TableArgs {
     }
 }
 
-impl Table<'_> {
-    pub fn write(&self, inputs: &[&Path]) -> anyhow::Result<()> {
-        commit::write_file(self.path, self.kind, self.text.as_bytes(), inputs)?;
-        eprintln!(
-            "Wrote {} to {}.",
-            count(self.winners, "winner"),
-            self.path.display()
-        );
-        Ok(())
+impl<'a> Tables<'a> {
+    fn add(&mut self, path: &'a Path, kind: Kind, table: Table<'_>) {
+        let Table {
+            text,
+            held,
+            mut refused,
+        } = table;
+        refused.sort_by_key(|(candidate, _)| (candidate.path.clone(), candidate.line));
+        for (candidate, cause) in &refused {
+            candidate.reject(cause, &format!(" of {}", path.display()));
+        }
+        self.are_whole &= refused.is_empty();
+        if !held.is_empty() {
+            self.files.push(Output { path, kind, text });
+            self.counts.push(held.len());
+            self.held.extend(held.into_iter().map(std::ptr::from_ref));
+        }
+    }
+
+    /// Whether any of them has it.
+    pub fn holds(&self, candidate: &Candidate) -> bool {
+        self.held.contains(&std::ptr::from_ref(candidate))
+    }
+
+    /// Says that they were written.
+    pub fn tell(&self) {
+        for (file, &winners) in self.files.iter().zip(&self.counts) {
+            let winners = count(winners, "winner");
+            eprintln!("Wrote {winners} to {}.", file.path.display());
+        }
     }
 }

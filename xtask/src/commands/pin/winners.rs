@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use gemmsmith_target::name;
-use gemmsmith_text::count;
+use gemmsmith_text::{count, printable};
+use gemmsmith_xtask_problems::writers::Winner;
 use gemmsmith_xtask_problems::{
     self as problems, Call, Facts, Identity, Library, ModelArgs, Solution,
 };
@@ -123,6 +124,22 @@ impl Candidate {
     pub fn other_chip(&self, target: &str) -> Option<&str> {
         let own = name::without_features(self.call.tuned_on.as_deref()?);
         (name::is_plausible(own) && name::processor(own) != name::processor(target)).then_some(own)
+    }
+
+    /// Its problem and time, for a table.
+    pub fn with(&self, solution: Solution) -> Winner<'_> {
+        Winner {
+            problem: &self.call.problem,
+            solution,
+            microseconds: self.call.microseconds,
+        }
+    }
+
+    /// Tells the user that it is left out. `extent` ends that sentence.
+    pub fn reject(&self, cause: &str, extent: &str) {
+        let (place, written) = (self.place(), self.solution.written);
+        let message = format!("{place}: solution {written} {cause}; it is left out{extent}");
+        eprintln!("error: {}", printable(&message));
     }
 
     /// Its file and line.

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, ensure};
 use gemmsmith_library::overrides::{Overrides, table_of};
 use gemmsmith_library::read_source;
-use gemmsmith_library::select::Selector;
+use gemmsmith_library::select::{Device, Selector};
 use gemmsmith_text::{count, printable};
 use gemmsmith_tuned::{Library, Table};
 
@@ -17,6 +17,7 @@ const NAMED_FAULTS: usize = 10;
 pub fn read(
     path: &Path,
     selector: &Selector,
+    device: &Device<'_>,
     library: Library,
 ) -> anyhow::Result<Option<Overrides>> {
     let name = path.display();
@@ -26,7 +27,8 @@ pub fn read(
         table != Some(Table::TunableOp),
         "{name} is TunableOp's CSV, which PyTorch applies and {library} does not read; give it as --problems"
     );
-    let overrides = Overrides::read(&String::from_utf8_lossy(&bytes), selector.runtime());
+    let mut overrides = Overrides::read(&String::from_utf8_lossy(&bytes), selector.runtime());
+    overrides.load(selector, device)?;
     if overrides.rows.is_empty() {
         eprintln!("warning: {name} has no row that {library} takes");
     }

@@ -51,7 +51,7 @@ enum Experiment {
 pub struct Runtime<'a> {
     pub source: Source,
     pub device: Device<'a>,
-    overrides: Option<Overrides>,
+    pub overrides: Option<Overrides>,
     workspace: Option<u64>,
     experimental: Option<Experiment>,
 }
@@ -100,7 +100,7 @@ impl RuntimeArgs {
             "--experimental is for rocBLAS's libraries"
         );
         let overrides = match &self.override_file {
-            Some(path) => overrides::read(path, &source.selector, library)?,
+            Some(path) => overrides::read(path, &source.selector, &device, library)?,
             None => {
                 overrides::note_variable(library);
                 None
@@ -156,7 +156,7 @@ impl<'a> Runtime<'a> {
     }
 
     /// The indices that the override file has for a problem.
-    pub fn overriding(&self, query: &Query) -> Vec<i32> {
+    fn overriding(&self, query: &Query) -> Vec<i32> {
         let overrides = self.overrides.as_ref();
         overrides.map_or(Vec::new(), |overrides| overrides.indices(query))
     }

@@ -11,8 +11,9 @@ use gemmsmith_library::select::{Device, Selector};
 use gemmsmith_schema::Format;
 use gemmsmith_schema::wire::DataType;
 use gemmsmith_target::name;
+use gemmsmith_text::count;
 use gemmsmith_xtask_problems::{
-    Distinct, Entry, ModelArgs, Workload, parse_type, spelt_for, type_name,
+    Distinct, Entry, Library, ModelArgs, Workload, parse_type, spelt_for, type_name,
 };
 
 use self::report::Report;
@@ -130,7 +131,7 @@ fn slim(args: &Args) -> anyhow::Result<Outcome> {
     report.chips(&targets, &dropped);
     let print = || Ok(report.print(replica.sizes())?);
     let inputs = Vec::from_iter(args.problems.iter().map(PathBuf::as_path));
-    copy_output::write(&replica, &targets[0], &args.out, &inputs, print)
+    copy_output::write(&replica, &targets[0], &args.out, &[], &inputs, print)
 }
 
 /// `wanted` as the library spells them, each of which it must have.
@@ -161,6 +162,7 @@ fn keep_workload(
     workload: &Workload,
 ) -> anyhow::Result<Vec<(usize, Kept)>> {
     let selector = replica.selector(&targets[0])?;
+    check_callers(workload, library_of(selector.runtime()), replica)?;
     let mut asked = Vec::new();
     let mut asks = Vec::new();
     for distinct in &workload.problems {
@@ -193,6 +195,26 @@ fn keep_workload(
     }
     let answered = |kept: Kept| (asks.len() - kept.unanswered.len(), kept);
     Ok(all_kept.into_iter().map(answered).collect())
+}
+
+/// The other library's calls are kept, since rocBLAS can pass its own on and PyTorch can use either.
+fn check_callers(workload: &Workload, library: Library, replica: &Replica) -> anyhow::Result<()> {
+    let is_foreign = |it: &&Distinct| (it.call.problem.library).is_some_and(|own| own != library);
+    let foreign = Vec::from_iter(workload.problems.iter().filter(is_foreign));
+    ensure!(
+        foreign.len() < workload.problems.len(),
+        "{} is a library of {library}, and no call went to it; name the other library",
+        replica.folder().display()
+    );
+    if let Some(first) = foreign.first() {
+        eprintln!(
+            "warning: {}:{}: not calls of {library}, but kept as if they were: {}, of which this is the first",
+            first.path.display(),
+            first.line,
+            count(foreign.len(), "problem")
+        );
+    }
+    Ok(())
 }
 
 fn entry(distinct: &Distinct) -> Entry<'_> {
