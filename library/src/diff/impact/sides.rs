@@ -8,7 +8,7 @@ use gemmsmith_schema::wire::{DataType, Solution};
 use super::region::Region;
 use crate::Error;
 use crate::copy::changes;
-use crate::select::{Answer, Asked, Demands, Offer, Origin, Probe, Size, Stop};
+use crate::select::{Answer, Asked, Condition, Demands, Offer, Origin, Probe, Size, Stop, measure};
 
 /// A solution as an answer.
 #[derive(Clone, Copy)]
@@ -156,7 +156,19 @@ impl<'s> Sides<'s> {
             next = partner + 1;
             let (own, other) = (&old.rows, &stops[1][partner].rows);
             let (mut a, mut b) = (0, 0);
+            // The loader shuffles the rows of one size, but those for other problems have no say.
+            let skips = old.kind.and_then(measure).is_some();
             while let Some((before, after)) = own.get(a).zip(other.get(b)) {
+                if skips && self.takes_none(0, before.solution, old.math_op) {
+                    changed[0][position][a] = false;
+                    a += 1;
+                    continue;
+                }
+                if skips && self.takes_none(1, after.solution, old.math_op) {
+                    changed[1][partner][b] = false;
+                    b += 1;
+                    continue;
+                }
                 let order = before.key.cmp(after.key);
                 if order.is_eq() && self.is_same_row(before, after, old.math_op)? {
                     (changed[0][position][a], changed[1][partner][b]) = (false, false);
@@ -166,6 +178,11 @@ impl<'s> Sides<'s> {
             }
         }
         Ok(changed)
+    }
+
+    fn takes_none(&mut self, side: usize, solution: &'s Solution, math_op: DataType) -> bool {
+        let demands = self.demands(side, Asked::Solution(solution), math_op);
+        demands.conditions == [Condition::NEVER]
     }
 
     fn is_same_row(

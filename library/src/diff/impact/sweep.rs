@@ -10,7 +10,7 @@ use super::sides::{Picks, Sides, pick};
 use crate::Error;
 use crate::select::{Asked, Condition, Decision, Size};
 
-/// The regions that are asked about for one kind of problem. Real tables need under a tenth of it.
+/// The regions that are asked about for one kind of problem.
 const MAX_REGIONS: usize = 2_000_000;
 /// How often a region is halved where no condition describes a decision.
 const MAX_HALVINGS: u8 = 9;
