@@ -218,6 +218,7 @@ fn tensile_items<'d>(parts: &mut Record<'d, LogicDict>) -> Record<'d, TensileLog
 
 impl<'d> TableRow<'d> {
     /// Splits a row into its parts.
+    #[inline]
     pub fn read(row: Node<'d>) -> Result<Self, Error> {
         let split = || {
             let mut halves = row.items()?;
@@ -240,6 +241,7 @@ impl<'d> TableRow<'d> {
 
     /// The winner's position among `count` solutions. As in Python, a negative one counts from
     /// the end.
+    #[inline]
     pub fn position(&self, count: usize) -> Result<usize, Error> {
         let written = i64::read(self.solution)
             .map_err(|wrong| wrong.error("a row's solution must be an int"))?;

@@ -320,7 +320,7 @@ impl Scope {
         let mut bucket = first_bucket(key);
         loop {
             let index = usize::from(buckets[bucket]);
-            if self.fields.get(index)?.name == key {
+            if is_same(self.fields.get(index)?.name.as_bytes(), key.as_bytes()) {
                 return Some(index);
             }
             bucket = (bucket + 1) % BUCKETS;
@@ -338,6 +338,20 @@ impl Scope {
         }
         buckets
     }
+}
+
+/// Nearly all keys are short enough to be compared as two overlapping words, without a call.
+#[inline(always)]
+fn is_same(name: &[u8], key: &[u8]) -> bool {
+    fn ends<const N: usize>(text: &[u8]) -> (Option<&[u8; N]>, Option<&[u8; N]>) {
+        (text.first_chunk(), text.last_chunk())
+    }
+    name.len() == key.len()
+        && match key.len() {
+            8..=16 => ends::<8>(name) == ends(key),
+            17..=32 => ends::<16>(name) == ends(key),
+            _ => name == key,
+        }
 }
 
 /// Hashes the length and both ends, which tell nearly all keys apart.

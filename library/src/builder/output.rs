@@ -1,12 +1,14 @@
 //! Writing the files of a build, in any format.
 
 use std::io::{self, Write};
+use std::sync::Arc;
 
 use gemmsmith_schema::msgpack::Writer;
 use gemmsmith_schema::wire::{self, Map, Predicate, Wire};
 
 use super::link::{Build, Content, Plan};
 use super::naming::problem_names;
+use super::solution::Compiled;
 use super::unit::Unit;
 use super::{generated, predicates};
 
@@ -82,10 +84,16 @@ impl<'b> LibraryFile<'b> {
             linear_model: Some(Map::default()),
             ..wire::Solution::default()
         };
+        let mut last: Option<&Compiled> = None;
         for (solution, &index) in unit.solutions.iter().zip(&unit.indices) {
             let [name, kernel_name] = self.build.naming.names(&solution.name, &problem_names);
             (record.name, record.kernel_name) = (name, Some(kernel_name));
-            if let Predicate::And { value } = &mut record.problem_predicate {
+            let has_last_predicates = last.replace(solution).is_some_and(|last| {
+                Arc::ptr_eq(&last.assertions, &solution.assertions)
+                    && Arc::ptr_eq(&last.limits, &solution.limits)
+            });
+            if !has_last_predicates && let Predicate::And { value } = &mut record.problem_predicate
+            {
                 // The file's own stay in the middle, which spares copying them.
                 value.truncate(assertions + shared);
                 value.splice(..assertions, solution.assertions.iter().cloned());

@@ -1,5 +1,7 @@
 //! What a build keeps of each solution until the libraries are written.
 
+use std::sync::Arc;
+
 use gemmsmith_schema::keys::{InternalSupportParams as Support, Solution};
 use gemmsmith_schema::wire::{
     CustomKernel, InternalArgsSupport, Predicate, ProblemType, SizeMapping,
@@ -17,8 +19,8 @@ const NEWEST_ARGUMENTS: i32 = 3;
 /// The parts of a solution that are its own, not its file's or the build's.
 pub(super) struct Compiled {
     pub name: NameParts,
-    pub assertions: Vec<Predicate>,
-    pub limits: Vec<Predicate>,
+    pub assertions: Arc<[Predicate]>,
+    pub limits: Arc<[Predicate]>,
     pub size_mapping: SizeMapping,
     pub support: InternalArgsSupport,
     pub task: Option<Predicate>,
@@ -57,8 +59,8 @@ impl Compiled {
             .is_some();
         Ok(Self {
             name: NameParts::new(&resolved, custom_name, &context.hardware.architecture)?,
-            assertions: predicates::assertions(&resolved, workspace)?,
-            limits: predicates::limits(&resolved, problem, support.version)?,
+            assertions: predicates::assertions(&resolved, workspace)?.into(),
+            limits: predicates::limits(&resolved, problem, support.version)?.into(),
             size_mapping: size_mapping(&resolved, custom_name, workspace, context.matrix())?,
             support,
             task: predicates::task(&resolved, workspace),
@@ -70,6 +72,18 @@ impl Compiled {
                 .transpose()?,
             launch: resolved.launch.map(Box::new),
         })
+    }
+
+    /// Keeps one copy of the predicates that one of the last few `earlier` solutions has too.
+    pub fn sharing_with(mut self, earlier: &[Self]) -> Self {
+        let recent = || earlier.iter().rev().take(4);
+        if let Some(same) = recent().find(|each| each.assertions == self.assertions) {
+            self.assertions = Arc::clone(&same.assertions);
+        }
+        if let Some(same) = recent().find(|each| each.limits == self.limits) {
+            self.limits = Arc::clone(&same.limits);
+        }
+        self
     }
 }
 

@@ -104,7 +104,7 @@ impl Unit {
         let mut faults = view.faults();
         let outline = Self::outline(path, view, options.runtime, &mut faults);
         let context = outline.as_ref().map(|unit| unit.context(options.hipcc));
-        let mut solutions = Ok(Vec::new());
+        let mut solutions = Ok(Vec::with_capacity(view.logic.solutions().count()));
         // The check also walks a list that a repeated key overrides.
         let mut wanted = view.logic.solutions().map(Node::span).peekable();
         let mut on_solution = |own: &Record<'_, Solution>| {
@@ -113,7 +113,7 @@ impl Unit {
             };
             if wanted.next_if_eq(&own.map().span()).is_some() {
                 match compile(own, view, context, options) {
-                    Ok(solution) => compiled.push(solution),
+                    Ok(solution) => compiled.push(solution.sharing_with(compiled)),
                     Err(fault) => solutions = Err(fault),
                 }
             }
@@ -123,9 +123,8 @@ impl Unit {
         let (Some(outline), []) = (outline, &faults[..]) else {
             return Err(faults.remove(0).into());
         };
-        let mut solutions = solutions?;
+        let solutions = solutions?;
         debug_assert_eq!(wanted.next(), None);
-        solutions.shrink_to_fit();
         Ok(Self {
             solutions,
             conversions,

@@ -234,7 +234,7 @@ impl<'d> Table<'d> {
 
     /// Every row as written.
     pub fn nodes(&self) -> impl Iterator<Item = Node<'d>> + Clone + use<'d> {
-        self.list.and_then(Node::items).into_iter().flatten()
+        Node::items_of(self.list)
     }
 
     /// The rows that have the shape of one.

@@ -29,5 +29,5 @@ pub(crate) fn ints<const N: usize>(node: Node<'_>) -> Option<[i64; N]> {
 
 /// A list's items; none for anything else.
 pub(crate) fn items(node: Option<Node<'_>>) -> impl Iterator<Item = Node<'_>> + Clone {
-    node.and_then(Node::items).into_iter().flatten()
+    Node::items_of(node)
 }

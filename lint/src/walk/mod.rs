@@ -64,7 +64,8 @@ impl<'d, 'o, K: Keys> Walk<'d, 'o, K> {
         report: &mut Report<'_>,
         on_solution: &mut OnSolution<'_, 'd, K>,
     ) -> u64 {
-        let entry = (key.text().unwrap_or_default(), key, value);
+        let name = index.map_or_else(|| key.text(), |index| Some(scope.fields[index].name));
+        let entry = (name.unwrap_or_default(), key, value);
         self.with(report, on_solution).entry(scope, index, entry)
     }
 

@@ -199,6 +199,14 @@ impl<'d> Node<'d> {
         (self.slot().kind == Kind::List).then(|| self.children())
     }
 
+    /// The items of `list`; none if it is absent or no list.
+    #[inline]
+    pub fn items_of(list: Option<Self>) -> impl Iterator<Item = Self> + Clone {
+        // Several times as quick as flattening.
+        let mut items = list.and_then(Self::items);
+        std::iter::from_fn(move || items.as_mut()?.next())
+    }
+
     /// A map's keys and values as written, repeats and merge keys included.
     #[inline]
     pub fn entries(self) -> Option<Entries<'d>> {

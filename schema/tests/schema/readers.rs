@@ -114,6 +114,25 @@ fn a_line_may_begin_with_a_tab_only_in_brackets_or_quotes() {
 }
 
 #[test]
+fn pairs_in_a_list_are_scanned_and_never_misread() {
+    let text = "- [Enum: relu, 'a': 1,\n  b: two words]\n";
+    assert!(assert_agree(text, whole(text)));
+    assert_agree_when_damaged(text);
+}
+
+fn assert_agree_when_damaged(text: &str) {
+    for at in 0..text.len() {
+        for (added, removed) in " \n:&*,#[]{}'1-"
+            .chars()
+            .flat_map(|each| [(each, 0), (each, 1)])
+        {
+            let damaged = format!("{}{added}{}", &text[..at], &text[at + removed..]);
+            assert_agree(&damaged, whole(&damaged));
+        }
+    }
+}
+
+#[test]
 fn a_wrapped_device_list_is_scanned() {
     let text = "- [Device 0050, Device\n    740c, a\r\n b\n c]\n";
     assert!(assert_agree(text, whole(text)));
@@ -127,15 +146,7 @@ fn a_wrapped_device_list_is_scanned() {
 fn shared_lists_are_scanned_and_never_misread() {
     let text = "- a: &id1 [4, 4]\n  b: *id1 # c\n- a: &id1 []\r\n  b: *id1\n";
     assert!(assert_agree(text, whole(text)));
-    for at in 0..text.len() {
-        for (added, removed) in " \n:&*,#[]{}'1-"
-            .chars()
-            .flat_map(|each| [(each, 0), (each, 1)])
-        {
-            let damaged = format!("{}{added}{}", &text[..at], &text[at + removed..]);
-            assert_agree(&damaged, whole(&damaged));
-        }
-    }
+    assert_agree_when_damaged(text);
 }
 
 #[test]

@@ -79,7 +79,6 @@ pub(in crate::builder) fn assertions(
     if runtime.asserts_by_index {
         predicates.extend(by_index(solution)?);
     }
-    predicates.shrink_to_fit();
     Ok(predicates)
 }
 

@@ -114,7 +114,6 @@ pub(super) fn limits(
         predicates.extend(resident_a(solution)?);
     }
     predicates.retain(|predicate| runtime.knows(predicate.formats()));
-    predicates.shrink_to_fit();
     Ok(predicates)
 }
 

@@ -419,7 +419,7 @@ impl<'t> Scanner<'t> {
             let value = self.tree.slots.len();
             match self.byte(self.at) {
                 b'[' | b'{' => self.flow_collection(depth + 1)?,
-                _ => self.scalar(true)?,
+                _ => self.flow_scalar(kind, depth + 1)?,
             }
             self.skip_flow_space()?;
             while is(self.byte(self.at), FIRST) {
@@ -434,6 +434,25 @@ impl<'t> Scanner<'t> {
         }
         self.at += 1;
         self.tree.close(collection, Span::new(start, self.at));
+        Some(())
+    }
+
+    /// Reads a scalar in the brackets of a `parent`. In a list it may be the key of a map with one
+    /// entry, as in `[Enum: relu]`, which configs hold.
+    #[inline]
+    fn flow_scalar(&mut self, parent: Kind, depth: usize) -> Option<()> {
+        let start = self.at;
+        self.scalar(true)?;
+        if parent == Kind::Map || !self.is_at_colon() {
+            return Some(());
+        }
+        self.tree.slots.pop();
+        self.at = start;
+        let map = self.open(Kind::Map, depth)?;
+        self.key(true)?;
+        self.skip_spaces();
+        self.scalar(true)?;
+        self.tree.close_block(map, map + 2);
         Some(())
     }
 
