@@ -1,6 +1,6 @@
 //! Settings, baselines, known bugs and overlays.
 
-use crate::rules_examples::{findings, logic, logic_with_solution};
+use crate::rules_examples::{findings, logic, logic_with_solution, with_own_size};
 use crate::sandbox;
 
 const NONE: [&str; 0] = [];
@@ -174,7 +174,7 @@ fn writing_a_baseline_keeps_what_the_run_did_not_check() {
     sandbox
         .run("lint --write-baseline")
         .says("gemmsmith-baseline.json accepts 4 findings");
-    sandbox.write("a.yaml", logic(""));
+    sandbox.write("a.yaml", with_own_size(&logic("")));
     sandbox
         .run("lint a.yaml --select type-mismatch --write-baseline")
         .says("accepts 3 findings");

@@ -2,7 +2,7 @@
 
 use gemmsmith_tests::Sandbox;
 
-use crate::rules_examples::{findings, kernel, logic, logic_with_solution};
+use crate::rules_examples::{findings, kernel, logic, logic_with_solution, with_own_size};
 use crate::sandbox;
 
 const NONE: [&str; 0] = [];
@@ -179,7 +179,9 @@ fn a_baseline_that_is_renewed_for_a_change_keeps_what_it_had_of_other_files() {
     sandbox
         .write(
             "user.yaml",
-            logic_with_solution("CustomKernelName: gemm\nSourceSwap: 1\n"),
+            with_own_size(&logic_with_solution(
+                "CustomKernelName: gemm\nSourceSwap: 1\n",
+            )),
         )
         .write("kernels/gemm.s", kernel(""))
         .write("broken.yaml", "[\n")
@@ -266,7 +268,10 @@ fn a_folder_of_kernels_may_hold_links_to_them() {
     std::os::unix::fs::symlink("../sources/gemm.s", sandbox.path("kernels/gemm.s")).unwrap();
     commit(&sandbox);
     sandbox
-        .write("user.yaml", logic_with_solution("CustomKernelName: gemm\n"))
+        .write(
+            "user.yaml",
+            with_own_size(&logic_with_solution("CustomKernelName: gemm\n")),
+        )
         .git("add -A")
         .exits(0);
     assert_eq!(

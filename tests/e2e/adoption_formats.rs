@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use gemmsmith_tests::Sandbox;
 use serde_json::{Value, json};
 
-use crate::rules_examples::{logic, logic_with_solution};
+use crate::rules_examples::{logic, logic_with_solution, with_own_size};
 use crate::sandbox;
 
 const ODD_NAME: &str = "a <b>&\"é\", 100%: x.yaml";
@@ -18,7 +18,7 @@ fn two_files() -> Sandbox {
             ODD_NAME,
             logic_with_solution("SourceSwap: \"<&>%\"\nStaggerU: 7\n"),
         )
-        .write("clean.yaml", logic(""));
+        .write("clean.yaml", with_own_size(&logic("")));
     sandbox
 }
 
@@ -221,7 +221,7 @@ fn text_folds_harmless_wrong_types_by_key_below_all_else() {
 fn capped_annotations_keep_one_of_each_fault_and_count_the_rest() {
     let sandbox = buried();
     let run = sandbox
-        .run("lint --format github --max-annotations 6")
+        .run("lint --format github --max-annotations 6 --ignore rival-winners")
         .exits(1);
     let lines: Vec<_> = run.stdout.lines().collect();
     assert_eq!(lines.len(), 7);

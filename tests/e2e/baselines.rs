@@ -105,7 +105,10 @@ fn an_accepted_number_does_not_excuse_a_word_in_its_place() {
     let sandbox = adopted();
     let changed = ("old", "SourceSwap: maybe, BufferStore: 1");
     sandbox.write("logic/one/a.yaml", solutions(&[changed]));
-    assert_eq!(findings(&sandbox, ""), ["error type-mismatch"]);
+    assert_eq!(
+        findings(&sandbox, "--ignore rival-winners"),
+        ["error type-mismatch"]
+    );
 }
 
 /// Users store these marks and sketches, so no release may change them.

@@ -56,6 +56,11 @@ pub fn logic(entries: &str) -> String {
     merged(LOGIC, entries)
 }
 
+/// `logic` with a row for another size, so that it is no rival of a second file.
+pub fn with_own_size(logic: &str) -> String {
+    crate::fixtures::edited(logic, "[128, 128, 1, 64]", "[256, 128, 1, 64]")
+}
+
 /// Valid logic whose one solution has these entries.
 pub fn logic_with_solution(entries: &str) -> String {
     let indented: String = merged(SOLUTION, entries)

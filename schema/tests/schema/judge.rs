@@ -155,7 +155,7 @@ fn every_key_with_every_type_gets_the_judges_verdict() {
         (
             FileKind::Logic,
             ProblemType::scope(),
-            "{ArchitectureName: a, Solutions: [], ProblemType: {@}}",
+            "{ArchitectureName: a, Solutions: [], LibraryType: GridBased, ProblemType: {@}}",
         ),
         (
             FileKind::Logic,
@@ -170,18 +170,18 @@ fn every_key_with_every_type_gets_the_judges_verdict() {
         (
             FileKind::Config,
             Solution::scope(),
-            "BenchmarkProblems: [[{}, {}, {ForkParameters: [{@}]}]]",
+            "BenchmarkProblems: [[{UseBias: 0}, {}, {ForkParameters: [{@}]}]]",
         ),
         (
             FileKind::Config,
             Solution::scope(),
-            "BenchmarkProblems: [[{}, {ForkParameters: [{Groups: [[{@}]]}]}]]",
+            "BenchmarkProblems: [[{UseBias: 0}, {ForkParameters: [{Groups: [[{@}]]}]}]]",
         ),
-        (FileKind::Kernel, Solution::scope(), "custom.config: {@}"),
+        (FileKind::Kernel, Solution::scope(), "custom.config: {#@}"),
         (
             FileKind::Kernel,
             ProblemType::scope(),
-            "custom.config: {ProblemType: {@}}",
+            "custom.config: {#ProblemType: {@}}",
         ),
     ];
     for (kind, scope, frame) in places {
@@ -195,7 +195,13 @@ fn every_key_with_every_type_gets_the_judges_verdict() {
             .iter()
             .flat_map(|field| values.clone().map(move |value| (field, value)))
         {
-            let text = frame.replace('@', &format!("{}: {value}", field.name));
+            // A lone key that classic Tensile has too would make the file one of Tensile's.
+            let mark = match field.name {
+                "InternalSupportParams" => "",
+                _ => "InternalSupportParams: {KernArgsVersion: 2}, ",
+            };
+            let entry = format!("{}: {value}", field.name);
+            let text = frame.replace('#', mark).replace('@', &entry);
             let file = File::yaml(&text).unwrap();
             assert_eq!(file.kind, kind);
             verdicts.insert(assert_same_verdict(&judge, &file, &text));
