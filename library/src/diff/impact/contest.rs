@@ -149,7 +149,7 @@ impl<'s> Contest<'s> {
                 })
             };
             let open = changed.iter().find(|rival| !is_inside(rival));
-            let axis = open.and_then(|rival| self.axis_to_halve(rival, &champions, &region));
+            let axis = open.and_then(|rival| self.axis_to_halve(rival, &alive, &region, middle));
             if let Some(axis) = axis.filter(|_| effort < budget) {
                 for rival in champions.iter().map(|&at| &self.rivals[at]) {
                     if rival.is_changed && self.is_nearest(rival, &champions, middle) {
@@ -240,20 +240,19 @@ impl<'s> Contest<'s> {
     }
 
     /// That along which the lead of the nearest other row varies most. `None` if halving cannot help.
-    fn axis_to_halve(&self, rival: &Rival, champions: &[usize], region: &Region) -> Option<usize> {
-        let mut others = champions.iter().map(|&at| &self.rivals[at]);
-        let other = others.find(|each| each.side == rival.side && !std::ptr::eq(*each, rival));
-        let widths = match other {
-            Some(other) if other.stop == rival.stop && other.precedes_somewhere(rival, region) => {
-                other.leads(rival, region).map(|[a, b]| (a - b).abs())
-            }
-            None if champions
-                .iter()
-                .any(|&at| std::ptr::eq(&self.rivals[at], rival)) =>
-            {
-                return None;
-            }
-            _ => region.octaves(),
+    fn axis_to_halve(
+        &self,
+        rival: &Rival,
+        alive: &[usize],
+        region: &Region,
+        middle: Size,
+    ) -> Option<usize> {
+        let others = alive.iter().map(|&at| &self.rivals[at]);
+        let others = others.filter(|each| each.side == rival.side && !std::ptr::eq(*each, rival));
+        let other = others.min_by(|a, b| a.distance(middle).total_cmp(&b.distance(middle)))?;
+        let widths = match other.stop == rival.stop && other.precedes_somewhere(rival, region) {
+            true => other.leads(rival, region).map(|[a, b]| (a - b).abs()),
+            false => region.octaves(),
         };
         let open = (0..3).filter(|&axis| region.spans[axis].from < region.spans[axis].to);
         open.max_by(|&a, &b| widths[a].total_cmp(&widths[b]))
