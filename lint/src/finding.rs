@@ -85,6 +85,8 @@ pub struct Diagnosis {
     pub own_severity: Severity,
     /// Whether it is a wrong type that reaches no runtime, and that a safe repair converts.
     pub is_latent: bool,
+    /// Whether it is a wrong type whose value has no equal in the right one.
+    pub is_unconvertible: bool,
 }
 
 impl Diagnosis {
@@ -102,6 +104,7 @@ impl Diagnosis {
             kernel: None,
             own_severity: severity,
             is_latent: false,
+            is_unconvertible: false,
         }
     }
 

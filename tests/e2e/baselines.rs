@@ -111,6 +111,41 @@ fn an_accepted_number_does_not_excuse_a_word_in_its_place() {
     );
 }
 
+#[test]
+fn a_value_that_cannot_be_converted_is_not_excused_by_one_that_can() {
+    let sandbox = adopted();
+    let worse = solutions(&[("old", "SourceSwap: 7, BufferStore: 1")]);
+    sandbox.write("logic/one/a.yaml", &worse);
+    sandbox.run("lint").exits(1).says(": 1 error and");
+    sandbox.run("lint --write-baseline").exits(0);
+    sandbox.run("lint").exits(0);
+    sandbox.write("logic/one/a.yaml", solutions(&[OLD]));
+    sandbox.run("lint").exits(0);
+
+    // The first version accepts any value, also once a run that does not see the file has rewritten it.
+    sandbox
+        .write("a.yaml", worse)
+        .write("b.json", include_str!("../fixtures/baseline_1.json"));
+    for _ in 0..2 {
+        sandbox.run("lint a.yaml --baseline b.json").exits(0);
+        sandbox.run("lint logic --write-baseline b.json").exits(0);
+    }
+}
+
+#[test]
+fn pruning_keeps_what_has_moved_outside_a_sparse_checkout() {
+    let sandbox = adopted();
+    sandbox.git("mv logic/two logic/three").exits(0);
+    commit(&sandbox).exits(0);
+    sandbox.git("sparse-checkout set logic/one").exits(0);
+    sandbox
+        .run("lint --prune-baseline")
+        .exits(0)
+        .says("accepts 5 findings. It keeps");
+    sandbox.git("sparse-checkout disable").exits(0);
+    sandbox.run("lint").exits(0);
+}
+
 /// Users store these marks and sketches, so no release may change them.
 #[test]
 fn the_second_version_is_written_as_the_manual_shows_it() {

@@ -163,6 +163,74 @@ fn a_new_table_a_custom_kernel_and_logic_that_does_not_build_are_told_of() {
         .says("Result: incomplete");
 }
 
+#[test]
+fn a_move_counts_where_the_path_decides_the_build() {
+    let sandbox = sandbox();
+    let [first, second] = [0, 1].map(|winner| logic("Equality", &vec![([64; 3], winner)]));
+    sandbox.write("l/b.yaml", first).write("l/c.yaml", second);
+    for line in ["init", "add .", "commit -m old", "mv l Experimental"] {
+        sandbox.git(line).exits(0);
+    }
+    let diff = |flags: &str| sandbox.run(&format!("diff HEAD . --exit-code {flags}"));
+    diff("--runtime 2026")
+        .exits(1)
+        .says("moved from l/b.yaml; a build now leaves it out");
+    diff("--runtime 2024-10 --impact")
+        .exits(0)
+        .says("no size gets another kernel");
+
+    // Of two rows for one size, the order of the files decides.
+    sandbox.git("mv Experimental k").exits(0);
+    sandbox.write("l/b.yaml", sandbox.read("k/b.yaml"));
+    sandbox.git("rm --force k/b.yaml").exits(0);
+    diff("").exits(0);
+    diff("--impact")
+        .exits(1)
+        .says("k/c.yaml: moved from l/c.yaml")
+        .says("64x64x64: ");
+}
+
+#[test]
+fn each_type_of_bias_is_asked_about() {
+    let [old, new] = ["[0, 4]", "[0]"].map(|types| {
+        let keys = format!("UseBeta: true\n  UseBias: 1\n  BiasDataTypeList: {types}");
+        edited(LOGIC, "UseBeta: true", &keys)
+    });
+    for (old, new, words) in [
+        (&old, &new, "-> no solution"),
+        (&new, &old, "no solution ->"),
+    ] {
+        let sandbox = both(old, new);
+        sandbox
+            .run("diff old new --impact")
+            .exits(0)
+            .says("bias:f16_r")
+            .says(words);
+    }
+}
+
+#[test]
+fn files_outside_a_sparse_checkout_are_as_the_index_has_them() {
+    let sandbox = with_lone_row();
+    for line in [
+        "init",
+        "add old",
+        "commit -m old",
+        "add new",
+        "commit -m new",
+        "sparse-checkout set old",
+    ] {
+        sandbox.git(line).exits(0);
+    }
+    assert!(!sandbox.path("new").exists());
+    sandbox.run("diff HEAD . --exit-code").exits(0);
+    sandbox
+        .run("diff HEAD~ . --impact")
+        .exits(0)
+        .says("new/grid.yaml: added")
+        .says("Impact on gfx942");
+}
+
 struct Dice(TestRng);
 
 impl Dice {

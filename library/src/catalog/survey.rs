@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use gemmsmith_schema::wire::DataType;
+
 use super::{Chip, ProblemKind, Transposes};
 use crate::Error;
 use crate::select::{Query, Selector};
@@ -26,6 +28,8 @@ pub struct Family {
     pub transposes: Transposes,
     /// A product that uses all its features.
     pub(crate) query: Query,
+    /// All that some solution takes for a bias.
+    pub(crate) bias_types: BTreeSet<DataType>,
     /// By K and batch. A range that is open has 0.
     pub(super) depths: BTreeMap<[u64; 2], Depth>,
 }
@@ -75,8 +79,13 @@ impl Survey {
                 kind: key.1.clone(),
                 transposes: key.2,
                 query,
+                bias_types: BTreeSet::new(),
                 depths: BTreeMap::new(),
             });
+            let listed = &member.solution.problem_type.bias_data_type_white_list;
+            if family.query.bias.is_some() {
+                family.bias_types.extend(listed.iter().flatten());
+            }
             for &[m, n, k, batch] in member.sizes.iter().filter(|_| keeps_sizes) {
                 let depth = family.depths.entry([k, batch.max(1)]).or_default();
                 depth.rows += 1;

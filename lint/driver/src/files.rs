@@ -48,6 +48,7 @@ impl Files for WorkTree {
 }
 
 /// Some of the regular files of git's index, or of a revision.
+#[derive(Default)]
 pub struct Snapshot {
     /// By absolute path.
     objects: BTreeMap<PathBuf, String>,

@@ -70,13 +70,21 @@ impl Source {
 
     /// Whether the file exists, if perhaps outside a sparse checkout.
     pub fn has(&self, path: &Path) -> bool {
-        let absent = || {
-            let files = git::root().and_then(|root| index::unwatched(&root));
-            files.into_iter().flatten().collect()
-        };
         self.has_staged(path)
             || self.has_on_disk(path)
-            || self.index.is_none() && self.absent.get_or_init(absent).contains(&resolved(path))
+            || self.index.is_none() && self.absent().contains(&resolved(path))
+    }
+
+    /// Whether the work tree is read, and lacks files that are tracked.
+    pub fn is_sparse(&self) -> bool {
+        self.index.is_none() && self.absent().iter().any(|path| !path.exists())
+    }
+
+    fn absent(&self) -> &BTreeSet<PathBuf> {
+        self.absent.get_or_init(|| {
+            let files = git::root().and_then(|root| index::unwatched(&root));
+            files.into_iter().flatten().collect()
+        })
     }
 
     /// Whether a file that would steer the run is there to be read.

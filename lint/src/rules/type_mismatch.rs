@@ -132,6 +132,7 @@ fn diagnose(mismatch: &Mismatch<'_>, kind: FileKind, runtime: Option<Format>) ->
     let fix_is_unsafe = (was_true || may_build) && replacement.is_some();
     Diagnosis {
         fix_is_unsafe,
+        is_unconvertible: mismatch.converted().is_none(),
         is_latent: replacement.is_some() && !fix_is_unsafe && !breaks(mismatch, kind, runtime),
         message: format!("{headline}{found}{advice}; {consequence}"),
         consequence: Some(consequence),

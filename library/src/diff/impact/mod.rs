@@ -56,7 +56,8 @@ impl Case {
     }
 }
 
-/// Asks about each problem type of the suspect files: with all its features, and plain.
+/// Asks about each problem type of the suspect files: plain, and with all its features for each type
+/// of bias.
 pub fn between(
     mut selectors: [&mut Selector; 2],
     question: &Question<'_>,
@@ -121,8 +122,13 @@ fn cases(selectors: [&Selector; 2], question: &Question<'_>) -> Result<Vec<Vec<C
             };
             let group = groups.entry((full.types, Transposes::of(&full)));
             let group = group.or_default();
-            for query in [plain(&full), full] {
-                let (key, chip) = ((chip.clone(), ProblemKind::of(&query)), chip.clone());
+            let biased = family.bias_types.iter().map(|&bias| Query {
+                bias: Some(bias),
+                ..full.clone()
+            });
+            for query in [plain(&full), full.clone()].into_iter().chain(biased) {
+                let key = (chip.clone(), ProblemKind::of(&query), query.bias);
+                let chip = chip.clone();
                 group.entry(key).or_insert(Case { chip, query });
             }
         }

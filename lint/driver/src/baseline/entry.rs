@@ -152,7 +152,14 @@ impl Entry {
                     })
                 })
             };
-            verdicts.push(take(fault) || fault.strip_suffix(AS_WARNING).is_some_and(take));
+            let mut take_either =
+                |fault: &str| take(fault) || fault.strip_suffix(AS_WARNING).is_some_and(&mut take);
+            verdicts.push(
+                take_either(fault)
+                    || naming
+                        .with_worse_value(fault)
+                        .is_some_and(|it| take_either(&it)),
+            );
         });
         verdicts
     }

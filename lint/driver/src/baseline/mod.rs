@@ -101,7 +101,14 @@ impl Baseline {
     fn is_accepted_in_kernel(&self, finding: &Finding) -> bool {
         let kernel = finding.diagnosis.kernel.as_ref();
         let accepted = kernel.and_then(|kernel| self.of_kernels.get(kernel));
-        accepted.is_some_and(|faults| faults.contains(&self.naming.fault(&finding.diagnosis)))
+        accepted.is_some_and(|faults| {
+            let fault = self.naming.fault(&finding.diagnosis);
+            faults.contains(&fault)
+                || self
+                    .naming
+                    .with_worse_value(&fault)
+                    .is_some_and(|it| faults.contains(&it))
+        })
     }
 
     /// The files that are gone and that the one called `name` may once have been, the likeliest first.

@@ -7,6 +7,9 @@ use crate::mark;
 /// Marks a fault that was accepted as a warning, so that it is reported if it becomes an error. One
 /// without the mark is accepted as either.
 pub const AS_WARNING: &str = " (warning)";
+/// Marks a wrong type that no repair converts, so that an accepted `0` for `false` does not excuse a `7`.
+/// One with the mark is accepted as either.
+const UNCONVERTIBLE: &str = " (unconvertible)";
 /// Stands for the parts of a file that lie in no named solution.
 const OUTSIDE: &str = ".";
 /// Two solutions of a file with one mark share their counts, so a clash hides nothing by itself.
@@ -31,12 +34,26 @@ impl Naming {
 
     pub fn fault(self, diagnosis: &Diagnosis) -> String {
         let is_warning = diagnosis.own_severity == Severity::Warning;
-        self.spell(diagnosis.rule, &diagnosis.headline, is_warning)
+        self.spell(
+            diagnosis.rule,
+            &diagnosis.headline,
+            diagnosis.is_unconvertible,
+            is_warning,
+        )
     }
 
-    fn spell(self, rule: Rule, headline: &str, is_warning: bool) -> String {
+    /// The name of `fault` with a value that cannot be converted, if that is another.
+    pub fn with_worse_value(self, fault: &str) -> Option<String> {
+        let bare = fault.strip_suffix(AS_WARNING).unwrap_or(fault);
+        let is_of_type = rule_name(fault) == Rule::TypeMismatch.name();
+        (self == Self::Short && is_of_type && !bare.ends_with(UNCONVERTIBLE))
+            .then(|| [bare, UNCONVERTIBLE, &fault[bare.len()..]].concat())
+    }
+
+    fn spell(self, rule: Rule, headline: &str, is_unconvertible: bool, is_warning: bool) -> String {
         let words = match self {
             Self::Full => headline.to_owned(),
+            Self::Short if is_unconvertible => rule.particulars(headline) + UNCONVERTIBLE,
             Self::Short => rule.particulars(headline),
         };
         let colon = if words.is_empty() { "" } else { ": " };
@@ -45,11 +62,13 @@ impl Naming {
     }
 }
 
-/// The short name of a fault that is named in full.
+/// The short name of a fault that is named in full, and so accepted with any value.
 pub fn shorten(fault: &str) -> String {
     let bare = fault.strip_suffix(AS_WARNING);
     match (rule_of(fault), bare.unwrap_or(fault).split_once(": ")) {
-        (Some(rule), Some((_, headline))) => Naming::Short.spell(rule, headline, bare.is_some()),
+        (Some(rule), Some((_, headline))) => {
+            Naming::Short.spell(rule, headline, rule == Rule::TypeMismatch, bare.is_some())
+        }
         _ => fault.to_owned(),
     }
 }

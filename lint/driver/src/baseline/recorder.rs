@@ -30,6 +30,8 @@ pub struct Recorder<'l> {
     renewed: BTreeMap<String, Entry>,
     /// The files that are gone, and whose entries have passed to another.
     succeeded: HashSet<String>,
+    /// Whether those that are gone may have moved to where a sparse checkout does not see them.
+    keeps_gone: bool,
     commit: Commit,
 }
 
@@ -56,6 +58,7 @@ impl<'l> Recorder<'l> {
         }
         Ok(Self {
             linter,
+            keeps_gone: !baseline.gone.is_empty() && source.is_sparse(),
             baseline,
             renewed: BTreeMap::new(),
             succeeded: HashSet::new(),
@@ -113,7 +116,7 @@ impl<'l> Recorder<'l> {
             ..
         } = self.baseline;
         for (name, entry) in &mut gone {
-            if reaches(&folder.join(name)) {
+            if !self.keeps_gone && reaches(&folder.join(name)) {
                 let has_passed_on = self.succeeded.contains(name);
                 (entry.groups).retain(|group| !has_passed_on && !was_run(group.rule, self.linter));
             }
@@ -129,8 +132,13 @@ impl<'l> Recorder<'l> {
         self.commit
             .write(&path, BASELINE, &file::text(files.iter())?)?;
         self.commit.finish()?;
+        let kept = if self.keeps_gone {
+            " It keeps the files that are gone, which may have moved outside this sparse checkout."
+        } else {
+            ""
+        };
         Ok(format!(
-            "{} accepts {}.",
+            "{} accepts {}.{kept}",
             paths::shorten(path).display(),
             count(
                 sum(files.values().map(|entry| entry.total(|_| true))),

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
+use gemmsmith_library::builder::is_left_out;
 use gemmsmith_library::catalog::{Catalog, Defaults, Kind, Parameters};
 use gemmsmith_library::diff::Diff;
 use gemmsmith_library::{Error, Format, is_library};
-use gemmsmith_lint::is_assembly;
+use gemmsmith_lint::{is_assembly, is_yaml};
 
 use super::pairs::Pair;
 use super::report::{Content, FileReport, Status};
@@ -21,8 +22,38 @@ pub struct Comparison<'c> {
 type Work<'w> = dyn FnMut(Option<&mut Catalog<'_>>) -> Result<Option<FileReport>, Error> + 'w;
 
 impl Comparison<'_> {
-    /// `None` if neither side holds logic, a kernel or a library there, or both hold the same bytes.
+    /// `None` if there is nothing to tell. The path of logic counts too, since a build goes by it.
     pub fn of(&self, pair: Pair<'_>) -> Result<Option<FileReport>, Error> {
+        let report = self.of_contents(pair)?;
+        let [Some(old), Some(new)] = pair.names else {
+            return Ok(report);
+        };
+        if old == new || pair.is_copy || !is_yaml(new) {
+            return Ok(report);
+        }
+        // Other YAML need not be valid, and damage that both sides share is lint's to tell.
+        let Ok(Some((_, runtime))) = self.sides[1].shelf(new, self.runtime) else {
+            return Ok(report);
+        };
+        let report = report.unwrap_or_else(|| FileReport {
+            moved_from: Some(self.sides[0].shown(old)),
+            names: pair.names.map(Option::<&_>::cloned),
+            ..FileReport::new(
+                &self.sides[1].shown(new),
+                Content::Logic,
+                Status::Changed,
+                Some(Diff::default()),
+            )
+        });
+        let [before, after] = [old, new].map(|name| is_left_out(name, runtime));
+        Ok(Some(FileReport {
+            left_out: (before != after).then_some(after),
+            ..report
+        }))
+    }
+
+    /// `None` if neither side holds logic, a kernel or a library there, or both hold the same bytes.
+    fn of_contents(&self, pair: Pair<'_>) -> Result<Option<FileReport>, Error> {
         let (sides, names) = (self.sides, pair.names);
         let is_same = |(old, new): (_, _)| sides[0].is_same_object(old, &sides[1], new);
         let paths = names.map(|name| name.map(|it| it.as_path()));

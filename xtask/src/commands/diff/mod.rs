@@ -145,10 +145,14 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
             overlays: &overlays,
             runtime,
             files: &report.files,
+            moved: &report.moved,
         };
         let mut failures = Vec::new();
         let impact = pool.install(|| args.impact.of(&change, workload.as_ref(), &mut failures));
-        report.behaviour_changed |= impact.libraries.iter().any(|it| !it.groups.is_empty());
+        if impact.libraries.iter().any(|it| !it.groups.is_empty()) {
+            report.behaviour_changed = true;
+            report.files.append(&mut report.moved);
+        }
         report.impact = Some(impact);
         report.unknown_impacts = failures.len();
         for failure in failures {

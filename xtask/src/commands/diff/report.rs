@@ -16,6 +16,9 @@ pub struct Report {
     pub files_with_type_repairs: usize,
     /// The files in which more than types differ.
     pub files: Vec<FileReport>,
+    /// Logic in which only the path does. That sets its turn in a build, and so who wins a tie.
+    #[serde(skip)]
+    pub moved: Vec<FileReport>,
     /// Why some files could not be compared.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub errors: Vec<String>,
@@ -32,6 +35,9 @@ pub struct FileReport {
     pub moved_from: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub copied_from: Option<String>,
+    /// Whether a build passes over it now, if a move has changed that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub left_out: Option<bool>,
     pub status: Status,
     /// For a changed file, or a copy against its original.
     pub changes: Option<Diff>,
@@ -72,6 +78,7 @@ impl FileReport {
             path: path.to_owned(),
             moved_from: None,
             copied_from: None,
+            left_out: None,
             status,
             changes,
             summary: None,
@@ -105,9 +112,12 @@ impl Report {
             }
         }
         let changes = (file.changes.as_ref()).filter(|_| file.status == Status::Changed);
+        let changes = changes.filter(|_| file.left_out.is_none());
         self.behaviour_changed |= changes.is_none_or(Diff::changes_behaviour);
         if changes.is_none_or(Diff::has_changes) {
             self.files.push(file);
+        } else if file.content == Content::Logic && file.moved_from.is_some() {
+            self.moved.push(file);
         }
     }
 }

@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, bail, ensure};
+use gemmsmith_library::builder::Shelf;
 use gemmsmith_library::catalog::Catalog;
 use gemmsmith_library::commit::check_not_withdrawn;
 use gemmsmith_library::installed::{Installation, name};
-use gemmsmith_library::{Error, is_library};
+use gemmsmith_library::{Error, Format, is_library};
 use gemmsmith_lint::is_assembly;
 use gemmsmith_lint_driver::checkout::Checkout;
 use gemmsmith_lint_driver::files::{Files, Snapshot, WorkTree};
@@ -263,7 +264,7 @@ impl Side {
     }
 
     fn location(&self, path: PathBuf) -> Location {
-        if self.revision.is_none() {
+        if self.revision.is_none() && !self.checkout.lacks(&path) {
             return Location::Disk(path);
         }
         match (self.files.object(&path)).and_then(|object| self.checkout.path_of(object)) {
@@ -275,6 +276,20 @@ impl Side {
     pub fn read(&self, name: &Path) -> Result<Vec<u8>, Error> {
         let (shown, location) = self.locate(name);
         location.read().map_err(|error| Error::about(&shown, error))
+    }
+
+    /// That of logic, with the runtime that it is read for.
+    pub fn shelf(
+        &self,
+        name: &Path,
+        runtime: Option<Format>,
+    ) -> Result<Option<(Shelf, Format)>, Error> {
+        let (path, location) = self.locate(name);
+        let start = location.start(Shelf::START).unwrap_or_default();
+        match Shelf::of_start(&path, &start, runtime) {
+            Some(found) => Ok(Some(found)),
+            None => Shelf::of(&path, &self.read(name)?, runtime),
+        }
     }
 
     /// Hands the catalog of a file to `work`. Some files of a folder have none.

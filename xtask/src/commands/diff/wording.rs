@@ -185,8 +185,16 @@ fn status(file: &FileReport) -> String {
         (Status::Added, Some(old)) => format!("added{size}, as a copy of {}", printable(old)),
         (Status::Added, None) => format!("added{size}"),
         (Status::Removed, _) => format!("removed{size}"),
+        (Status::Changed, Some(old)) if !file.changes.as_ref().is_some_and(Diff::has_changes) => {
+            format!("moved from {}", printable(old))
+        }
         (Status::Changed, Some(old)) => format!("changed, and moved from {}", printable(old)),
         (Status::Changed, None) => "changed".to_owned(),
+    };
+    status += match file.left_out {
+        Some(true) => "; a build now leaves it out",
+        Some(false) => "; a build now takes it",
+        None => "",
     };
     if file.content == Content::CustomKernel {
         status += &format!(

@@ -28,10 +28,8 @@ struct File<'f> {
 
 pub fn for_each(change: &Change<'_>, args: &Args, take: &mut dyn FnMut(anyhow::Result<Found>)) {
     let changed = [0, 1].map(|side| {
-        let logic = change
-            .files
-            .iter()
-            .filter(|it| it.content == Content::Logic);
+        let logic =
+            (change.files.iter().chain(change.moved)).filter(|it| it.content == Content::Logic);
         let users = change.files.iter().flat_map(|it| &it.users);
         HashSet::from_iter(logic.filter_map(|it| it.names[side].as_ref()).chain(users))
     });
@@ -72,14 +70,6 @@ fn files<'c>(
     changed: &[HashSet<&PathBuf>; 2],
 ) -> anyhow::Result<[Vec<File<'c>>; 2]> {
     let [old, new] = change.sides;
-    let shelve = |side: &Side, name: &Path| {
-        let (path, location) = side.locate(name);
-        let start = location.start(Shelf::START).unwrap_or_default();
-        match Shelf::of_start(&path, &start, change.runtime) {
-            Some(found) => Ok(Some(found)),
-            None => Shelf::of(&path, &side.read(name)?, change.runtime),
-        }
-    };
     let is_logic = |side: &Side, name: &Path| {
         let is_hidden =
             (name.file_name()).is_some_and(|it| it.as_encoded_bytes().starts_with(b"."));
@@ -93,9 +83,9 @@ fn files<'c>(
             let found = match known.get(name).filter(|it| !it.is_changed && !is_changed) {
                 Some(same) => Some((same.shelf.clone(), same.runtime)),
                 // Other YAML need not be valid, and damage that both sides share is lint's to tell.
-                None => {
-                    shelve(side, name).or_else(|it| if is_changed { Err(it) } else { Ok(None) })?
-                }
+                None => side
+                    .shelf(name, change.runtime)
+                    .or_else(|it| if is_changed { Err(it) } else { Ok(None) })?,
             };
             let taken = found.filter(|&(_, runtime)| !builder::is_left_out(name, runtime));
             anyhow::Ok(taken.map(|(shelf, runtime)| File {

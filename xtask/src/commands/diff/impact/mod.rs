@@ -51,6 +51,8 @@ pub struct Change<'c> {
     pub overlays: &'c [Overlay; 2],
     pub runtime: Option<Format>,
     pub files: &'c [FileReport],
+    /// Logic that differs only in its path.
+    pub moved: &'c [FileReport],
 }
 
 /// The old and the new library of one architecture.
