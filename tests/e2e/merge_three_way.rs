@@ -140,6 +140,84 @@ fn a_conflict_is_named_by_its_size_and_either_side_of_it_is_whole() {
 }
 
 #[test]
+fn a_retuned_solution_is_another_one_even_under_the_same_name() {
+    let nameless = edited(LOGIC, "    SolutionNameMin: small\n", "");
+    let unmeasured = edited(LOGIC, "900.5", "0.0");
+    for (old, speeds) in [
+        (LOGIC, ["950.5", "960.5"]),
+        (&nameless, ["950.5", "950.5"]),
+        (&unmeasured, ["", ""]),
+    ] {
+        let retuned = |from, to, speed| edited(old, from, to).replace("900.5", speed);
+        let ours = retuned("DepthU: 32", "DepthU: 16", speeds[0]);
+        let theirs = retuned("StoreVectorWidth: 2", "StoreVectorWidth: 4", speeds[1]);
+        merge([old, &ours, &theirs], "")
+            .exits(1)
+            .says("size [128, 128, 1, 256] has two winners");
+        let text = merge([old, &ours, &with_row(old, 2, 0)], "")
+            .exits(0)
+            .stdout;
+        for part in [
+            "- - DepthU: 16",
+            "  - DepthU: 32",
+            "256]\n    - [0, ",
+            "[2, 8, 1, 8]\n    - [2, 2.5]",
+        ] {
+            assert!(text.contains(part), "{part} in {text}");
+        }
+    }
+}
+
+#[test]
+fn joined_edits_and_changes_that_new_solutions_miss_get_a_note() {
+    let (shallow, grown) = (
+        edited(LOGIC, "DepthU: 32", "DepthU: 16"),
+        grown(LOGIC, 1, 128),
+    );
+    let no_depth = edited(
+        &edited(LOGIC, "DepthU: 32\n    ", ""),
+        "DepthU: 64\n    ",
+        "",
+    );
+    for (ours, theirs, note) in [
+        (
+            shallow,
+            &edited(LOGIC, "StoreVectorWidth: 2", "StoreVectorWidth: 4"),
+            "(small) has the edits of both sides",
+        ),
+        (
+            edited(LOGIC, "gfx942", "gfx950"),
+            &grown,
+            "made for gfx942, but ours changed the file to gfx950",
+        ),
+        (
+            no_depth,
+            &grown,
+            "keep `DepthU`, which ours removed everywhere",
+        ),
+    ] {
+        merge([LOGIC, &ours, theirs], "").exits(0).says(note);
+    }
+}
+
+#[test]
+fn installing_warns_of_the_attributes_that_it_overrides() {
+    let sandbox = sandbox();
+    sandbox.git("init -q").exits(0);
+    sandbox
+        .write(".gitattributes", "log.* merge=union\nown.yaml -merge\n")
+        .write(".git/info/attributes", "own.yaml -merge\n");
+    for name in ["a.yaml", "log.txt", "log.yaml", "own.yaml"] {
+        sandbox.write(name, "a: 1\n");
+    }
+    sandbox.git("add .").exits(0);
+    sandbox
+        .run("hook install --merge-driver")
+        .exits(0)
+        .says("attribute of 1 file, such as log.yaml");
+}
+
+#[test]
 fn two_new_files_of_one_name_are_joined() {
     let ours = grown(LOGIC, 1, 128);
     assert_eq!(

@@ -136,6 +136,23 @@ fn strangers_mixed_folders_and_wrong_places_are_refused() {
 }
 
 #[test]
+fn logic_with_and_without_a_count_must_not_become_one_table() {
+    let sandbox = with(LOGIC);
+    let counted = edited(LOGIC, "- gfx942", "- {Architecture: gfx942, CUCount: 80}");
+    sandbox.write("old/other.yaml", &counted);
+    sandbox
+        .run("port old --to gfx950 --out new")
+        .exits(1)
+        .says("would fill the same table");
+    assert!(!sandbox.path("new").exists());
+    sandbox.write("old/other.yaml", edited(&counted, "GridBased", "Equality"));
+    sandbox
+        .run("port old --to gfx950 --out new")
+        .exits(0)
+        .says("Ported 2 files");
+}
+
+#[test]
 fn rocblas_logic_gets_the_names_that_its_build_looks_for() {
     let sandbox = sandbox();
     let logic = edited(

@@ -32,7 +32,7 @@ pub struct KeyEdit {
 }
 
 /// What a [`KeyEdit`] did to one file.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct KeyReport {
     /// The solutions that meet the conditions.
@@ -43,6 +43,8 @@ pub struct KeyReport {
     pub removed: usize,
     /// The position of a value to set whose key neither the model, the overlay nor the file has.
     pub unknown: Option<usize>,
+    /// The keys of conditions, and those to remove, that none of them has either.
+    pub unknown_sought: Vec<KeyPath>,
 }
 
 /// Where a key lives in one family's logic.
@@ -66,8 +68,18 @@ impl KeyEdit {
 
     fn plan<'d>(&'d self, source: &Source<'d>) -> Result<(Patch<'d>, KeyReport), yaml::Error> {
         let (root, chosen) = (source.root(), self.choose(source));
+        let is_unknown = |key: &&KeyPath| {
+            let located = Located::of(key, source);
+            located.part.is_none() && !located.is_known(source, &self.overlay)
+        };
+        let sought = self
+            .conditions
+            .iter()
+            .map(|each| &each.key)
+            .chain(&self.unset);
         let mut report = KeyReport {
             matched: chosen.len(),
+            unknown_sought: sought.filter(is_unknown).cloned().collect(),
             ..KeyReport::default()
         };
         let mut patch = Patch::default();
@@ -75,9 +87,7 @@ impl KeyEdit {
             return Ok((patch, report));
         }
         let is_whole_file = chosen.len() == source.solutions.len();
-        let is_unknown =
-            |each: &Setting| !Located::of(&each.key, source).is_known(source, &self.overlay);
-        report.unknown = self.set.iter().position(is_unknown);
+        report.unknown = self.set.iter().position(|each| is_unknown(&&each.key));
         let values = self.set.iter().map(|each| {
             let value = (each.value.as_str(), each.digest(root.dialect(), digest));
             (&each.key, Some(value))

@@ -75,6 +75,11 @@ impl Purpose {
         })
     }
 
+    /// Whether the two files fill one table.
+    pub fn is_shared_with(&self, other: &Self) -> bool {
+        self.conflict(other).is_none()
+    }
+
     /// The first reason why the table of `new` cannot join this one.
     pub(crate) fn conflict(&self, new: &Self) -> Option<String> {
         let [old_family, family] = [self, new].map(|side| side.header.family);

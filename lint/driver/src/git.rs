@@ -200,6 +200,15 @@ pub fn own_attributes() -> anyhow::Result<PathBuf> {
     rev_parse(&["--git-path", "info/attributes"])
 }
 
+/// The tracked files whose `merge` attribute is set, and not to `driver`.
+pub fn merged_otherwise(driver: &str) -> anyhow::Result<Vec<PathBuf>> {
+    let own = format!(":(exclude,attr:merge={driver})");
+    paths(
+        &root()?,
+        &["ls-files", "-z", "--", ":(exclude,attr:!merge)", &own],
+    )
+}
+
 /// The regular files that are on disk as the index has them.
 pub(crate) fn unchanged(root: &Path) -> anyhow::Result<Vec<Stored>> {
     // A conflict counts as unstaged.

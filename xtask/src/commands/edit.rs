@@ -8,7 +8,7 @@ use anyhow::ensure;
 use gemmsmith_library::Error;
 use gemmsmith_library::commit::{Commit, Kind};
 use gemmsmith_library::edit::{self, KeyEdit, KeyPath, KeyReport, Pruned, Revised, Setting};
-use gemmsmith_lint::{Edits, Finding, History, Linter, Rule};
+use gemmsmith_lint::{Edits, Finding, History, Linter, Rule, Severity};
 use gemmsmith_lint_driver::paths;
 use gemmsmith_text::{count, grouped};
 
@@ -67,6 +67,8 @@ struct Editor<'e> {
     args: &'e Args,
     keys: KeyEdit,
     linter: Linter,
+    /// Finds what is wrong with a file as a whole.
+    form: Linter,
 }
 
 /// What became of one logic file.
@@ -95,12 +97,35 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         return Ok(refuse(&faults));
     }
     ensure!(!done.is_empty(), "there is no library logic to edit");
+    // Some files of a folder may have a key that the others lack.
+    let is_unknown = |key: &&KeyPath| {
+        done.iter()
+            .all(|file| file.keys.unknown_sought.contains(key))
+    };
+    if let Some(key) = args
+        .conditions
+        .iter()
+        .map(|each| &each.key)
+        .find(is_unknown)
+    {
+        return Ok(refuse(&[unknown_key(&args.paths[0], key)]));
+    }
+    for key in args.unset.iter().filter(is_unknown) {
+        eprintln!("warning: `{key}` is not a known key, and no file has it");
+    }
     commit.map(Commit::finish).transpose()?;
     for file in &done {
         std::io::stdout().write_all(&file.patch)?;
     }
     eprintln!("{}", summary(args, &done));
     Ok(Outcome::Passed)
+}
+
+fn unknown_key(path: &Path, key: &KeyPath) -> Error {
+    Error::about(
+        path,
+        format!("`{key}` is not a known key; an overlay adds one"),
+    )
 }
 
 /// Each file once, by whichever names it is reached.
@@ -133,7 +158,14 @@ impl<'e> Editor<'e> {
             runtime: settings.runtime,
             overlay: linter.overlay.clone(),
         };
-        Ok(Self { args, keys, linter })
+        let mut form = Linter::new([Rule::MalformedLogic]);
+        form.overlay = linter.overlay.clone();
+        Ok(Self {
+            args,
+            keys,
+            linter,
+            form,
+        })
     }
 
     /// `None` for YAML of another kind in a folder. The outer error is a failure to write.
@@ -170,24 +202,45 @@ impl<'e> Editor<'e> {
             self.check_values(path, &revised)?;
         }
         if let Some(position) = keys.unknown {
-            let key = &self.args.set[position].key;
-            return Err(Error::about(
-                path,
-                format!("`{key}` is not a known key; an overlay adds one"),
-            ));
+            return Err(unknown_key(path, &self.args.set[position].key));
+        }
+        if !revised.rounds.is_empty() {
+            self.check_form(path, bytes, &revised.bytes)?;
         }
         let mut done = Done {
             keys,
             ..Done::default()
         };
         if self.args.prune
-            && keys.matched > 0
+            && done.keys.matched > 0
             && let Some((later, pruned)) = edit::prune(path, revised.or(bytes))?
         {
             revised.then(later);
             done.pruned = pruned;
         }
         Ok(Some((revised, done)))
+    }
+
+    /// Such errors may lie far from the edit, so those of before and after are compared.
+    fn check_form(&self, path: &Path, old: &[u8], new: &[u8]) -> Result<(), Error> {
+        let errors = |bytes| {
+            let findings = self.form.check(path, bytes).into_iter();
+            findings.filter(|finding| finding.diagnosis.severity == Severity::Error)
+        };
+        let mut now = errors(new).peekable();
+        if now.peek().is_none() {
+            return Ok(());
+        }
+        let known: HashSet<_> = errors(old)
+            .map(|each| each.diagnosis.headline.clone())
+            .collect();
+        match now.find(|each| !known.contains(&each.diagnosis.headline)) {
+            Some(finding) => Err(Error::about(
+                path,
+                format!("after this edit, {}", finding.diagnosis.message),
+            )),
+            None => Ok(()),
+        }
     }
 
     /// Only what was written is held to the rules; the file may have other faults.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 use gemmsmith_library::Error;
 use gemmsmith_library::commit::{Commit, Kind};
-use gemmsmith_library::edit::{self, Port, Ported, Unfit};
+use gemmsmith_library::edit::{self, Port, Ported, Purpose, Unfit};
 use gemmsmith_lint::{Edits, Finding, Linter, Rule, Severity};
 use gemmsmith_target::Target;
 use gemmsmith_text::{count, printable};
@@ -68,6 +68,8 @@ struct Copied {
     /// `None` if it is left out.
     target: Option<PathBuf>,
     ported: Ported,
+    /// What the copy is for; `None` if it is left out.
+    purpose: Option<Purpose>,
     /// What was left out of it.
     notes: Vec<String>,
     solutions_gone: usize,
@@ -109,6 +111,7 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         },
     )?;
     check_one_origin(&origins, args)?;
+    faults.extend(rivals(&copied));
     if !faults.is_empty() {
         return Ok(refuse(&faults));
     }
@@ -141,6 +144,28 @@ fn clash(source: &Path, other: &Path) -> Error {
         source,
         format!("it would get the same name as {other}; port one of their folders"),
     )
+}
+
+/// Logic for a count of units and logic for any count may be one table once both are ported.
+fn rivals(copied: &[Copied]) -> Vec<Error> {
+    let kept = copied
+        .iter()
+        .filter_map(|file| Some((file, file.purpose.as_ref()?)));
+    let (counted, general): (Vec<_>, Vec<_>) =
+        kept.partition(|(file, _)| file.ported.from_units.is_some());
+    let fault = |(file, purpose): (&Copied, &Purpose)| {
+        let (other, _) = general
+            .iter()
+            .find(|(_, other)| other.is_shared_with(purpose))?;
+        let other = other.source.display();
+        Some(Error::about(
+            &file.source,
+            format!(
+                "it would fill the same table as {other}, which has no `CUCount`; port one of them"
+            ),
+        ))
+    };
+    counted.into_iter().filter_map(fault).collect()
 }
 
 /// The tables of several chips would compete once they are for one.
@@ -220,6 +245,7 @@ impl<'p> Porter<'p> {
             source,
             target: None,
             ported,
+            purpose: None,
             notes: Vec::new(),
             solutions_gone: 0,
             repaired: 0,
@@ -248,6 +274,9 @@ impl<'p> Porter<'p> {
         copied.target = Some(target);
         if !unfit.solutions.is_empty() || !unfit.places.is_empty() {
             copied.leave_out(&unfit)?;
+        }
+        if copied.target.is_some() {
+            copied.purpose = Purpose::read(&copied.source, &copied.ported.bytes)?;
         }
         Ok(Some(copied))
     }

@@ -1,12 +1,17 @@
 //! Which solutions of the three versions are the same one, wherever each version has it.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::hash::Hash;
 use std::ops::Index;
 
 use gemmsmith_schema::FormatSet;
+use gemmsmith_schema::keys::Solution;
 use gemmsmith_schema::yaml::Error;
 
+use super::values::by_name;
+use crate::edit::patch::{is_label, is_same};
+use crate::edit::piece::Entry;
+use crate::edit::rewrite::Taken;
 use crate::edit::rows::{Row, Size};
 use crate::edit::source::Source;
 
@@ -102,6 +107,16 @@ impl<'d> Version<'d> {
             .map(|&at| self.rows[at])
             .collect()
     }
+
+    /// A solution's values, those of the defaults included, without its names and problem type.
+    pub fn parameters(&self, position: usize) -> Vec<Entry<'d>> {
+        let (from, node) = (self.source, self.source.solutions[position]);
+        let mut all = Taken { from, node }.entries();
+        all.retain(|entry| {
+            !is_label(entry.name) && entry.name != Solution::ProblemType.field().name
+        });
+        all
+    }
 }
 
 impl<'d> Lineage<'d> {
@@ -178,7 +193,8 @@ impl Pairs {
 }
 
 /// For each solution of `side`, the one of `ancestor` that it comes from. One with other values was
-/// edited, and did not replace the old one, if it has its name, its place and one of its sizes.
+/// edited, and did not replace the old one, if it has its name and its place, and its rows show
+/// no retuning. Names alone prove nothing: upstream gives different solutions the same one.
 fn origins<'d>(ancestor: &Version<'d>, side: &Version<'d>) -> Vec<Option<usize>> {
     let mut pairs = Pairs {
         origins: vec![None; side.identities.len()],
@@ -202,17 +218,69 @@ fn origins<'d>(ancestor: &Version<'d>, side: &Version<'d>) -> Vec<Option<usize>>
     let new_places = gaps(pairs.origins.iter().map(Option::is_some));
     let old = |at: usize| (old_places[at], names[0][at]);
     let new = |at: usize| (new_places[at], names[1][at]);
-    let heirs = |at: usize| {
-        let rows = ancestor.wins[at]
-            .iter()
-            .flat_map(|size| side.positions(size));
-        rows.map(|&row| side.rows[row].solution)
-    };
+    let heirs = heirs(ancestor, side);
     let is_free = Vec::from_iter(pairs.origins.iter().map(Option::is_none));
-    let heir = |at| heirs(at).find(|&heir| is_free[heir] && new(heir) == old(at));
+    let heir = |at: usize| {
+        let is_edited = |&(&heir, &speeds): &(&usize, &Speeds)| {
+            is_free[heir]
+                && new(heir) == old(at)
+                && is_edit(&ancestor.parameters(at), &side.parameters(heir), speeds)
+        };
+        heirs[at].iter().find(is_edited).map(|(&heir, _)| heir)
+    };
     pairs.by(heir, |at| at);
-    pairs.by(|at| heirs(at).next().is_none().then(|| old(at)), new);
+    // Without sizes, only the name and the place are left to go by.
+    pairs.by(
+        |at| Some((old(at), true)).filter(|_| ancestor.wins[at].is_empty()),
+        |at| (new(at), side.wins[at].is_empty()),
+    );
     pairs.origins
+}
+
+/// What became of the speeds of some sizes. A later one outweighs an earlier.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Speeds {
+    Unrecorded,
+    Kept,
+    Changed,
+}
+
+/// For each solution of `ancestor`, those of `side` that win its sizes now.
+fn heirs<'d>(ancestor: &Version<'d>, side: &Version<'d>) -> Vec<BTreeMap<usize, Speeds>> {
+    let mut heirs = vec![BTreeMap::new(); ancestor.identities.len()];
+    for (size, positions) in &ancestor.sizes {
+        for (&old, &new) in positions.iter().zip(side.positions(size)) {
+            let (old, new) = (ancestor.rows[old], side.rows[new]);
+            let speeds = match old.speed() {
+                speed if speed != new.speed() => Speeds::Changed,
+                speed if speed > 0.0 => Speeds::Kept,
+                _ => Speeds::Unrecorded,
+            };
+            let all = heirs[old.solution].entry(new.solution).or_insert(speeds);
+            *all = speeds.max(*all);
+        }
+    }
+    heirs
+}
+
+/// Tuning measures anew and an edit does not. Where no speed tells them apart, another value may
+/// be another winner, so only keys that came or went count as an edit.
+fn is_edit(old: &[Entry<'_>], new: &[Entry<'_>], speeds: Speeds) -> bool {
+    let old = by_name(old);
+    let differs = |entry: &&Entry<'_>| {
+        old.get(entry.name)
+            .is_some_and(|old| !is_same(old, &entry.value))
+    };
+    let mut changed = new.iter().filter(differs);
+    let tile = [
+        Solution::MacroTile0.field().name,
+        Solution::MacroTile1.field().name,
+    ];
+    match speeds {
+        Speeds::Unrecorded => changed.next().is_none(),
+        Speeds::Kept => !changed.any(|entry| tile.contains(&entry.name)),
+        Speeds::Changed => false,
+    }
 }
 
 /// For each solution, how many of those before it are paired.

@@ -7,6 +7,7 @@ mod comments;
 mod header;
 mod lineage;
 mod markers;
+mod missed;
 mod plan;
 mod sizes;
 mod solutions;
@@ -40,7 +41,7 @@ pub struct Merged {
     pub bytes: Vec<u8>,
     /// Each conflict, in words.
     pub conflicts: Vec<String>,
-    /// What was settled although one side had deleted it.
+    /// What was settled, but deserves a look.
     pub notes: Vec<String>,
 }
 

@@ -36,6 +36,8 @@ impl<'l, 'd> Plan<'l, 'd> {
         let defaults = plan.merge_header();
         let winners = plan.choose_winners();
         let positions = plan.merge_solutions(&defaults, &winners)?;
+        plan.note_missed_changes(Side::Ours);
+        plan.note_missed_changes(Side::Theirs);
         plan.write_rows(&winners, &positions)?;
         Ok(plan)
     }

@@ -138,6 +138,15 @@ impl<'d> Plan<'_, 'd> {
             text += " was edited on both sides";
             text.extend(values.conflicts.iter().flat_map(|each| ["\n  ", each]));
             self.conflicts.push(text);
+        } else {
+            let [old, ours, theirs] = Side::ALL.map(|side| self.lineage.identity(index, side));
+            if old != ours && old != theirs && ours != theirs {
+                let position = family.at(Side::Ours).unwrap_or_default();
+                let solution = self.lineage[Side::Ours].source.describe(position);
+                let sizes = self.sizes_of(index, winners);
+                self.notes
+                    .push(format!("{sizes}{solution} has the edits of both sides"));
+            }
         }
         merged
     }

@@ -1,10 +1,14 @@
 //! The merge driver: two of this clone's settings, and the attributes that name it.
 
+use std::collections::HashSet;
+
 use gemmsmith_library::commit::{Commit, Kind};
-use gemmsmith_lint_driver::git;
+use gemmsmith_lint_driver::{git, paths};
+use gemmsmith_text::{count, printable};
 
 use super::place::{program, shell_word};
 
+const DRIVER: &str = "gemmsmith";
 const NAME_KEY: &str = "merge.gemmsmith.name";
 const COMMAND_KEY: &str = "merge.gemmsmith.driver";
 /// Only its content tells logic from other YAML, which the driver hands back to git.
@@ -13,7 +17,18 @@ const ATTRIBUTES: [&str; 2] = ["*.yaml merge=gemmsmith", "*.yml merge=gemmsmith"
 pub fn install() -> anyhow::Result<()> {
     git::config::set(NAME_KEY, "library logic, by size and by solution")?;
     git::config::set(COMMAND_KEY, &command()?)?;
+    let mut overridden = git::merged_otherwise(DRIVER)?;
     write_attributes(&ATTRIBUTES)?;
+    let spared: HashSet<_> = git::merged_otherwise(DRIVER)?.into_iter().collect();
+    overridden.retain(|path| !spared.contains(path));
+    if let Some(first) = overridden.first() {
+        eprintln!(
+            "warning: the driver overrides the `merge` attribute of {}, such as {}; to keep it, repeat its line at the end of {}",
+            count(overridden.len(), "file"),
+            printable(&paths::shorten(first.clone()).to_string_lossy()),
+            git::own_attributes()?.display()
+        );
+    }
     eprintln!("Installed the merge driver for this clone's YAML files");
     Ok(())
 }
