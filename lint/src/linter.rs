@@ -7,7 +7,7 @@ use gemmsmith_library::installed::name::is_code_object;
 use gemmsmith_library::{is_library, overrides, verify};
 use gemmsmith_schema::Format;
 use gemmsmith_schema::overlay::Overlay;
-use gemmsmith_schema::yaml::{self, Lines, Node, Span};
+use gemmsmith_schema::yaml::{self, Document, Lines, Node, Span};
 use gemmsmith_schema::{Family, File, FileKind};
 
 use crate::facts::placement::Placement;
@@ -237,17 +237,18 @@ impl Linter {
             }
         };
         // The scanner takes no conflict marker, which spares most files the search.
+        let whole = Span::new(0, text.len());
         let scanned = (!is_assembly(path))
-            .then(|| File::regular_yaml(text))
+            .then(|| Document::scan(text, whole))
             .flatten();
         if scanned.is_none() && merge_conflict::check(text, report) {
             return None;
         }
         let is_regular = scanned.is_some();
         let file = match scanned {
-            Some(file) => Ok(file),
+            Some(document) => Ok(File::of(document)),
             None if is_assembly(path) => File::assembly(text),
-            None => File::yaml(text),
+            None => Document::parse_generally(text, whole).map(File::of),
         };
         let is_known = file.as_ref().is_ok_and(|file| file.kind != FileKind::Other);
         let file = match is_known || is_yaml(path) || !has_metadata() {

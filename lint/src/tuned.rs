@@ -8,7 +8,6 @@ use gemmsmith_library::installed::{Installation, name};
 use gemmsmith_library::overrides::{self, Overrides};
 use gemmsmith_library::select::{Query, Selector};
 use gemmsmith_schema::yaml::Span;
-use gemmsmith_target::Family;
 use gemmsmith_tuned::{Library, Line, Row, Table};
 
 use crate::report::Report;
@@ -43,13 +42,6 @@ pub(crate) fn span(bytes: &Range<usize>) -> Span {
     Span::new(bytes.start, bytes.end)
 }
 
-fn library_of(runtime: Format) -> Library {
-    match runtime.family {
-        Family::TensileLite => Library::Hipblaslt,
-        Family::Tensile => Library::Rocblas,
-    }
-}
-
 pub(crate) fn check(text: &str, table: Table, given: &TunedFor, report: &mut Report<'_>) {
     let mut meant = HashMap::new();
     let mut validated_on = None;
@@ -70,7 +62,9 @@ pub(crate) fn check(text: &str, table: Table, given: &TunedFor, report: &mut Rep
     let overrides = match table {
         Table::TunableOp => Overrides::of_tunable_op(text),
         Table::Of(library) => {
-            let named = report.runtime().filter(|&each| library_of(each) == library);
+            let named = report
+                .runtime()
+                .filter(|&each| Library::of(each) == library);
             let loaded = opened_for(library).map(|each| each.selector.runtime());
             let runtime = (named.or(loaded)).or_else(|| overrides::runtime_of(text, library));
             Overrides::read(text, runtime.unwrap_or(Format::NEWEST))
@@ -124,7 +118,7 @@ fn open(given: &TunedFor, architecture: Option<&str>, report: &mut Report<'_>) -
         };
         match Selector::of(installation, &architecture) {
             Ok(selector) => opened.extend(selector.map(|selector| Opened {
-                library: library_of(selector.runtime()),
+                library: Library::of(selector.runtime()),
                 selector,
                 architecture,
             })),

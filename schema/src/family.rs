@@ -33,11 +33,7 @@ pub(crate) fn of_logic(root: Node<'_>) -> Family {
     if by_problem <= -DECISIVE {
         return Family::TensileLite;
     }
-    let first_solutions = solutions
-        .and_then(Node::items)
-        .into_iter()
-        .flatten()
-        .take(SOLUTIONS);
+    let first_solutions = Node::items_of(solutions).take(SOLUTIONS);
     let by_solutions: i64 = first_solutions
         .map(|each| votes::<TensileSolution, Solution>(Some(each)))
         .sum();

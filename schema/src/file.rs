@@ -120,12 +120,8 @@ impl<'t> File<'t> {
         Document::parse(text).map(Self::of)
     }
 
-    /// As [`Self::yaml`], if the text is regular enough for the scanner.
-    pub fn regular_yaml(text: &'t str) -> Option<Self> {
-        Document::scan(text, Span::new(0, text.len())).map(Self::of)
-    }
-
-    fn of(document: Document<'t>) -> Self {
+    /// The file that `document` is the whole of.
+    pub fn of(document: Document<'t>) -> Self {
         let kind = document.root().map_or(FileKind::Other, FileKind::of);
         Self {
             kind,

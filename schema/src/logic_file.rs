@@ -180,11 +180,7 @@ impl<'d> Logic<'d> {
 
     /// The solutions, in the order that table rows count them.
     pub fn solutions(&self) -> impl Iterator<Item = Node<'d>> + use<'d> {
-        self.parts
-            .node(LogicDict::Solutions)
-            .and_then(Node::items)
-            .into_iter()
-            .flatten()
+        Node::items_of(self.parts.node(LogicDict::Solutions))
     }
 }
 

@@ -79,7 +79,7 @@ impl Shelf {
         };
         let shelf = Self {
             target,
-            compute_units: header.cu_count.map(|(count, _)| count),
+            compute_units: header.units(),
             operation,
             types: [a, b, dest],
         };

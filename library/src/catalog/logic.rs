@@ -191,13 +191,7 @@ fn header(view: &View<'_>) -> Parameters {
     }
     let marks = view.header.tensile_marks().into_iter();
     header.extend(marks.map(|(key, value)| Parameter::stated(key, value)));
-    for (position, region) in table
-        .regions
-        .and_then(Node::items)
-        .into_iter()
-        .flatten()
-        .enumerate()
-    {
+    for (position, region) in Node::items_of(table.regions).enumerate() {
         add_region(&mut header, position, region);
     }
     header.push(Parameter::stated(

@@ -283,7 +283,7 @@ fn is_an_input() -> io::Error {
     io::Error::other("it is an input of this command")
 }
 
-fn cannot_write(path: &Path) -> impl Fn(io::Error) -> Error {
+pub(crate) fn cannot_write<C: std::fmt::Display>(path: &Path) -> impl Fn(C) -> Error {
     move |cause| Error::about(path, format!("cannot write: {cause}"))
 }
 

@@ -9,7 +9,7 @@ use std::{fs, slice};
 use rayon::prelude::*;
 
 use super::{Replica, files_of, is_master};
-use crate::commit::{Commit, Kind, Output, Scratch, check_names, resolve};
+use crate::commit::{Commit, Kind, Output, Scratch, cannot_write, check_names, resolve};
 use crate::installed::{name, packing};
 use crate::verify::{self, Finding, Scope};
 use crate::{Error, is_library, read_source};
@@ -27,10 +27,10 @@ impl Replica {
 
     /// Refuses `out` if writing there would change the folder that this is a copy of.
     pub fn check_outside(&self, out: &Path) -> Result<(), Error> {
-        let real = |path| resolve(path).map_err(|error| cannot_write(out, &error));
+        let real = |path| resolve(path).map_err(cannot_write(out));
         if real(out)?.starts_with(real(&self.folder)?) {
             let cause = "it is a library that is read, or lies in one; name another place";
-            return Err(cannot_write(out, &cause));
+            return Err(cannot_write(out)(cause));
         }
         Ok(())
     }
@@ -53,11 +53,11 @@ impl Replica {
         let others = || beside.iter().map(|output| output.path);
         // Files of a library may be hard links of each other, so only their folder is compared.
         check_names(others().chain([mark.as_path()]))?;
-        let real = |path| resolve(path).map_err(|error| cannot_write(path, &error));
+        let real = |path| resolve(path).map_err(cannot_write(path));
         for other in others() {
             let name = real(other)?;
             if name.starts_with(real(out)?) && is_part_of_a_library(&name) {
-                return Err(cannot_write(other, &"it has the name of a library's file"));
+                return Err(cannot_write(other)("it has the name of a library's file"));
             }
         }
         let own = places.iter().chain([&mark]).map(PathBuf::as_path);
@@ -93,7 +93,7 @@ impl Replica {
     /// The files of an earlier copy in `out` that this one lacks.
     fn stale_in(&self, out: &Path) -> Result<Vec<PathBuf>, Error> {
         self.check_outside(out)?;
-        let refuse = |cause: &dyn Display| cannot_write(out, cause);
+        let refuse = |cause: &dyn Display| cannot_write(out)(cause);
         let mut present = match files_of(out) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
             present => present.map_err(|error| refuse(&error))?,
@@ -144,7 +144,7 @@ impl Replica {
 
     /// What `lint` would call an error in the written folder. Each has the path of its file's source.
     fn errors(&self) -> Result<Vec<Finding>, Error> {
-        let cannot_stage = |error: io::Error| cannot_write(&std::env::temp_dir(), &error);
+        let cannot_stage = |error: io::Error| cannot_write(&std::env::temp_dir())(error);
         let mut scratch = Scratch::new().map_err(cannot_stage)?;
         let mut libraries = Vec::new();
         for (path, changed) in &self.files {
@@ -185,8 +185,4 @@ fn is_part_of_a_library(path: &Path) -> bool {
     let stem = name::stem(path);
     let is_upstreams = name::is_upstreams(stem) || stem == name::OPERATIONS;
     (is_library(path) && is_upstreams) || name::is_code_object(path)
-}
-
-fn cannot_write(path: &Path, cause: &dyn Display) -> Error {
-    Error::about(path, format!("cannot write: {cause}"))
 }

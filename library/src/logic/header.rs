@@ -95,7 +95,7 @@ impl Header {
             Some((table.kind?.to_string(), place.span()))
         };
         let names = parts.node(LogicDict::DeviceNames);
-        let listed = names.and_then(Node::items).into_iter().flatten();
+        let listed = Node::items_of(names);
         let count = |node: Node<'_>| Some((node.scalar()?.to_int()?, node.span()));
         let metric = parts.node(LogicDict::PerfMetric);
         let metric = metric
@@ -142,6 +142,11 @@ impl Header {
     pub fn architecture_name(&self) -> Option<&str> {
         let (name, _) = self.architecture.as_ref()?;
         Some(without_features(name))
+    }
+
+    /// The count of compute units that it is for, if it names one.
+    pub fn units(&self) -> Option<i64> {
+        self.cu_count.map(|(count, _)| count)
     }
 
     /// Whether it is classic logic whose source kernels serve every architecture.

@@ -41,10 +41,7 @@ impl Purpose {
                 LogicDict::ArchitectureName.field(),
                 text(&header.architecture).into(),
             ),
-            (
-                LogicDict::CUCount.field(),
-                header.cu_count.map(|(count, _)| count).into(),
-            ),
+            (LogicDict::CUCount.field(), header.units().into()),
             (
                 LogicDict::LibraryType.field(),
                 view.table.kind_name().into(),

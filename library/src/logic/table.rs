@@ -244,9 +244,8 @@ impl<'d> Table<'d> {
 
     /// Each place where its decision trees name a solution by its position.
     pub fn tree_solutions(&self) -> impl Iterator<Item = Node<'d>> + use<'d> {
-        let items = |list: Option<Node<'d>>| list.and_then(Node::items).into_iter().flatten();
-        items(self.regions).flat_map(move |region| {
-            let trees = items(region.get(DecisionRegion::trees.field().name));
+        Node::items_of(self.regions).flat_map(move |region| {
+            let trees = Node::items_of(region.get(DecisionRegion::trees.field().name));
             let of_trees = trees.filter_map(|tree| tree.get(DecisionTree::solution.field().name));
             of_trees.chain(region.get(DecisionRegion::fallback.field().name))
         })
@@ -254,7 +253,7 @@ impl<'d> Table<'d> {
 
     /// How many of a size's numbers the runtime looks it up by.
     pub fn key_length(&self) -> usize {
-        let order = self.order.and_then(Node::items).into_iter().flatten();
+        let order = Node::items_of(self.order);
         let dimensions = if order.take(4).count() == 3 { 3 } else { 4 };
         if self.is_range() {
             2 * dimensions

@@ -1,9 +1,9 @@
 //! What a library holds, whatever the problem.
 
-use gemmsmith_schema::wire::{Node, Predicate, Property, Solution};
+use gemmsmith_schema::wire::{Node, Predicate, Solution};
 
 use super::loaded::{Branch, Loaded};
-use super::tables::Table;
+use super::tables::{Table, position_in_size};
 use super::{NO_SOLUTION, Selector};
 use crate::Error;
 use crate::copy::is_detour;
@@ -124,12 +124,8 @@ pub(super) fn sizes_of(table: &Table, key: &[i64]) -> impl Iterator<Item = [u64;
             .iter()
             .zip(key.iter().skip(end).step_by(ends))
         {
-            let position = match column {
-                Property::FreeSizeA { .. } => 0,
-                Property::FreeSizeB { .. } => 1,
-                Property::BoundSize { .. } => 2,
-                Property::BatchSize { .. } => 3,
-                Property::OperationIdentifier => continue,
+            let Some(position) = position_in_size(column) else {
+                continue;
             };
             size[position] = value.max(0).unsigned_abs();
         }

@@ -3,6 +3,7 @@
 use gemmsmith_schema::wire::Property;
 
 use super::Query;
+use super::tables::position_in_size;
 use crate::logic::TableKind;
 
 /// What gave a problem its first solution.
@@ -55,12 +56,8 @@ impl Origin {
         };
         let mut row = [None; 4];
         for (column, &size) in columns.iter().zip(key) {
-            let position = match column {
-                Property::FreeSizeA { .. } => 0,
-                Property::FreeSizeB { .. } => 1,
-                Property::BoundSize { .. } => 2,
-                Property::BatchSize { .. } => 3,
-                Property::OperationIdentifier => continue,
+            let Some(position) = position_in_size(column) else {
+                continue;
             };
             row[position].get_or_insert(size.max(0).unsigned_abs());
         }

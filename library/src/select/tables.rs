@@ -505,6 +505,17 @@ fn in_cell(row: &MatchingRow, in_plane: f64, batch: f64, k: f64) -> f64 {
     along_k + (row_batch - batch).abs() / (row_batch + 8.0 * batch)
 }
 
+/// Where a key's `column` stands among M, N, K and the batch.
+pub(super) fn position_in_size(column: &Property) -> Option<usize> {
+    match column {
+        Property::FreeSizeA { .. } => Some(0),
+        Property::FreeSizeB { .. } => Some(1),
+        Property::BoundSize { .. } => Some(2),
+        Property::BatchSize { .. } => Some(3),
+        Property::OperationIdentifier => None,
+    }
+}
+
 fn is_new(row: &MatchingRow, found: &[&MatchingRow]) -> bool {
     found.iter().all(|each| each.index != row.index)
 }

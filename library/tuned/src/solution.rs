@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use gemmsmith_schema::{Family, Format};
+
 /// One of AMD's two GEMM libraries.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Library {
@@ -12,6 +14,14 @@ pub enum Library {
 }
 
 impl Library {
+    /// The one whose libraries have this format.
+    pub fn of(format: Format) -> Self {
+        match format.family {
+            Family::TensileLite => Self::Hipblaslt,
+            Family::Tensile => Self::Rocblas,
+        }
+    }
+
     /// Its benchmark program.
     pub fn bench(self) -> &'static str {
         match self {

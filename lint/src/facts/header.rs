@@ -161,11 +161,10 @@ impl Header {
 
     /// Whether the chips that `other` is for also get this logic.
     pub(crate) fn reaches(&self, other: &Self) -> bool {
-        let count = |header: &Self| header.cu_count.map(|(count, _)| count);
         let chips = self.architecture().and_then(|target| target.chips);
         let has_chips = chips.is_none_or(|chips| self.lists(chips.base))
             || other.devices.iter().all(|id| self.devices.contains(id));
-        has_chips && (count(self).is_none() || count(self) == count(other))
+        has_chips && (self.units().is_none() || self.units() == other.units())
     }
 
     /// Equal for files whose kernels can have the same name.

@@ -57,19 +57,15 @@ pub(crate) fn check(members: &[&Member], report: &mut TreeReport<'_>) {
                 .push(offer);
         }
     }
-    for group in groups.values_mut() {
+    for group in groups.values() {
         // Copies of one header would only make the comparison quadratic.
         let mut distinct = group.clone();
         let mut seen = foldhash::HashSet::default();
         distinct.retain(|&(member, problem, _)| {
             let header = &member.facts.header;
-            seen.insert((
-                problem,
-                header.cu_count.map(|(count, _)| count),
-                &header.devices,
-            ))
+            seen.insert((problem, header.units(), &header.devices))
         });
-        for &(member, problem, list) in group.iter() {
+        for &(member, problem, list) in group {
             // A file on its own says nothing about the tree that it will join.
             let is_alone = member.role == Role::Named && members.len() == 1;
             if list.is_some() && member.role != Role::Context && !member.facts.is_own {

@@ -48,7 +48,7 @@ pub(crate) fn check(members: &[&Member], read: Reader<'_>, report: &mut TreeRepo
         let header = &member.facts.header;
         let kind = header.table_kind().filter(|kind| kind.has_sizes());
         if let (Some(kind), Some(problem)) = (kind, &header.problem) {
-            let count = header.cu_count.map(|(count, _)| count);
+            let count = header.units();
             let key = (kind, problem, count, header.stepping());
             groups.entry(key).or_default().push(member);
         }

@@ -49,7 +49,7 @@ pub(crate) fn check(members: &[&Member], report: &mut TreeReport<'_>) {
         let key = (
             member.path.file_stem(),
             header.schedule_name(),
-            header.cu_count.map(|(count, _)| count),
+            header.units(),
             &member.placement.chip,
         );
         groups.entry(key).or_default().push(member);

@@ -104,7 +104,7 @@ impl<'d> Node<'d> {
 
     /// The value of a bool or a small int that is spelt so that all loaders agree on it.
     #[inline(always)]
-    pub fn common_scalar(self) -> Option<Scalar<'d>> {
+    fn common_scalar(self) -> Option<Scalar<'d>> {
         let slot = self.slot();
         match slot.kind {
             Kind::Int => Some(Scalar::Int(slot.link.cast_signed().into())),
@@ -113,7 +113,7 @@ impl<'d> Node<'d> {
         }
     }
 
-    /// As [`Self::common_scalar`], with a bool as 0 or 1.
+    /// The value of a small int, or of a bool as 0 or 1, if all loaders agree on its spelling.
     #[inline(always)]
     pub fn common_int(self) -> Option<i64> {
         let slot = self.slot();
@@ -202,7 +202,7 @@ impl<'d> Node<'d> {
     /// The items of `list`; none if it is absent or no list.
     #[inline]
     pub fn items_of(list: Option<Self>) -> impl Iterator<Item = Self> + Clone {
-        // Several times as quick as flattening.
+        // `flatten` stands out in profiles of the rules on rows.
         let mut items = list.and_then(Self::items);
         std::iter::from_fn(move || items.as_mut()?.next())
     }

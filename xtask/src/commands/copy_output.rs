@@ -5,6 +5,7 @@ use std::path::{self, Path};
 use gemmsmith_library::commit::Output;
 use gemmsmith_library::copy::Replica;
 use gemmsmith_text::{count, printable};
+use gemmsmith_xtask_problems::Library;
 
 use crate::Outcome;
 
@@ -39,7 +40,7 @@ pub fn write(
     }
     report()?;
     eprintln!("Wrote {}, which passes lint. To use it:", out.display());
-    let library = super::select::runtime::library_of(selector.runtime());
+    let library = Library::of(selector.runtime());
     // One runtime does not go on into a chip's subfolder from the folder that it is given.
     let host = selector.runtime().host;
     let beside_master = selector.master_path().parent().unwrap_or(replica.folder());

@@ -72,7 +72,7 @@ impl Port {
         let (header, mut patch) = (&source.view.header, Patch::default());
         let mut ported = Ported {
             from: header.target,
-            from_units: header.cu_count.map(|(count, _)| count),
+            from_units: header.units(),
             is_tensile: source.is_tensile(),
             ..Ported::default()
         };

@@ -32,8 +32,7 @@ impl<'d> Plan<'_, 'd> {
                 .iter()
                 .flatten()
                 .any(|each| each.view.defaults.is_some());
-            let items =
-                roots.map(|root| Vec::from_iter(root.and_then(Node::items).into_iter().flatten()));
+            let items = roots.map(|root| Vec::from_iter(Node::items_of(root)));
             for position in 0..items[1].len().max(items[2].len()) {
                 let three: Three<'d> = items
                     .each_ref()

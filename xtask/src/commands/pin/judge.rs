@@ -8,7 +8,6 @@ use gemmsmith_xtask_problems::writers::Winner;
 use gemmsmith_xtask_problems::{Library, Solution};
 
 use super::winners::Candidate;
-use crate::commands::select::runtime::library_of;
 
 /// A candidate that was taken.
 pub struct Taken<'w> {
@@ -42,7 +41,7 @@ pub type Cause = String;
 
 impl<'a> Judge<'a> {
     pub fn library(&self) -> Library {
-        library_of(self.selector.runtime())
+        Library::of(self.selector.runtime())
     }
 
     /// Takes the first of a problem's candidates that can be pinned.

@@ -12,12 +12,12 @@ use std::path::PathBuf;
 use anyhow::ensure;
 use gemmsmith_library::commit;
 use gemmsmith_library::copy::{Axis, Neighbours, Pins, Replica};
+use gemmsmith_xtask_problems::Library;
 
 use self::judge::{Judge, Taken};
 use self::tables::TableArgs;
 use self::winners::Winners;
 use super::copy_output;
-use super::select::runtime::library_of;
 use crate::Outcome;
 use crate::jobs::Jobs;
 use crate::machine::MachineArgs;
@@ -96,10 +96,10 @@ fn pin(args: &Args) -> anyhow::Result<Outcome> {
     }
     (args.out.iter()).try_for_each(|out| replica.check_target(out))?;
     let old = old.map(|old| old.selector(target)).transpose()?;
-    let library = library_of(selector.runtime());
+    let library = Library::of(selector.runtime());
     ensure!(
         old.as_ref()
-            .is_none_or(|old| library_of(old.runtime()) == library),
+            .is_none_or(|old| Library::of(old.runtime()) == library),
         "--from must name a library of {library} too"
     );
 

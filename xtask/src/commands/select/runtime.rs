@@ -8,7 +8,6 @@ use gemmsmith_library::is_library;
 use gemmsmith_library::overrides::Overrides;
 use gemmsmith_library::select::{Answer, Device, Metric, Query, Request, Selector};
 use gemmsmith_schema::Format;
-use gemmsmith_target::Family;
 use gemmsmith_xtask_problems::{Call, Library, Problem, Solution};
 
 use super::overrides;
@@ -56,13 +55,6 @@ pub struct Runtime<'a> {
     experimental: Option<Experiment>,
 }
 
-pub fn library_of(format: Format) -> Library {
-    match format.family {
-        Family::Tensile => Library::Rocblas,
-        Family::TensileLite => Library::Hipblaslt,
-    }
-}
-
 impl RuntimeArgs {
     /// The library that `machine` names, or else the installed one of the runtime, or else of `called`.
     pub fn library(
@@ -73,7 +65,7 @@ impl RuntimeArgs {
     ) -> anyhow::Result<PathBuf> {
         let runtime = self.runtime.or(self.settings.load()?.runtime);
         machine.library(Some(&gpu.target), || {
-            runtime.map(library_of).or_else(called)
+            runtime.map(Library::of).or_else(called)
         })
     }
 
@@ -94,7 +86,7 @@ impl RuntimeArgs {
             let (path, asked) = (library.display(), device.architecture);
             eprintln!("warning: by its name, {path} is not for {asked}");
         }
-        let library = library_of(source.selector.runtime());
+        let library = Library::of(source.selector.runtime());
         ensure!(
             self.experimental.is_none() || library == Library::Rocblas,
             "--experimental is for rocBLAS's libraries"
@@ -132,7 +124,7 @@ impl<'a> Runtime<'a> {
     }
 
     pub fn library(&self) -> Library {
-        library_of(self.source.selector.runtime())
+        Library::of(self.source.selector.runtime())
     }
 
     /// The index of a solution that a file names. One of the other library says nothing here.

@@ -18,7 +18,6 @@ use gemmsmith_xtask_problems::{
 
 use self::report::Report;
 use super::copy_output;
-use super::select::runtime::library_of;
 use crate::Outcome;
 use crate::jobs::Jobs;
 use crate::machine::MachineArgs;
@@ -162,7 +161,7 @@ fn keep_workload(
     workload: &Workload,
 ) -> anyhow::Result<Vec<(usize, Kept)>> {
     let selector = replica.selector(&targets[0])?;
-    check_callers(workload, library_of(selector.runtime()), replica)?;
+    check_callers(workload, Library::of(selector.runtime()), replica)?;
     let mut asked = Vec::new();
     let mut asks = Vec::new();
     for distinct in &workload.problems {
@@ -240,7 +239,7 @@ fn ask(args: &Args, distinct: &Distinct, selector: &Selector) -> anyhow::Result<
         query.workspace = workspace;
         query
     };
-    let library = library_of(selector.runtime());
+    let library = Library::of(selector.runtime());
     let named = distinct.named.iter().map(|named| named.solution);
     let named = named.filter(|solution| solution.library == library);
     Ok(Ask {

@@ -8,8 +8,6 @@ use gemmsmith_schema::wire::DataType;
 use gemmsmith_text::{count, grouped};
 use gemmsmith_xtask_problems::{Library, type_name};
 
-use crate::commands::select::runtime::library_of;
-
 pub struct Report {
     runtime: Format,
     whole: Sizes,
@@ -82,7 +80,7 @@ impl Report {
     }
 
     fn without_solution(&self) -> &'static str {
-        match library_of(self.runtime) {
+        match Library::of(self.runtime) {
             Library::Hipblaslt => "get no solution from hipBLASLt's heuristic",
             Library::Rocblas => "fail with rocblas_status_not_implemented",
         }
