@@ -390,8 +390,16 @@ fn a_problem_that_hipblaslt_refuses_gets_no_solution() {
         "  DataType: 4",
         "  DataType: 4\n  UseScaleAB: Scalar",
     );
+    let floats = LOGIC.replace("DataType: 4", "DataType: 0").replace(
+        "HighPrecisionAccumulate: true",
+        "HighPrecisionAccumulate: false",
+    );
+    let exact_floats = edited(&floats, "- GridBased", "- Equality");
     for (logic, flags, is_served) in [
         (LOGIC, "", true),
+        (&floats, "-r f32_r --compute_type xf32_r", true),
+        (&exact_floats, "-r f32_r", true),
+        (&exact_floats, "-r f32_r --compute_type xf32_r", false),
         (LOGIC, "--compute_type xf32_r", false),
         (LOGIC, "--compute_type i32_r", false),
         (LOGIC, "--scaleA 3", false),

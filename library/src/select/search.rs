@@ -144,7 +144,13 @@ impl<'s> Search<'s, '_> {
                 math_op: DataType::Float,
                 ..self.query.clone()
             };
-            return Search { query, ..self }.run();
+            // Only the tables answer for Float: hipBLASLt's scan adds none of its solutions.
+            return Search {
+                query,
+                scans: false,
+                ..self
+            }
+            .run();
         }
         self.drop_repeat_of_override();
         if self.scans && family == Family::TensileLite && self.wanted() > 0 {
