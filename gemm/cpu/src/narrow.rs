@@ -143,7 +143,7 @@ impl<T: Input> Engine<T> {
         );
         let transposes = !reads_rows(schemes[0], &a, &b, self.l2_bytes)
             && (reads_rows(schemes[1], &b, &a, self.l2_bytes)
-                || prefers_transpose(schemes[0], &a, &b, &c));
+                || prefers_transpose(schemes[0], &a, &b, &c, self.threads_for(product.sizes(), 1)));
         let (scheme, a, b, c) = match transposes {
             false => (schemes[0], a, b, Target::new(c, finish)),
             true => (

@@ -1,12 +1,18 @@
 //! The cache-blocked product, which packs a block, multiplies it and writes C in one pass.
 
 use std::ops::Range;
+use std::ptr;
 
 use super::blocking::Blocking;
+use super::crew::Member;
+use super::handover::{Part, Progress};
 use super::scratch::{Purpose, Scratch};
-use super::{Engine, Finish, Panels, Product, pieces};
+use super::{Engine, Finish, Panels, Product, stepped, within};
 use crate::kernels::Lookahead;
 use crate::types::{Input, Scalar};
+
+/// How often a thread looks for another that waits for work.
+const STRIPS_BETWEEN_OFFERS: usize = 2;
 
 impl<T: Input> Engine<T> {
     /// For a C of the sums' type with contiguous columns, on this thread.
@@ -33,16 +39,22 @@ impl<T: Input> Engine<T> {
                     None,
                 );
             } else {
-                self.multiply_blocked(product);
+                let whole = Part::whole(product.sizes());
+                self.multiply_blocked(product, whole, &self.blocking(product), None);
             }
         }
     }
 
-    unsafe fn multiply_blocked(&self, product: &Product<T, T::Sum>) {
+    /// The thread's `own` part, and then whatever others hand it. Their sums so far are in C.
+    pub(super) unsafe fn multiply_blocked(
+        &self,
+        product: &Product<T, T::Sum>,
+        own: Part,
+        blocking: &Blocking,
+        mut member: Option<Member<Part>>,
+    ) {
         debug_assert!(product.sizes_agree());
-        let [m, n, k] = product.sizes();
         let (kernels, sums) = (self.kernels, self.kernels.sums);
-        let blocking = self.blocking(product);
         let room = |purpose, len: usize, width| {
             Scratch::new::<T::Sum>(
                 purpose,
@@ -65,35 +77,65 @@ impl<T: Input> Engine<T> {
             (None, None) => unreachable!("inputs that need converting are always packed"),
         };
 
-        for cols in pieces(n, blocking.cols) {
-            let wanted_rows = product
-                .wanted
-                .map_or(0..m, |half| half.rows_across(&cols, m)[0].clone());
-            // Without any step of k there is still one pass, for beta, the bias and the activation.
-            for depth in pieces(k.max(1), blocking.depth).map(|depth| depth.start..depth.end.min(k))
-            {
-                let b = panels(
-                    &mut b_room,
-                    product.b.block(depth.clone(), cols.clone()).transposed(),
-                    sums.cols,
-                    kernels.pack_b,
+        let hand_over =
+            |member: Option<&Member<Part>>, whole: &mut Part, block: &mut Part, left| {
+                let tile = [sums.rows, sums.cols];
+                Progress {
+                    whole,
+                    block,
+                    left,
+                    tile,
+                }
+                .hand_over(member, &|sizes| self.cycles(sizes), |_, _, _| ());
+            };
+
+        // Such a block has all rows, for which B is packed once. Without any step of k there is
+        // still one, for beta, the bias and the activation.
+        let sizes = [product.c.rows, blocking.cols, blocking.depth];
+        let (mut block, mut whole) = (own.first_block(sizes), own);
+        loop {
+            let (member_now, first) = (member.as_ref(), block.cols.start);
+            hand_over(member_now, &mut whole, &mut block, first);
+            let (cols, depth) = (block.cols.clone(), block.steps.clone());
+            let wanted_rows = product.wanted.map_or(block.rows.clone(), |half| {
+                half.rows_across(&cols, product.c.rows)[0].clone()
+            });
+            let b = panels(
+                &mut b_room,
+                product.b.block(depth.clone(), cols.clone()).transposed(),
+                sums.cols,
+                kernels.pack_b,
+            );
+            for rows in within(&wanted_rows, blocking.rows) {
+                let a = panels(
+                    &mut a_room,
+                    product.a.block(rows.clone(), depth.clone()),
+                    sums.rows,
+                    kernels.pack_a,
                 );
-                for rows in pieces(wanted_rows.len(), blocking.rows) {
-                    let rows = wanted_rows.start + rows.start..wanted_rows.start + rows.end;
-                    let a = panels(
-                        &mut a_room,
-                        product.a.block(rows.clone(), depth.clone()),
-                        sums.rows,
-                        kernels.pack_a,
-                    );
-                    let lookahead = blocking
-                        .looks_ahead
-                        .then(|| self.next_block_of_a(product, &blocking, &rows, &depth))
-                        .flatten();
+                let lookahead = blocking
+                    .looks_ahead
+                    .then(|| self.next_block_of_a(product, &whole, blocking, &rows, &depth))
+                    .flatten();
+                // Columns can be handed over until the first rows have begun them.
+                let may_give = member_now.is_some() && rows.start == block.rows.start;
+                let width = if may_give {
+                    STRIPS_BETWEEN_OFFERS * sums.cols
+                } else {
+                    cols.len()
+                };
+                let (mut left, mut b) = (first, b);
+                while left < block.cols.end {
+                    if left > first {
+                        hand_over(member_now, &mut whole, &mut block, left);
+                        b.start = stepped(b.start, STRIPS_BETWEEN_OFFERS, b.panel);
+                    }
+                    let some = left..block.cols.end.min(left + width);
+                    left = some.end;
                     // SAFETY: the panels and the block of C have the same rows and columns.
                     unsafe {
                         self.multiply_panels(
-                            &product.block(rows, cols.clone()),
+                            &product.block(rows.clone(), some),
                             a,
                             b,
                             &depth,
@@ -102,6 +144,13 @@ impl<T: Input> Engine<T> {
                     }
                 }
             }
+            if let Some(next) = whole.block_after(&block, sizes) {
+                block = next;
+            } else if let Some(given) = Member::ask(&mut member, ptr::null_mut()) {
+                (block, whole) = (given.first_block(sizes), given);
+            } else {
+                return;
+            }
         }
     }
 
@@ -109,15 +158,17 @@ impl<T: Input> Engine<T> {
     fn next_block_of_a(
         &self,
         product: &Product<T, T::Sum>,
+        whole: &Part,
         blocking: &Blocking,
         rows: &Range<usize>,
         depth: &Range<usize>,
     ) -> Option<Lookahead> {
-        let ([m, n, k], sums) = (product.sizes(), self.kernels.sums);
+        let (m, n, k) = (whole.rows.end, whole.cols.len(), whole.steps.end);
+        let sums = self.kernels.sums;
         let (top, left) = if rows.end < m {
             (rows.end, depth.start)
         } else {
-            (0, depth.end)
+            (whole.rows.start, depth.end)
         };
         let block = product.a.view.block(
             top..m.min(top + blocking.rows),

@@ -7,8 +7,10 @@
 mod blocked;
 mod blocking;
 mod complex;
+mod crew;
 mod float_mode;
 pub mod grouped;
+mod handover;
 mod panels;
 mod parallel;
 mod placement;
@@ -54,6 +56,13 @@ impl<T: Input> Engine<T> {
 pub fn pieces(len: usize, size: usize) -> impl Iterator<Item = Range<usize>> {
     let piece = move |start: usize| (start < len).then(|| start..len.min(start + size));
     std::iter::successors(piece(0), move |last| piece(last.end))
+}
+
+/// The same for any range.
+#[inline]
+pub fn within(range: &Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> + use<> {
+    let start = range.start;
+    pieces(range.len(), size).map(move |piece| start + piece.start..start + piece.end)
 }
 
 /// Share `number` of `0..len` cut into `count` nearly equal ones, at multiples of `unit`.

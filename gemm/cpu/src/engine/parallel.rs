@@ -1,9 +1,11 @@
-//! Shares a product out among threads. Each packs for itself, so none waits for another.
+//! Shares a product out among threads. Each packs for itself, so none waits for another until it is done.
 
 use std::ops::Range;
 
 use gemmsmith_gemm_core::{Result, Triangle};
 
+use super::crew::Crew;
+use super::handover::{CYCLES_OF_A_SHARED_PART, Part};
 use super::scratch::{Purpose, Scratch};
 use super::{Engine, Half, Product, View, or_out_of_memory, pool, share};
 use crate::simd::CACHE_LINE;
@@ -13,6 +15,8 @@ use crate::types::{Convert, Input, Scalar};
 const WORK_OF_A_THREAD: usize = 8192;
 /// The largest C of which every thread may keep a copy, to split k.
 pub const LARGEST_SPLIT_OUTPUT: usize = 128 * 128;
+/// The most sums that the threads keep together outside C.
+const LARGEST_STAGE_BYTES: usize = 8 << 20;
 
 impl<T: Input> Engine<T> {
     /// The threads that `batch` products of these sizes can keep busy.
@@ -99,10 +103,84 @@ impl<T: Input> Engine<T> {
             // SAFETY: the engine's contract.
             return unsafe { self.multiply_split(product, threads) };
         }
+        // SAFETY: the engine's contract.
+        unsafe {
+            match product.direct() {
+                _ if self.is_worth_staging(product, threads) => {
+                    self.multiply_staged(&product.transposed(), threads)
+                }
+                Some(direct) => self.multiply_in_crew(&direct, threads),
+                None => self.multiply_in_fixed_parts(product, threads),
+            }
+        }
+    }
+
+    unsafe fn multiply_in_fixed_parts<D: Convert<T::Sum>>(
+        &self,
+        product: &Product<T, D>,
+        threads: usize,
+    ) {
         self.for_blocks(product.sizes(), product.wanted, threads, &|rows, cols| {
             // SAFETY: the threads' blocks of C are apart.
             unsafe { self.multiply_serial(&product.block(rows, cols)) }
         });
+    }
+
+    /// Where the parts are long enough, and packed in blocks, threads take over from each other.
+    unsafe fn multiply_in_crew(&self, product: &Product<T, T::Sum>, threads: usize) {
+        let (tasks, part) = self.grid(product.sizes(), threads);
+        let Part { rows, cols, .. } = part(0);
+        let largest = product.block(rows, cols);
+        if product.wanted.is_some() || !self.is_long(&largest) || !self.is_blocked(&largest) {
+            // SAFETY: the engine's contract.
+            return unsafe { self.multiply_in_fixed_parts(product, threads) };
+        }
+        let (crew, blocking) = (Crew::new(tasks), self.blocking(&largest));
+        pool::run(tasks, &|task| {
+            let (member, own) = (crew.as_ref().map(|crew| crew.join(task)), part(task));
+            if !own.is_empty() {
+                // SAFETY: the threads' parts of C are apart.
+                unsafe { self.multiply_blocked(product, own, &blocking, member) }
+            }
+        });
+    }
+
+    fn is_long<D: Copy>(&self, part: &Product<T, D>) -> bool {
+        self.cycles(part.sizes()) >= CYCLES_OF_A_SHARED_PART
+    }
+
+    /// Whether each thread would sum a long part transposed, in a buffer where no other can take over.
+    fn is_worth_staging<D: Copy>(&self, product: &Product<T, D>, threads: usize) -> bool {
+        let sizes @ [m, n, _] = product.sizes();
+        self.prefers_transpose(product)
+            && m * n.next_multiple_of(self.kernels.sums.lanes)
+                <= LARGEST_STAGE_BYTES / size_of::<T::Sum>()
+            && {
+                let Part { rows, cols, .. } = self.grid(sizes, threads).1(0);
+                let largest = product.block(rows, cols);
+                self.is_long(&largest)
+                    && !self.is_thin(&largest)
+                    && self.prefers_transpose(&largest)
+            }
+    }
+
+    /// Sums all of it in one buffer, and then finishes that into C.
+    unsafe fn multiply_staged<D: Convert<T::Sum>>(&self, product: &Product<T, D>, threads: usize) {
+        let [m, n, _] = product.sizes();
+        let stride = m.next_multiple_of(self.kernels.sums.lanes);
+        let mut room = Scratch::new::<T::Sum>(Purpose::Staged, stride * n);
+        let sums = View::col_major(room.start(), m, n, stride);
+        // SAFETY: the room holds the sums, and the threads' columns are apart.
+        unsafe {
+            self.multiply_in_crew(&product.redirected(sums), threads);
+            pool::run(threads, &|task| {
+                let cols = share(n, CACHE_LINE / size_of::<D>(), threads, task);
+                let part = product.block(0..m, cols.clone());
+                self.kernels
+                    .sums
+                    .finish(part.c, sums.block(0..m, cols), &part.finish, None)
+            });
+        }
     }
 
     /// Gives each thread the rows and columns of a block of C.
@@ -123,32 +201,44 @@ impl<T: Input> Engine<T> {
                 compute(self.share_of_triangle(half.triangle, n, threads, task))
             });
         } else {
-            let row_unit = self
-                .kernels
-                .sums
-                .lanes
-                .max(CACHE_LINE / size_of::<T::Sum>());
-            let block = |down: usize, task: usize| {
-                (
-                    share(m, row_unit, down, task % down),
-                    share(n, 1, threads / down, task / down),
-                )
-            };
-            let down = (1..=threads)
-                .min_by_key(|&down| self.cost(block(down, 0), k, down > 1))
-                .unwrap_or(1);
-            pool::run(threads - threads % down, &|task| compute(block(down, task)));
+            let (tasks, part) = self.grid([m, n, k], threads);
+            pool::run(tasks, &|task| {
+                let Part { rows, cols, .. } = part(task);
+                compute((rows, cols))
+            });
         }
     }
 
-    /// A thread's time for a block of C, in multiplications for each step of k.
-    fn cost(
+    /// The number of tasks, and each one's part. The first is the largest.
+    fn grid(
         &self,
-        (rows, cols): (Range<usize>, Range<usize>),
-        k: usize,
-        shares_columns: bool,
-    ) -> usize {
-        let (rows, cols, lanes) = (rows.len(), cols.len(), self.kernels.sums.lanes);
+        [m, n, k]: [usize; 3],
+        threads: usize,
+    ) -> (usize, impl Fn(usize) -> Part + Sync) {
+        let row_unit = self
+            .kernels
+            .sums
+            .lanes
+            .max(CACHE_LINE / size_of::<T::Sum>());
+        let part = move |down: usize, task: usize| Part {
+            rows: share(m, row_unit, down, task % down),
+            cols: share(n, 1, threads / down, task / down),
+            steps: 0..k,
+        };
+        let down = (1..=threads)
+            .min_by_key(|&down| self.cost(part(down, 0).sizes(), down > 1))
+            .unwrap_or(1);
+        (threads - threads % down, move |task| part(down, task))
+    }
+
+    /// Roughly, one thread's cycles for a product.
+    pub(super) fn cycles(&self, sizes @ [.., k]: [usize; 3]) -> usize {
+        self.cost(sizes, false).saturating_mul(k.div_ceil(T::GROUP)) / (2 * self.kernels.sums.lanes)
+    }
+
+    /// A thread's time for a block of C, in multiplications for each step of k.
+    fn cost(&self, [rows, cols, k]: [usize; 3], shares_columns: bool) -> usize {
+        let lanes = self.kernels.sums.lanes;
         let packing = 2 * lanes * (rows + cols);
         // Where two threads meet within a column, a cache line travels between their cores.
         let contention = if shares_columns {

@@ -106,6 +106,10 @@ fn pool() -> MutexGuard<'static, Pool> {
 /// started, so it does everything if none can be spawned. A panic on any thread is raised again
 /// on the caller's, once no worker uses the task any more.
 pub fn run(count: usize, task: Task) {
+    #[cfg(test)]
+    if super::crew::tests::dawdles() {
+        return super::crew::tests::run_on_new_threads(count, task);
+    }
     let mut hired = Vec::new();
     if count <= 1 || hired.try_reserve_exact(count - 1).is_err() {
         return (0..count).for_each(task);
@@ -252,7 +256,7 @@ fn serve(mailbox: &Mailbox, rank: usize) {
 }
 
 /// Gives up after a few microseconds, and yields then, in case the awaited thread needs this core.
-fn spin_until(ready: impl Fn() -> bool) -> bool {
+pub(super) fn spin_until(ready: impl Fn() -> bool) -> bool {
     for _ in 0..SPINS {
         if ready() {
             return true;

@@ -43,10 +43,17 @@ impl<T: Input> Engine<T> {
         }
     }
 
+    /// Whether [`Self::multiply_serial`] would multiply it in packed blocks, as it is.
+    pub(super) fn is_blocked(&self, product: &Product<T, T::Sum>) -> bool {
+        !self.is_thin(product)
+            && !self.prefers_transpose(product)
+            && Self::small_operands(product) != [true; 2]
+    }
+
     /// A large A with contiguous rows would have to be transposed, to be used only a few times.
     /// As the right operand it is read where it lies.
     #[inline]
-    fn prefers_transpose<D: Copy>(&self, product: &Product<T, D>) -> bool {
+    pub(super) fn prefers_transpose<D: Copy>(&self, product: &Product<T, D>) -> bool {
         let ([m, n, k], a) = (product.sizes(), product.a.view);
         a.row_stride != 1
             && a.col_stride == 1

@@ -4,7 +4,10 @@ use std::arch::asm;
 use std::arch::x86_64::__cpuid_count;
 use std::sync::LazyLock;
 
-use super::{TileUnit, intrinsics};
+use gemmsmith_gemm_core::bf16;
+
+use super::avx512::{self, F32};
+use super::{Dot, TileUnit, Vector, intrinsics};
 
 /// Whether the processor has tiles for bf16 and bytes, and the system can save them.
 pub fn is_present() -> bool {
@@ -69,7 +72,10 @@ macro_rules! units {
         pub struct $name;
 
         impl TileUnit for $name {
+            const ROUNDS: bool = matches!($instruction.as_bytes(), b"tdpbf16ps");
+
             intrinsics! {
+                fn round(sums: *const f32, to: *mut bf16) { avx512::Halves::store_rounded([F32::load(sums), F32::load(sums.add(F32::LANES))], to.cast()) }
                 fn claim() { asm!("ldtilecfg [{}]", in(reg) &raw const SHAPES, options(readonly, nostack, preserves_flags)) }
                 fn release() { asm!("tilerelease", options(nomem, nostack, preserves_flags)) }
                 fn zero[const TILE: usize]() { asm!("tilezero tmm{}", const TILE, options(nomem, nostack, preserves_flags)) }

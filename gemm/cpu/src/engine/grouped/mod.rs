@@ -4,7 +4,9 @@
 //! second-level cache through all of k, and every kernel fetches what will be needed after it.
 //! Types are erased but for the sums': views count strides in bytes.
 
+mod block;
 mod blocked;
+mod operands;
 mod plan;
 mod rows;
 mod target;
@@ -17,6 +19,8 @@ pub use rows::reads_rows;
 pub use target::Target;
 pub use weights::Weights;
 
+use super::crew::{Crew, Member};
+use super::handover::{CYCLES_OF_A_SHARED_PART, Part};
 use super::parallel::{LARGEST_SPLIT_OUTPUT, sum_shares_of_depth};
 use super::{View, pool, share};
 use crate::kernels::grouped::Scheme;
@@ -44,24 +48,12 @@ pub struct Grouped<'a, S: Scalar> {
     pub l2_bytes: usize,
 }
 
-/// A part of the work: rows from a panel's edge, columns, and padded steps.
-#[derive(Clone)]
-struct Part {
-    rows: Range<usize>,
-    cols: Range<usize>,
-    steps: Range<usize>,
-}
-
 impl<S: Scalar> Grouped<'_, S> {
     /// Computes it. No size may be 0.
     pub unsafe fn multiply(&self) {
         let ([m, n], scheme) = (self.c.shape(), self.scheme);
         let (k, steps) = (self.b.cols, scheme.steps(self.b.cols));
-        let whole = Part {
-            rows: 0..m,
-            cols: 0..n,
-            steps: 0..steps,
-        };
+        let whole = Part::whole([m, n, steps]);
         let shares = plan::cycles(scheme, [m, n, k]) / CYCLES_OF_A_THREAD;
         // Two shares would save no more than handing one over and waiting for it costs.
         let threads = if shares < 3 {
@@ -73,7 +65,7 @@ impl<S: Scalar> Grouped<'_, S> {
         // SAFETY: the engine's contract; the threads' parts of C, or their sums, are apart.
         unsafe {
             if threads == 1 {
-                self.multiply_part(&whole);
+                self.multiply_part(&whole, &whole, None);
             } else if m * n <= LARGEST_SPLIT_OUTPUT
                 && k >= 1024
                 && (tiles < threads || k >= 32 * m.max(n))
@@ -82,10 +74,11 @@ impl<S: Scalar> Grouped<'_, S> {
                 let sum = |task, sums| {
                     let steps = share(steps, plan::STEPS_IN_A_LINE, threads, task);
                     let c = Target::bare(sums);
-                    Self { c, ..*self }.multiply_part(&Part {
+                    let part = Part {
                         steps,
                         ..whole.clone()
-                    });
+                    };
+                    Self { c, ..*self }.multiply_part(&part, &part, None);
                 };
                 sum_shares_of_depth([m, n], threads, &sum, &|sums| {
                     self.c.write(scheme.sums, [0, 0], sums)
@@ -96,32 +89,40 @@ impl<S: Scalar> Grouped<'_, S> {
                     cols: share(n, scheme.cols().min(16), threads / down, task / down),
                     steps: 0..steps,
                 };
-                let cost = |&down: &usize| {
-                    let Part { rows, cols, .. } = part(down, 0);
-                    plan::cycles(scheme, [rows.len(), cols.len(), k])
-                };
+                let cost = |&down: &usize| self.cycles(part(down, 0).sizes());
                 let down = (1..=threads).min_by_key(cost).unwrap_or(1);
-                pool::run(threads - threads % down, &|task| {
-                    self.multiply_part(&part(down, task))
+                let (tasks, largest) = (threads - threads % down, part(down, 0));
+                let crew = (cost(&down) >= CYCLES_OF_A_SHARED_PART)
+                    .then(|| Crew::new(tasks))
+                    .flatten();
+                pool::run(tasks, &|task| {
+                    let member = crew.as_ref().map(|crew| crew.join(task));
+                    self.multiply_part(&part(down, task), &largest, member)
                 });
             }
         }
     }
 
-    unsafe fn multiply_part(&self, part: &Part) {
-        if part.rows.is_empty() || part.cols.is_empty() {
+    /// Threads that hand each other work must all plan for the `largest` part.
+    unsafe fn multiply_part(&self, part: &Part, largest: &Part, mut member: Option<Member<Part>>) {
+        if part.is_empty() {
             return;
         }
         // SAFETY: the engine's contract.
         unsafe {
             if let Wide::Plain(a) = self.a {
-                let a = self.source(&a, &part.rows, &part.steps);
-                let b = self.source(&self.b, &part.cols, &part.steps);
-                if reads_rows(self.scheme, &a, &b, self.l2_bytes) {
-                    return self.multiply_rows(part, a, b);
+                let some_of_a = self.source(&a, &largest.rows, &largest.steps);
+                let some_of_b = self.source(&self.b, &largest.cols, &largest.steps);
+                if reads_rows(self.scheme, &some_of_a, &some_of_b, self.l2_bytes) {
+                    let mut next = Some(part.clone());
+                    while let Some(part) = next {
+                        self.multiply_rows(&a, part, member.as_ref());
+                        next = Member::ask(&mut member, std::ptr::null_mut());
+                    }
+                    return;
                 }
             }
-            self.multiply_blocked(part);
+            self.multiply_blocked(part, largest, member);
         }
     }
 

@@ -15,6 +15,7 @@ pub const STEPS_IN_A_LINE: usize = 16;
 const KEPT_BYTES: usize = 4 << 20;
 
 /// How one thread's part is cut up.
+#[derive(Clone, Copy)]
 pub struct Plan {
     pub rows: usize,
     pub cols: usize,
@@ -29,8 +30,21 @@ pub struct Plan {
     pub looks_ahead: bool,
     /// Whether A is hardly reused, so that memory sets the pace.
     pub is_streaming: bool,
+    /// Whether a tile of C is fetched while its sums are made.
+    pub fetches_c: bool,
     /// How far ahead the kernel fetches A by itself.
     pub steps_ahead: usize,
+}
+
+impl Plan {
+    pub fn sizes(&self) -> [usize; 3] {
+        [self.rows, self.cols, self.steps]
+    }
+
+    /// Where the sums of a block's tile wait for the next steps: strip after strip, each `width` wide.
+    pub fn sums_before(&self, block: &Part, [top, left]: [usize; 2], width: usize) -> usize {
+        (left - block.cols.start) * self.rows + (top - block.rows.start) * width
+    }
 }
 
 /// Roughly, one thread's cycles for a product.
@@ -60,6 +74,7 @@ pub fn prefers_transpose<S, D>(
     a: &View<u8>,
     b: &View<u8>,
     c: &View<D>,
+    threads: usize,
 ) -> bool {
     let size = scheme.element_bytes.cast_signed();
     let transposing = if scheme.group_bytes() < 4 { 40 } else { 6 };
@@ -79,7 +94,14 @@ pub fn prefers_transpose<S, D>(
         } else {
             a.rows * b.rows / 2
         };
-        [packing(a, [transposing, 3]), packing(b, [2, 10]), writing]
+        // Threads that have the same rows, or the same columns, each pack them.
+        let (rows, cols) = (packing(a, [transposing, 3]), packing(b, [2, 10]));
+        let repeated = |down: usize| {
+            rows.saturating_mul(threads / down)
+                .saturating_add(cols.saturating_mul(down))
+        };
+        let grids = (1..=threads).filter(|&down| threads.is_multiple_of(down));
+        [grids.map(repeated).min().unwrap_or(0), writing]
             .into_iter()
             .fold(
                 multiplying(scheme, [a.rows, b.rows, a.cols]),
@@ -90,6 +112,16 @@ pub fn prefers_transpose<S, D>(
 }
 
 impl<S: Scalar> Grouped<'_, S> {
+    /// Roughly, the cycles of a part with so many rows, columns and steps, the packing of A included.
+    pub(super) fn cycles(&self, [m, n, steps]: [usize; 3]) -> usize {
+        let k = steps * self.scheme.group;
+        let packing = match self.a {
+            Wide::Plain(_) => (m * self.scheme.group_bytes()).saturating_mul(steps) / 10,
+            Wide::Packed(_) => 0,
+        };
+        cycles(self.scheme, [m, n, k]).saturating_add(packing)
+    }
+
     pub(super) fn plan(&self, part: &Part) -> Plan {
         let (scheme, size) = (self.scheme, self.scheme.element_bytes.cast_signed());
         let (m, n, k) = (part.rows.len(), part.cols.len(), part.steps.len());
@@ -116,25 +148,27 @@ impl<S: Scalar> Grouped<'_, S> {
             matches!(self.a, Wide::Plain(_)),
         );
         let is_aligned = (self.b.start.addr() | b_stride).is_multiple_of(CACHE_LINE);
-        let is_dense = b_stride <= if is_plain { 4096 } else { 2048 };
+        // With many columns, it matters little that packed weights come from memory.
+        let is_reused = is_plain || n >= 256;
+        let is_dense = b_stride <= if is_reused { 4096 } else { 2048 };
         let b_in_place = has_tiles
             && self.b.col_stride == size
             && (m <= scheme.rows() || is_aligned && (is_dense || m <= 4 * scheme.rows()));
 
         // A strip of B takes half of the first-level cache or so, and a block of A a part of the second.
-        let (mut steps, mut a_bytes) = match (has_tiles, is_plain) {
+        let (mut steps, mut a_bytes) = match (has_tiles, is_reused) {
             // With a single block of A, B is read once, and comes from memory best in long runs.
-            (false, true) if has_quick_cache && m <= 8 * scheme.rows() && n > m => {
+            (false, _) if is_plain && has_quick_cache && m <= 8 * scheme.rows() && n > m => {
                 let a_bytes = self.l2_bytes / 2;
                 ((a_bytes / (padded_rows * group_bytes)).min(2048), a_bytes)
             }
             (false, _) => (2048 / size_of::<S>(), self.l2_bytes / 4),
             // One pass needs no sums in memory, which is worth a strip that overflows.
-            (true, true) if k <= 512 => (512, self.l2_bytes / 4),
+            (true, true) if k <= 512 => (512, self.l2_bytes / 8 * 3),
             (true, true) if k <= 1024 && b_in_place && is_dense => (1024, self.l2_bytes / 2),
-            (true, true) => (256, self.l2_bytes / 4),
+            (true, _) if is_plain => (256, self.l2_bytes / 4),
             // Packed weights come from memory, and are fetched a block ahead.
-            (true, false) => (if k <= 512 { 512 } else { 256 }, self.l2_bytes / 8),
+            (true, _) => (if k <= 512 { 512 } else { 256 }, self.l2_bytes / 8),
         };
         let mut steps_ahead = 12;
         let kernel_fetches = scheme.lanes * group_bytes == CACHE_LINE;
@@ -185,6 +219,8 @@ impl<S: Scalar> Grouped<'_, S> {
             b_in_place,
             looks_ahead,
             is_streaming,
+            // AMX waits for its stores, unless C is in the first-level cache.
+            fetches_c: looks_ahead || has_tiles && self.c.direct.is_some() && m * n > 8192,
             steps_ahead,
         }
     }

@@ -5,8 +5,10 @@ use std::array;
 
 use super::plan::STEPS_IN_A_LINE;
 use super::{Grouped, Part};
+use crate::engine::crew::Member;
+use crate::engine::handover::Progress;
 use crate::engine::scratch::{Purpose, Scratch};
-use crate::engine::{View, pieces, share};
+use crate::engine::{View, share};
 use crate::kernels::grouped::{BAND, Band, Scheme, TOP_BITS};
 use crate::simd::CACHE_LINE;
 use crate::types::Scalar;
@@ -15,6 +17,8 @@ use crate::types::Scalar;
 const MOST_COLUMNS: usize = 28;
 /// The rows whose sums are finished together.
 const ROWS_AT_ONCE: usize = 128;
+/// The same where another thread may come to wait for work.
+const ROWS_BETWEEN_OFFERS: usize = 32;
 
 /// Whether A is best read by rows. `b` is B transposed.
 pub fn reads_rows<S>(scheme: &Scheme<S>, a: &View<u8>, b: &View<u8>, l2_bytes: usize) -> bool {
@@ -28,8 +32,17 @@ pub fn reads_rows<S>(scheme: &Scheme<S>, a: &View<u8>, b: &View<u8>, l2_bytes: u
 }
 
 impl<S: Scalar> Grouped<'_, S> {
-    /// `a` and `b` are the part's own blocks.
-    pub(super) unsafe fn multiply_rows(&self, part: &Part, a: View<u8>, b: View<u8>) {
+    pub(super) unsafe fn multiply_rows(
+        &self,
+        a: &View<u8>,
+        mut part: Part,
+        member: Option<&Member<Part>>,
+    ) {
+        let top = part.rows.start;
+        let (a, b) = (
+            self.source(a, &part.rows, &part.steps),
+            self.source(&self.b, &part.cols, &part.steps),
+        );
         let (scheme, n) = (self.scheme, b.rows);
         let block_bytes = CACHE_LINE / size_of::<S>() * scheme.group_bytes();
         let row_bytes = a.cols * scheme.element_bytes;
@@ -49,7 +62,24 @@ impl<S: Scalar> Grouped<'_, S> {
             for col in 0..n {
                 (scheme.pack_b)(packed.add(col * b_col), &b.block(col..col + 1, 0..b.cols));
             }
-            for rows in pieces(a.rows, ROWS_AT_ONCE) {
+            let height = if member.is_some() {
+                ROWS_BETWEEN_OFFERS
+            } else {
+                ROWS_AT_ONCE
+            };
+            let sizes = [height, n, part.steps.len()];
+            let mut next = Some(part.first_block(sizes));
+            while let Some(mut block) = next {
+                let (left, whole) = (block.cols.start, &mut part);
+                let progress = Progress {
+                    whole,
+                    block: &mut block,
+                    left,
+                    tile: [BAND, n],
+                };
+                progress.hand_over(member, &|sizes| self.cycles(sizes), |_, _, _| ());
+                next = part.block_after(&block, sizes);
+                let rows = block.rows.start - top..block.rows.end - top;
                 let to = near.start::<S>();
                 // Rows far apart make each stream run on from one row into the next.
                 let spacing = rows.len().div_ceil(BAND);
@@ -86,11 +116,7 @@ impl<S: Scalar> Grouped<'_, S> {
                     }
                 }
                 let sums = View::col_major(near.start(), rows.len(), n, ROWS_AT_ONCE);
-                self.c.write(
-                    scheme.sums,
-                    [part.rows.start + rows.start, part.cols.start],
-                    sums,
-                );
+                self.c.write(scheme.sums, [block.rows.start, left], sums);
             }
         }
     }

@@ -51,7 +51,12 @@ impl Weights {
                 // SAFETY: there is room for whole panels and their corrections, and threads get different ones.
                 unsafe {
                     let source = source.block(rows, 0..source.cols);
-                    (scheme.pack_a)(memory.at(0, few.start), panel_bytes, steps, &source);
+                    (scheme.pack_a)(
+                        memory.at(0, few.start),
+                        panel_bytes / scheme.runs(),
+                        steps,
+                        &source,
+                    );
                     for (panel, correct) in few.zip(scheme.correct.iter().cycle()) {
                         let to = memory.at(ends[0], 0).cast::<S>().add(panel * width);
                         correct(to, memory.at(0, panel), steps);

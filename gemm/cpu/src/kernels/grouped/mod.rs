@@ -2,10 +2,12 @@
 //! bytes, and for every type the kernels that read packed weights.
 //!
 //! A step along k covers a group of elements. A lies in panels two registers wide, one step after
-//! the other. B lies in strips, cut along k into blocks that hold one cache line of each column.
+//! the other; for AMX, each register's half of a panel lies by itself. B lies in strips, cut along
+//! k into blocks that hold one cache line of each column.
 //! Both are padded along k with zeros. A kernel always computes whole registers, and may read as
 //! many columns of B as it is wide, whatever they hold.
 
+mod chores;
 #[cfg(test)]
 pub mod model;
 mod pack;
@@ -15,6 +17,7 @@ mod table;
 #[cfg(any(target_arch = "x86_64", test))]
 mod tiles;
 
+pub use chores::Chores;
 pub use registers::TOP_BITS;
 pub use rows::{BAND, Band, BandFn};
 pub use table::{Schemes, byte_scheme};
@@ -30,6 +33,8 @@ pub struct Pass<'a, S> {
     /// A multiple of the scheme's unit.
     pub steps: usize,
     pub a: *const u8,
+    /// From a panel to the next. Where it has two runs, the second begins halfway.
+    pub panel_bytes: usize,
     pub b: *const u8,
     /// The bytes from a block of B to the next, and from a column to the next.
     pub b_block: usize,
@@ -44,8 +49,9 @@ pub struct Pass<'a, S> {
     pub rounds: bool,
     /// How far ahead a kernel with registers of a cache line fetches A.
     pub steps_ahead: usize,
-    /// Each advances once for each block.
+    /// For A, B and C. Each advances once for each block, but AMX fetches C among its chores.
     pub lookaheads: &'a [Lookahead; 3],
+    pub chores: &'a Chores<S>,
 }
 
 pub type PassFn<S> = unsafe fn(&Pass<S>);
@@ -67,7 +73,7 @@ pub struct Scheme<S: 'static> {
     pub rounds: bool,
     /// The kernels that read A's rows where they lie, by their columns less one. There may be none.
     pub bands: &'static [BandFn<S>],
-    /// `(panels, bytes from one to the next, padded steps, A)`.
+    /// `(panels, bytes from one run to the next, padded steps, A)`.
     pub pack_a: unsafe fn(*mut u8, usize, usize, &View<u8>),
     /// `(strip, B transposed)`.
     pub pack_b: unsafe fn(*mut u8, &View<u8>),
@@ -82,6 +88,11 @@ impl<S> Scheme<S> {
     /// The rows of a panel.
     pub fn rows(&self) -> usize {
         2 * self.lanes
+    }
+
+    /// The runs of memory that a panel is split into. AMX loads a register fastest from one piece.
+    pub fn runs(&self) -> usize {
+        if self.tile_unit.is_some() { 2 } else { 1 }
     }
 
     /// The columns of a whole strip.

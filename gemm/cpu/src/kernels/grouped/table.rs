@@ -157,15 +157,26 @@ macro_rules! vnni {
 /// The schemes of AMX, from its instruction for bf16 and those for bytes.
 #[cfg(any(target_arch = "x86_64", test))]
 macro_rules! tiled {
-    ($base:ident::$single:ident, $halves:ty, [$([$($bytes:ty),*]),*]) => {
+    (#[$features:meta] $base:ident::$single:ident, $halves:ty, [$([$($bytes:ty),*]),*]) => {
+        mod tiled {
+            use super::*;
+            use crate::kernels::grouped::tiles;
+
+            with_features! { #[$features]
+                tiles::multiply[U: simd::TileUnit, S, const ROWS: usize, const COLS: usize][U, S, ROWS, COLS](pass: &Pass<S>);
+            }
+        }
         pub static TILED_BF16: Scheme<f32> = tiled!(@one $base::$single, u16, $halves);
         pub static TILED_BYTES: [[Scheme<i32>; 2]; 2] = [$([$(tiled!(@one $base::INTEGER, u8, $bytes)),*]),*];
     };
     (@one $base:ident::$sums:ident, $bits:ty, $unit:ty) => {{
-        use crate::kernels::grouped::tiles::{SIDE, multiply};
+        use tiled::multiply;
+
+        use crate::kernels::grouped::tiles::SIDE;
         use crate::simd::TileUnit;
         Scheme {
             step_unit: SIDE,
+            pack_a: $base::pack_a::<$bits, $base::Groups, $base::square::I32, { 4 / size_of::<$bits>() }, SIDE>,
             tile_unit: Some([<$unit>::claim, <$unit>::release]),
             ..native!($base::$sums, $bits, 0, &[
                 (SIDE, [multiply::<$unit, _, 1, 1>, multiply::<$unit, _, 2, 1>]),
@@ -269,6 +280,7 @@ mod amx {
     use super::*;
 
     tiled!(
+        #[target_feature(enable = "avx512f,avx512bf16")]
         avx512::BESIDE_BF16,
         Halves,
         [
@@ -299,7 +311,7 @@ mod modelled {
         passes!(Registers<Halves, 16>, [2 12]),
         bands!(Registers<Halves, 16>)
     );
-    tiled!(modelled::SINGLE, Tiles<Halves>, [
+    tiled!(#[inline(never)] modelled::SINGLE, Tiles<Halves>, [
         [Tiles<Bytes<true, true>>, Tiles<Bytes<true, false>>],
         [Tiles<Bytes<false, true>>, Tiles<Bytes<false, false>>]
     ]);

@@ -1,19 +1,21 @@
 //! A tile of C, summed in up to four of AMX's registers. Two more hold B, and the last two A.
 
-use super::Pass;
-use crate::simd::{CACHE_LINE, TileUnit};
+use std::ops::Range;
+
+use super::{Chores, LARGEST_SIDE, Pass};
+use crate::engine::stepped;
+use crate::simd::{CACHE_LINE, TileUnit, prefetch};
 
 /// The steps, rows and columns in a register.
 pub const SIDE: usize = 16;
-/// The most steps of a strip of B that stay in the first-level cache.
-const STEPS_IN_CACHE: usize = 256;
 
 /// For a tile of `ROWS` by `COLS` registers, one or two each.
 ///
 /// # Safety
 /// This thread must have claimed `U`, and the pointers must reach all that `pass` describes.
+#[inline(always)]
 pub unsafe fn multiply<U: TileUnit, S, const ROWS: usize, const COLS: usize>(pass: &Pass<S>) {
-    const PANEL: isize = 2 * CACHE_LINE as isize;
+    const LINE: isize = CACHE_LINE as isize;
     let (below, beside) = (ROWS > 1, COLS > 1);
     // SAFETY: the caller's contract.
     unsafe {
@@ -34,44 +36,72 @@ pub unsafe fn multiply<U: TileUnit, S, const ROWS: usize, const COLS: usize>(pas
         if pass.from.is_null() {
             each_sum!(zero);
         } else {
-            each_sum!(stream, pass.from.cast::<u8>(), PANEL);
+            each_sum!(stream, pass.from.cast::<u8>(), 2 * LINE);
         }
         let (mut a, mut b, b_col, b_block) = (pass.a, pass.b, pass.b_col, pass.b_block);
-        let b_stays = pass.steps <= STEPS_IN_CACHE;
-        macro_rules! load_b {
-            ($tile:literal, $from:expr) => {
-                if b_stays {
-                    U::load::<$tile>($from, b_col)
-                } else {
-                    U::stream::<$tile>($from, b_col)
-                }
-            };
-        }
+        let (lower, chores) = (pass.panel_bytes / 2, pass.chores);
+        let has_chores = chores.fetched_lines > 0 || !chores.unrounded.is_null();
+        let mut first = if has_chores { 0 } else { LARGEST_SIDE };
         for _ in 0..pass.steps / SIDE {
-            load_b!(4, b);
+            U::load::<4>(b, b_col);
             // A passes through, so that B stays in the first-level cache for the next panel.
-            U::stream::<6>(a, PANEL);
+            U::stream::<6>(a, LINE);
             U::mul_add::<0, 4, 6>();
             if below {
-                U::stream::<7>(a.add(CACHE_LINE), PANEL);
+                U::stream::<7>(a.add(lower), LINE);
                 U::mul_add::<1, 4, 7>();
             }
             if beside {
-                load_b!(5, b.offset(SIDE as isize * b_col));
+                U::load::<5>(b.offset(SIDE as isize * b_col), b_col);
                 U::mul_add::<2, 5, 6>();
             }
             if below && beside {
                 U::mul_add::<3, 5, 7>();
             }
-            for lookahead in pass.lookaheads {
+            if first < LARGEST_SIDE {
+                let end = LARGEST_SIDE.min(first + chores.cols_in_a_turn);
+                do_chores::<U, S>(chores, first..end);
+                first = end;
+            }
+            for lookahead in &pass.lookaheads[..2] {
                 lookahead.advance();
             }
-            (a, b) = (a.offset(SIDE as isize * PANEL), b.wrapping_add(b_block));
+            (a, b) = (a.add(SIDE * CACHE_LINE), b.wrapping_add(b_block));
         }
         each_sum!(
             store,
             pass.to.cast::<u8>(),
             pass.to_col * size_of::<S>() as isize
         );
+    }
+}
+
+#[inline(always)]
+unsafe fn do_chores<U: TileUnit, S>(chores: &Chores<S>, cols: Range<usize>) {
+    let Chores {
+        fetched,
+        fetched_stride,
+        fetched_lines,
+        unrounded,
+        rounded: (rounded, rounded_stride),
+        ..
+    } = *chores;
+    for col in cols.start..if fetched_lines > 0 { cols.end } else { 0 } {
+        let run = stepped(fetched, col, fetched_stride);
+        prefetch(run);
+        if fetched_lines > 1 {
+            prefetch(run.wrapping_add(CACHE_LINE));
+        }
+    }
+    if U::ROUNDS && !unrounded.is_null() {
+        for col in cols {
+            // SAFETY: the earlier tile was whole, and its sums are `f32`.
+            unsafe {
+                U::round(
+                    unrounded.add(col * LARGEST_SIDE).cast(),
+                    stepped(rounded, col, rounded_stride),
+                )
+            };
+        }
     }
 }

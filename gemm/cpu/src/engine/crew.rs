@@ -1,0 +1,129 @@
+//! Lets a thread that has finished take over work from a slower one.
+//!
+//! Equal shares take unequal times: cores differ, share their units with other threads, and are
+//! throttled. Cutting shares up in advance would cost packing and cache misses in every call, so a
+//! busy thread cuts its own only when another waits.
+
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicPtr, AtomicU8, AtomicUsize};
+use std::sync::{Mutex, PoisonError};
+
+use super::pool::spin_until;
+
+#[cfg(test)]
+pub mod tests;
+
+const BUSY: u8 = 0;
+const WAITING: u8 = 1;
+const GIVEN: u8 = 2;
+
+#[repr(align(128))]
+struct Seat<W> {
+    state: AtomicU8,
+    room: AtomicPtr<()>,
+    work: Mutex<Option<W>>,
+}
+
+/// The tasks of one call, which hand each other work of type `W`.
+#[repr(align(128))]
+pub struct Crew<W> {
+    seats: Vec<Seat<W>>,
+    unstarted: AtomicUsize,
+    /// The tasks that have work, started or not. Once 0, it stays so.
+    busy: AtomicUsize,
+    waiting: AtomicUsize,
+}
+
+/// A task's place in its crew. Dropping it, even in a panic, tells the others not to wait for it.
+pub struct Member<'a, W> {
+    crew: &'a Crew<W>,
+    seat: &'a Seat<W>,
+}
+
+impl<W> Crew<W> {
+    /// Each of the `count` tasks must join. `None` if there is no memory.
+    pub fn new(count: usize) -> Option<Self> {
+        let mut seats = Vec::new();
+        seats.try_reserve_exact(count).ok()?;
+        seats.resize_with(count, || Seat {
+            state: BUSY.into(),
+            room: AtomicPtr::default(),
+            work: Mutex::default(),
+        });
+        Some(Self {
+            seats,
+            unstarted: count.into(),
+            busy: count.into(),
+            waiting: 0.into(),
+        })
+    }
+
+    pub fn join(&self, task: usize) -> Member<'_, W> {
+        self.unstarted.fetch_sub(1, Relaxed);
+        Member {
+            crew: self,
+            seat: &self.seats[task],
+        }
+    }
+}
+
+impl<W> Member<'_, W> {
+    /// Whether another thread waits for work.
+    #[inline]
+    pub fn could_give(&self) -> bool {
+        let is_wanted = || self.crew.waiting.load(Relaxed) > 0;
+        #[cfg(test)]
+        tests::dawdle(&is_wanted);
+        is_wanted()
+    }
+
+    /// Whether a waiting thread got the work that `make` returns. `make` may write to that thread's room.
+    pub fn give(&self, make: impl FnOnce(*mut ()) -> W) -> bool {
+        let reserve = |seat: &&Seat<W>| {
+            let swap = || seat.state.compare_exchange(WAITING, BUSY, Acquire, Relaxed);
+            seat.state.load(Relaxed) == WAITING && swap().is_ok()
+        };
+        let Some(seat) = self.crew.seats.iter().find(reserve) else {
+            return false;
+        };
+        self.crew.waiting.fetch_sub(1, Relaxed);
+        let work = make(seat.room.load(Relaxed));
+        *seat.work.lock().unwrap_or_else(PoisonError::into_inner) = Some(work);
+        // Before this thread can leave, so that the count does not touch 0.
+        self.crew.busy.fetch_add(1, Relaxed);
+        seat.state.store(GIVEN, Release);
+        #[cfg(test)]
+        tests::count_gift();
+        true
+    }
+
+    /// Waits until a member is given work, or until all is done and it leaves. Meanwhile the giver
+    /// may write to `room`.
+    pub fn ask(member: &mut Option<Self>, room: *mut ()) -> Option<W> {
+        let idle = member.take()?;
+        let Self { crew, seat } = idle;
+        // This thread may be the only one left to start that task.
+        if crew.unstarted.load(Relaxed) > 0 {
+            return None;
+        }
+        seat.room.store(room, Relaxed);
+        crew.waiting.fetch_add(1, Relaxed);
+        seat.state.store(WAITING, Release);
+        drop(idle);
+        while !spin_until(|| seat.state.load(Relaxed) == GIVEN || crew.busy.load(Acquire) == 0) {}
+        if seat.state.load(Acquire) != GIVEN {
+            return None;
+        }
+        *member = Some(Self { crew, seat });
+        seat.work
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .take()
+    }
+}
+
+impl<W> Drop for Member<'_, W> {
+    fn drop(&mut self) {
+        self.crew.busy.fetch_sub(1, Release);
+    }
+}
