@@ -65,6 +65,30 @@ impl Part {
         };
         (start[1] < self.cols.end).then(|| self.block_at(start, sizes))
     }
+
+    /// Gives `each` its rows, `height` at a time, but for those that it hands over in multiples of `unit`.
+    pub fn walk_down(
+        mut self,
+        [height, unit]: [usize; 2],
+        member: Option<&Member<Self>>,
+        cycles: &dyn Fn([usize; 3]) -> usize,
+        mut each: impl FnMut(Range<usize>),
+    ) {
+        let [_, cols, steps] = self.sizes();
+        let mut next = Some(self.first_block([height, cols, steps]));
+        while let Some(mut block) = next {
+            let (left, whole) = (block.cols.start, &mut self);
+            Progress {
+                whole,
+                block: &mut block,
+                left,
+                tile: [unit, cols],
+            }
+            .hand_over(member, cycles, |_, _, _| ());
+            next = self.block_after(&block, [height, cols, steps]);
+            each(block.rows);
+        }
+    }
 }
 
 /// How far a thread has come with its part.

@@ -4,6 +4,7 @@
 //! output is writable and apart from the inputs, and the sizes agree. An [`Engine`] is only made
 //! for an instruction set that the processor has.
 
+mod balanced;
 mod blocked;
 mod blocking;
 mod complex;

@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use gemmsmith_gemm_core::{Result, Triangle};
 
-use super::crew::Crew;
-use super::handover::{CYCLES_OF_A_SHARED_PART, Part};
+use super::handover::Part;
 use super::scratch::{Purpose, Scratch};
 use super::{Engine, Half, Product, View, or_out_of_memory, pool, share};
 use crate::simd::CACHE_LINE;
@@ -15,8 +14,6 @@ use crate::types::{Convert, Input, Scalar};
 const WORK_OF_A_THREAD: usize = 8192;
 /// The largest C of which every thread may keep a copy, to split k.
 pub const LARGEST_SPLIT_OUTPUT: usize = 128 * 128;
-/// The most sums that the threads keep together outside C.
-const LARGEST_STAGE_BYTES: usize = 8 << 20;
 
 impl<T: Input> Engine<T> {
     /// The threads that `batch` products of these sizes can keep busy.
@@ -104,18 +101,10 @@ impl<T: Input> Engine<T> {
             return unsafe { self.multiply_split(product, threads) };
         }
         // SAFETY: the engine's contract.
-        unsafe {
-            match product.direct() {
-                _ if self.is_worth_staging(product, threads) => {
-                    self.multiply_staged(&product.transposed(), threads)
-                }
-                Some(direct) => self.multiply_in_crew(&direct, threads),
-                None => self.multiply_in_fixed_parts(product, threads),
-            }
-        }
+        unsafe { self.multiply_balanced(product, threads) }
     }
 
-    unsafe fn multiply_in_fixed_parts<D: Convert<T::Sum>>(
+    pub(super) unsafe fn multiply_in_fixed_parts<D: Convert<T::Sum>>(
         &self,
         product: &Product<T, D>,
         threads: usize,
@@ -124,63 +113,6 @@ impl<T: Input> Engine<T> {
             // SAFETY: the threads' blocks of C are apart.
             unsafe { self.multiply_serial(&product.block(rows, cols)) }
         });
-    }
-
-    /// Where the parts are long enough, and packed in blocks, threads take over from each other.
-    unsafe fn multiply_in_crew(&self, product: &Product<T, T::Sum>, threads: usize) {
-        let (tasks, part) = self.grid(product.sizes(), threads);
-        let Part { rows, cols, .. } = part(0);
-        let largest = product.block(rows, cols);
-        if product.wanted.is_some() || !self.is_long(&largest) || !self.is_blocked(&largest) {
-            // SAFETY: the engine's contract.
-            return unsafe { self.multiply_in_fixed_parts(product, threads) };
-        }
-        let (crew, blocking) = (Crew::new(tasks), self.blocking(&largest));
-        pool::run(tasks, &|task| {
-            let (member, own) = (crew.as_ref().map(|crew| crew.join(task)), part(task));
-            if !own.is_empty() {
-                // SAFETY: the threads' parts of C are apart.
-                unsafe { self.multiply_blocked(product, own, &blocking, member) }
-            }
-        });
-    }
-
-    fn is_long<D: Copy>(&self, part: &Product<T, D>) -> bool {
-        self.cycles(part.sizes()) >= CYCLES_OF_A_SHARED_PART
-    }
-
-    /// Whether each thread would sum a long part transposed, in a buffer where no other can take over.
-    fn is_worth_staging<D: Copy>(&self, product: &Product<T, D>, threads: usize) -> bool {
-        let sizes @ [m, n, _] = product.sizes();
-        self.prefers_transpose(product)
-            && m * n.next_multiple_of(self.kernels.sums.lanes)
-                <= LARGEST_STAGE_BYTES / size_of::<T::Sum>()
-            && {
-                let Part { rows, cols, .. } = self.grid(sizes, threads).1(0);
-                let largest = product.block(rows, cols);
-                self.is_long(&largest)
-                    && !self.is_thin(&largest)
-                    && self.prefers_transpose(&largest)
-            }
-    }
-
-    /// Sums all of it in one buffer, and then finishes that into C.
-    unsafe fn multiply_staged<D: Convert<T::Sum>>(&self, product: &Product<T, D>, threads: usize) {
-        let [m, n, _] = product.sizes();
-        let stride = m.next_multiple_of(self.kernels.sums.lanes);
-        let mut room = Scratch::new::<T::Sum>(Purpose::Staged, stride * n);
-        let sums = View::col_major(room.start(), m, n, stride);
-        // SAFETY: the room holds the sums, and the threads' columns are apart.
-        unsafe {
-            self.multiply_in_crew(&product.redirected(sums), threads);
-            pool::run(threads, &|task| {
-                let cols = share(n, CACHE_LINE / size_of::<D>(), threads, task);
-                let part = product.block(0..m, cols.clone());
-                self.kernels
-                    .sums
-                    .finish(part.c, sums.block(0..m, cols), &part.finish, None)
-            });
-        }
     }
 
     /// Gives each thread the rows and columns of a block of C.
@@ -210,7 +142,7 @@ impl<T: Input> Engine<T> {
     }
 
     /// The number of tasks, and each one's part. The first is the largest.
-    fn grid(
+    pub(super) fn grid(
         &self,
         [m, n, k]: [usize; 3],
         threads: usize,

@@ -6,7 +6,6 @@ use std::array;
 use super::plan::STEPS_IN_A_LINE;
 use super::{Grouped, Part};
 use crate::engine::crew::Member;
-use crate::engine::handover::Progress;
 use crate::engine::scratch::{Purpose, Scratch};
 use crate::engine::{View, share};
 use crate::kernels::grouped::{BAND, Band, Scheme, TOP_BITS};
@@ -35,10 +34,10 @@ impl<S: Scalar> Grouped<'_, S> {
     pub(super) unsafe fn multiply_rows(
         &self,
         a: &View<u8>,
-        mut part: Part,
+        part: Part,
         member: Option<&Member<Part>>,
     ) {
-        let top = part.rows.start;
+        let [top, left] = [part.rows.start, part.cols.start];
         let (a, b) = (
             self.source(a, &part.rows, &part.steps),
             self.source(&self.b, &part.cols, &part.steps),
@@ -67,57 +66,52 @@ impl<S: Scalar> Grouped<'_, S> {
             } else {
                 ROWS_AT_ONCE
             };
-            let sizes = [height, n, part.steps.len()];
-            let mut next = Some(part.first_block(sizes));
-            while let Some(mut block) = next {
-                let (left, whole) = (block.cols.start, &mut part);
-                let progress = Progress {
-                    whole,
-                    block: &mut block,
-                    left,
-                    tile: [BAND, n],
-                };
-                progress.hand_over(member, &|sizes| self.cycles(sizes), |_, _, _| ());
-                next = part.block_after(&block, sizes);
-                let rows = block.rows.start - top..block.rows.end - top;
-                let to = near.start::<S>();
-                // Rows far apart make each stream run on from one row into the next.
-                let spacing = rows.len().div_ceil(BAND);
-                for first in 0..spacing {
-                    let starts: [_; BAND] = array::from_fn(|stream| {
-                        let row = rows.start + first + stream * spacing;
-                        a.at(row.min(rows.end - 1), 0).cast_const()
-                    });
-                    for (tail, start) in tails.iter_mut().zip(starts).filter(|_| tail_bytes > 0) {
-                        start
-                            .add(blocks * block_bytes)
-                            .copy_to(tail.as_mut_ptr(), tail_bytes);
-                    }
-                    for pass in 0..passes {
-                        let own = share(cols, 1, passes, pass);
-                        scheme.bands[own.len() - 1](&Band {
-                            rows: starts,
-                            blocks,
-                            tails: (tail_bytes > 0)
-                                .then(|| tails.each_ref().map(|tail| tail.as_ptr())),
-                            b: packed.add(own.start * b_col),
-                            b_col,
-                            to: to.add(first + own.start * ROWS_AT_ONCE),
-                            to_strides: [spacing, ROWS_AT_ONCE],
+            part.walk_down(
+                [height, BAND],
+                member,
+                &|sizes| self.cycles(sizes),
+                |rows| {
+                    let rows = rows.start - top..rows.end - top;
+                    let to = near.start::<S>();
+                    // Rows far apart make each stream run on from one row into the next.
+                    let spacing = rows.len().div_ceil(BAND);
+                    for first in 0..spacing {
+                        let starts: [_; BAND] = array::from_fn(|stream| {
+                            let row = rows.start + first + stream * spacing;
+                            a.at(row.min(rows.end - 1), 0).cast_const()
                         });
-                    }
-                }
-                if cols > n {
-                    let (totals, excess) = near.elements::<S>().split_at_mut(n * ROWS_AT_ONCE);
-                    for column in totals.chunks_mut(ROWS_AT_ONCE) {
-                        for (total, excess) in column.iter_mut().zip(&*excess) {
-                            *total = total.plus(excess.times(S::from_f64(-1.0)));
+                        for (tail, start) in tails.iter_mut().zip(starts).filter(|_| tail_bytes > 0)
+                        {
+                            start
+                                .add(blocks * block_bytes)
+                                .copy_to(tail.as_mut_ptr(), tail_bytes);
+                        }
+                        for pass in 0..passes {
+                            let own = share(cols, 1, passes, pass);
+                            scheme.bands[own.len() - 1](&Band {
+                                rows: starts,
+                                blocks,
+                                tails: (tail_bytes > 0)
+                                    .then(|| tails.each_ref().map(|tail| tail.as_ptr())),
+                                b: packed.add(own.start * b_col),
+                                b_col,
+                                to: to.add(first + own.start * ROWS_AT_ONCE),
+                                to_strides: [spacing, ROWS_AT_ONCE],
+                            });
                         }
                     }
-                }
-                let sums = View::col_major(near.start(), rows.len(), n, ROWS_AT_ONCE);
-                self.c.write(scheme.sums, [block.rows.start, left], sums);
-            }
+                    if cols > n {
+                        let (totals, excess) = near.elements::<S>().split_at_mut(n * ROWS_AT_ONCE);
+                        for column in totals.chunks_mut(ROWS_AT_ONCE) {
+                            for (total, excess) in column.iter_mut().zip(&*excess) {
+                                *total = total.plus(excess.times(S::from_f64(-1.0)));
+                            }
+                        }
+                    }
+                    let sums = View::col_major(near.start(), rows.len(), n, ROWS_AT_ONCE);
+                    self.c.write(scheme.sums, [top + rows.start, left], sums);
+                },
+            );
         }
     }
 }

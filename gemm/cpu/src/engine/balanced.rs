@@ -1,0 +1,130 @@
+//! The products whose threads [take over from each other](super::crew).
+
+use std::ptr;
+
+use super::crew::{Crew, Member};
+use super::handover::{CYCLES_OF_A_SHARED_PART, Part};
+use super::scratch::{Purpose, Scratch};
+use super::{Engine, Product, View, pool, share};
+use crate::simd::CACHE_LINE;
+use crate::types::{Convert, Input};
+
+/// The most sums that the threads keep together outside C.
+const LARGEST_STAGE_BYTES: usize = 8 << 20;
+/// The pieces of a thread's share of a thin product. Each reads the vectors anew.
+const THIN_PIECES: usize = 8;
+const FEWEST_ROWS_IN_A_PIECE: usize = 128;
+
+impl<T: Input> Engine<T> {
+    /// Other products get fixed parts.
+    pub(super) unsafe fn multiply_balanced<D: Convert<T::Sum>>(
+        &self,
+        product: &Product<T, D>,
+        threads: usize,
+    ) {
+        // SAFETY: the engine's contract.
+        unsafe {
+            match product.direct() {
+                _ if self.has_long_rows(&product.tall(), threads) => {
+                    self.multiply_by_rows(&product.tall(), threads)
+                }
+                _ if self.is_worth_staging(product, threads) => {
+                    self.multiply_staged(&product.transposed(), threads)
+                }
+                Some(direct) => self.multiply_in_crew(&direct, threads),
+                None => self.multiply_in_fixed_parts(product, threads),
+            }
+        }
+    }
+
+    /// Whether it is thin, and each thread has several pieces' worth of A's contiguous rows.
+    fn has_long_rows<D: Copy>(&self, tall: &Product<T, D>, threads: usize) -> bool {
+        let own = tall.block(0..tall.c.rows / threads, 0..tall.c.cols);
+        tall.a.view.col_stride == 1
+            && own.c.rows >= 2 * FEWEST_ROWS_IN_A_PIECE
+            && self.is_thin(&own)
+            && self.is_long(&own)
+    }
+
+    unsafe fn multiply_by_rows<D: Convert<T::Sum>>(&self, tall: &Product<T, D>, threads: usize) {
+        let (sizes @ [m, ..], crew) = (tall.sizes(), Crew::new(threads));
+        let height = (m / threads / THIN_PIECES).next_multiple_of(FEWEST_ROWS_IN_A_PIECE);
+        pool::run(threads, &|task| {
+            let mut member = crew.as_ref().map(|crew| crew.join(task));
+            let rows = share(m, CACHE_LINE, threads, task);
+            let mut next = Some(Part {
+                rows,
+                ..Part::whole(sizes)
+            });
+            while let Some(part) = next {
+                part.walk_down(
+                    [height; 2],
+                    member.as_ref(),
+                    &|sizes| self.cycles(sizes),
+                    |rows| {
+                        // SAFETY: the threads' rows of C are apart.
+                        unsafe { self.multiply_serial(&tall.block(rows, 0..tall.c.cols)) }
+                    },
+                );
+                next = Member::ask(&mut member, ptr::null_mut());
+            }
+        });
+    }
+
+    /// Where the parts are long enough, and packed in blocks, threads take over from each other.
+    unsafe fn multiply_in_crew(&self, product: &Product<T, T::Sum>, threads: usize) {
+        let (tasks, part) = self.grid(product.sizes(), threads);
+        let Part { rows, cols, .. } = part(0);
+        let largest = product.block(rows, cols);
+        if product.wanted.is_some() || !self.is_long(&largest) || !self.is_blocked(&largest) {
+            // SAFETY: the engine's contract.
+            return unsafe { self.multiply_in_fixed_parts(product, threads) };
+        }
+        let (crew, blocking) = (Crew::new(tasks), self.blocking(&largest));
+        pool::run(tasks, &|task| {
+            let (member, own) = (crew.as_ref().map(|crew| crew.join(task)), part(task));
+            if !own.is_empty() {
+                // SAFETY: the threads' parts of C are apart.
+                unsafe { self.multiply_blocked(product, own, &blocking, member) }
+            }
+        });
+    }
+
+    fn is_long<D: Copy>(&self, part: &Product<T, D>) -> bool {
+        self.cycles(part.sizes()) >= CYCLES_OF_A_SHARED_PART
+    }
+
+    /// Whether each thread would sum a long part transposed, in a buffer where no other can take over.
+    fn is_worth_staging<D: Copy>(&self, product: &Product<T, D>, threads: usize) -> bool {
+        let sizes @ [m, n, _] = product.sizes();
+        self.prefers_transpose(product)
+            && m * n.next_multiple_of(self.kernels.sums.lanes)
+                <= LARGEST_STAGE_BYTES / size_of::<T::Sum>()
+            && {
+                let Part { rows, cols, .. } = self.grid(sizes, threads).1(0);
+                let largest = product.block(rows, cols);
+                self.is_long(&largest)
+                    && !self.is_thin(&largest)
+                    && self.prefers_transpose(&largest)
+            }
+    }
+
+    /// Sums all of it in one buffer, and then finishes that into C.
+    unsafe fn multiply_staged<D: Convert<T::Sum>>(&self, product: &Product<T, D>, threads: usize) {
+        let [m, n, _] = product.sizes();
+        let stride = m.next_multiple_of(self.kernels.sums.lanes);
+        let mut room = Scratch::new::<T::Sum>(Purpose::Staged, stride * n);
+        let sums = View::col_major(room.start(), m, n, stride);
+        // SAFETY: the room holds the sums, and the threads' columns are apart.
+        unsafe {
+            self.multiply_in_crew(&product.redirected(sums), threads);
+            pool::run(threads, &|task| {
+                let cols = share(n, CACHE_LINE / size_of::<D>(), threads, task);
+                let part = product.block(0..m, cols.clone());
+                self.kernels
+                    .sums
+                    .finish(part.c, sums.block(0..m, cols), &part.finish, None)
+            });
+        }
+    }
+}
