@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use super::crew::{Crew, Member};
+use super::crew::{self, Crew};
 use super::handover::{CYCLES_OF_A_SHARED_PART, Part};
 use super::scratch::{Purpose, Scratch};
 use super::{Engine, Product, View, pool, share};
@@ -15,8 +15,13 @@ const LARGEST_STAGE_BYTES: usize = 8 << 20;
 const THIN_PIECES: usize = 8;
 const FEWEST_ROWS_IN_A_PIECE: usize = 128;
 
+/// Roughly, the cycles of a thin product: those of reading A from a cache.
+fn reading<T>([m, _, k]: [usize; 3]) -> usize {
+    m.saturating_mul(k).saturating_mul(size_of::<T>()) / 16
+}
+
 impl<T: Input> Engine<T> {
-    /// Other products get fixed parts.
+    /// Computes any product on these threads, in fixed parts where none could take over.
     pub(super) unsafe fn multiply_balanced<D: Convert<T::Sum>>(
         &self,
         product: &Product<T, D>,
@@ -25,6 +30,7 @@ impl<T: Input> Engine<T> {
         // SAFETY: the engine's contract.
         unsafe {
             match product.direct() {
+                _ if !self.is_long(product) => self.multiply_in_fixed_parts(product, threads),
                 _ if self.has_long_rows(&product.tall(), threads) => {
                     self.multiply_by_rows(&product.tall(), threads)
                 }
@@ -43,31 +49,23 @@ impl<T: Input> Engine<T> {
         tall.a.view.col_stride == 1
             && own.c.rows >= 2 * FEWEST_ROWS_IN_A_PIECE
             && self.is_thin(&own)
-            && self.is_long(&own)
+            && reading::<T>(own.sizes()) >= CYCLES_OF_A_SHARED_PART
     }
 
     unsafe fn multiply_by_rows<D: Convert<T::Sum>>(&self, tall: &Product<T, D>, threads: usize) {
-        let (sizes @ [m, ..], crew) = (tall.sizes(), Crew::new(threads));
+        let (sizes @ [m, n, _], crew) = (tall.sizes(), Crew::new(threads));
         let height = (m / threads / THIN_PIECES).next_multiple_of(FEWEST_ROWS_IN_A_PIECE);
         pool::run(threads, &|task| {
-            let mut member = crew.as_ref().map(|crew| crew.join(task));
-            let rows = share(m, CACHE_LINE, threads, task);
-            let mut next = Some(Part {
-                rows,
+            let member = crew.as_ref().map(|crew| crew.join(task));
+            let own = Part {
+                rows: share(m, CACHE_LINE, threads, task),
                 ..Part::whole(sizes)
+            };
+            // SAFETY: the threads' rows of C are apart.
+            let multiply = |rows| unsafe { self.multiply_serial(&tall.block(rows, 0..n)) };
+            crew::work(member, own, ptr::null_mut(), |part, member| {
+                part.walk_down([height; 2], member, &reading::<T>, multiply)
             });
-            while let Some(part) = next {
-                part.walk_down(
-                    [height; 2],
-                    member.as_ref(),
-                    &|sizes| self.cycles(sizes),
-                    |rows| {
-                        // SAFETY: the threads' rows of C are apart.
-                        unsafe { self.multiply_serial(&tall.block(rows, 0..tall.c.cols)) }
-                    },
-                );
-                next = Member::ask(&mut member, ptr::null_mut());
-            }
         });
     }
 
@@ -85,7 +83,9 @@ impl<T: Input> Engine<T> {
             let (member, own) = (crew.as_ref().map(|crew| crew.join(task)), part(task));
             if !own.is_empty() {
                 // SAFETY: the threads' parts of C are apart.
-                unsafe { self.multiply_blocked(product, own, &blocking, member) }
+                crew::work(member, own, ptr::null_mut(), |part, member| unsafe {
+                    self.multiply_blocked(product, part, &blocking, member)
+                });
             }
         });
     }

@@ -1,13 +1,12 @@
 //! The cache-blocked product, which packs a block, multiplies it and writes C in one pass.
 
 use std::ops::Range;
-use std::ptr;
 
 use super::blocking::Blocking;
 use super::crew::Member;
 use super::handover::{Part, Progress};
 use super::scratch::{Purpose, Scratch};
-use super::{Engine, Finish, Panels, Product, stepped, within};
+use super::{Engine, Finish, Panels, Product, View, stepped, within};
 use crate::kernels::Lookahead;
 use crate::types::{Input, Scalar};
 
@@ -22,10 +21,7 @@ impl<T: Input> Engine<T> {
         let sums = self.kernels.sums;
         // SAFETY: the engine's contract.
         unsafe {
-            if let (Some(a), Some(b)) = (product.a.view.same_as(), product.b.view.same_as())
-                && product.is_general()
-                && Self::small_operands(product) == [true; 2]
-            {
+            if let Some([a, b]) = Self::unpacked_operands(product) {
                 let (a_panels, b_panels) = (
                     Panels::in_place(a, sums.rows),
                     Panels::in_place(b.transposed(), sums.cols),
@@ -45,13 +41,20 @@ impl<T: Input> Engine<T> {
         }
     }
 
-    /// The thread's `own` part, and then whatever others hand it. Their sums so far are in C.
+    /// A and B, if both are best read where they lie.
+    #[inline]
+    pub(super) fn unpacked_operands(product: &Product<T, T::Sum>) -> Option<[View<T::Sum>; 2]> {
+        let operands = [product.a.view.same_as()?, product.b.view.same_as()?];
+        (product.is_general() && Self::small_operands(product) == [true; 2]).then_some(operands)
+    }
+
+    /// One part. If it begins in the middle of k, its sums so far are in C.
     pub(super) unsafe fn multiply_blocked(
         &self,
         product: &Product<T, T::Sum>,
-        own: Part,
+        mut whole: Part,
         blocking: &Blocking,
-        mut member: Option<Member<Part>>,
+        member: Option<&Member<Part>>,
     ) {
         debug_assert!(product.sizes_agree());
         let (kernels, sums) = (self.kernels, self.kernels.sums);
@@ -77,25 +80,24 @@ impl<T: Input> Engine<T> {
             (None, None) => unreachable!("inputs that need converting are always packed"),
         };
 
-        let hand_over =
-            |member: Option<&Member<Part>>, whole: &mut Part, block: &mut Part, left| {
-                let tile = [sums.rows, sums.cols];
-                Progress {
-                    whole,
-                    block,
-                    left,
-                    tile,
-                }
-                .hand_over(member, &|sizes| self.cycles(sizes), |_, _, _| ());
-            };
+        let hand_over = |whole: &mut Part, block: &mut Part, left| {
+            let tile = [sums.rows, sums.cols];
+            Progress {
+                whole,
+                block,
+                left,
+                tile,
+            }
+            .hand_over(member, &|sizes| self.cycles(sizes), |_, _, _| ());
+        };
 
-        // Such a block has all rows, for which B is packed once. Without any step of k there is
-        // still one, for beta, the bias and the activation.
+        // B is packed once for all rows. Without any step of k there is still one block, for beta,
+        // the bias and the activation.
         let sizes = [product.c.rows, blocking.cols, blocking.depth];
-        let (mut block, mut whole) = (own.first_block(sizes), own);
-        loop {
-            let (member_now, first) = (member.as_ref(), block.cols.start);
-            hand_over(member_now, &mut whole, &mut block, first);
+        let mut next = Some(whole.first_block(sizes));
+        while let Some(mut block) = next {
+            let first = block.cols.start;
+            hand_over(&mut whole, &mut block, first);
             let (cols, depth) = (block.cols.clone(), block.steps.clone());
             let wanted_rows = product.wanted.map_or(block.rows.clone(), |half| {
                 half.rows_across(&cols, product.c.rows)[0].clone()
@@ -118,7 +120,7 @@ impl<T: Input> Engine<T> {
                     .then(|| self.next_block_of_a(product, &whole, blocking, &rows, &depth))
                     .flatten();
                 // Columns can be handed over until the first rows have begun them.
-                let may_give = member_now.is_some() && rows.start == block.rows.start;
+                let may_give = member.is_some() && rows.start == block.rows.start;
                 let width = if may_give {
                     STRIPS_BETWEEN_OFFERS * sums.cols
                 } else {
@@ -127,7 +129,7 @@ impl<T: Input> Engine<T> {
                 let (mut left, mut b) = (first, b);
                 while left < block.cols.end {
                     if left > first {
-                        hand_over(member_now, &mut whole, &mut block, left);
+                        hand_over(&mut whole, &mut block, left);
                         b.start = stepped(b.start, STRIPS_BETWEEN_OFFERS, b.panel);
                     }
                     let some = left..block.cols.end.min(left + width);
@@ -144,13 +146,7 @@ impl<T: Input> Engine<T> {
                     }
                 }
             }
-            if let Some(next) = whole.block_after(&block, sizes) {
-                block = next;
-            } else if let Some(given) = Member::ask(&mut member, ptr::null_mut()) {
-                (block, whole) = (given.first_block(sizes), given);
-            } else {
-                return;
-            }
+            next = whole.block_after(&block, sizes);
         }
     }
 

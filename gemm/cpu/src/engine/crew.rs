@@ -7,8 +7,10 @@
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicPtr, AtomicU8, AtomicUsize};
 use std::sync::{Mutex, PoisonError};
+use std::thread;
+use std::time::Instant;
 
-use super::pool::spin_until;
+use super::pool::{PATIENCE, spin_until};
 
 #[cfg(test)]
 pub mod tests;
@@ -97,11 +99,9 @@ impl<W> Member<'_, W> {
         true
     }
 
-    /// Waits until a member is given work, or until all is done and it leaves. Meanwhile the giver
-    /// may write to `room`.
-    pub fn ask(member: &mut Option<Self>, room: *mut ()) -> Option<W> {
-        let idle = member.take()?;
-        let Self { crew, seat } = idle;
+    /// Waits until it is given work, or until all is done.
+    fn ask(self, room: *mut ()) -> Option<(Self, W)> {
+        let Self { crew, seat } = self;
         // This thread may be the only one left to start that task.
         if crew.unstarted.load(Relaxed) > 0 {
             return None;
@@ -109,16 +109,39 @@ impl<W> Member<'_, W> {
         seat.room.store(room, Relaxed);
         crew.waiting.fetch_add(1, Relaxed);
         seat.state.store(WAITING, Release);
-        drop(idle);
-        while !spin_until(|| seat.state.load(Relaxed) == GIVEN || crew.busy.load(Acquire) == 0) {}
+        drop(self);
+        let since = Instant::now();
+        while !spin_until(|| seat.state.load(Relaxed) == GIVEN || crew.busy.load(Acquire) == 0) {
+            // A long wait must not use up a quota. Naps this short hardly delay the call's end.
+            if since.elapsed() > PATIENCE {
+                thread::sleep(since.elapsed() / 64);
+            }
+        }
         if seat.state.load(Acquire) != GIVEN {
             return None;
         }
-        *member = Some(Self { crew, seat });
-        seat.work
+        let work = seat
+            .work
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
-            .take()
+            .take();
+        Some(Self { crew, seat }).zip(work)
+    }
+}
+
+/// Does a task's `own` work, and then whatever its crew gives it. A giver may write to `room`
+/// between two calls of `each`.
+#[inline]
+pub fn work<W>(
+    mut member: Option<Member<W>>,
+    own: W,
+    room: *mut (),
+    mut each: impl FnMut(W, Option<&Member<W>>),
+) {
+    let mut next = Some(own);
+    while let Some(work) = next {
+        each(work, member.as_ref());
+        (member, next) = member.and_then(|member| member.ask(room)).unzip();
     }
 }
 

@@ -13,7 +13,7 @@ use super::float_mode::FloatMode;
 use super::{placement, process};
 
 /// How long an idle worker waits for more before it sleeps.
-const PATIENCE: Duration = Duration::from_millis(2);
+pub(super) const PATIENCE: Duration = Duration::from_millis(2);
 /// Checks between two offers of the core to other threads.
 const SPINS: usize = 256;
 const STACK_BYTES: usize = 2 << 20;

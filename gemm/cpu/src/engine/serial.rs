@@ -1,5 +1,7 @@
 //! Chooses the path of a product that one thread computes.
 
+use std::slice;
+
 use super::scratch::{Purpose, Scratch};
 use super::{Engine, Product, View, pieces};
 use crate::kernels::{THIN, ThinFn};
@@ -47,7 +49,7 @@ impl<T: Input> Engine<T> {
     pub(super) fn is_blocked(&self, product: &Product<T, T::Sum>) -> bool {
         !self.is_thin(product)
             && !self.prefers_transpose(product)
-            && Self::small_operands(product) != [true; 2]
+            && Self::unpacked_operands(product).is_none()
     }
 
     /// A large A with contiguous rows would have to be transposed, to be used only a few times.
@@ -107,9 +109,10 @@ impl<T: Input> Engine<T> {
                             stride,
                         );
                         for col in 0..n {
-                            (0..packed.rows).for_each(|step| {
-                                *packed.at(step, col) = b.transposed().lane(col, step)
-                            });
+                            widen(
+                                packed.at(0, col),
+                                &b.transposed().block(col..col + 1, 0..b.rows),
+                            );
                         }
                         packed
                     });
@@ -141,6 +144,26 @@ impl<T: Input> Engine<T> {
                         .finish(part.c, sums, &part.finish, part.wanted)
                 };
             }
+        }
+    }
+}
+
+/// Writes the lanes of a view with one row.
+unsafe fn widen<T: Input>(to: *mut T::Sum, vector: &View<T>) {
+    let whole = if vector.col_stride == 1 {
+        vector.cols / T::GROUP
+    } else {
+        0
+    };
+    // SAFETY: the caller has a readable vector, and room for its lanes.
+    unsafe {
+        // Slices let the compiler vectorise.
+        let groups = slice::from_raw_parts(vector.start, whole * T::GROUP).chunks_exact(T::GROUP);
+        for (lane, group) in slice::from_raw_parts_mut(to, whole).iter_mut().zip(groups) {
+            *lane = group[0].lane(group[T::GROUP - 1]);
+        }
+        for step in whole..vector.cols.div_ceil(T::GROUP) {
+            *to.add(step) = vector.lane(0, step);
         }
     }
 }

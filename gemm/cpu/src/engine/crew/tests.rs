@@ -6,7 +6,7 @@ use std::{ptr, thread};
 
 use gemmsmith_gemm_core::{Activation, Bias, Element, Epilogue, MatMut, MatRef, bf16};
 
-use super::{Crew, Member};
+use super::{Crew, work};
 use crate::kernels::grouped::model;
 use crate::{Cpu, Input, Isa, Output};
 
@@ -82,8 +82,7 @@ fn check<T: Input, D: Output<T::Sum>>(cpu: Cpu, [m, n, k]: [usize; 3], weights: 
     };
     let case = format!("{} in {m} x {n} x {k}, {weights:?}, {}", T::TYPE, cpu.isa());
 
-    let (cpu, alone) = (cpu.with_threads(2), multiply(cpu.with_threads(1)));
-    let expected = multiply(cpu);
+    let (expected, alone) = (multiply(cpu), multiply(cpu.with_threads(1)));
     let slack = if T::TYPE.is_integer() { 0.0 } else { 0.01 };
     let is_close = |(x, y): (&f64, &f64)| (x - y).abs() <= slack * (1.0 + y.abs());
     assert!(expected.iter().zip(&alone).all(is_close), "{case}");
@@ -101,39 +100,44 @@ fn check<T: Input, D: Output<T::Sum>>(cpu: Cpu, [m, n, k]: [usize; 3], weights: 
 
 #[test]
 fn products_keep_their_bits_whoever_finishes_them() {
-    let cpu = Cpu::new();
+    let cpu = Cpu::new().with_threads(2);
     check::<f32, f32>(cpu, [300, 410, 900], Weights::ByColumns);
     check::<f64, f64>(cpu, [1500, 64, 700], Weights::ByRows);
     check::<f32, f32>(cpu, [1100, 12, 1500], Weights::ByRows);
-    check::<bf16, bf16>(cpu, [1300, 1, 1500], Weights::ByRows);
+    check::<bf16, bf16>(cpu, [1300, 1, 2500], Weights::ByRows);
     check::<f32, f32>(cpu, [700, 150, 1300], Weights::Packed);
+    // The first part is a panel higher than the others.
+    check::<f32, f32>(cpu.with_threads(3), [400, 60, 3000], Weights::Packed);
     check::<i8, i32>(cpu, [500, 333, 2500], Weights::Packed);
 }
 
 #[test]
 fn so_do_those_of_the_modelled_dot_products() {
-    let cpu = Cpu::new().with_isa(Isa::Portable).unwrap();
+    let cpu = Cpu::new().with_threads(2).with_isa(Isa::Portable).unwrap();
     for isa in [Isa::Avx512Bf16, Isa::Amx] {
         model::stand_in(isa);
         check::<bf16, bf16>(cpu, [130, 100, 2100], Weights::Packed);
         check::<i8, i32>(cpu, [130, 140, 4200], Weights::ByColumns);
+        check::<i8, i32>(cpu, [32, 600, 4200], Weights::Packed);
         check::<bf16, f32>(cpu, [600, 5, 1400], Weights::ByRows);
     }
 }
 
 #[test]
 fn nobody_waits_for_a_task_that_has_not_begun_or_has_panicked() {
-    let crew = Crew::<u8>::new(3).unwrap();
-    assert_eq!(Member::ask(&mut Some(crew.join(0)), ptr::null_mut()), None);
+    let (crew, mut done) = (Crew::<u8>::new(3).unwrap(), Vec::new());
+    work(Some(crew.join(0)), 0, ptr::null_mut(), |work, _| {
+        done.push(work)
+    });
 
-    let (giver, mut taker) = (crew.join(1), Some(crew.join(2)));
+    let (giver, taker) = (crew.join(1), crew.join(2));
     thread::scope(|scope| {
         let giver = scope.spawn(move || {
             while !giver.give(|_| 7) {}
             panic!("after its gift");
         });
-        assert_eq!(Member::ask(&mut taker, ptr::null_mut()), Some(7));
-        assert_eq!(Member::ask(&mut taker, ptr::null_mut()), None);
+        work(Some(taker), 2, ptr::null_mut(), |work, _| done.push(work));
+        assert_eq!(done, [0, 2, 7]);
         assert!(giver.join().is_err());
     });
 }

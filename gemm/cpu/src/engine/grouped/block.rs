@@ -3,12 +3,14 @@
 use std::mem::MaybeUninit;
 use std::ptr;
 
+use gemmsmith_gemm_core::bf16;
+
 use super::blocked::Run;
-use super::target::Tile;
+use super::target::{Target, Tile};
 use super::{Grouped, Part};
 use crate::engine::{View, within};
 use crate::kernels::Lookahead;
-use crate::kernels::grouped::{Chores, LARGEST_SIDE, Pass};
+use crate::kernels::grouped::{Chores, LARGEST_SIDE, Pass, Scheme};
 use crate::simd::CACHE_LINE;
 use crate::types::Scalar;
 
@@ -16,6 +18,37 @@ use crate::types::Scalar;
 const TILES_FINISHED_TOGETHER: usize = 8;
 /// Fetched any earlier beside AMX, the next block of A would be pushed out again by B and C.
 const COLUMNS_THAT_FETCH_A: usize = 256;
+
+/// Where a kernel stores a tile's sums.
+#[derive(Clone, Copy)]
+enum Way<S> {
+    /// Where they wait for the next steps.
+    Kept,
+    Direct(View<S>),
+    Rounded(View<bf16>),
+    /// Aside, from where AMX's next kernel rounds them before it stores its own. Only sums in `f32`
+    /// have a C of bf16, and their unit rounds.
+    RoundedLater(View<bf16>),
+    /// Aside, for the general epilogue.
+    Aside,
+}
+
+impl<S: Scalar> Way<S> {
+    /// For finished sums, from a kernel that is `width` columns wide.
+    #[inline(always)]
+    fn of(scheme: &Scheme<S>, c: &Target<S>, [rows, cols]: [usize; 2], width: usize) -> Self {
+        let is_high = rows == scheme.rows();
+        match (c.direct, c.rounded) {
+            _ if cols < width => Self::Aside,
+            (Some(c), _) if is_high || rows == scheme.lanes => Self::Direct(c),
+            (_, Some(c)) if is_high && scheme.rounds => Self::Rounded(c),
+            (_, Some(c)) if is_high && scheme.tile_unit.is_some() && cols == LARGEST_SIDE => {
+                Self::RoundedLater(c)
+            }
+            _ => Self::Aside,
+        }
+    }
+}
 
 impl<S: Scalar> Run<'_, S> {
     /// The block shrinks if another thread takes over some of it.
@@ -51,10 +84,7 @@ impl<S: Scalar> Run<'_, S> {
         let batches = c.direct.is_none() && !c.is_across() && !has_tiles;
         let together = if batches { TILES_FINISHED_TOGETHER } else { 1 };
         assert!(together * height * scheme.cols() * size_of::<S>() <= size_of_val(&room));
-        let tiles = room.as_mut_ptr().cast::<Tile<S>>();
-        let aside = View::col_major(tiles.cast::<S>(), 0, 0, together * height);
-        // AMX's sums are rounded during the next tile, so two more rooms take turns.
-        let mut unrounded = [1, 2].map(|room| tiles.wrapping_add(room).cast::<S>());
+        let aside = View::col_major(room.as_mut_ptr().cast::<S>(), 0, 0, together * height);
         let mut last_tile = [0; 2];
         // SAFETY: the engine's contract; the rooms hold the plan's largest block.
         unsafe {
@@ -89,20 +119,17 @@ impl<S: Scalar> Run<'_, S> {
                 let before = plan.sums_before(block, [block.rows.start, cols.start], scheme.cols());
                 let (mut sums, mut waiting) = (self.sums.wrapping_add(before), 0);
                 for (panel, rows) in within(&block.rows, height).enumerate() {
-                    let is_whole =
-                        cols.len() == width && (rows.len() == height || rows.len() == scheme.lanes);
-                    let direct = c.direct.filter(|_| is_last && is_whole);
-                    let roundable = c
-                        .rounded
-                        .filter(|_| is_last && is_whole && rows.len() == height);
-                    let rounded = roundable.filter(|_| scheme.rounds);
-                    let rounded_later = roundable.filter(|_| has_tiles && width == LARGEST_SIDE);
-                    let (to, to_col) = match (direct, rounded) {
-                        (Some(c), _) => (c.at(rows.start, cols.start), c.col_stride),
-                        (_, Some(c)) => (c.at(rows.start, cols.start).cast(), c.col_stride),
-                        _ if rounded_later.is_some() => (unrounded[0], height.cast_signed()),
-                        _ if is_last => (aside.at(waiting, 0), aside.col_stride),
-                        _ => (sums, height.cast_signed()),
+                    let way = match is_last {
+                        true => Way::of(scheme, c, [rows.len(), cols.len()], width),
+                        false => Way::Kept,
+                    };
+                    let (to, to_col) = match way {
+                        Way::Kept => (sums, height.cast_signed()),
+                        Way::Direct(c) => (c.at(rows.start, cols.start), c.col_stride),
+                        Way::Rounded(c) => (c.at(rows.start, cols.start).cast(), c.col_stride),
+                        Way::RoundedLater(_) | Way::Aside => {
+                            (aside.at(waiting, 0), aside.col_stride)
+                        }
                     };
                     chores.fetched = c.bytes.at(rows.start, cols.start);
                     if fetches_c && !has_tiles {
@@ -124,35 +151,37 @@ impl<S: Scalar> Run<'_, S> {
                             .map_or(ptr::null(), |all| all.add(panel * height)),
                         to,
                         to_col,
-                        rounds: rounded.is_some(),
+                        rounds: matches!(way, Way::Rounded(_)),
                         steps_ahead: plan.steps_ahead,
                         lookaheads: &lookaheads,
                         chores: &chores,
                     });
                     sums = sums.wrapping_add(height * scheme.cols());
                     chores.unrounded = ptr::null_mut();
-                    if let Some(c) = rounded_later {
-                        last_tile = [rows.start, cols.start];
-                        (chores.unrounded, chores.rounded) =
-                            (to, (c.at(rows.start, cols.start), c.col_stride));
-                        unrounded.reverse();
-                    } else if let Some(direct) = direct {
-                        if c.finish.activates() {
+                    match way {
+                        Way::RoundedLater(c) => {
+                            last_tile = [rows.start, cols.start];
+                            chores.unrounded = to;
+                            chores.rounded = (c.at(rows.start, cols.start), c.col_stride);
+                        }
+                        Way::Direct(direct) if c.finish.activates() => {
                             let bias = c.finish.block(rows.clone(), cols.clone()).bias;
                             let tile = direct.block(rows, cols.clone());
                             (scheme.sums.activate)(&tile, bias.as_ref(), c.finish.activation);
                         }
-                    } else if is_last && rounded.is_none() {
-                        waiting += rows.len();
-                        if waiting == together * height || rows.end == block.rows.end {
-                            let sums = View {
-                                rows: waiting,
-                                cols: cols.len(),
-                                ..aside
-                            };
-                            c.write(scheme.sums, [rows.end - waiting, cols.start], sums);
-                            waiting = 0;
+                        Way::Aside => {
+                            waiting += rows.len();
+                            if waiting == together * height || rows.end == block.rows.end {
+                                let sums = View {
+                                    rows: waiting,
+                                    cols: cols.len(),
+                                    ..aside
+                                };
+                                c.write(scheme.sums, [rows.end - waiting, cols.start], sums);
+                                waiting = 0;
+                            }
                         }
+                        Way::Kept | Way::Direct(_) | Way::Rounded(_) => {}
                     }
                 }
             }

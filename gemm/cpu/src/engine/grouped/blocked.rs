@@ -2,7 +2,7 @@
 
 use super::plan::{Plan, STEPS_IN_A_LINE};
 use super::{Grouped, Part, Wide};
-use crate::engine::crew::Member;
+use crate::engine::crew::{self, Member};
 use crate::engine::handover::Progress;
 use crate::engine::scratch::{Purpose, Scratch};
 use crate::engine::within;
@@ -21,7 +21,7 @@ pub struct Run<'a, S: Scalar> {
     pub corrections: *mut S,
     pub sums: *mut S,
     pub b: *mut S,
-    member: Option<Member<'a, Part>>,
+    member: Option<&'a Member<'a, Part>>,
 }
 
 /// Gives the tile registers back, even on a panic.
@@ -65,31 +65,37 @@ impl<S: Scalar> Grouped<'_, S> {
         // A kernel that is wider than its strip reads beyond the last block.
         let mut far = Scratch::new::<S>(Purpose::PackedB, b_lanes + LARGEST_SIDE * STEPS_IN_A_LINE);
         let start = near.start::<S>();
-        let mut run = Run {
-            product: self,
-            whole: own.clone(),
-            first_step: own.steps.start,
-            plan,
-            member,
-            a: start.cast(),
-            corrections: start.wrapping_add(a_lanes),
-            sums: start.wrapping_add(a_lanes + corrections),
-            b: far.start(),
-        };
-        // SAFETY: the engine's contract, and the rooms just made.
-        unsafe {
-            let _claim = scheme.tile_unit.map(|[claim, release]| {
-                claim();
-                Claim(release)
-            });
-            run.multiply_whole();
-            while let Some(given) = Member::ask(&mut run.member, run.sums.cast()) {
-                run.plan.keeps_a = plan.keeps_a && given.cols.len() > plan.cols;
-                run.plan.keeps_b = plan.keeps_b && given.rows.len() > plan.rows;
-                run.whole = given;
-                run.multiply_whole();
-            }
-        }
+        let (sums, b) = (start.wrapping_add(a_lanes + corrections), far.start());
+        let _claim = scheme.tile_unit.map(|[claim, release]| {
+            // SAFETY: a scheme is only given out where the processor has its unit.
+            unsafe { claim() };
+            Claim(release)
+        });
+        crew::work(member, own.clone(), sums.cast(), |whole, member| {
+            let plan = Plan {
+                keeps_a: plan.keeps_a && whole.cols.len() > plan.cols,
+                keeps_b: plan.keeps_b && whole.rows.len() > plan.rows,
+                ..plan
+            };
+            // There is room for one block's sums.
+            debug_assert!(
+                whole.steps == own.steps
+                    || whole.rows.len() <= plan.rows && whole.cols.len() <= plan.cols
+            );
+            let mut run = Run {
+                product: self,
+                whole,
+                first_step: own.steps.start,
+                plan,
+                a: start.cast(),
+                corrections: start.wrapping_add(a_lanes),
+                sums,
+                b,
+                member,
+            };
+            // SAFETY: the engine's contract, and the rooms just made.
+            unsafe { run.multiply_whole() }
+        });
     }
 }
 
@@ -130,10 +136,6 @@ impl<S: Scalar> Run<'_, S> {
             left,
             tile,
         }
-        .hand_over(
-            self.member.as_ref(),
-            &|sizes| product.cycles(sizes),
-            send_sums,
-        );
+        .hand_over(self.member, &|sizes| product.cycles(sizes), send_sums);
     }
 }

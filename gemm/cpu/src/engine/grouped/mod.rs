@@ -19,7 +19,7 @@ pub use rows::reads_rows;
 pub use target::Target;
 pub use weights::Weights;
 
-use super::crew::{Crew, Member};
+use super::crew::{self, Crew, Member};
 use super::handover::{CYCLES_OF_A_SHARED_PART, Part};
 use super::parallel::{LARGEST_SPLIT_OUTPUT, sum_shares_of_depth};
 use super::{View, pool, share};
@@ -104,7 +104,7 @@ impl<S: Scalar> Grouped<'_, S> {
     }
 
     /// Threads that hand each other work must all plan for the `largest` part.
-    unsafe fn multiply_part(&self, part: &Part, largest: &Part, mut member: Option<Member<Part>>) {
+    unsafe fn multiply_part(&self, part: &Part, largest: &Part, member: Option<Member<Part>>) {
         if part.is_empty() {
             return;
         }
@@ -114,12 +114,12 @@ impl<S: Scalar> Grouped<'_, S> {
                 let some_of_a = self.source(&a, &largest.rows, &largest.steps);
                 let some_of_b = self.source(&self.b, &largest.cols, &largest.steps);
                 if reads_rows(self.scheme, &some_of_a, &some_of_b, self.l2_bytes) {
-                    let mut next = Some(part.clone());
-                    while let Some(part) = next {
-                        self.multiply_rows(&a, part, member.as_ref());
-                        next = Member::ask(&mut member, std::ptr::null_mut());
-                    }
-                    return;
+                    return crew::work(
+                        member,
+                        part.clone(),
+                        std::ptr::null_mut(),
+                        |part, member| self.multiply_rows(&a, part, member),
+                    );
                 }
             }
             self.multiply_blocked(part, largest, member);

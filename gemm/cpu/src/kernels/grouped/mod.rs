@@ -27,6 +27,8 @@ use crate::engine::View;
 
 /// The most rows, and the most columns, in a tile.
 pub const LARGEST_SIDE: usize = 32;
+/// AMX loads each of a panel's two registers fastest from one piece of memory.
+const RUNS_OF_A_TILED_PANEL: usize = 2;
 
 /// One pass over one tile of C: `to = from + correction + A * B`.
 pub struct Pass<'a, S> {
@@ -90,9 +92,13 @@ impl<S> Scheme<S> {
         2 * self.lanes
     }
 
-    /// The runs of memory that a panel is split into. AMX loads a register fastest from one piece.
+    /// The runs of memory that a panel is split into.
     pub fn runs(&self) -> usize {
-        if self.tile_unit.is_some() { 2 } else { 1 }
+        if self.tile_unit.is_some() {
+            RUNS_OF_A_TILED_PANEL
+        } else {
+            1
+        }
     }
 
     /// The columns of a whole strip.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Chores, LARGEST_SIDE, Pass};
+use super::{Chores, LARGEST_SIDE, Pass, RUNS_OF_A_TILED_PANEL};
 use crate::engine::stepped;
 use crate::simd::{CACHE_LINE, TileUnit, prefetch};
 
@@ -39,7 +39,7 @@ pub unsafe fn multiply<U: TileUnit, S, const ROWS: usize, const COLS: usize>(pas
             each_sum!(stream, pass.from.cast::<u8>(), 2 * LINE);
         }
         let (mut a, mut b, b_col, b_block) = (pass.a, pass.b, pass.b_col, pass.b_block);
-        let (lower, chores) = (pass.panel_bytes / 2, pass.chores);
+        let (lower, chores) = (pass.panel_bytes / RUNS_OF_A_TILED_PANEL, pass.chores);
         let has_chores = chores.fetched_lines > 0 || !chores.unrounded.is_null();
         let mut first = if has_chores { 0 } else { LARGEST_SIDE };
         for _ in 0..pass.steps / SIDE {
