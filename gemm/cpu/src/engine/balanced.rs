@@ -11,13 +11,18 @@ use crate::types::{Convert, Input};
 
 /// The most sums that the threads keep together outside C.
 const LARGEST_STAGE_BYTES: usize = 8 << 20;
-/// The pieces of a thread's share of a thin product. Each reads the vectors anew.
-const THIN_PIECES: usize = 8;
-const FEWEST_ROWS_IN_A_PIECE: usize = 128;
+/// A thin product's A is read in pieces of about this size. Starting one takes a microsecond.
+const PIECE_BYTES: usize = 1 << 20;
 
 /// Roughly, the cycles of a thin product: those of reading A from a cache.
 fn reading<T>([m, _, k]: [usize; 3]) -> usize {
     m.saturating_mul(k).saturating_mul(size_of::<T>()) / 16
+}
+
+fn rows_in_a_piece<T>(k: usize) -> usize {
+    (PIECE_BYTES / size_of::<T>())
+        .div_ceil(k)
+        .next_multiple_of(CACHE_LINE)
 }
 
 impl<T: Input> Engine<T> {
@@ -46,15 +51,13 @@ impl<T: Input> Engine<T> {
     /// Whether it is thin, and each thread has several pieces' worth of A's contiguous rows.
     fn has_long_rows<D: Copy>(&self, tall: &Product<T, D>, threads: usize) -> bool {
         let own = tall.block(0..tall.c.rows / threads, 0..tall.c.cols);
-        tall.a.view.col_stride == 1
-            && own.c.rows >= 2 * FEWEST_ROWS_IN_A_PIECE
-            && self.is_thin(&own)
-            && reading::<T>(own.sizes()) >= CYCLES_OF_A_SHARED_PART
+        let [m, _, k] = own.sizes();
+        tall.a.view.col_stride == 1 && self.is_thin(&own) && m >= 2 * rows_in_a_piece::<T>(k)
     }
 
     unsafe fn multiply_by_rows<D: Convert<T::Sum>>(&self, tall: &Product<T, D>, threads: usize) {
-        let (sizes @ [m, n, _], crew) = (tall.sizes(), Crew::new(threads));
-        let height = (m / threads / THIN_PIECES).next_multiple_of(FEWEST_ROWS_IN_A_PIECE);
+        let (sizes @ [m, n, k], crew) = (tall.sizes(), Crew::new(threads));
+        let height = rows_in_a_piece::<T>(k);
         pool::run(threads, &|task| {
             let member = crew.as_ref().map(|crew| crew.join(task));
             let own = Part {

@@ -104,7 +104,7 @@ fn products_keep_their_bits_whoever_finishes_them() {
     check::<f32, f32>(cpu, [300, 410, 900], Weights::ByColumns);
     check::<f64, f64>(cpu, [1500, 64, 700], Weights::ByRows);
     check::<f32, f32>(cpu, [1100, 12, 1500], Weights::ByRows);
-    check::<bf16, bf16>(cpu, [1300, 1, 2500], Weights::ByRows);
+    check::<bf16, bf16>(cpu, [1700, 1, 2500], Weights::ByRows);
     check::<f32, f32>(cpu, [700, 150, 1300], Weights::Packed);
     // The first part is a panel higher than the others.
     check::<f32, f32>(cpu.with_threads(3), [400, 60, 3000], Weights::Packed);
