@@ -2,10 +2,9 @@
 
 use std::ptr;
 
-use super::crew::{self, Crew};
 use super::handover::{CYCLES_OF_A_SHARED_PART, Part};
 use super::scratch::{Purpose, Scratch};
-use super::{Engine, Product, View, pool, share};
+use super::{Engine, Product, View, crew, pool, share};
 use crate::simd::CACHE_LINE;
 use crate::types::{Convert, Input};
 
@@ -56,10 +55,9 @@ impl<T: Input> Engine<T> {
     }
 
     unsafe fn multiply_by_rows<D: Convert<T::Sum>>(&self, tall: &Product<T, D>, threads: usize) {
-        let (sizes @ [m, n, k], crew) = (tall.sizes(), Crew::new(threads));
+        let sizes @ [m, n, k] = tall.sizes();
         let height = rows_in_a_piece::<T>(k);
-        pool::run(threads, &|task| {
-            let member = crew.as_ref().map(|crew| crew.join(task));
+        crew::run(threads, true, |task, member| {
             let own = Part {
                 rows: share(m, CACHE_LINE, threads, task),
                 ..Part::whole(sizes)
@@ -81,9 +79,9 @@ impl<T: Input> Engine<T> {
             // SAFETY: the engine's contract.
             return unsafe { self.multiply_in_fixed_parts(product, threads) };
         }
-        let (crew, blocking) = (Crew::new(tasks), self.blocking(&largest));
-        pool::run(tasks, &|task| {
-            let (member, own) = (crew.as_ref().map(|crew| crew.join(task)), part(task));
+        let blocking = self.blocking(&largest);
+        crew::run(tasks, true, |task, member| {
+            let own = part(task);
             if !own.is_empty() {
                 // SAFETY: the threads' parts of C are apart.
                 crew::work(member, own, ptr::null_mut(), |part, member| unsafe {

@@ -9,7 +9,7 @@ use super::blocking::{
 };
 use super::scratch::{Purpose, Scratch};
 use super::update::{Operand, Update, real_sizes};
-use super::{Engine, Factor, Half, Panels, View, pieces, stepped};
+use super::{Engine, Factor, Half, Panels, View, pieces, stepped, within};
 use crate::kernels::{ComplexBlock, LARGEST_TILE, Lookahead, STREAMS};
 use crate::number::{conjugate_if, one, real_part, scaled};
 use crate::{Number, Real};
@@ -206,8 +206,7 @@ impl<S: Real> Engine<S> {
                         [depth, width],
                     );
                     let b = self.panels(b.transposed(), 1, b_room.as_mut());
-                    for rows in pieces(wanted.len(), height) {
-                        let rows = wanted.start + rows.start..wanted.start + rows.end;
+                    for rows in within(&wanted, height) {
                         let (top, left) = if rows.end < m {
                             (rows.end, steps.start)
                         } else {

@@ -10,7 +10,7 @@ use std::sync::{Mutex, PoisonError};
 use std::thread;
 use std::time::Instant;
 
-use super::pool::{PATIENCE, spin_until};
+use super::pool::{self, PATIENCE, spin_until};
 
 #[cfg(test)]
 pub mod tests;
@@ -28,7 +28,7 @@ struct Seat<W> {
 
 /// The tasks of one call, which hand each other work of type `W`.
 #[repr(align(128))]
-pub struct Crew<W> {
+struct Crew<W> {
     seats: Vec<Seat<W>>,
     unstarted: AtomicUsize,
     /// The tasks that have work, started or not. Once 0, it stays so.
@@ -44,7 +44,7 @@ pub struct Member<'a, W> {
 
 impl<W> Crew<W> {
     /// Each of the `count` tasks must join. `None` if there is no memory.
-    pub fn new(count: usize) -> Option<Self> {
+    fn new(count: usize) -> Option<Self> {
         let mut seats = Vec::new();
         seats.try_reserve_exact(count).ok()?;
         seats.resize_with(count, || Seat {
@@ -60,7 +60,7 @@ impl<W> Crew<W> {
         })
     }
 
-    pub fn join(&self, task: usize) -> Member<'_, W> {
+    fn join(&self, task: usize) -> Member<'_, W> {
         self.unstarted.fetch_sub(1, Relaxed);
         Member {
             crew: self,
@@ -127,6 +127,14 @@ impl<W> Member<'_, W> {
             .take();
         Some(Self { crew, seat }).zip(work)
     }
+}
+
+/// Like [`pool::run`], but the tasks are members of a crew if that `pays` and there is memory for one.
+pub fn run<W: Send>(count: usize, pays: bool, task: impl Fn(usize, Option<Member<W>>) + Sync) {
+    let crew = pays.then(|| Crew::new(count)).flatten();
+    pool::run(count, &|number| {
+        task(number, crew.as_ref().map(|crew| crew.join(number)))
+    });
 }
 
 /// Does a task's `own` work, and then whatever its crew gives it. A giver may write to `room`

@@ -36,7 +36,7 @@ impl Part {
 
     /// The block of at most these sizes that begins at this row, column and step.
     #[inline]
-    pub fn block_at(&self, [row, col, step]: [usize; 3], [rows, cols, steps]: [usize; 3]) -> Self {
+    fn block_at(&self, [row, col, step]: [usize; 3], [rows, cols, steps]: [usize; 3]) -> Self {
         Self {
             rows: row..self.rows.end.min(row + rows),
             cols: col..self.cols.end.min(col + cols),

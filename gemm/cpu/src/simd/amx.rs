@@ -72,8 +72,6 @@ macro_rules! units {
         pub struct $name;
 
         impl TileUnit for $name {
-            const ROUNDS: bool = matches!($instruction.as_bytes(), b"tdpbf16ps");
-
             intrinsics! {
                 fn round(sums: *const f32, to: *mut bf16) { avx512::Halves::store_rounded([F32::load(sums), F32::load(sums.add(F32::LANES))], to.cast()) }
                 fn claim() { asm!("ldtilecfg [{}]", in(reg) &raw const SHAPES, options(readonly, nostack, preserves_flags)) }

@@ -46,10 +46,7 @@ impl<V: Widen<T>, T, const GROUP: usize> Dot for Widening<V, T, GROUP> {
 /// Strides are in bytes.
 #[cfg(any(target_arch = "x86_64", test))]
 pub trait TileUnit {
-    /// Whether its sums are `f32`.
-    const ROUNDS: bool;
-
-    /// Rounds a column of a whole tile's sums, where [`Self::ROUNDS`].
+    /// Rounds a column of a whole tile's sums, where those are `f32`.
     unsafe fn round(sums: *const f32, to: *mut gemmsmith_gemm_core::bf16);
     /// Claims the registers for this thread.
     unsafe fn claim();

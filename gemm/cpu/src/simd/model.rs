@@ -4,7 +4,7 @@
 use std::cell::RefCell;
 use std::marker::PhantomData;
 
-use gemmsmith_gemm_core::{Element, bf16};
+use gemmsmith_gemm_core::bf16;
 
 use super::portable::Lanes;
 use super::{Dot, TileUnit, Vector, intrinsics};
@@ -77,8 +77,6 @@ fn with_tiles(action: &dyn Fn(&mut [Tile; 8])) {
 pub struct Tiles<R>(PhantomData<R>);
 
 impl<R: Rule> TileUnit for Tiles<R> {
-    const ROUNDS: bool = !R::Sum::TYPE.is_integer();
-
     intrinsics! {
         fn round(sums: *const f32, to: *mut bf16) { (0..32).for_each(|row| *to.add(row) = bf16::from_f32(*sums.add(row))) }
         fn claim() { assert!(TILES.replace(Some(Default::default())).is_none(), "the tiles were not released") }

@@ -19,10 +19,10 @@ pub use rows::reads_rows;
 pub use target::Target;
 pub use weights::Weights;
 
-use super::crew::{self, Crew, Member};
+use super::crew::{self, Member};
 use super::handover::{CYCLES_OF_A_SHARED_PART, Part};
 use super::parallel::{LARGEST_SPLIT_OUTPUT, sum_shares_of_depth};
-use super::{View, pool, share};
+use super::{View, share};
 use crate::kernels::grouped::Scheme;
 use crate::types::Scalar;
 
@@ -92,11 +92,8 @@ impl<S: Scalar> Grouped<'_, S> {
                 let cost = |&down: &usize| self.cycles(part(down, 0).sizes());
                 let down = (1..=threads).min_by_key(cost).unwrap_or(1);
                 let (tasks, largest) = (threads - threads % down, part(down, 0));
-                let crew = (cost(&down) >= CYCLES_OF_A_SHARED_PART)
-                    .then(|| Crew::new(tasks))
-                    .flatten();
-                pool::run(tasks, &|task| {
-                    let member = crew.as_ref().map(|crew| crew.join(task));
+                let pays = cost(&down) >= CYCLES_OF_A_SHARED_PART;
+                crew::run(tasks, pays, |task, member| {
                     self.multiply_part(&part(down, task), &largest, member)
                 });
             }

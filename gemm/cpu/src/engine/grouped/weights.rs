@@ -2,7 +2,7 @@
 
 use gemmsmith_gemm_core::{Error, Result};
 
-use crate::engine::{Aligned, View, pieces, pool, share};
+use crate::engine::{Aligned, View, pool, share, within};
 use crate::kernels::grouped::Scheme;
 use crate::types::Scalar;
 
@@ -45,8 +45,7 @@ impl Weights {
         pool::run(threads, &|task| {
             let own = share(panels, 1, threads, task);
             // A few panels at a time, so that they are still in the cache for their corrections.
-            for few in pieces(own.len(), 8) {
-                let few = own.start + few.start..own.start + few.end;
+            for few in within(&own, 8) {
                 let rows = few.start * width..source.rows.min(few.end * width);
                 // SAFETY: there is room for whole panels and their corrections, and threads get different ones.
                 unsafe {

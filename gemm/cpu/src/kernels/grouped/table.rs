@@ -163,7 +163,7 @@ macro_rules! tiled {
             use crate::kernels::grouped::tiles;
 
             with_features! { #[$features]
-                tiles::multiply[U: simd::TileUnit, S, const ROWS: usize, const COLS: usize][U, S, ROWS, COLS](pass: &Pass<S>);
+                tiles::multiply[U: simd::TileUnit, S: gemmsmith_gemm_core::Element, const ROWS: usize, const COLS: usize][U, S, ROWS, COLS](pass: &Pass<S>);
             }
         }
         pub static TILED_BF16: Scheme<f32> = tiled!(@one $base::$single, u16, $halves);

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use gemmsmith_gemm_core::Element;
+
 use super::{Chores, LARGEST_SIDE, Pass, RUNS_OF_A_TILED_PANEL};
 use crate::engine::stepped;
 use crate::simd::{CACHE_LINE, TileUnit, prefetch};
@@ -14,7 +16,9 @@ pub const SIDE: usize = 16;
 /// # Safety
 /// This thread must have claimed `U`, and the pointers must reach all that `pass` describes.
 #[inline(always)]
-pub unsafe fn multiply<U: TileUnit, S, const ROWS: usize, const COLS: usize>(pass: &Pass<S>) {
+pub unsafe fn multiply<U: TileUnit, S: Element, const ROWS: usize, const COLS: usize>(
+    pass: &Pass<S>,
+) {
     const LINE: isize = CACHE_LINE as isize;
     let (below, beside) = (ROWS > 1, COLS > 1);
     // SAFETY: the caller's contract.
@@ -77,7 +81,7 @@ pub unsafe fn multiply<U: TileUnit, S, const ROWS: usize, const COLS: usize>(pas
 }
 
 #[inline(always)]
-unsafe fn do_chores<U: TileUnit, S>(chores: &Chores<S>, cols: Range<usize>) {
+unsafe fn do_chores<U: TileUnit, S: Element>(chores: &Chores<S>, cols: Range<usize>) {
     let Chores {
         fetched,
         fetched_stride,
@@ -93,7 +97,7 @@ unsafe fn do_chores<U: TileUnit, S>(chores: &Chores<S>, cols: Range<usize>) {
             prefetch(run.wrapping_add(CACHE_LINE));
         }
     }
-    if U::ROUNDS && !unrounded.is_null() {
+    if const { !S::TYPE.is_integer() } && !unrounded.is_null() {
         for col in cols {
             // SAFETY: the earlier tile was whole, and its sums are `f32`.
             unsafe {
